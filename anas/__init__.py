@@ -1,0 +1,27 @@
+"""Keras AutoML for sentence similarity. The names in `__all__` are the whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from anas.errors import AnasError
+
+if TYPE_CHECKING:
+    from anas.model.matcher import load
+    from anas.ranking.ranker import PairwiseRanker
+    from anas.search.sampler import PairwiseRankingSampler
+
+__version__ = "0.1.0"
+__all__ = ["AnasError", "PairwiseRanker", "PairwiseRankingSampler", "load"]
+
+# Imported on first use, so that prediction never pays for scikit-learn or Optuna.
+_HOMES = {
+    "load": "anas.model.matcher",
+    "PairwiseRanker": "anas.ranking.ranker",
+    "PairwiseRankingSampler": "anas.search.sampler",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'anas' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,3 @@
+from anas.cli import main
+
+main()

@@ -1,0 +1,54 @@
+"""What a worker is asked to do, and what it answers. Plain data, so it can travel between machines."""
+
+from dataclasses import dataclass, field
+
+from anas.blueprint import Blueprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """How much training a candidate gets. Scores compare only under equal budgets."""
+
+    pairs: int
+    seconds: float | None = None
+    """The learning rate's schedule is squeezed so that training ends by then."""
+    batch_cap: int | None = None
+    """Larger batches are cut to this size, and their learning rate is scaled to match."""
+    validation_pairs: int | None = None
+    """Score on this many validation pairs, and only at the end. By default: on all, after each epoch."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """Train a blueprint from its seed."""
+
+    blueprint: Blueprint
+    budget: Budget
+    seed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """Turn trained weights into a `.keras` and an `.onnx` file."""
+
+    blueprint: Blueprint
+    checkpoint: bytes = field(repr=False)
+
+
+Job = Training | Export
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The outcome of a job. With an `error`, nothing else in it counts."""
+
+    error: str | None = None
+    score: float | None = None
+    """Area under the ROC curve on validation pairs."""
+    steps: int = 0
+    pairs_seen: int = 0
+    seconds: float = 0.0
+    history: list[dict[str, float]] = field(default_factory=list)
+    checkpoint: bytes | None = field(default=None, repr=False)
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """An export's files, by suffix."""
