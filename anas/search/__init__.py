@@ -1,0 +1,1 @@
+"""Spaces, strategies, and the scheduler that says what trains next."""

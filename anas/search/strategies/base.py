@@ -1,0 +1,50 @@
+"""What a strategy is shown, and what it answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+
+import numpy as np
+
+from anas.blueprint import Blueprint
+from anas.search.space import Space
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What a search knows when a worker falls free."""
+
+    rung: int
+    last: bool
+    """This is the last halving rung before the final training."""
+    scores: Mapping[Blueprint, float]
+    """Results at this rung alone, in order of arrival. Higher is better; a failure is minus infinity."""
+    tried: Set[Blueprint]
+    """Everything ever started, on any rung, whether or not it has finished."""
+    progress: float = 0.0
+    """The part of this rung's time that is spent, 0 to 1. Always 0 without a time limit."""
+
+
+class Strategy(ABC):
+    """Says what to train next. The answer depends on the seed and the evidence alone, so a search can resume."""
+
+    generated = 0
+    """How many blueprints were made up front."""
+
+    def __init__(self, space: Space, *, candidates: int, seed: int) -> None:
+        self.space = space
+        self.candidates = candidates
+        self.seed = seed
+
+    def propose(self, evidence: Evidence) -> Blueprint | None:
+        """An untried blueprint to train at this rung's budget, or None when there is no more to try on it."""
+        if evidence.rung > 0 or len(evidence.tried) >= self.candidates:
+            return None
+        return self._choose(evidence)
+
+    @abstractmethod
+    def _choose(self, evidence: Evidence) -> Blueprint | None:
+        """The next candidate for the first rung."""
+
+    def _rng(self, evidence: Evidence) -> np.random.Generator:
+        return np.random.default_rng([self.seed, 1 + len(evidence.tried)])
