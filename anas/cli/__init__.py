@@ -1,0 +1,57 @@
+"""The `anas` command. Each subcommand imports its workflow when it runs, so that start-up stays quick."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+import anas
+from anas.cli.fetch import fetch
+from anas.cli.notices import show_notices
+from anas.errors import AnasError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (fetch,):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"anas {anas.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _anas(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find a neural network that tells whether two texts mean the same, and put it to work.
+
+    Example: anas search --data demo
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit: 0 on success, 2 on bad input, and, by Typer, 130 after Ctrl-C."""
+    show_notices()
+    try:
+        app(arguments, prog_name="anas")
+    except AnasError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,15 @@
+from typing import Annotated
+
+from typer import Argument
+
+
+def fetch(name: Annotated[str, Argument(metavar="NAME", help="glove.6B, glove.840B, quora or pri.")]) -> None:
+    """Download word vectors or a data set into the cache, and print its path.
+
+    ANAS_CACHE moves the cache; ANAS_OFFLINE=1 forbids downloads.
+
+    Example: anas fetch glove.6B
+    """
+    from anas.data import downloads
+
+    print(downloads.fetch(name))

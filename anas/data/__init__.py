@@ -1,0 +1,1 @@
+"""Files to tables, pairs and word vectors; splits; downloads; the demo set."""

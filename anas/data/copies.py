@@ -1,0 +1,32 @@
+"""Rows that hold the same pair, in either order, letter case and outer spaces aside."""
+
+from dataclasses import dataclass
+from itertools import chain, count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.data.pairs import Pairs
+
+
+@dataclass(frozen=True)
+class Copies:
+    repeated: int  # Rows whose pair is also in an earlier row.
+    contradictory: int  # Distinct pairs that carry both labels.
+
+
+def first_copies(pairs: Pairs) -> NDArray[np.intp]:
+    """For each row, the first row that holds the same pair."""
+    seen: dict[str, int] = {}
+    texts = map(str.lower, map(str.strip, chain(pairs.left, pairs.right)))
+    ids = np.fromiter(map(seen.setdefault, texts, count()), np.int64).reshape(2, -1)
+    keys = ids.min(axis=0) * ids.size + ids.max(axis=0)
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first[inverse]
+
+
+def count_copies(pairs: Pairs, first: NDArray[np.intp]) -> Copies:
+    repeated = int(np.count_nonzero(first != np.arange(len(first))))
+    if pairs.labels is None:
+        return Copies(repeated, 0)
+    return Copies(repeated, len(np.unique(first[pairs.labels != pairs.labels[first]])))
