@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from anas.blueprint import Blueprint
 
 
@@ -50,5 +53,7 @@ class Result:
     seconds: float = 0.0
     history: list[dict[str, float]] = field(default_factory=list)
     checkpoint: bytes | None = field(default=None, repr=False)
+    logits: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
+    """What the checkpoint answers for the validation pairs that were scored."""
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     """An export's files, by suffix."""

@@ -1,0 +1,60 @@
+"""Texts to numbered words. Saved models depend on these rules: changing them needs a new model format."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+PADDING = ""
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# A run of letters and digits; else one visible character, which covers punctuation and unspaced scripts.
+_TOKEN = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|[^\s\p{{C}}]\p{{M}}*", regex.VERSION1)
+# The same rule for ASCII alone, where it runs three times as fast.
+_ASCII_TOKEN = regex.compile(r"[a-z0-9]+|[!-~]")
+
+_COMMON_ENGLISH = frozenset(
+    {"the", "a", "of", "to", "and", "is", "are", "i", "you", "it", "for", "with", "what", "how", "not", "on"}
+)
+
+
+def tokenize(text: str) -> list[str]:
+    pattern = _ASCII_TOKEN if text.isascii() else _TOKEN
+    tokens: list[str] = pattern.findall(unicodedata.normalize("NFKC", text).lower())
+    return tokens
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Texts as rows of positions in `words`, cut or padded to one length. Position 0 is the padding."""
+
+    words: list[str]
+    ids: NDArray[np.int32]
+    cut: NDArray[np.bool_]
+    """Which texts lost their ends."""
+
+    @classmethod
+    def of(cls, texts: Sequence[str], max_tokens: int) -> "Tokens":
+        numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {PADDING: 0})
+        # One token past the limit shows that a text was cut.
+        rows = [[numbers[word] for word in tokenize(text)[: max_tokens + 1]] for text in texts]
+        lengths = np.fromiter(map(len, rows), np.int32, len(rows))
+        ids = np.zeros((len(rows), max_tokens + 1), np.int32)
+        ids[np.arange(max_tokens + 1) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int32)
+        return cls(list(numbers), np.ascontiguousarray(ids[:, :-1]), lengths > max_tokens)
+
+
+def may_be_english(texts: Sequence[str]) -> bool:
+    """False only where it is plain: a foreign script, or sentences without English function words."""
+    sample = texts[:: max(1, len(texts) // 2000)]
+    words = [word for text in sample for word in tokenize(text) if word.isalpha()]
+    if sum(word.isascii() for word in words) < 0.5 * len(words):
+        return False
+    # Other languages in Latin letters share one or two of these words with English, not a spread.
+    frequent = [word for word in _COMMON_ENGLISH if words.count(word) >= len(words) / 2000]
+    return len(frequent) >= 5

@@ -1,0 +1,43 @@
+"""The steps of `plain` as compiled loops with their own gradients, for TensorFlow on a CPU."""
+
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from anas.network import kernels
+from anas.network.plain import EPSILON, Tensor
+
+
+def _run(kernel: Callable[..., object], inputs: list[Tensor], *outputs: tf.TensorSpec) -> list[Tensor]:
+    results = tf.numpy_function(kernel, inputs, [spec.dtype for spec in outputs], stateful=False)
+    results = tf.nest.flatten(results)
+    for result, spec in zip(results, outputs, strict=True):
+        result.set_shape(spec.shape)
+    return list(results)
+
+
+_MATRIX, _VECTOR = tf.TensorSpec([None, None]), tf.TensorSpec([None])
+
+
+@tf.custom_gradient
+def gather_max(words: Tensor, tokens: Tensor) -> Tensor:
+    maxima, winners = _run(kernels.gather_max, [words, tokens], _MATRIX, tf.TensorSpec([None, None], tf.int32))
+
+    def gradient(upstream: Tensor) -> Tensor:
+        return *_run(kernels.gather_max_gradient, [upstream, winners, tf.shape(words)[0]], _MATRIX), None
+
+    return maxima, gradient
+
+
+@tf.custom_gradient
+def finish_block(
+    product: Tensor, bias: Tensor, gamma: Tensor, beta: Tensor, rate: Tensor, seed: Tensor
+) -> Tensor:
+    inputs = [product, bias, gamma, beta, rate, seed, EPSILON]
+    output, kept, mean, variance = _run(kernels.finish_block, inputs, _MATRIX, _MATRIX, _VECTOR, _VECTOR)
+
+    def gradient(upstream: Tensor, *_of_moments: Tensor) -> Tensor:
+        inputs = [upstream, kept, mean, variance, gamma, rate, EPSILON]
+        return *_run(kernels.finish_block_gradient, inputs, _MATRIX, _VECTOR, _VECTOR, _VECTOR), None, None
+
+    return (output, mean, variance), gradient

@@ -1,0 +1,106 @@
+"""Compiled loops for the two steps on which TensorFlow's CPU kernels spend many passes over memory."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+
+# Reordered arithmetic lets the loops use vector instructions. NaN must still spread, so no full fastmath.
+compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+
+@compiled
+def gather_max(words: Floats, tokens: Ints) -> tuple[Floats, Ints]:
+    """For each text and unit, the largest value among the text's words, and which word holds it."""
+    units = words.shape[1]
+    maxima = np.empty((len(tokens), units), np.float32)
+    winners = np.empty((len(tokens), units), np.int32)
+    for text in range(len(tokens)):
+        best, winner = maxima[text], winners[text]
+        best[:] = -np.inf
+        winner[:] = 0
+        for word in tokens[text]:
+            values = words[word]
+            for unit in range(units):
+                value, top, holder = values[unit], best[unit], winner[unit]
+                winner[unit] = word if value > top else holder
+                best[unit] = value if value > top else top
+            if word == 0:
+                break
+    return maxima, winners
+
+
+@compiled
+def gather_max_gradient(upstream: Floats, winners: Ints, word_count: Ints) -> Floats:
+    gradient = np.zeros((word_count.item(), upstream.shape[1]), np.float32)
+    for text in range(len(upstream)):
+        for unit in range(upstream.shape[1]):
+            gradient[np.uint32(winners[text, unit]), unit] += upstream[text, unit]
+    return gradient
+
+
+@compiled
+def _scramble(counter: np.uint32) -> np.uint32:
+    """A hash of the position stands in for a random generator, which could not use vector instructions."""
+    bits = np.uint32(counter * np.uint32(0x9E3779B1))
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(0x85EBCA6B))
+    return np.uint32(np.uint32(bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
+
+
+@compiled
+def finish_block(
+    product: Floats, bias: Floats, gamma: Floats, beta: Floats, rate: Floats, seed: Ints, epsilon: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Bias, ReLU, dropout and batch normalisation. Also returns what was normalised, and its moments."""
+    rows, units = product.shape
+    cut = np.uint32(rate.item() * 2.0**32)
+    boost = np.float32(1 / (1 - rate.item()))
+    zero = np.float32(0)
+    kept = np.empty((rows, units), np.float32)
+    total, squares = np.zeros(units), np.zeros(units)
+    for row in range(rows):
+        first = np.uint32(seed.item() + row * units)
+        for unit in range(units):
+            value = (product[row, unit] + bias[unit]) * boost
+            dropped = (value < zero) | (_scramble(np.uint32(first + np.uint32(unit))) < cut)
+            kept[row, unit] = zero if dropped else value
+        for unit in range(units):
+            precise = np.float64(kept[row, unit])
+            total[unit] += precise
+            squares[unit] += precise * precise
+    mean = (total / rows).astype(np.float32)
+    variance = np.maximum(squares / rows - (total / rows) ** 2, 0).astype(np.float32)
+    scale = gamma / np.sqrt(variance + epsilon.item())
+    output = np.empty((rows, units), np.float32)
+    for row in range(rows):
+        for unit in range(units):
+            output[row, unit] = (kept[row, unit] - mean[unit]) * scale[unit] + beta[unit]
+    return output, kept, mean, variance
+
+
+@compiled
+def finish_block_gradient(
+    upstream: Floats, kept: Floats, mean: Floats, variance: Floats, gamma: Floats, rate: Floats, epsilon: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The gradients of the product, the bias, gamma and beta."""
+    rows, units = upstream.shape
+    for_bias, for_gamma, for_beta = np.zeros((3, units), np.float32)
+    for row in range(rows):
+        for unit in range(units):
+            for_beta[unit] += upstream[row, unit]
+            for_gamma[unit] += upstream[row, unit] * (kept[row, unit] - mean[unit])
+    spread = np.sqrt(variance + epsilon.item())
+    for_gamma /= spread
+    scale = gamma / spread * np.float32(1 / (1 - rate.item()))
+    level, slope = for_beta / np.float32(rows), for_gamma / spread / np.float32(rows)
+    for_product = np.empty((rows, units), np.float32)
+    for row in range(rows):
+        for unit in range(units):
+            value = kept[row, unit]
+            flow = scale[unit] * (upstream[row, unit] - level[unit] - slope[unit] * (value - mean[unit]))
+            for_product[row, unit] = flow if value > 0 else np.float32(0)
+        for unit in range(units):
+            for_bias[unit] += for_product[row, unit]
+    return for_product, for_bias, for_gamma, for_beta

@@ -1,0 +1,160 @@
+"""Adam steps and predictions on TensorFlow, traced once for all networks of one structure.
+
+Tracing costs more than a first short training. So the traced functions take the weights as flat variables,
+with their shapes as values, and every width, dropout and learning rate runs through the same graph.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from anas.blueprint import Blueprint
+from anas.features.batches import SIDES, Batch
+from anas.network import fused, plain
+from anas.network.builder import Network
+from anas.network.plain import Tensor
+
+BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
+
+
+def batch_signature(dimensions: int) -> dict[str, tf.TensorSpec]:
+    parts = {"vectors": ([None, dimensions], tf.float32), "tokens": ([None, None], tf.int32)}
+    return {
+        f"{side}_{part}": tf.TensorSpec(shape, dtype, name=f"{side}_{part}")
+        for side in SIDES
+        for part, (shape, dtype) in parts.items()
+    }
+
+
+class _Flat(NamedTuple):
+    """Many weights end to end. `shapes` is (weights, 2); a vector has the shape (1, length) there."""
+
+    values: tf.Variable
+    shapes: Tensor
+
+    @classmethod
+    def of(cls, weights: Sequence[keras.Variable]) -> "_Flat":
+        values = np.concatenate([np.zeros(0, np.float32), *(weight.numpy().ravel() for weight in weights)])
+        shapes = np.array([(1, *weight.shape)[-2:] for weight in weights], np.int32).reshape(-1, 2)
+        return cls(tf.Variable(values, shape=[None]), tf.constant(shapes))
+
+    def split(self, like: Sequence[keras.Variable]) -> list[Tensor]:
+        if not like:
+            return []
+        parts = tf.split(self.values, tf.reduce_prod(self.shapes, axis=1), num=len(like))
+        return [
+            part if len(weight.shape) == 1 else tf.reshape(part, self.shapes[index])
+            for index, (part, weight) in enumerate(zip(parts, like, strict=True))
+        ]
+
+
+def _join(tensors: Sequence[Tensor]) -> Tensor:
+    return tf.concat([tf.reshape(tensor, [-1]) for tensor in tensors], axis=0)
+
+
+class _Graphs:
+    """The traced functions of one structure."""
+
+    def __init__(self, structure: Blueprint, dimensions: int) -> None:
+        self.network = Network(structure, dimensions)
+        self.steps = plain if tf.config.list_logical_devices("GPU") else fused
+        self.step = tf.function(self._step, autograph=False)
+        self.predict = tf.function(self._predict, autograph=False)
+
+    @contextmanager
+    def _holding(self, weights: _Flat, moments: _Flat) -> Iterator[list[Tensor]]:
+        """Let the network run on another's weights; yields the trainable ones."""
+        network = self.network
+        trainable = weights.split(network.trainable_weights)
+        values = trainable + moments.split(network.non_trainable_weights)
+        with keras.StatelessScope() as scope:
+            for update in zip(network.trainable_weights + network.non_trainable_weights, values, strict=True):
+                scope.add_update(update)
+            yield trainable
+
+    def _predict(self, weights: _Flat, moments: _Flat, batch: Batch) -> Tensor:
+        with self._holding(weights, moments):
+            return self.network.call(batch, self.steps)
+
+    def _step(
+        self,
+        weights: _Flat,
+        moments: _Flat,
+        adam: list[tf.Variable],
+        batch: Batch,
+        labels: Tensor,
+        dials: Tensor,
+        seeds: Tensor,
+    ) -> Tensor:
+        learning_rate, rate, momentum, count = tf.unstack(dials)
+        with self._holding(weights, moments) as trainable:
+            logits = self.network.learn(batch, rate, momentum, seeds, self.steps)
+            if moved := [weight.value for weight in self.network.non_trainable_weights]:
+                moments.values.assign(_join(moved))
+        loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(labels, logits))
+        tf.raw_ops.ResourceApplyAdam(
+            var=weights.values.handle,
+            m=adam[0].handle,
+            v=adam[1].handle,
+            beta1_power=BETA_1**count,
+            beta2_power=BETA_2**count,
+            lr=learning_rate,
+            beta1=BETA_1,
+            beta2=BETA_2,
+            epsilon=ADAM_EPSILON,
+            grad=_join(tf.gradients(loss, trainable)),
+        )
+        return loss
+
+
+_graphs = cache(_Graphs)
+
+
+class Learner:
+    """Trains a copy of a network's weights."""
+
+    def __init__(self, network: Network, momentum: float, random: np.random.Generator) -> None:
+        self.network, self.momentum, self.random = network, momentum, random
+        self.steps = 0
+        self._weights = _Flat.of(network.trainable_weights)
+        self._moments = _Flat.of(network.non_trainable_weights)
+        self._adam = [tf.Variable(tf.zeros_like(self._weights.values), shape=[None]) for _ in range(2)]
+
+        graphs, state = _graphs(*network.structure), (self._weights, self._moments)
+        batch = batch_signature(network.dimensions)
+        others = tf.TensorSpec([None]), tf.TensorSpec([4]), tf.TensorSpec([None], tf.int32)
+        self._step = graphs.step.get_concrete_function(*state, self._adam, batch, *others)
+        self._predict = graphs.predict.get_concrete_function(*state, batch)
+
+    def step(self, batch: Batch, labels: NDArray[np.int32], learning_rate: float) -> float:
+        """One update; returns the loss before it."""
+        self.steps += 1
+        blueprint = self.network.blueprint
+        dials = np.array([learning_rate, blueprint.dropout, self.momentum, self.steps], np.float32)
+        seeds = self.random.integers(2**31, size=blueprint.blocks, dtype=np.int32)
+        inputs = _tensors([batch, labels.astype(np.float32), dials, seeds])
+        return float(self._step(self._weights, self._moments, self._adam, *inputs))
+
+    def predict(self, batch: Batch) -> NDArray[np.float32]:
+        return np.asarray(self._predict(self._weights, self._moments, _tensors(batch)))
+
+    def checkpoint(self) -> bytes:
+        """The weights as they are now, for `restore`."""
+        return np.concatenate([self._weights.values.numpy(), self._moments.values.numpy()]).tobytes()
+
+
+def restore(network: Network, checkpoint: bytes) -> None:
+    weights = network.trainable_weights + network.non_trainable_weights
+    ends = np.cumsum([np.prod(weight.shape) for weight in weights])
+    for weight, values in zip(weights, np.split(np.frombuffer(checkpoint, np.float32), ends[:-1]), strict=True):
+        weight.assign(values.reshape(weight.shape))
+
+
+def _tensors(arrays: object) -> Tensor:
+    return tf.nest.map_structure(tf.convert_to_tensor, arrays)

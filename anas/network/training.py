@@ -1,0 +1,109 @@
+"""One candidate's training, within a budget."""
+
+import math
+import random
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from anas.evaluation import metrics
+from anas.features.corpus import Corpus
+from anas.jobs import Result, Training
+from anas.network.builder import Network
+from anas.network.learner import Learner
+
+WARM_UP = 0.05
+"""The share of a `linear` schedule in which the learning rate rises."""
+SCORING_BATCH = 2048
+
+Epoch = dict[str, float]
+
+
+def train(
+    job: Training, corpus: Corpus, beat: Callable[[], None], on_epoch: Callable[[Epoch], None] | None = None
+) -> Result:
+    """Train from the job's seed, and keep the epoch with the best validation score.
+
+    Raises FloatingPointError when training diverges.
+    """
+    started = time.monotonic()
+    blueprint, budget = job.blueprint, job.budget
+    batch_size = min(blueprint.batch_size, budget.batch_cap or blueprint.batch_size)
+    # Adam takes about the same path when its rate follows the root of the batch size.
+    peak_rate = blueprint.learning_rate * math.sqrt(batch_size / blueprint.batch_size)
+    learner = _start(job, corpus, steps_per_epoch=min(budget.pairs, len(corpus.train)) / batch_size)
+    validation = corpus.validation[: budget.validation_pairs]
+
+    seen, progress = 0, 0.0
+    history: list[Epoch] = []
+    best = Result()
+    while progress < 1:
+        losses = []
+        pairs = _shuffled(corpus.train, budget.pairs - seen, blueprint.both_orders, learner.random)
+        # Even batches: a small last one would upset the batch statistics.
+        for rows in np.array_split(pairs, math.ceil(len(pairs) / batch_size)):
+            rate = peak_rate * _schedule(blueprint.schedule, progress + len(rows) / budget.pairs / 2)
+            losses.append(learner.step(corpus.batch(rows), rows[:, 2], rate))
+            if not math.isfinite(losses[-1]):
+                raise FloatingPointError(f"the loss is {losses[-1]} at step {learner.steps}")
+            beat()
+            seen += len(rows)
+            progress = max(seen / budget.pairs, (time.monotonic() - started) / (budget.seconds or math.inf))
+            if progress >= 1:
+                break
+        if budget.validation_pairs and progress < 1:
+            continue
+
+        logits = _score(learner, corpus, validation)
+        figures = metrics(validation[:, 2], expit(logits.astype(float)), threshold=0.5)
+        history.append(
+            {
+                "epoch": math.ceil(seen / len(corpus.train)),
+                "seconds": time.monotonic() - started,
+                "loss": float(np.mean(losses)),
+                **{f"validation_{name}": figures[name] for name in ("accuracy", "auc", "log_loss")},
+            }
+        )
+        if on_epoch:
+            on_epoch(history[-1])
+        if best.score is None or figures["auc"] > best.score:
+            best = Result(score=figures["auc"], checkpoint=learner.checkpoint(), logits=logits)
+    seconds = time.monotonic() - started
+    return replace(best, steps=learner.steps, pairs_seen=seen, seconds=seconds, history=history)
+
+
+def _start(job: Training, corpus: Corpus, steps_per_epoch: float) -> Learner:
+    # Keras's initialisers draw their seeds here. `set_random_seed` would also discard TensorFlow's graphs.
+    random.seed(job.seed)
+    network = Network(job.blueprint, corpus.table.shape[1])
+    # Keras's momentum of 0.99 needs hundreds of steps to settle; this one settles within an epoch.
+    momentum = float(np.clip(1 - 8 / steps_per_epoch, 0.5, 0.99))
+    return Learner(network, momentum, np.random.default_rng(job.seed))
+
+
+def _shuffled(
+    pairs: NDArray[np.int32], most: int, both_orders: bool, generator: np.random.Generator
+) -> NDArray[np.int32]:
+    drawn: NDArray[np.int32] = pairs[generator.choice(len(pairs), min(most, len(pairs)), replace=False)]
+    if both_orders:
+        swapped = generator.random(len(drawn)) < 0.5
+        drawn[swapped, :2] = drawn[swapped, 1::-1]
+    return drawn
+
+
+def _schedule(name: str, progress: float) -> float:
+    if name == "constant":
+        return 1.0
+    return max(0.0, min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP)))
+
+
+def _score(learner: Learner, corpus: Corpus, pairs: NDArray[np.int32]) -> NDArray[np.float32]:
+    parts = np.array_split(pairs, math.ceil(len(pairs) / SCORING_BATCH))
+    logits = np.concatenate([learner.predict(corpus.batch(part)) for part in parts])
+    if not np.isfinite(logits).all():
+        raise FloatingPointError("the network's answers are not finite")
+    return logits
