@@ -26,7 +26,7 @@ class Evidence:
 
 
 class Strategy(ABC):
-    """Says what to train next. The answer depends on the seed and the evidence alone, so a search can resume."""
+    """Says what to train next, from the seed and the evidence alone, so that a search can resume."""
 
     generated = 0
     """How many blueprints were made up front."""
