@@ -1,0 +1,36 @@
+"""Where a job runs: in processes on this machine, or on a Dask cluster."""
+
+from importlib.util import find_spec
+
+from anas.errors import AnasError
+from anas.workers.contract import Routine
+from anas.workers.hardware import DEVICES, check_device, use_device
+from anas.workers.local import LocalWorkers
+from anas.workers.pool import Workers
+
+__all__ = ["DEVICES", "Routine", "Workers", "open_workers", "use_device"]
+
+
+def open_workers(
+    *, count: int | None, device: str, cluster: str | None, routine: Routine | None = None
+) -> Workers:
+    """Start workers, which warm up in the background. Use the result in a `with` statement.
+
+    By default, `count` is what this machine can carry, or every worker of the cluster, and
+    `routine` trains and exports networks.
+    """
+    check_device(device)
+    if count is not None and count < 1:
+        raise AnasError(f"--workers must be 1 or more, but is {count}.")
+    if routine is None:
+        # Imported late, because every worker process loads this package before it can watch its coordinator.
+        from anas.network.work import perform, warm_up
+
+        routine = Routine(perform=perform, warm_up=warm_up)
+    if cluster is None:
+        return LocalWorkers(count=count, device=device, routine=routine)
+    if find_spec("distributed") is None:
+        raise AnasError('--cluster needs Dask. In your clone of anas, run: pip install ".[cluster]"')
+    from anas.workers.cluster import ClusterWorkers
+
+    return ClusterWorkers(cluster, count=count, device=device, routine=routine)

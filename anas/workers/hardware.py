@@ -1,0 +1,124 @@
+"""What this machine can carry, and the environment that gives a worker its share."""
+
+import os
+import subprocess
+import sys
+from ctypes.util import find_library
+from importlib.metadata import distributions
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+
+import psutil
+
+from anas.errors import AnasError
+
+DEVICES = ("auto", "cpu", "gpu")
+WORKER_BYTES = 1_500_000_000
+COORDINATOR_BYTES = 1_000_000_000
+_THREAD_VARIABLES = (
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+)
+
+
+def check_device(device: str) -> None:
+    if device not in DEVICES:
+        raise AnasError(f'--device must be auto, cpu or gpu, but is "{device}".')
+
+
+def use_device(device: str) -> None:
+    """Apply `--device` to this process. Call it before Keras is imported."""
+    gpus = choose_gpus(device)
+    os.environ.update(_gpu_environment(gpus[0] if gpus else None))
+
+
+def default_count(*, cores: int, memory: int, gpus: int) -> int:
+    """One worker for each GPU, or else for each core, as far as the memory goes."""
+    return max(1, min(gpus or cores, cores, (memory - COORDINATOR_BYTES) // WORKER_BYTES))
+
+
+def worker_environment(*, threads: int, gpu: str | None) -> dict[str, str]:
+    """Libraries read these as they load, so they must be set when the process starts."""
+    shares = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+    return shares | {"TF_NUM_INTEROP_THREADS": "1"} | _gpu_environment(gpu)
+
+
+def _gpu_environment(gpu: str | None) -> dict[str, str]:
+    # Without growth, the first process on a GPU takes all of its memory.
+    return {"CUDA_VISIBLE_DEVICES": gpu or "-1", "TF_FORCE_GPU_ALLOW_GROWTH": "true"}
+
+
+def usable_cores() -> int:
+    """Cores, within this process's affinity and its container's quota."""
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def usable_memory(root: Path = Path("/")) -> int:
+    """Free bytes, within the limit of a container or a batch job."""
+    limits = [int(psutil.virtual_memory().available)]
+    for line in _read(root / "proc/self/cgroup").splitlines():
+        _, controllers, group = line.split(":", 2)
+        if controllers not in ("", "memory"):
+            continue
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        own = PurePosixPath(group.lstrip("/"))
+        for level in [own, *own.parents]:
+            if (limit := _read(root / "sys/fs/cgroup" / controllers / level / name)).isdigit():
+                limits.append(int(limit))
+    return min(limits)
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8").strip()
+    except OSError:
+        return ""
+
+
+def choose_gpus(device: str) -> list[str]:
+    """The GPUs that `device` asks for, as `CUDA_VISIBLE_DEVICES` names them."""
+    check_device(device)
+    if device == "cpu":
+        return []
+    gpus = _visible_gpus()
+    if gpus and _tensorflow_has_cuda():
+        return gpus
+    if device == "auto":
+        return []
+    if gpus:
+        raise AnasError(
+            "--device gpu: TensorFlow needs Linux and the CUDA libraries to use a GPU. "
+            'Run pip install "tensorflow[and-cuda]", or use --device cpu.'
+        )
+    raise AnasError(
+        "--device gpu: found no NVIDIA GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu."
+    )
+
+
+def _visible_gpus() -> list[str]:
+    command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    try:
+        present = subprocess.run(command, capture_output=True, check=True, text=True, timeout=30).stdout
+    except (OSError, subprocess.SubprocessError):
+        return []
+    chosen = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if chosen is None or not present.split():
+        return present.split()
+    # CUDA reads the list up to the first entry that names no device, such as -1.
+    valid = [str(index) for index in range(len(present.split()))]
+    names = (name.strip() for name in chosen.split(","))
+    return list(takewhile(lambda name: name in valid or name.startswith(("GPU-", "MIG-")), names))
+
+
+def _tensorflow_has_cuda() -> bool:
+    """Judged from what is installed, since asking TensorFlow would mean importing it."""
+    packages = (package.metadata["Name"] or "" for package in distributions())
+    return sys.platform == "linux" and (
+        any(name.replace("_", "-").startswith("nvidia-cudnn") for name in packages)
+        or find_library("cudnn") is not None
+    )

@@ -1,0 +1,237 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from anas.errors import AnasError
+from anas.workers import hardware, open_workers
+from anas.workers.local import LocalWorkers
+from tests.workers import chores
+from tests.workers.chores import attempts, chore, gather, has_ended, run, seen, wait_until
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+
+
+@pytest.fixture
+def start(tmp_path):
+    data = tmp_path / "data"
+    data.mkdir()
+    (data / "words.json").write_text("[]")
+    pools = []
+
+    def start(count=1, **changes):
+        pools.append(LocalWorkers(count=count, device="cpu", routine=chores.routine(**changes)))
+        pools[-1].share(data)
+        return pools[-1]
+
+    yield start
+    for pool in pools:
+        pool.close()
+
+
+def test_jobs_run_side_by_side_and_keep_their_tickets(start, tmp_path):
+    workers = start(2)
+    assert (workers.size, workers.idle, workers.description) == (2, 2, "2 workers on the CPU")
+    trace, gate = tmp_path / "trace", tmp_path / "gate"
+    jobs = {
+        ticket: chore("work_until", gate=gate, trace=trace, padding=ticket) for ticket in (5, 3_000_000, 8)
+    }
+    for ticket, job in jobs.items():
+        workers.submit(ticket, job)
+    assert len(set(attempts(trace, 2))) == 2
+    assert (workers.idle, workers.collect(0.05)) == (0, [])
+
+    gate.touch()
+    results = gather(workers, 3)
+    assert all(results[ticket].checkpoint == job.checkpoint for ticket, job in jobs.items())
+    assert seen(results[5])["data"] == chores.fingerprint(tmp_path / "data")
+    assert workers.idle == 2
+
+
+def test_a_finished_job_holds_its_place_until_it_is_collected(start, tmp_path):
+    workers = start()
+    workers.submit(1, chore("nothing"))
+    workers.submit(2, chore("nothing", trace=tmp_path / "trace"))
+    attempts(tmp_path / "trace")
+    assert workers.idle == 0
+    gather(workers, 2)
+    assert workers.idle == 1
+
+
+def test_cores_are_shared_out_and_gpus_hidden(start, monkeypatch):
+    monkeypatch.setattr(hardware, "usable_cores", lambda: 7)
+    environment = seen(run(start(2), chore("nothing")))["environment"]
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "NUMBA_NUM", "TF_NUM_INTRAOP"):
+        assert environment[f"{library}_THREADS"] == "3"
+    assert (environment["TF_NUM_INTEROP_THREADS"], environment["CUDA_VISIBLE_DEVICES"]) == ("1", "-1")
+
+
+def test_each_worker_has_a_gpu_of_its_own(start, monkeypatch, tmp_path):
+    monkeypatch.setattr(hardware, "choose_gpus", lambda device: ["4", "6"])
+    workers = start(2)
+    assert workers.description == "2 workers on 2 GPUs"
+    for ticket in (0, 1):
+        workers.submit(ticket, chore("work_until", gate=tmp_path / "gate", trace=tmp_path / "trace"))
+    attempts(tmp_path / "trace", 2)
+    (tmp_path / "gate").touch()
+    results = gather(workers, 2).values()
+    assert {seen(result)["environment"]["CUDA_VISIBLE_DEVICES"] for result in results} == {"4", "6"}
+
+
+def test_what_a_job_prints_reaches_neither_the_terminal_nor_the_replies(start, capfd):
+    assert run(start(), chore("chatter")).error is None
+    assert capfd.readouterr() == ("", "")
+
+
+def test_an_exception_fails_the_job_and_spares_the_worker(start):
+    workers = start()
+    pid = seen(run(workers, chore("nothing")))["pid"]
+    assert run(workers, chore("fail")).error == "ValueError: no such layer"
+    assert seen(run(workers, chore("nothing")))["pid"] == pid
+
+
+def test_a_killed_worker_has_its_job_run_again_and_disturbs_no_other(start, tmp_path):
+    workers = start(2)
+    traces = [tmp_path / "victim", tmp_path / "bystander"]
+    for ticket, trace in enumerate(traces):
+        workers.submit(ticket, chore("work_until", gate=tmp_path / "gate", trace=trace))
+    [victim], [bystander] = map(attempts, traces)
+    psutil.Process(victim).kill()
+    _, successor = attempts(traces[0], 2)
+    (tmp_path / "gate").touch()
+    results = gather(workers, 2)
+    assert [seen(results[ticket])["pid"] for ticket in (0, 1)] == [successor, bystander]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("die", "exited with code 7"), ("hang", "no sign of life")])
+def test_a_job_that_costs_two_workers_fails_alone(start, tmp_path, name, cause):
+    workers = start(hang_seconds=1.5)
+    assert cause in run(workers, chore(name, trace=tmp_path / "trace")).error
+    pids = attempts(tmp_path / "trace")
+    assert len(set(pids)) == 2
+    assert all(map(has_ended, pids))
+    assert run(workers, chore("nothing")).error is None
+
+
+def test_a_long_job_that_beats_has_not_hung(start, tmp_path):
+    assert (
+        run(start(hang_seconds=1.5), chore("work_for", seconds=2.5, trace=tmp_path / "trace")).error is None
+    )
+    assert len(attempts(tmp_path / "trace")) == 1
+
+
+@posix_only
+def test_a_frozen_worker_that_cannot_even_read_its_job_is_replaced(start):
+    workers = start(hang_seconds=1.5)
+    frozen = seen(run(workers, chore("nothing")))["pid"]
+    psutil.Process(frozen).suspend()
+    assert seen(run(workers, chore("nothing", padding=1_000_000)))["pid"] != frozen
+
+
+def test_a_worker_is_recycled_only_once_it_has_grown_too_much(start):
+    workers = start(growth_bytes=50_000_000)
+    pids = [seen(run(workers, chore("grow", megabytes=size)))["pid"] for size in (80, 30, 30, 0)]
+    assert pids[0] == pids[1] == pids[2] != pids[3]
+
+
+def test_cancel_replaces_only_the_busy_worker(start, tmp_path):
+    def children():
+        return {child.pid for child in psutil.Process().children()} - others
+
+    others = {child.pid for child in psutil.Process().children()}
+    workers = start(2)
+    workers.submit(1, chore("hang", trace=tmp_path / "trace"))
+    [busy] = attempts(tmp_path / "trace")
+    spare = seen(run(workers, chore("nothing")))["pid"]
+    workers.cancel()
+    assert workers.idle == 2
+    assert run(workers, chore("nothing")).error is None
+    wait_until(lambda: has_ended(busy) and len(children()) == 2)
+    assert spare in children()
+    assert (workers.collect(0.2), attempts(tmp_path / "trace")) == ([], [busy])
+
+
+def test_leaving_ends_a_busy_worker(start, tmp_path):
+    with start() as workers:
+        workers.submit(1, chore("hang", trace=tmp_path / "trace"))
+        [busy] = attempts(tmp_path / "trace")
+    assert has_ended(busy)
+
+
+@posix_only
+def test_workers_ignore_ctrl_c(start):
+    workers = start()
+    pid = seen(run(workers, chore("nothing")))["pid"]
+    os.kill(pid, signal.SIGINT)
+    assert seen(run(workers, chore("nothing")))["pid"] == pid
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"warm_up": chores.warm_up_badly}, "libtensorflow is missing"),
+        ({"warm_up": chores.warm_up_for_ever, "reply_seconds": 0.2}, "no sign of life"),
+    ],
+)
+def test_workers_that_cannot_start_are_one_error(start, changes, cause):
+    with pytest.raises(AnasError, match=f"could not start.*{cause}"):
+        run(start(2, **changes), chore("nothing"))
+
+
+def test_workers_that_survive_no_job_are_one_error(start):
+    workers = start(2)
+    for ticket in range(10):
+        workers.submit(ticket, chore("die"))
+    with pytest.raises(AnasError, match=r"every job.*exited with code 7"):
+        gather(workers, 10)
+
+
+COORDINATOR = """
+import sys, time
+from pathlib import Path
+from anas.workers.local import LocalWorkers
+from tests.workers import chores
+
+warm_up, trace = sys.argv[1:]
+workers = LocalWorkers(count=2, device="cpu", routine=chores.routine(warm_up=getattr(chores, warm_up)))
+workers.share(Path(trace).parent)
+workers.submit(1, chores.chore("hang", trace=trace))
+time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("warm_up", ["warm_up_at_once", "warm_up_for_ever"])
+def test_workers_end_quietly_with_a_killed_coordinator_that_has_no_main_guard(tmp_path, warm_up):
+    script = tmp_path / "coordinator.py"
+    script.write_text(COORDINATOR)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, script, warm_up, tmp_path / "trace"]
+    with psutil.Popen(command, env=environment, stderr=subprocess.PIPE) as coordinator:
+        try:
+            wait_until(lambda: sum(child.num_threads() > 1 for child in coordinator.children()) == 2)
+            if warm_up == "warm_up_at_once":
+                attempts(tmp_path / "trace")
+            children = coordinator.children(recursive=True)
+        finally:
+            coordinator.kill()
+        wait_until(lambda: all(has_ended(child.pid) for child in children))
+        assert coordinator.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"count": 0}, "--workers must be 1 or more"), ({"device": "tpu"}, "--device must be auto, cpu or gpu")],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(AnasError, match=message):
+        open_workers(**{"count": 1, "device": "cpu", "cluster": None} | options)
+
+
+def test_a_cluster_without_dask_gives_the_install_line(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(AnasError, match=r'pip install ".\[cluster\]"'):
+        open_workers(count=None, device="cpu", cluster="tcp://127.0.0.1:1")
