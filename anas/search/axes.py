@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from optuna.distributions import (
     BaseDistribution,
     CategoricalDistribution,
@@ -13,6 +14,8 @@ from optuna.distributions import (
 
 Ranges = Mapping[str, BaseDistribution]
 Params = Mapping[str, Any]
+History = Sequence[tuple[Params, float]]
+"""Finished candidates with their scores, in order of arrival. Higher is better."""
 
 
 def is_ordered(distribution: BaseDistribution) -> bool:
@@ -50,6 +53,19 @@ def position_of(distribution: BaseDistribution, value: Any) -> float:
     start, end = _ends(distribution)
     value = min(max(value, distribution.low), distribution.high)
     return ((math.log(value) if distribution.log else float(value)) - start) / (end - start or 1.0)
+
+
+def stride(distribution: BaseDistribution) -> float:
+    """About how far apart neighbouring values lie; 0 in a continuous range."""
+    if isinstance(distribution, CategoricalDistribution):
+        return 1 / len(distribution.choices)
+    assert isinstance(distribution, IntDistribution | FloatDistribution)
+    step = distribution.step
+    return step / (distribution.high - distribution.low + step) if step else 0.0
+
+
+def draw(ranges: Ranges, rng: np.random.Generator) -> Params:
+    return {name: value_at(distribution, rng.random()) for name, distribution in ranges.items()}
 
 
 def levels(distribution: BaseDistribution) -> Sequence[Any]:

@@ -17,7 +17,7 @@ from optuna.distributions import (
 
 from anas.blueprint import Blueprint
 from anas.errors import AnasError
-from anas.search.axes import Params, Ranges, levels, value_at
+from anas.search.axes import Params, Ranges, draw, levels
 
 BUILT_IN: Mapping[str, Mapping[str, Any]] = {
     "paper": {
@@ -79,13 +79,10 @@ class Space:
         values = {name: _rounded(each, params[name]) for name, each in self.ranges.items()}
         return Blueprint(**self.fixed, **values)
 
-    def params(self, blueprint: Blueprint) -> Params:
-        return {name: getattr(blueprint, name) for name in self.ranges}
-
     def draw(self, rng: np.random.Generator, *, avoid: Set[Blueprint] = frozenset()) -> Blueprint | None:
         """A random blueprint outside `avoid`, or None when the space is used up."""
         for _ in range(REDRAWS):
-            drawn = self.blueprint({name: value_at(each, rng.random()) for name, each in self.ranges.items()})
+            drawn = self.blueprint(draw(self.ranges, rng))
             if drawn not in avoid:
                 return drawn
         # Only a small space that is nearly used up gets here, so listing it is cheap.

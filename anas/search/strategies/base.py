@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anas.blueprint import Blueprint
+from anas.search.axes import History
 from anas.search.space import Space
 
 
@@ -23,6 +24,10 @@ class Evidence:
     """Everything ever started, on any rung, whether or not it has finished."""
     progress: float = 0.0
     """The part of this rung's time that is spent, 0 to 1. Always 0 without a time limit."""
+
+    @property
+    def history(self) -> History:
+        return [(vars(blueprint), score) for blueprint, score in self.scores.items()]
 
 
 class Strategy(ABC):

@@ -1,0 +1,56 @@
+"""The grid-random candidates, of which the predictor picks a part; then evolution around the best."""
+
+from anas.blueprint import Blueprint
+from anas.search.predictor import Predictor
+from anas.search.space import Space
+from anas.search.strategies.base import Evidence
+from anas.search.strategies.evolution import most_promising, offspring
+from anas.search.strategies.grid_random import GridRandom
+
+FEWEST_PICKS = 16
+SPREAD = range(8, 21)
+EXPLORE_EVERY = 5
+SHORTLIST = 64
+OFFSPRING = range(4, 17)
+EVOLVE_FROM_PROGRESS = 0.7
+
+
+class Guided(GridRandom):
+    """With `predictor=None` every choice that the predictor would make is a random one."""
+
+    def __init__(self, space: Space, *, candidates: int, seed: int, predictor: str | None) -> None:
+        super().__init__(space, candidates=candidates, seed=seed)
+        self.predictor = None if predictor is None else Predictor(predictor, seed=seed)
+        self.picks = max(self.generated // 4, FEWEST_PICKS)
+        self.spread = _within(SPREAD, self.picks // 4)
+        self.offspring = _within(OFFSPRING, self.picks // 4)
+        self._pooled = frozenset(self.pool)
+
+    def propose(self, evidence: Evidence) -> Blueprint | None:
+        if self._may_evolve(evidence):
+            brood = offspring(self.space, evidence, self._rng(evidence))
+            if child := most_promising(brood, self.space, evidence, self.predictor):
+                return child
+        return super().propose(evidence) if len(evidence.tried) < self.picks else None
+
+    def _choose(self, evidence: Evidence) -> Blueprint | None:
+        started = len(evidence.tried)
+        if started < self.spread or started % EXPLORE_EVERY == 0:
+            return super()._choose(evidence)
+        # A shortlist keeps the cost of a pick small and flat, however large the pool.
+        rows = self._rng(evidence).choice(self.generated, min(SHORTLIST, self.generated), replace=False)
+        shortlist = [self.pool[row] for row in rows]
+        return most_promising(shortlist, self.space, evidence, self.predictor) or super()._choose(evidence)
+
+    def _may_evolve(self, evidence: Evidence) -> bool:
+        started = len(evidence.tried)
+        picking = evidence.rung == 0 and started < self.picks and evidence.progress < EVOLVE_FROM_PROGRESS
+        if not evidence.last or picking or started >= self.candidates:
+            return False
+        # In a small discrete space the offspring are in the pool too, and only their number gives them away.
+        bred = max(len(evidence.tried - self._pooled), started - self.picks)
+        return bred < self.offspring
+
+
+def _within(bounds: range, count: int) -> int:
+    return min(max(count, bounds[0]), bounds[-1])
