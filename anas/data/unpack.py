@@ -62,14 +62,19 @@ def peek(stream: IO[bytes]) -> bytes:
     return head
 
 
+def unpacked_limit(stream: IO[bytes]) -> int:
+    size = stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+    return max(ALWAYS_ALLOWED_BYTES, MAX_UNPACKED_RATIO * size)
+
+
 @contextmanager
 def unpacked(path: str | Path, prefer: str | None = None) -> Iterator[IO[bytes]]:
     """Open `path` for reading and seeking. In a zip of several files, `prefer` is part of the wanted name."""
     name = display_name(path)
     with ExitStack() as stack:
         stream = _open_seekable(path, stack)
-        limit = max(ALWAYS_ALLOWED_BYTES, MAX_UNPACKED_RATIO * stream.seek(0, io.SEEK_END))
-        stream.seek(0)
+        limit = unpacked_limit(stream)
         for _ in range(MAX_LAYERS + 1):
             if (inner := _open_inner(stream, name, prefer, limit)) is None:
                 _refuse_impostor(peek(stream), name)
@@ -107,7 +112,7 @@ def _open_inner(stream: IO[bytes], name: str, prefer: str | None, limit: int) ->
     try:
         archive = zipfile.ZipFile(stream)
         if sum(member.file_size for member in archive.infolist()) > limit:
-            raise _too_large(name, limit)
+            raise too_large(name, limit)
         if "xl/workbook.xml" in archive.namelist():
             stream.seek(0)
             return None
@@ -134,7 +139,7 @@ def _refuse_impostor(head: bytes, name: str) -> None:
             raise AnasError(f"{name} is {what}.")
 
 
-def _too_large(name: str, limit: int) -> AnasError:
+def too_large(name: str, limit: int) -> AnasError:
     return AnasError(
         f"{name} unpacks to more than {limit >> 20:,} MB, past the limit of {MAX_UNPACKED_RATIO} times "
         "its size. If it is real data, unpack it first."
@@ -159,7 +164,7 @@ class _Guarded(io.RawIOBase):
         except _DAMAGE as error:
             raise AnasError(f"{self._name} is cut short or damaged ({error}).") from None
         if self._stream.tell() > self._limit:
-            raise _too_large(self._name, self._limit)
+            raise too_large(self._name, self._limit)
         return size
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:

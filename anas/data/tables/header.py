@@ -1,0 +1,75 @@
+"""Where the column names and the data start in a table that a person may have laid out."""
+
+from collections.abc import Callable, Sequence
+from statistics import median_high
+
+from anas.data.tables.cells import as_number, count_words, plain_name
+
+SEARCHED_ROWS = 50
+_SENTENCE_ENDS = tuple(".?!。？！")
+
+
+def find_header(rows: list[list[str]], is_name: Callable[[str], bool]) -> int | None:
+    """The index of the header among the first rows that are not blank, if there is one."""
+    filled = [_count_filled(row) for row in rows]
+    usual = median_high(filled)
+    full = [index for index, count in enumerate(filled[:SEARCHED_ROWS]) if count >= usual] or [0]
+    # A title may happen to fill a row, but three full rows are data.
+    for index in range(full[:3][-1] + 1):
+        if _has_known_names(rows[index], is_name):
+            return index
+    candidates = [
+        index
+        for index in range(full[0] + 1)
+        if filled[index] >= min(2, usual) and _stands_out(rows[index], rows[index + 1 :], is_name)
+    ]
+    return max(reversed(candidates), key=filled.__getitem__, default=None)
+
+
+def count_titles(rows: list[list[str]]) -> int:
+    """In a table without a header, the leading rows that hold a single remark."""
+    width = median_high(map(len, rows))
+    is_title = (_count_filled(row) == 1 and (len(row) < width or width > 2) for row in rows[:SEARCHED_ROWS])
+    return next((index for index, title in enumerate(is_title) if not title), 0)
+
+
+def repeats_header(cells: Sequence[str], header: Sequence[str]) -> bool:
+    return list(filter(None, map(plain_name, cells))) == list(filter(None, map(plain_name, header)))
+
+
+def _count_filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _has_known_names(row: list[str], is_name: Callable[[str], bool]) -> bool:
+    is_label = (cell.strip().lower() in ("0", "1", "0.0", "1.0", "-1", "true", "false") for cell in row)
+    return sum(map(is_name, row)) > 1 and not any(is_label)
+
+
+def _stands_out(row: list[str], body: list[list[str]], is_name: Callable[[str], bool]) -> bool:
+    """Whether `row` is unlike the rows below it, the way that names are unlike values."""
+    if [cell for cell in row if cell] in (["0", "1"], ["0", "1", "2"]):  # pandas numbers unnamed columns.
+        return True
+    body = [other for other in body if other != row]
+    unlike = False
+    for position, cell in enumerate(row):
+        column = [other[position] for other in body if position < len(other) and other[position].strip()]
+        if not cell.strip() or not column:
+            continue
+        if as_number(cell) is not None or cell in column:
+            return False
+        if _most(column, _is_sentence):
+            if _is_sentence(cell):
+                return False
+            unlike = True
+        elif _most(column, lambda value: as_number(value) is not None):
+            unlike = True
+    return unlike or (len(row) == 1 and is_name(row[0]))
+
+
+def _is_sentence(cell: str) -> bool:
+    return count_words(cell) > 3 or cell.rstrip().endswith(_SENTENCE_ENDS)
+
+
+def _most(values: list[str], test: Callable[[str], bool]) -> bool:
+    return sum(map(test, values)) >= 0.7 * len(values)

@@ -1,0 +1,84 @@
+"""Bytes as lines of text, without holding the file in memory."""
+
+import codecs
+import io
+import logging
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+import charset_normalizer
+
+from anas.data.tables.cells import MAX_ROW_CHARACTERS
+from anas.errors import AnasError
+
+log = logging.getLogger(__name__)
+
+BLOCK_BYTES = 1 << 20
+# Commonest first, which settles a draw.
+ENCODINGS = (
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "cp932", "cp949", "cp950"),
+)
+
+
+class Text:
+    def __init__(self, stream: IO[bytes], name: str, encoding: str | None) -> None:
+        self.name = name
+        self._stream = stream
+        self.encoding = _checked(encoding or _detect_encoding(stream, name))
+
+    def lines(self, limit: int = MAX_ROW_CHARACTERS + 1) -> Iterator[str]:
+        """From the top, with their endings. A line over `limit` characters comes in pieces."""
+        self._stream.seek(0)
+        codec = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+        try:
+            yield from iter(partial(_Borrowed(self._stream, codec, newline="").readline, limit), "")
+        except UnicodeError as error:
+            raise AnasError(
+                f"{self.name} is not {self.encoding} text throughout ({getattr(error, 'reason', error)}). "
+                "Name its encoding with --encoding, or save it as UTF-8."
+            ) from None
+
+
+class _Borrowed(io.TextIOWrapper):
+    def close(self) -> None:
+        """Leave the bytes open for the next pass."""
+
+
+def _checked(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+        return codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise AnasError(f'--encoding: "{encoding}" is unknown. Try utf-8, utf-16 or cp1252.') from None
+
+
+def _detect_encoding(stream: IO[bytes], name: str) -> str:
+    # ASCII reads the same in nearly every encoding, so the sample is the first block with something else.
+    sample = next((block for block in _blocks(stream) if not block.isascii() or b"\0" in block), b"")
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
+    if not matches:
+        raise AnasError(
+            f"{name} is not text, nor any format that anas reads. If it is text, name its --encoding."
+        )
+    best = min(sorted(matches, key=lambda match: ENCODINGS.index(match.encoding)))
+    if best.encoding == "ascii":
+        return "utf-8"
+    if not best.encoding.startswith("utf") and (
+        example := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", str(best))
+    ):
+        log.warning(f'{name} looks like {best.encoding}. If "{example[0]}" is garbled, name its --encoding.')
+    return best.encoding
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    stream.seek(0)
+    while block := stream.read(BLOCK_BYTES):
+        # No encoding has a character that runs on past a space or control byte at a four-byte boundary.
+        tail = [block[-4:]]
+        while tail[-1][-1:] > b" " and len(tail) < BLOCK_BYTES // 4:
+            tail.append(stream.read(4))
+        yield block + b"".join(tail[1:])
