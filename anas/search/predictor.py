@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from anas.ranking.ranker import PairwiseRanker
 
 FEWEST_SCORES = 6
-MAX_PAIRS = 800
+MAX_PAIRS = 400
 RIVALS = 2
 
 

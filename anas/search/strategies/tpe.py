@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import optuna
-from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
+from optuna.distributions import FloatDistribution
 
 from anas.blueprint import Blueprint
-from anas.search.axes import is_ordered
+from anas.search.axes import Params, is_ordered, position_of, value_at
 from anas.search.space import Space
 from anas.search.strategies.base import Evidence, Strategy
 
@@ -17,29 +17,22 @@ ATTEMPTS = 10
 class Tpe(Strategy):
     def __init__(self, space: Space, *, candidates: int, seed: int) -> None:
         super().__init__(space, candidates=candidates, seed=seed)
-        # Optuna takes listed numbers for unordered names, so it is given their ranks.
-        self._listed = {
-            name: space.values(name)
-            for name, each in space.ranges.items()
-            if isinstance(each, CategoricalDistribution) and is_ordered(each)
-        }
-        ranks = {name: IntDistribution(0, len(values) - 1) for name, values in self._listed.items()}
-        self._ranges: dict[str, BaseDistribution] = {**space.ranges, **ranks}
+        # Optuna takes listed numbers for unordered names, and is slow on integers, so it is given positions.
+        self._ordered = {name: each for name, each in space.ranges.items() if is_ordered(each)}
+        self._ranges = {**space.ranges, **dict.fromkeys(self._ordered, FloatDistribution(0, 1))}
         self._study = _new_study()
         self._told: list[tuple[Blueprint, float]] = []
 
     def _choose(self, evidence: Evidence) -> Blueprint | None:
         self._tell(evidence.scores)
         rng = self._rng(evidence)
-        sampler = optuna.samplers.TPESampler(
+        self._study.sampler = optuna.samplers.TPESampler(
             seed=int(rng.integers(2**32)), multivariate=True, constant_liar=False
         )
-        trial = optuna.create_trial(state=optuna.trial.TrialState.RUNNING)
         for _ in range(ATTEMPTS):
-            if not (params := sampler.sample_relative(self._study, trial, self._ranges)):
-                break
-            listed = {name: values[params[name]] for name, values in self._listed.items()}
-            if (blueprint := self.space.blueprint(params | listed)) not in evidence.tried:
+            # This trial stays unfinished, so the sampler ignores it; its score arrives through `_tell`.
+            blueprint = self._blueprint(self._study.ask(self._ranges).params)
+            if blueprint not in evidence.tried:
                 return blueprint
         return self.space.draw(rng, avoid=evidence.tried)
 
@@ -54,8 +47,12 @@ class Tpe(Strategy):
         self._told = results
 
     def _params(self, blueprint: Blueprint) -> dict[str, Any]:
-        params = {name: getattr(blueprint, name) for name in self._ranges}
-        return params | {name: values.index(params[name]) for name, values in self._listed.items()}
+        values = {name: getattr(blueprint, name) for name in self._ranges}
+        return values | {name: position_of(each, values[name]) for name, each in self._ordered.items()}
+
+    def _blueprint(self, params: Params) -> Blueprint:
+        values = {name: value_at(each, params[name]) for name, each in self._ordered.items()}
+        return self.space.blueprint({**params, **values})
 
 
 def _new_study() -> optuna.Study:
