@@ -41,9 +41,9 @@ def default_count(*, cores: int, memory: int, gpus: int) -> int:
 
 
 def worker_environment(*, threads: int, gpu: str | None) -> dict[str, str]:
-    """Libraries read these as they load, so they must be set when the process starts."""
+    """This process's environment, with a worker's share in the variables that libraries read as they load."""
     shares = dict.fromkeys(_THREAD_VARIABLES, str(threads))
-    return shares | {"TF_NUM_INTEROP_THREADS": "1"} | _gpu_environment(gpu)
+    return {**os.environ, **shares, "TF_NUM_INTEROP_THREADS": "1", **_gpu_environment(gpu)}
 
 
 def _gpu_environment(gpu: str | None) -> dict[str, str]:

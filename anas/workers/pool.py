@@ -45,6 +45,7 @@ class Workers(ABC):
         self._data = Path()
         self._drivers: dict[str, Thread] = {}
         self._unfit: set[str] = set()
+        self._unreported: list[str] = []
         self._open: set[_Order] = set()
         self._queue: deque[_Order] = deque()
         self._results: list[tuple[int, Result]] = []
@@ -87,6 +88,9 @@ class Workers(ABC):
             self._result_waiting.wait_for(lambda: self._results or self._failure, timeout)
             if self._failure and not self._results:
                 raise self._failure
+            # Held back until another worker has proved itself: if all are unfit, one error says so.
+            while self._results and self._unreported:
+                logger.warning(self._unreported.pop(0))
             results, self._results = self._results, []
             return results
 
@@ -138,9 +142,8 @@ class Workers(ABC):
             del self._drivers[name]
             if unfit:
                 self._unfit.add(name)
-                if self._drivers:
-                    logger.warning("Going on without %s: %s", name, unfit)
-                else:
+                self._unreported.append(f"Going on without {name}: {unfit}")
+                if not self._drivers:
                     self._fail(unfit)
 
     def _keep_busy(self, worker: Worker) -> None:

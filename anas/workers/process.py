@@ -90,7 +90,7 @@ class _Child:
         try:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", child.PROGRAM],
-                env={**os.environ, **environment, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                env={**environment, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

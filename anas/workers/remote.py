@@ -4,26 +4,31 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any, cast
+from typing import TypeVar
 
 from anas.jobs import Job, Result
 from anas.workers import station
 from anas.workers.connection import Connection
 from anas.workers.contract import Routine
-from anas.workers.process import WorkerProcess
 
 CHUNK_BYTES = 8_000_000
+Reply = TypeVar("Reply")
 
 
 class RemoteWorker:
+    """A round trip through Dask takes tens of milliseconds, so a short job is made to need only one."""
+
     def __init__(self, connection: Connection, address: str, routine: Routine, device: str) -> None:
         connection.check_worker(address, routine.reply_seconds)
         self._call = partial(connection.call, address, routine.reply_seconds)
         self._station = connection.submit(address, station.Station, routine, device)
         self._calls = count()
+        self._unsent: Job | None = None
+        self._just_seen_ready = False
 
     def wait_until_ready(self, timeout: float) -> bool:
-        return bool(self._ask(station.drive, WorkerProcess.wait_until_ready, timeout))
+        ready, self._just_seen_ready = self._just_seen_ready, False
+        return ready or self._ask(station.wait_until_ready, timeout)
 
     def use(self, data: Path) -> None:
         for path in data.iterdir():
@@ -33,19 +38,23 @@ class RemoteWorker:
                     self._ask(station.append, path.name, file.read(CHUNK_BYTES))
 
     def begin(self, job: Job) -> None:
-        self._ask(station.drive, WorkerProcess.begin, job)
+        self._unsent = job
 
     def wait_for_result(self, timeout: float) -> Result | None:
-        return cast(Result | None, self._ask(station.drive, WorkerProcess.wait_for_result, timeout))
+        job, self._unsent = self._unsent, None
+        result, self._just_seen_ready = self._ask(station.work, job, timeout)
+        return result
 
     def restart(self) -> None:
-        self._ask(station.drive, WorkerProcess.restart)
+        self._ask(station.restart)
 
     def close(self) -> None:
         self._station.release()
 
-    def _ask(self, request: Callable[..., Any], *arguments: object) -> object:
-        reply = self._call(station.answer, self._station, next(self._calls), request, *arguments)
+    def _ask(self, request: Callable[..., Reply], *arguments: object) -> Reply:
+        reply: Reply | Exception = self._call(
+            station.answer, self._station, next(self._calls), request, *arguments
+        )
         if isinstance(reply, Exception):
             raise reply
         return reply

@@ -13,6 +13,7 @@ from typing import Any
 
 from distributed import get_worker
 
+from anas.jobs import Job, Result
 from anas.workers import hardware
 from anas.workers.contract import JobLostError, Routine, WorkerGoneError, WorkerUnfitError
 from anas.workers.process import WorkerProcess
@@ -25,6 +26,8 @@ class Station:
         host = get_worker()
         gpus = hardware.choose_gpus(device)
         environment = hardware.worker_environment(threads=host.state.nthreads, gpu=gpus[0] if gpus else None)
+        # Set by Dask's nanny, this makes glibc fetch fresh pages for every large tensor.
+        environment.pop("MALLOC_TRIM_THRESHOLD_", None)
         self.calls = 0
         self.data = Path(tempfile.mkdtemp(prefix="anas-", dir=host.local_directory))
         weakref.finalize(self, shutil.rmtree, self.data, ignore_errors=True)
@@ -42,8 +45,20 @@ def append(station: Station, name: str, chunk: bytes) -> None:
         file.write(chunk)
 
 
-def drive(station: Station, method: Callable[..., Any], *arguments: object) -> Any:
-    return method(station.process, *arguments)
+def wait_until_ready(station: Station, timeout: float) -> bool:
+    return station.process.wait_until_ready(timeout)
+
+
+def work(station: Station, new_job: Job | None, timeout: float) -> tuple[Result | None, bool]:
+    """The result, if there is one by the timeout, and whether the process is ready for another job."""
+    if new_job:
+        station.process.begin(new_job)
+    result = station.process.wait_for_result(timeout)
+    return result, result is not None and station.process.wait_until_ready(0)
+
+
+def restart(station: Station) -> None:
+    station.process.restart()
 
 
 def answer(station: object, calls_before: int, request: Callable[..., Any], *arguments: object) -> Any:
@@ -55,4 +70,5 @@ def answer(station: object, calls_before: int, request: Callable[..., Any], *arg
     try:
         return request(station, *arguments)
     except (JobLostError, WorkerUnfitError) as error:
-        return error
+        # A copy: the traceback would keep the station alive in a reference cycle.
+        return type(error)(*error.args)

@@ -95,6 +95,10 @@ def warm_up_badly():
     raise ImportError("libtensorflow is missing")
 
 
+def warm_up_unless_broken():
+    assert os.environ["CUDA_VISIBLE_DEVICES"] != "broken"
+
+
 def fingerprint(folder: Path) -> dict[str, str]:
     return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.iterdir()}
 

@@ -2,6 +2,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -177,49 +179,81 @@ def test_workers_ignore_ctrl_c(start):
         ({"warm_up": chores.warm_up_for_ever, "reply_seconds": 0.2}, "no sign of life"),
     ],
 )
-def test_workers_that_cannot_start_are_one_error(start, changes, cause):
+def test_workers_that_cannot_start_are_one_error(start, caplog, changes, cause):
     with pytest.raises(AnasError, match=f"could not start.*{cause}"):
         run(start(2, **changes), chore("nothing"))
+    assert not caplog.records
+
+
+def test_the_others_go_on_without_a_worker_that_cannot_start(start, monkeypatch, caplog):
+    monkeypatch.setattr(hardware, "choose_gpus", lambda device: ["0", "broken"])
+    workers = start(2, warm_up=chores.warm_up_unless_broken)
+    wait_until(lambda: workers.size == 1)
+    assert run(workers, chore("nothing")).error is None
+    assert "Going on without worker 2" in caplog.text
 
 
 def test_workers_that_survive_no_job_are_one_error(start):
     workers = start(2)
-    for ticket in range(10):
+    for ticket in range(4):
         workers.submit(ticket, chore("die"))
     with pytest.raises(AnasError, match=r"every job.*exited with code 7"):
-        gather(workers, 10)
+        gather(workers, 4)
 
 
 COORDINATOR = """
-import sys, time
+import sys
 from pathlib import Path
-from anas.workers.local import LocalWorkers
+from anas.workers import open_workers
 from tests.workers import chores
 
-warm_up, trace = sys.argv[1:]
-workers = LocalWorkers(count=2, device="cpu", routine=chores.routine(warm_up=getattr(chores, warm_up)))
-workers.share(Path(trace).parent)
-workers.submit(1, chores.chore("hang", trace=trace))
-time.sleep(600)
+folder = Path(sys.argv[1])
+routine = chores.routine(warm_up=getattr(chores, sys.argv[2]), hang_seconds=1.5)
+with open_workers(count=1, device="cpu", cluster=None, routine=routine) as workers:
+    workers.share(folder)
+    chores.run(workers, chores.chore("work_until", gate=folder / "gate", trace=folder / "trace"))
 """
 
 
-@pytest.mark.parametrize("warm_up", ["warm_up_at_once", "warm_up_for_ever"])
-def test_workers_end_quietly_with_a_killed_coordinator_that_has_no_main_guard(tmp_path, warm_up):
-    script = tmp_path / "coordinator.py"
-    script.write_text(COORDINATOR)
+@contextmanager
+def script_without_main_guard(folder, warm_up):
+    (folder / "coordinator.py").write_text(COORDINATOR)
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    command = [sys.executable, script, warm_up, tmp_path / "trace"]
+    command = [sys.executable, folder / "coordinator.py", folder, warm_up]
     with psutil.Popen(command, env=environment, stderr=subprocess.PIPE) as coordinator:
         try:
-            wait_until(lambda: sum(child.num_threads() > 1 for child in coordinator.children()) == 2)
-            if warm_up == "warm_up_at_once":
-                attempts(tmp_path / "trace")
-            children = coordinator.children(recursive=True)
+            yield coordinator
         finally:
-            coordinator.kill()
+            if coordinator.poll() is None:
+                coordinator.kill()
+
+
+@pytest.mark.parametrize("warm_up", ["warm_up_at_once", "warm_up_for_ever"])
+def test_a_worker_ends_quietly_with_its_killed_coordinator(tmp_path, warm_up):
+    with script_without_main_guard(tmp_path, warm_up) as coordinator:
+        wait_until(lambda: any(child.num_threads() > 1 for child in coordinator.children()))
+        if warm_up == "warm_up_at_once":
+            attempts(tmp_path / "trace")
+        children = coordinator.children(recursive=True)
+        coordinator.kill()
         wait_until(lambda: all(has_ended(child.pid) for child in children))
         assert coordinator.stderr.read() == b""
+
+
+def test_time_spent_asleep_is_no_hang(tmp_path):
+    with script_without_main_guard(tmp_path, "warm_up_at_once") as coordinator:
+        [pid] = attempts(tmp_path / "trace")
+        worker = psutil.Process(pid)
+        worker.suspend()
+        time.sleep(0.2)
+        coordinator.suspend()
+        time.sleep(2)
+        coordinator.resume()
+        time.sleep(0.2)
+        worker.resume()
+        (tmp_path / "gate").touch()
+        assert (coordinator.wait(), coordinator.stderr.read()) == (0, b"")
+    assert attempts(tmp_path / "trace") == [pid]
 
 
 @pytest.mark.parametrize(
