@@ -13,7 +13,7 @@ SCRATCH_PREFIX = ".partial-"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path; the file or new folder written there becomes `path` if the block succeeds."""
+    """Yield a scratch path; the file or flat folder written there becomes `path` if the block succeeds."""
     folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=path.parent))
     try:
         scratch = folder / path.name
@@ -21,6 +21,8 @@ def replacing(path: Path) -> Iterator[Path]:
         for file in scratch.iterdir() if scratch.is_dir() else [scratch]:
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
+        if scratch.is_dir() and path.is_dir():
+            path.rename(folder / f"{path.name}.old")
         scratch.replace(path)
     finally:
         shutil.rmtree(folder, ignore_errors=True)

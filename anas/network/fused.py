@@ -21,7 +21,9 @@ _MATRIX, _VECTOR = tf.TensorSpec([None, None]), tf.TensorSpec([None])
 
 @tf.custom_gradient
 def gather_max(words: Tensor, tokens: Tensor) -> Tensor:
-    maxima, winners = _run(kernels.gather_max, [words, tokens], _MATRIX, tf.TensorSpec([None, None], tf.int32))
+    maxima, winners = _run(
+        kernels.gather_max, [words, tokens], _MATRIX, tf.TensorSpec([None, None], tf.int32)
+    )
 
     def gradient(upstream: Tensor) -> Tensor:
         return *_run(kernels.gather_max_gradient, [upstream, winners, tf.shape(words)[0]], _MATRIX), None

@@ -17,18 +17,23 @@ def gather_max(words: Floats, tokens: Ints) -> tuple[Floats, Ints]:
     units = words.shape[1]
     maxima = np.empty((len(tokens), units), np.float32)
     winners = np.empty((len(tokens), units), np.int32)
+    # Two rows take turns. Updating one in place compiles to masked stores, which are slow on AMD processors.
+    best, best_next = np.empty(units, np.float32), np.empty(units, np.float32)
+    winner, winner_next = np.empty(units, np.int32), np.empty(units, np.int32)
     for text in range(len(tokens)):
-        best, winner = maxima[text], winners[text]
-        best[:] = -np.inf
-        winner[:] = 0
-        for word in tokens[text]:
-            values = words[word]
+        for unit in range(units):
+            best[unit], winner[unit] = -np.inf, 0
+        for slot in range(tokens.shape[1]):
+            word = tokens[text, slot]
             for unit in range(units):
-                value, top, holder = values[unit], best[unit], winner[unit]
-                winner[unit] = word if value > top else holder
-                best[unit] = value if value > top else top
+                value, top, holder = words[np.uint32(word), unit], best[unit], winner[unit]
+                winner_next[unit] = word if value > top else holder
+                best_next[unit] = value if value > top else top
+            best, best_next, winner, winner_next = best_next, best, winner_next, winner
             if word == 0:
                 break
+        for unit in range(units):
+            maxima[text, unit], winners[text, unit] = best[unit], winner[unit]
     return maxima, winners
 
 
@@ -82,7 +87,13 @@ def finish_block(
 
 @compiled
 def finish_block_gradient(
-    upstream: Floats, kept: Floats, mean: Floats, variance: Floats, gamma: Floats, rate: Floats, epsilon: Floats
+    upstream: Floats,
+    kept: Floats,
+    mean: Floats,
+    variance: Floats,
+    gamma: Floats,
+    rate: Floats,
+    epsilon: Floats,
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The gradients of the product, the bias, gamma and beta."""
     rows, units = upstream.shape

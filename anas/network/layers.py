@@ -41,9 +41,13 @@ class Block(Affine):
         self.variance = self.add_weight(name="variance", shape=(units,), initializer="ones", trainable=False)
 
     def call(self, values: Tensor) -> Tensor:
-        return plain.normalize(ops.relu(super().call(values)), self.mean, self.variance, self.gamma, self.beta)
+        return plain.normalize(
+            ops.relu(super().call(values)), self.mean, self.variance, self.gamma, self.beta
+        )
 
-    def learn(self, values: Tensor, rate: Tensor, momentum: Tensor, seed: Tensor, steps: ModuleType) -> Tensor:
+    def learn(
+        self, values: Tensor, rate: Tensor, momentum: Tensor, seed: Tensor, steps: ModuleType
+    ) -> Tensor:
         """The block in training: it drops units, and follows the batch's moments."""
         weights = [ops.convert_to_tensor(weight) for weight in (self.bias, self.gamma, self.beta)]
         output, *moments = steps.finish_block(ops.matmul(values, self.kernel), *weights, rate, seed)

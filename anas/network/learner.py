@@ -152,7 +152,9 @@ class Learner:
 def restore(network: Network, checkpoint: bytes) -> None:
     weights = network.trainable_weights + network.non_trainable_weights
     ends = np.cumsum([np.prod(weight.shape) for weight in weights])
-    for weight, values in zip(weights, np.split(np.frombuffer(checkpoint, np.float32), ends[:-1]), strict=True):
+    for weight, values in zip(
+        weights, np.split(np.frombuffer(checkpoint, np.float32), ends[:-1]), strict=True
+    ):
         weight.assign(values.reshape(weight.shape))
 
 

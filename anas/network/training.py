@@ -2,7 +2,6 @@
 
 import math
 import random
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from anas.clock import Stopwatch
 from anas.evaluation import metrics
 from anas.features.corpus import Corpus
 from anas.jobs import Result, Training
@@ -30,7 +30,7 @@ def train(
 
     Raises FloatingPointError when training diverges.
     """
-    started = time.monotonic()
+    clock = Stopwatch()
     blueprint, budget = job.blueprint, job.budget
     batch_size = min(blueprint.batch_size, budget.batch_cap or blueprint.batch_size)
     # Adam takes about the same path when its rate follows the root of the batch size.
@@ -52,7 +52,7 @@ def train(
                 raise FloatingPointError(f"the loss is {losses[-1]} at step {learner.steps}")
             beat()
             seen += len(rows)
-            progress = max(seen / budget.pairs, (time.monotonic() - started) / (budget.seconds or math.inf))
+            progress = max(seen / budget.pairs, (clock()) / (budget.seconds or math.inf))
             if progress >= 1:
                 break
         if budget.validation_pairs and progress < 1:
@@ -63,7 +63,7 @@ def train(
         history.append(
             {
                 "epoch": math.ceil(seen / len(corpus.train)),
-                "seconds": time.monotonic() - started,
+                "seconds": clock(),
                 "loss": float(np.mean(losses)),
                 **{f"validation_{name}": figures[name] for name in ("accuracy", "auc", "log_loss")},
             }
@@ -72,7 +72,7 @@ def train(
             on_epoch(history[-1])
         if best.score is None or figures["auc"] > best.score:
             best = Result(score=figures["auc"], checkpoint=learner.checkpoint(), logits=logits)
-    seconds = time.monotonic() - started
+    seconds = clock()
     return replace(best, steps=learner.steps, pairs_seen=seen, seconds=seconds, history=history)
 
 

@@ -1,13 +1,15 @@
 """What a worker runs. Importing this module is cheap: Keras loads on first use."""
 
+import ctypes
 import logging
 import os
+import platform
 import tempfile
-import time
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
+from anas.clock import Stopwatch
 from anas.features.corpus import Corpus
 from anas.jobs import Export, Job, Result
 
@@ -17,7 +19,10 @@ def warm_up() -> None:
     """Load Keras and TensorFlow without their log noise."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    # TensorFlow turns oneDNN on for recent Intel processors only, though AMD's gain from it too.
+    if platform.machine() in ("x86_64", "AMD64"):
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    _keep_freed_memory()
     # TensorFlow's C++ code writes to the descriptor before it has read its log level.
     with tempfile.TemporaryFile() as noise:
         stderr = os.dup(2)
@@ -36,6 +41,15 @@ def warm_up() -> None:
         logging.getLogger(library).setLevel(logging.ERROR)
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands large arrays back to the kernel, and each step would then pay to fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 256 << 20)
+        libc.mallopt(mmap_threshold, 32 << 20)
+
+
 def perform(
     job: Job,
     data: Path,
@@ -45,7 +59,7 @@ def perform(
     """Run a job on the corpus saved in `data`, calling `beat` at each step. A failure is a result too."""
     warm_up()
     corpus = _corpus(data)
-    started = time.monotonic()
+    clock = Stopwatch()
     try:
         if isinstance(job, Export):
             from anas.network.export import export
@@ -56,7 +70,7 @@ def perform(
         return train(job, corpus, beat, on_epoch)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
-        return Result(error=f"{type(error).__name__}: {cause}", seconds=time.monotonic() - started)
+        return Result(error=f"{type(error).__name__}: {cause}", seconds=clock())
 
 
 _corpus = lru_cache(maxsize=1)(Corpus.load)

@@ -1,0 +1,43 @@
+"""A search's progress: one line that updates on a terminal, and a plain line now and then elsewhere."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+
+from anas.cli.outcome import describe
+from anas.clock import format_duration
+from anas.search.coordinator import Progress
+
+PLAIN_LINE_SECONDS = 15
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Progress], None]]:
+    console = Console(stderr=True, highlight=False, markup=False)
+    if console.is_terminal:
+        with console.status("Preparing") as status:
+            yield lambda progress: status.update(_line(progress, "\n"))
+        return
+
+    last_shown = -math.inf
+
+    def show(progress: Progress) -> None:
+        nonlocal last_shown
+        if progress.elapsed - last_shown >= PLAIN_LINE_SECONDS:
+            last_shown = progress.elapsed
+            print(_line(progress, " | "), file=sys.stderr, flush=True)
+
+    yield show
+
+
+def _line(progress: Progress, before_best: str) -> str:
+    line = f"{format_duration(progress.elapsed)} elapsed"
+    if math.isfinite(progress.limit):
+        line += f", {format_duration(progress.limit - progress.elapsed)} left"
+    line += f" | {progress.stage} | {progress.scored:,} scored, {progress.failed:,} failed"
+    if best := progress.best:
+        line += f"{before_best}best AUC {best.score:.3f}: {describe(best.blueprint.to_dict())}"
+    return line

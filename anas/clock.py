@@ -1,0 +1,82 @@
+"""Time as a search is charged for it, and durations as people write them."""
+
+import math
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from anas.errors import AnasError
+
+LONGEST_TICK = 10.0
+_UNITS = {"h": 3600, "m": 60, "s": 1}
+_AMOUNT = r"(\d+(?:\.\d*)?|\.\d+) *(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) *"
+
+
+class _AwakeClock:
+    """A thread reads it every second, so a long gap between readings means that the process was stopped."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._last, self._total = time.monotonic(), 0.0
+        threading.Thread(target=self._tick, daemon=True).start()
+
+    def read(self) -> float:
+        with self._lock:
+            gap = time.monotonic() - self._last
+            self._last += gap
+            self._total += gap if gap < LONGEST_TICK else 0
+            return self._total
+
+    def _tick(self) -> None:
+        while True:
+            time.sleep(1)
+            self.read()
+
+
+_clock = cache(_AwakeClock)
+
+
+def awake_seconds() -> float:
+    """Like `time.monotonic`, but it stands still while the process is suspended or the machine sleeps."""
+    return _clock().read()
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self._origin = awake_seconds()
+
+    def __call__(self) -> float:
+        return awake_seconds() - self._origin
+
+    def add(self, seconds: float) -> None:
+        self._origin -= seconds
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        before = self()
+        yield
+        self.add(before - self())
+
+
+def parse_duration(text: str) -> float:
+    """Seconds for the likes of `90s`, `30m` and `1h30m`; infinity for `none`."""
+    spelled = text.strip().lower()
+    if spelled == "none":
+        return math.inf
+    if not re.fullmatch(f"(?:{_AMOUNT})+", spelled):
+        raise AnasError(f'--time takes a duration such as 90s, 30m or 1h30m, or none, but is "{text}".')
+    return sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_AMOUNT, spelled))
+
+
+def format_duration(seconds: float) -> str:
+    """In the form that `parse_duration` reads, to the second."""
+    if math.isinf(seconds):
+        return "none"
+    parts, left = [], max(0, round(seconds))
+    for unit, size in _UNITS.items():
+        amount, left = divmod(left, size)
+        parts.append(f"{amount}{unit}" if amount else "")
+    return "".join(parts) or "0s"

@@ -1,0 +1,92 @@
+"""Keeps the workers busy with the scheduler's trials, and records what comes back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from anas.jobs import Job, Result, Training
+from anas.runs.checkpoints import Checkpoints
+from anas.runs.trials import Trial
+from anas.search.scheduler import CLOSING_SECONDS, Scheduler
+from anas.workers import Workers
+
+WAKE_SECONDS = 0.5
+GRACE_SECONDS = 15.0
+"""How long past the deadline a final training may take to hand in its work."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    elapsed: float
+    limit: float
+    stage: str
+    scored: int
+    failed: int
+    best: Trial | None
+
+
+def coordinate(
+    scheduler: Scheduler, workers: Workers, checkpoints: Checkpoints, show: Callable[[Progress], None]
+) -> None:
+    """Return when the scheduler has nothing more to train, or its time is up."""
+    standings = scheduler.standings
+    for trial in sorted(standings.running, key=lambda trial: trial.number):
+        workers.submit(trial.number, _resumed(trial.job, scheduler.deadline - scheduler.clock()))
+    while True:
+        while workers.idle and (started := scheduler.start_next(workers.size)):
+            workers.submit(started.number, started.job)
+        if workers.idle and not standings.running:
+            return
+        if _is_overdue(scheduler):
+            workers.cancel()
+            return
+        for number, result in workers.collect(WAKE_SECONDS):
+            _record(scheduler, checkpoints, scheduler.journal.trials[number], result)
+        show(_progress(scheduler))
+
+
+def perform_all(workers: Workers, jobs: Sequence[Job]) -> list[Result]:
+    """Run jobs that are no trials, such as exports, on workers that have nothing else to do."""
+    for ticket, job in enumerate(jobs):
+        workers.submit(ticket, job)
+    results: dict[int, Result] = {}
+    while len(results) < len(jobs):
+        results.update(workers.collect(WAKE_SECONDS))
+    return [results[ticket] for ticket in range(len(jobs))]
+
+
+def _resumed(job: Training, seconds_left: float) -> Training:
+    if job.budget.seconds is None:
+        return job
+    seconds = min(job.budget.seconds, max(seconds_left - CLOSING_SECONDS, CLOSING_SECONDS))
+    return replace(job, budget=replace(job.budget, seconds=seconds))
+
+
+def _is_overdue(scheduler: Scheduler) -> bool:
+    finishing = any(trial.job.budget.seconds for trial in scheduler.standings.running)
+    late = scheduler.clock() > scheduler.deadline + (GRACE_SECONDS if finishing else 0)
+    return late and bool(scheduler.standings.leaders())
+
+
+def _record(scheduler: Scheduler, checkpoints: Checkpoints, trial: Trial, result: Result) -> None:
+    """In this order, so that a kill at any point leaves every leader in the journal with its weights."""
+    standings = scheduler.standings
+    leads = result.score is not None and standings.would_lead(trial.rung, result.score)
+    if leads:
+        checkpoints.save(trial, result)
+    scheduler.journal.settle(trial, result, scheduler.clock())
+    standings.refresh()
+    if leads:
+        checkpoints.keep_only(standings.leaders())
+
+
+def _progress(scheduler: Scheduler) -> Progress:
+    standings, final = scheduler.standings, scheduler.ladder.final
+    waiting = sum(trial.rung == 0 for trial in standings.running)
+    return Progress(
+        elapsed=scheduler.clock(),
+        limit=scheduler.journal.limit or 0.0,
+        stage="final training" if scheduler.rung == final else f"rung {scheduler.rung + 1} of {final}",
+        scored=len(standings.tried) - len(standings.failed) - waiting,
+        failed=len(standings.failed),
+        best=next(iter(standings.leaders()), None),
+    )

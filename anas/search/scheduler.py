@@ -1,0 +1,157 @@
+"""Successive halving within a time limit: what trains next, and with which budget."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+
+from anas.blueprint import Blueprint
+from anas.jobs import Training
+from anas.runs.journal import Journal
+from anas.runs.trials import Trial
+from anas.search.ladder import GROWTH, LARGEST_FIRST_SHARE, Ladder, batch_cap
+from anas.search.standings import Standings
+from anas.search.strategies import Evidence, Strategy
+
+FEWEST_PROMOTED = 3
+FINALISTS = 2
+"""Without a time limit. With one, finalists train until it is reached."""
+NEW_DEPTH_EVERY = 4
+CLOSING_SECONDS = 2.0
+"""A final training's last step and its validation come after its time is up."""
+
+
+class Scheduler:
+    """Climbs the ladder rung by rung. Time that a rung leaves unused goes to those above.
+
+    It decides from the journal and the clock alone, so a new one carries on where another stopped.
+    With an infinite `deadline` the clock decides nothing.
+    """
+
+    def __init__(
+        self,
+        *,
+        strategy: Strategy,
+        ladder: Ladder,
+        journal: Journal,
+        clock: Callable[[], float],
+        deadline: float,
+        seed: int,
+    ) -> None:
+        self.strategy, self.ladder, self.journal = strategy, ladder, journal
+        self.clock, self.deadline, self.seed = clock, deadline, seed
+        self.standings = Standings(journal)
+        this_round = journal.trials[journal.round_start :]
+        self.rung = this_round[-1].rung if this_round else 0
+        self._on_rung = [trial for trial in this_round if trial.rung == self.rung]
+
+    def start_next(self, workers: int) -> Trial | None:
+        """Record the start of a trial and return it; None when nothing should start now."""
+        self.standings.refresh()
+        now = self.clock()
+        for rung in range(self.rung, self.ladder.final + 1):
+            if rung > self.rung and self.standings.running and not self._may_run_ahead():
+                break
+            on_rung = self._on_rung if rung == self.rung else []
+            if rung == self.ladder.final:
+                job = self._final_job(on_rung, now)
+            else:
+                job = self._halving_job(rung, on_rung, now, workers)
+            if job:
+                on_rung.append(self.journal.start(rung, job, now))
+                self.rung, self._on_rung = rung, on_rung
+                self.standings.refresh()
+                return on_rung[-1]
+        return None
+
+    def _may_run_ahead(self) -> bool:
+        """Under a time limit, an idle worker costs more than a result that comes late."""
+        return math.isfinite(self.deadline) and len(self.standings.scores[self.rung]) >= 2
+
+    def _halving_job(self, rung: int, on_rung: list[Trial], now: float, workers: int) -> Training | None:
+        began = on_rung[0].started if on_rung else now
+        span = (self.deadline - began) * self.ladder.share(rung)
+        if rung == 0:
+            span = self._first_span(span, began, now, len(on_rung))
+        left = began + span - now
+        # However late it is, a search goes on until it has something to deliver.
+        if left <= 0 and (rung > 0 or self.standings.leaders()):
+            return None
+
+        budget = self.ladder.budgets[rung]
+        below = self.standings.rungs_below(rung)
+        blueprint = None
+        if below:
+            typical = _seconds_for(budget.pairs, next(self.standings.ranking(below[0])))
+            too_few_fit = not on_rung and typical * FEWEST_PROMOTED > span * workers
+            if too_few_fit:
+                return None
+            blueprint = self._promote(rung, below[0], left + span / 4)
+        if blueprint is None and (rung == 0 or (below and typical < left)):
+            blueprint = self._propose(rung, min(1.0, (now - began) / span) if span > 0 else 1.0)
+        return blueprint and Training(blueprint=blueprint, budget=budget, seed=self.seed)
+
+    def _first_span(self, span: float, began: float, now: float, started: int) -> float:
+        waiting = self.strategy.generated - len(self.standings.tried)
+        longest = (self.deadline - began) * LARGEST_FIRST_SHARE
+        all_fit = started and waiting > 0 and (now - began) * (1 + waiting / started) < longest
+        return max(span, longest) if all_fit else span
+
+    def _promote(self, rung: int, source: int, seconds: float) -> Blueprint | None:
+        entered = self.standings.entered[rung]
+        if len(entered) >= max(FEWEST_PROMOTED, math.ceil(len(self.standings.scores[source]) / GROWTH)):
+            return None
+        ranking = self.standings.ranking(source)
+        # Deep stacks start slowly, so each depth's best gets a longer training before it is judged.
+        if source == 0 and len(entered) % NEW_DEPTH_EVERY == NEW_DEPTH_EVERY - 1:
+            depths = {blueprint.blocks for blueprint in entered}
+            others = (trial for trial in self.standings.ranking(0) if trial.blueprint.blocks not in depths)
+            ranking = chain(others, ranking)
+        pairs = self.ladder.budgets[rung].pairs
+        waiting = (trial for trial in ranking if trial.blueprint not in entered)
+        best = next(waiting, None)
+        return best.blueprint if best and _seconds_for(pairs, best) <= seconds else None
+
+    def _final_job(self, on_rung: list[Trial], now: float) -> Training | None:
+        final, budget = self.ladder.final, self.ladder.budgets[-1]
+        timed = math.isfinite(self.deadline)
+        seconds = self.deadline - now - CLOSING_SECONDS
+        if timed:
+            budget = replace(budget, seconds=max(seconds, CLOSING_SECONDS))
+        if final == 0:
+            blueprint = self._propose(0, 0.0) if seconds > 0 or not self.standings.leaders() else None
+            return blueprint and Training(blueprint=blueprint, budget=budget, seed=self.seed)
+
+        rivals = [trial for trial in on_rung if trial.blueprint not in self.standings.failed]
+        if (seconds < CLOSING_SECONDS) if timed else (len(rivals) >= FINALISTS):
+            return None
+        below = self.standings.rungs_below(final)
+        for trial in chain.from_iterable(map(self.standings.ranking, below)):
+            pairs = min(budget.pairs, seconds / _seconds_for(1, trial))
+            earlier = self.standings.entered[final].get(trial.blueprint)
+            # A run that was given more time may train a finalist again, if it can be for much longer.
+            if earlier and (
+                earlier in on_rung or not earlier.result or pairs < 2 * earlier.result.pairs_seen
+            ):
+                continue
+            if pairs < self.ladder.budgets[below[0]].pairs:
+                return None
+            budget = replace(budget, batch_cap=batch_cap(pairs))
+            return Training(blueprint=trial.blueprint, budget=budget, seed=self.seed)
+        return None
+
+    def _propose(self, rung: int, progress: float) -> Blueprint | None:
+        evidence = Evidence(
+            rung=rung,
+            last=rung == self.ladder.final - 1,
+            scores=self.standings.scores[rung],
+            tried=self.standings.tried,
+            progress=progress,
+        )
+        return self.strategy.propose(evidence)
+
+
+def _seconds_for(pairs: int, trial: Trial) -> float:
+    """At the pace of an earlier trial of the same candidate."""
+    assert trial.result is not None
+    return pairs * max(trial.result.seconds, 1e-6) / trial.result.pairs_seen

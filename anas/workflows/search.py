@@ -1,0 +1,177 @@
+"""`anas search`: from labelled pairs to a run folder with a model in it."""
+
+import json
+import logging
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from anas.clock import Stopwatch, format_duration
+from anas.errors import AnasError
+from anas.features.corpus import Corpus
+from anas.features.featurizer import Featurizer
+from anas.files import write_json
+from anas.runs.folder import RunFolder
+from anas.runs.journal import Journal
+from anas.runs.trials import Trial, candidate_rows
+from anas.search.coordinator import Progress, coordinate, perform_all
+from anas.search.ladder import rough_seconds
+from anas.search.scheduler import Scheduler
+from anas.search.space import Space
+from anas.search.standings import Standings
+from anas.search.strategies import Strategy, make_strategy
+from anas.workers import Workers, open_workers
+from anas.workflows.dataset import Dataset, DataSettings
+from anas.workflows.delivery import deliver, figures, seconds_for_each_member
+from anas.workflows.search_settings import SearchSettings, check_resumable, check_time
+
+log = logging.getLogger(__name__)
+
+MOST_MEMBERS = 4
+DELIVERY_SHARE = 0.03
+"""Of the time limit; what it pays for bounds the size of the ensemble."""
+
+
+def search(
+    run: RunFolder,
+    data: DataSettings,
+    settings: SearchSettings,
+    clock: Stopwatch,
+    show: Callable[[Progress], None],
+) -> dict[str, Any]:
+    """Run or resume a search, and return its summary. Ctrl-C first saves the best model so far."""
+    space = settings.load_space()
+    strategy = make_strategy(
+        settings.strategy, space, candidates=settings.candidates, seed=data.seed, predictor=settings.predictor
+    )
+    # Opened first, so that workers load TensorFlow while the pairs are read.
+    with open_workers(count=settings.workers, device=settings.device, cluster=settings.cluster) as workers:
+        dataset = Dataset.read(data, clock)
+        _check_enough_time(settings.time, dataset)
+        featurizer, corpus = dataset.encode(clock)
+        with run.locked(resume=settings.resume):
+            task = _Search(run, settings, dataset, featurizer, corpus, strategy, workers, clock)
+            journal = task.open_journal(space)
+            if journal.ended and run.summary.exists():
+                log.info(f"The search in {run.path} is finished. A longer --time extends it.")
+                return {**json.loads(run.summary.read_bytes()), "run": str(run.path)}
+            corpus.save(run.corpus)
+            workers.share(run.corpus)
+            try:
+                return task.finish(journal, show)
+            except KeyboardInterrupt:
+                task.save_best_so_far()
+                raise
+
+
+def _check_enough_time(limit: float, dataset: Dataset) -> None:
+    starting = 25 + sum(map(len, dataset.pairs.left)) / 1_200_000
+    least = 5 * math.ceil((starting + 10 + seconds_for_each_member(dataset)) / 5)
+    if limit < least:
+        raise AnasError(
+            f"--time {format_duration(limit)} is too short to train anything on {len(dataset.pairs):,} pairs. "
+            f"The least that would do is --time {least}s."
+        )
+
+
+@dataclass(frozen=True)
+class _Search:
+    run: RunFolder
+    settings: SearchSettings
+    dataset: Dataset
+    featurizer: Featurizer
+    corpus: Corpus
+    strategy: Strategy
+    workers: Workers
+    clock: Stopwatch
+
+    def open_journal(self, space: Space) -> Journal:
+        run, limit = self.run, self.settings.time
+        wanted = self.settings.describe(space) | self.dataset.describe(self.featurizer)
+        if stored := run.read_settings():
+            check_resumable(run.path, stored, wanted)
+        journal = Journal(run.journal)
+        if journal.limit is not None:
+            check_time(run.path, journal.limit, limit)
+            log.info(
+                f"Resuming after {format_duration(journal.elapsed)} and {len(journal.settled):,} trials."
+            )
+        self.clock.add(journal.elapsed)
+        if journal.limit != limit:
+            run.write_settings(wanted | {"time": format_duration(limit), "given": self.dataset.given()})
+            write_json(run.space, space.to_dict())
+            journal.open_round(limit, self.clock())
+        return journal
+
+    def finish(self, journal: Journal, show: Callable[[Progress], None]) -> dict[str, Any]:
+        settings, training_pairs = self.settings, len(self.corpus.train)
+        each = seconds_for_each_member(self.dataset)
+        affordable = min(MOST_MEMBERS, DELIVERY_SHARE * settings.time / each)
+        most_members = 1 if settings.preset else max(1, int(affordable))
+        scheduler = Scheduler(
+            strategy=self.strategy,
+            ladder=settings.ladder(training_pairs),
+            journal=journal,
+            clock=self.clock,
+            deadline=settings.time - most_members * each,
+            seed=self.dataset.settings.seed,
+        )
+        log.info(f"Searching in {self.run.path} with {self.workers.description}.")
+        if settings.preset:
+            self._announce_full_protocol(scheduler.ladder.budgets[-1].pairs)
+        coordinate(scheduler, self.workers, self.run.checkpoints, show)
+
+        rows = self._write_trials(journal)
+        leaders = scheduler.standings.leaders()
+        if not leaders:
+            raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
+        members = self._deliver(leaders, most_members)
+        statuses = Counter(row["status"] for row in rows)
+        measured = figures(self.run, self.dataset)
+        summary = {
+            "run": str(self.run.path),
+            "seconds": round(self.clock(), 1),
+            "candidates": {
+                "generated": self.strategy.generated or len(rows),
+                "trained": statuses["trained"],
+                "failed": statuses["failed"],
+            },
+            "best": members[0].blueprint.to_dict(),
+            "members": len(members),
+            **measured,
+        }
+        write_json(self.run.summary, summary)
+        journal.end(self.clock())
+        return summary
+
+    def save_best_so_far(self) -> None:
+        # The interruption may have come halfway through an update, so only the disk is trusted.
+        journal = Journal(self.run.journal)
+        self.workers.cancel()
+        self._write_trials(journal)
+        if leaders := Standings(journal).leaders():
+            log.info("Stopping. Saving the best model so far; press Ctrl-C again to skip that.")
+            self._deliver(leaders, most_members=1)
+            log.info(f"The best model so far is in {self.run.path}.")
+
+    def _write_trials(self, journal: Journal) -> list[dict[str, Any]]:
+        rows = candidate_rows(journal.trials, len(self.corpus.train))
+        self.run.write_trials(rows)
+        return rows
+
+    def _deliver(self, leaders: list[Trial], most_members: int) -> list[Trial]:
+        perform = partial(perform_all, self.workers)
+        return deliver(self.run, leaders, self.featurizer, self.corpus, perform, most_members)
+
+    def _announce_full_protocol(self, pairs: int) -> None:
+        pool, dimensions = getattr(self.strategy, "pool", []), self.corpus.table.shape[1]
+        seconds = sum(rough_seconds(each, dimensions, pairs) for each in pool) / max(1, self.workers.size)
+        spelled = f"{seconds / 86400:.0f} days" if seconds > 172_800 else format_duration(seconds)
+        log.info(
+            f"The published protocol trains {len(pool):,} candidates for {self.settings.epochs} epochs each. "
+            f"Its estimated duration on CPUs is about {spelled}.\n"
+            "The quick alternative: anas search --space paper --strategy grid-random --time 60m"
+        )

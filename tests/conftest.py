@@ -1,0 +1,38 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from anas.data.demo import demo_rows
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache_and_no_downloads(tmp_path_factory):
+    os.environ["ANAS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["ANAS_OFFLINE"] = "1"
+
+
+@pytest.fixture(scope="session")
+def pairs_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("pairs") / "pairs.jsonl"
+    rows = [{"text1": left, "text2": right, "label": label} for left, right, label in demo_rows()[:3000]]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+@pytest.fixture(scope="session")
+def trained_run(tmp_path_factory, pairs_file):
+    """The run folder of a small `anas train`."""
+    folder = tmp_path_factory.mktemp("trained")
+    config = folder / "config.json"
+    config.write_text(json.dumps({"blocks": 1, "units": 64, "batch_size": 64, "both_orders": True}))
+    command = ["train", "--data", pairs_file, "--config", config, "--epochs", "8", "--out", folder / "run"]
+    subprocess.run([sys.executable, "-m", "anas", *command], check=True, capture_output=True)
+    return folder / "run"
+
+
+@pytest.fixture(scope="session")
+def model_folder(trained_run):
+    return trained_run / "model"
