@@ -7,8 +7,13 @@ from typing import Annotated, NoReturn
 import typer
 
 import anas
+from anas.cli.evaluate import evaluate
 from anas.cli.fetch import fetch
+from anas.cli.inspect import inspect
 from anas.cli.notices import show_notices
+from anas.cli.predict import predict
+from anas.cli.search import search
+from anas.cli.train import train
 from anas.errors import AnasError
 
 BAD_INPUT = 2
@@ -19,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (fetch,):
+for command in (search, train, predict, evaluate, inspect, fetch):
     app.command()(command)
 
 

@@ -26,6 +26,11 @@ class Columns:
     label: int | None = None
     split: int | None = None
 
+    @property
+    def needed(self) -> int:
+        """The fewest cells that hold both texts."""
+        return max(*self.left, *self.right) + 1
+
     def names(self, table: Table) -> list[str]:
         """The two texts, then the label if there is one."""
         groups = [self.left, self.right] if self.label is None else [self.left, self.right, (self.label,)]
@@ -185,7 +190,7 @@ def _is_named(table: Table, position: int, pattern: re.Pattern[str]) -> bool:
 
 
 def _mean_words(table: Table, position: int) -> float:
-    return fmean([count_words(cell) for cell in table.column(position)] or [0])
+    return fmean([count_words(cell[:200]) for cell in table.column(position)] or [0])
 
 
 def _list(table: Table, positions: Iterable[int]) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from anas.data.labels import BLANK, INVALID, read_labels
 from anas.data.names import SPLITS
 from anas.data.options import ReadOptions
-from anas.data.rows import BLANK_ROW, PairTable, Tally, open_pair_table
+from anas.data.rows import PairTable, Tally, open_pair_table
 from anas.errors import AnasError
 
 __all__ = ["Pairs", "ReadOptions", "Reading", "read_pairs", "read_with_account"]
@@ -59,42 +59,29 @@ def read_with_account(source: Any, options: ReadOptions) -> Reading:
     with open_pair_table(source, options) as found:
         log.info(f"{found.describe()}.")
         skipped = Tally(found.table)
-        numbers, left, right, raw_labels, raw_splits = _collect(found, skipped)
-    labels = _labels(found, raw_labels, options)
-    split = None if found.columns.split is None else _splits(raw_splits)
+        left, right, labels, splits = found.collect(skipped)
+        pairs = Pairs(left, right, _labels(found, labels, options), _splits(splits))
+        pairs = _without_unusable(pairs, found, skipped)
+    _judge_losses(found.table.name, skipped, len(pairs))
+    return Reading(pairs, found, skipped)
+
+
+def _without_unusable(pairs: Pairs, found: PairTable, skipped: Tally) -> Pairs:
     troubles = {}
-    if labels is not None:
-        troubles = {NO_LABEL: labels == BLANK, "a label that I can't read": labels == INVALID}
-    if split is not None:
-        troubles["a split other than train, validation or test"] = split == ""
-    usable = np.ones(len(left), bool)
+    if pairs.labels is not None:
+        troubles = {NO_LABEL: pairs.labels == BLANK, "a label that I can't read": pairs.labels == INVALID}
+    if pairs.split is not None:
+        troubles["a split other than train, validation or test"] = pairs.split == ""
+    if not any(rows.any() for rows in troubles.values()):
+        return pairs
+    # Only a file with such rows pays for the second pass that finds their lines.
+    numbers = [number for number, _, trouble in found.rows() if trouble is None]
+    usable = np.ones(len(pairs), bool)
     for trouble, rows in troubles.items():
         for row in np.flatnonzero(rows & usable):
             skipped.add(trouble, numbers[row])
         usable &= ~rows
-    _judge_losses(found.table.name, skipped, int(usable.sum()))
-    pairs = Pairs(left, right, labels, split)
-    return Reading(pairs if usable.all() else pairs.take(np.flatnonzero(usable)), found, skipped)
-
-
-def _collect(
-    found: PairTable, skipped: Tally
-) -> tuple[list[int], list[str], list[str], list[str], list[str]]:
-    numbers, left, right, labels, splits = [], [], [], [], []
-    left_of, right_of = found.text_getters()
-    label, split = found.columns.label, found.columns.split
-    for number, cells, trouble in found.rows():
-        if trouble is None:
-            numbers.append(number)
-            left.append(str(left_of(cells)))
-            right.append(str(right_of(cells)))
-            if label is not None:
-                labels.append(cells[label] if label < len(cells) else "")
-            if split is not None:
-                splits.append(cells[split] if split < len(cells) else "")
-        elif trouble != BLANK_ROW:
-            skipped.add(trouble, number)
-    return numbers, left, right, labels, splits
+    return pairs.take(np.flatnonzero(usable))
 
 
 def _labels(found: PairTable, values: list[str], options: ReadOptions) -> NDArray[np.int8] | None:
@@ -108,8 +95,8 @@ def _labels(found: PairTable, values: list[str], options: ReadOptions) -> NDArra
     return np.fromiter(map(meanings.__getitem__, values), np.int8, len(values))
 
 
-def _splits(values: list[str]) -> NDArray[np.str_]:
-    return np.array([SPLITS.get(value.strip().lower(), "") for value in values], np.str_)
+def _splits(values: list[str]) -> NDArray[np.str_] | None:
+    return np.array([SPLITS.get(value.strip().lower(), "") for value in values]) if values else None
 
 
 def _judge_losses(name: str, skipped: Tally, kept: int) -> None:

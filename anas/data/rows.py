@@ -2,10 +2,9 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 from anas.data.columns import Columns, choose_columns, name_test
@@ -19,7 +18,7 @@ log = logging.getLogger(__name__)
 LINES_NAMED = 10
 BLANK_ROW = "nothing in it"
 MISSING_TEXT = "a text missing"
-BROKEN_RECORD = "the rest of the record above, which has a line break outside quotes"
+BROKEN_RECORD = "the rest of a record that an unquoted line break cut in two"
 EXTRA_FIELDS = "more fields than columns, so a text may hold an unquoted delimiter"
 
 
@@ -65,39 +64,61 @@ class PairTable:
             found.append(f'split in "{table.column_name(self.columns.split)}"')
         return f"{table.name}: {', '.join(filter(None, found))}"
 
-    def text_getters(self) -> list[Callable[[list[str]], str]]:
-        return [_text_getter(positions) for positions in (self.columns.left, self.columns.right)]
+    def texts(self, cells: list[str]) -> tuple[str, str]:
+        left, right = self.columns.left, self.columns.right
+        return _join(cells[position] for position in left), _join(cells[position] for position in right)
+
+    def collect(self, skipped: Tally) -> list[list[str]]:
+        """The usable rows' left texts, right texts, labels and splits; empty lists for what there is not."""
+        columns = self.columns
+        groups = [
+            columns.left,
+            columns.right,
+            *([] if p is None else [p] for p in (columns.label, columns.split)),
+        ]
+        positions = [position for group in groups for position in group]
+        found = self.table.whole_columns(positions)
+        if found is None or _may_hold_blank_rows(*found[:2]):
+            found = self._collect_row_by_row(positions, skipped)
+        by_position = dict(zip(positions, found, strict=True))
+        return [_join_columns([by_position[position] for position in group]) for group in groups]
+
+    def _collect_row_by_row(self, positions: list[int], skipped: Tally) -> list[list[str]]:
+        found: list[list[str]] = [[] for _ in positions]
+        width, overflowing = self.table.width, Tally(self.table)
+        ends_in_text = self.table.grid.delimiter and self.columns.needed == width
+        for number, cells, trouble in self.rows():
+            if trouble is None:
+                if ends_in_text and len(cells) > width and not is_blank(cells[width:]):
+                    overflowing.add("further fields after the last text, which are left out", number)
+                for position, column in zip(positions, found, strict=True):
+                    column.append(str(cells[position]) if position < len(cells) else "")
+            elif trouble != BLANK_ROW:
+                skipped.add(trouble, number)
+        for line in overflowing.describe():
+            log.warning(f"{self.table.name} has {line}.")
+        return found
 
     def rows(self) -> Iterator[tuple[int, list[str], str | None]]:
         """Each row's number, its cells, and what keeps it from being a pair, if anything does."""
         table, columns = self.table, self.columns
-        width, needed, first = table.width, max(*columns.left, *columns.right) + 1, columns.left[0]
+        width, needed, texts = table.width, columns.needed, columns.left + columns.right
         delimited = table.grid.delimiter is not None
         # Prose seldom holds a tab, and a label that follows the texts shows that they have not shifted.
         extras_shift = table.grid.delimiter not in (None, "\t") and (columns.label or 0) < needed
         cut_short = 0
-        overflowing = Tally(table)
         for number, cells in table.rows():
             size, trouble = len(cells), None
-            if size == width and cells[first].strip() and delimited:
-                cut_short = 0
-                yield number, cells, None
-                continue
             if table.grid.hand_made and is_blank(cells):
                 trouble = BLANK_ROW
-            elif delimited and cut_short > 0 and cut_short + size - 1 == width:
+            elif delimited and cut_short and size < width and cut_short + size - 1 == width:
                 trouble = BROKEN_RECORD
-            elif size < needed or any(cells[position] is ABSENT for position in columns.left + columns.right):
+            elif size < needed or (not delimited and any(cells[position] is ABSENT for position in texts)):
                 trouble = MISSING_TEXT
-            elif delimited and not is_blank(cells[width:]):
-                if extras_shift:
-                    trouble = EXTRA_FIELDS
-                elif width == needed:
-                    overflowing.add("fields after the last text, which are no part of it", number)
-            cut_short = size if size < width and trouble != BROKEN_RECORD else 0
+            elif size > width and extras_shift and not is_blank(cells[width:]):
+                trouble = EXTRA_FIELDS
+            cut_short = size if size < width and trouble not in (BLANK_ROW, BROKEN_RECORD) else 0
             yield number, cells, trouble
-        for line in overflowing.describe():
-            log.warning(f"{table.name} has {line}.")
 
 
 @contextmanager
@@ -112,7 +133,13 @@ def open_pair_table(source: Any, options: ReadOptions, *, labelled: bool = True)
         yield PairTable(table, choose_columns(table, options, labelled=labelled))
 
 
-def _text_getter(positions: tuple[int, ...]) -> Callable[[list[str]], str]:
-    if len(positions) == 1:
-        return itemgetter(positions[0])
-    return lambda cells: " ".join(cells[position] for position in positions if cells[position])
+def _join(parts: Iterable[str]) -> str:
+    return " ".join(filter(None, parts))
+
+
+def _join_columns(columns: list[list[str]]) -> list[str]:
+    return columns[0] if len(columns) == 1 else list(map(_join, zip(*columns, strict=True)))
+
+
+def _may_hold_blank_rows(one: list[str], other: list[str]) -> bool:
+    return not all(map(str.strip, one)) and any(map(is_blank, zip(one, other, strict=True)))

@@ -32,6 +32,8 @@ class Grid:
     unit: str = "row"  # What a row's number counts.
     encoding: str | None = None
     delimiter: str | None = None
+    # A short cut from (width, positions) to those whole columns; it gives None for an irregular file.
+    columns: Callable[[int, list[int]], list[list[str]] | None] = lambda width, positions: None
 
 
 class Typed(str):
@@ -91,4 +93,4 @@ def as_number(cell: str) -> float | None:
 
 
 def count_words(cell: str) -> int:
-    return len(_WORD.findall(cell, 0, 200))
+    return len(_WORD.findall(cell))

@@ -3,9 +3,11 @@
 import csv
 import logging
 from collections.abc import Iterator
+from functools import partial
 
 from anas.data.tables.cells import MAX_COLUMNS, MAX_ROW_CHARACTERS, Grid, Row, check_limits
 from anas.data.tables.dialect import Dialect, detect_dialect
+from anas.data.tables.regular import read_regular
 from anas.data.tables.text import Text
 from anas.errors import AnasError
 
@@ -27,6 +29,7 @@ def delimited_grid(text: Text, delimiter: str | None) -> Grid:
         unit="line",
         encoding=text.encoding,
         delimiter=dialect.delimiter,
+        columns=partial(read_regular, text, dialect),
     )
 
 

@@ -68,7 +68,7 @@ def _stands_out(row: list[str], body: list[list[str]], is_name: Callable[[str], 
 
 
 def _is_sentence(cell: str) -> bool:
-    return count_words(cell) > 3 or cell.rstrip().endswith(_SENTENCE_ENDS)
+    return count_words(cell[:200]) > 3 or cell.rstrip().endswith(_SENTENCE_ENDS)
 
 
 def _most(values: list[str], test: Callable[[str], bool]) -> bool:

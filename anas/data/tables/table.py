@@ -50,6 +50,25 @@ class Table:
             if not (len(cells) > probe and cells[probe] == word and header and repeats_header(cells, header)):
                 yield row
 
+    def whole_columns(self, positions: list[int]) -> list[list[str]] | None:
+        """What `rows` holds at `positions`, found faster; None where the table has to go row by row."""
+        columns = None if self.titles else self.grid.columns(self.width, positions)
+        if columns is None or self.header is None:
+            return columns
+        names = [column.pop(0) for column in columns]
+        if names != [self.header[position] for position in positions] or names[-1] in columns[-1]:
+            return None
+        return columns
+
+    def all_names(self) -> list[str]:
+        """A name for each column that any row fills. Reading to the end also brings out any damage early."""
+        width = self.width
+        for _, cells in self.rows():
+            while len(cells) > width and not is_blank(cells[width:]):
+                width += 1
+        header = self.header or []
+        return header + [self.column_name(position) for position in range(len(header), width)]
+
     def column(self, position: int) -> list[str]:
         """The sample's filled cells in a column."""
         return [row[position] for row in self.sample if position < len(row) and row[position].strip()]

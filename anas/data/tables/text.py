@@ -42,6 +42,10 @@ class Text:
                 "Name its encoding with --encoding, or save it as UTF-8."
             ) from None
 
+    def read_bytes(self) -> bytes:
+        self._stream.seek(0)
+        return b"".join(iter(partial(self._stream.read, BLOCK_BYTES), b""))
+
 
 class _Borrowed(io.TextIOWrapper):
     def close(self) -> None:
@@ -64,14 +68,17 @@ def _detect_encoding(stream: IO[bytes], name: str) -> str:
         raise AnasError(
             f"{name} is not text, nor any format that anas reads. If it is text, name its --encoding."
         )
-    best = min(sorted(matches, key=lambda match: ENCODINGS.index(match.encoding)))
-    if best.encoding == "ascii":
-        return "utf-8"
-    if not best.encoding.startswith("utf") and (
+    best = min(sorted(matches, key=_commonness))
+    encoding = ENCODINGS[_commonness(best)]
+    if not encoding.startswith(("ascii", "utf")) and (
         example := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", str(best))
     ):
-        log.warning(f'{name} looks like {best.encoding}. If "{example[0]}" is garbled, name its --encoding.')
-    return best.encoding
+        log.warning(f'{name} looks like {encoding}. If "{example[0]}" is garbled, name its --encoding.')
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+def _commonness(match: charset_normalizer.CharsetMatch) -> int:
+    return min(map(ENCODINGS.index, match.could_be_from_charset))
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[bytes]:

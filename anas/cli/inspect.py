@@ -1,0 +1,55 @@
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
+from anas.cli.printing import print_fields, print_json
+from anas.data.options import ReadOptions
+
+
+def inspect(
+    file: Annotated[str, Argument(metavar="FILE", help="A pair file, - for standard input, demo or quora.")],
+    rows: Annotated[bool, Option("--rows", help="Print each pair and its label as a line of JSON.")] = False,
+    columns: Columns = None,
+    positive: Positive = None,
+    positive_at: PositiveAt = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how a pair file is read: its columns, class balance, lengths, repeats and skipped rows.
+
+    Example: anas inspect pairs.csv
+    """
+    from anas.workflows import inspect as workflow
+
+    options = ReadOptions(columns, positive, positive_at, encoding, delimiter)
+    if rows and as_json:
+        print_json({"rows": list(workflow.inspect_rows(file, options))})
+    elif rows:
+        for row in workflow.inspect_rows(file, options):
+            print_json(row)
+    elif as_json:
+        print_json(workflow.inspect(file, options))
+    else:
+        print_fields(_for_reading(workflow.inspect(file, options)))
+
+
+def _for_reading(found: dict[str, Any]) -> dict[str, str]:
+    pairs, duplicates = found["pairs"], found["duplicates"]
+    spread = "median {median:,}, 95% within {p95:,}, longest {max:,}"
+    fields = {
+        "Format": ", ".join(filter(None, (found["format"], found["encoding"]))),
+        "Columns": ", ".join(found["columns"]),
+        "Pairs": f"{pairs:,}",
+        "Duplicates": "unlabelled" if duplicates is None else f"{duplicates:,} ({duplicates / pairs:.1%})",
+        "Skipped": "; ".join(found["skipped_rows"]) or "0",
+        "Repeated pairs": f"{found['repeated']:,}",
+        "Contradictory labels": f"{found['contradictory']:,}",
+        "Empty texts": f"{found['empty_texts']:,}",
+        "Words in a text": spread.format(**found["words"]),
+        "Characters": spread.format(**found["characters"]),
+    }
+    if found["split"]:
+        fields["Split"] = ", ".join(f"{part} {count:,}" for part, count in found["split"].items())
+    return fields

@@ -1,0 +1,200 @@
+"""Writing a table whole or not at all, a row at a time, in the format that its suffix names."""
+
+import csv
+import gzip
+import io
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+from typing import IO, Any
+
+from anas.data.tables.cells import Typed, as_number
+from anas.data.unpack import STANDARD_INPUT
+from anas.errors import AnasError
+from anas.files import replacing
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_UNWRITABLE = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".xlsx.gz", ".parquet.gz")
+_SHEET_ROWS, _SHEET_CELL_CHARACTERS = 1_048_576, 32_767
+_PARQUET_GROUP_ROWS = 50_000
+
+Rows = Iterable[list[str]]
+
+
+@dataclass(frozen=True)
+class Output:
+    path: Path | None = None  # None is standard output.
+    exact: bool = False  # Leave text that looks like a formula as it is.
+    as_json: bool = False  # Standard output gets {"rows": [...]} in place of CSV.
+
+    def check(self, source: object) -> None:
+        """Refuse, before any work, a place that cannot or must not be written."""
+        if (path := self.path) is None:
+            return
+        if not path.parent.is_dir():
+            raise AnasError(f"--output: there is no folder {path.parent}.")
+        if path.name.lower().endswith(_UNWRITABLE):
+            raise AnasError(
+                f"--output: {path.name} must end in .csv, .tsv, .json, .jsonl, .xlsx or .parquet."
+            )
+        if path.exists() and not path.is_file():
+            raise AnasError(f"--output: {path} is not a regular file.")
+        if _is_same_file(path, source):
+            raise AnasError(
+                f"--output: {path} is the input, which anas never writes over. Choose another name."
+            )
+
+    def write(self, names: list[str], rows: Rows) -> None:
+        if self.path is None:
+            with _as_text(sys.stdout.buffer) as text:
+                if self.as_json:
+                    _write_json(text, names, rows, '{"rows": [\n', ",\n", "\n]}\n")
+                else:
+                    _write_delimited(text, names, rows, ",", self.exact)
+            return
+        name = self.path.name.lower()
+        with replacing(self.path.resolve()) as scratch:
+            with gzip.open(scratch, "wb") if name.endswith(".gz") else scratch.open("wb") as file:
+                self._write_file(file, Path(name.removesuffix(".gz")).suffix, names, rows)
+
+    def _write_file(self, file: Any, suffix: str, names: list[str], rows: Rows) -> None:
+        if suffix == ".xlsx":
+            return _write_workbook(file, names, rows)
+        if suffix == ".parquet":
+            return _write_parquet(file, names, rows)
+        with _as_text(file) as text:
+            if suffix == ".json":
+                return _write_json(text, names, rows, "[\n", ",\n", "\n]\n")
+            if suffix in (".jsonl", ".ndjson"):
+                return _write_json(text, names, rows, "", "\n", "\n")
+            return _write_delimited(text, names, rows, "\t" if suffix == ".tsv" else ",", self.exact)
+
+
+def append_names(names: list[str], added: list[str]) -> list[str]:
+    """`added` keep their names, so a column of the user's that has one of them is renamed."""
+    return [f"input_{name}" if name in added else name for name in names] + added
+
+
+def _is_same_file(path: Path, source: object) -> bool:
+    with suppress(OSError):
+        if source == STANDARD_INPUT:
+            return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+        return isinstance(source, str | Path) and path.samefile(source)
+    return False
+
+
+@contextmanager
+def _as_text(file: IO[bytes]) -> Iterator[IO[str]]:
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    try:
+        yield text
+    finally:
+        text.detach()
+
+
+def _write_delimited(text: IO[str], names: list[str], rows: Rows, delimiter: str, exact: bool) -> None:
+    writer = csv.writer(text, delimiter=delimiter)
+    for part in ([names], rows):
+        writer.writerows(part if exact else ([_defuse(cell) for cell in row] for row in part))
+
+
+def _defuse(cell: str) -> str:
+    """A leading apostrophe makes a spreadsheet show the cell rather than run it."""
+    is_formula = cell.lstrip(" \n").startswith(_FORMULA_STARTS) and as_number(cell) is None
+    return f"'{cell}" if is_formula else cell
+
+
+def _write_json(
+    text: IO[str], names: list[str], rows: Rows, opening: str, between: str, closing: str
+) -> None:
+    keys = _distinct(names)
+    text.write(opening)
+    for index, row in enumerate(rows):
+        record = dict(zip(keys, map(_json_value, row), strict=True))
+        text.write(between * bool(index) + json.dumps(record, default=str))
+    text.write(closing)
+
+
+def _json_value(cell: str) -> object:
+    value = _value(cell)
+    return cell if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _write_workbook(file: IO[bytes], names: list[str], rows: Rows) -> None:
+    import openpyxl
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    # What XML cannot hold is written as _x0000_, so text that already looks like that needs it too.
+    needs_escape = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+    def convert(cell: str) -> object:
+        value = _value(cell)
+        if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
+            return value
+        text = needs_escape.sub(lambda match: f"_x{ord(match[0]):04X}_", cell)
+        if len(text) > _SHEET_CELL_CHARACTERS:
+            raise AnasError(f"An xlsx cell holds at most {_SHEET_CELL_CHARACTERS:,} characters. Write CSV.")
+        written = openpyxl.cell.WriteOnlyCell(sheet, text)
+        written.data_type = "s"  # Never a formula.
+        return written
+
+    try:
+        sheet.append([convert(name) for name in names])
+        for number, row in enumerate(rows, 2):
+            if number > _SHEET_ROWS:
+                raise AnasError(f"An xlsx sheet holds at most {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
+            sheet.append([convert(cell) for cell in row])
+    finally:
+        # Saving is also what releases the sheet's temporary file.
+        book.save(file)
+
+
+def _write_parquet(file: IO[bytes], names: list[str], rows: Rows) -> None:
+    """A column keeps its type if the first group of rows agrees on one; otherwise it is text."""
+    import pyarrow
+    import pyarrow.parquet
+
+    def infer(cells: list[str]) -> Any:
+        with suppress(pyarrow.ArrowException, OverflowError):
+            if not pyarrow.types.is_null(kind := pyarrow.array(map(_value, cells)).type):
+                return kind
+        return pyarrow.string()
+
+    def convert(cells: list[str], field: Any) -> Any:
+        if field.type == pyarrow.string():
+            return pyarrow.array([None if _value(cell) is None else str(cell) for cell in cells], field.type)
+        try:
+            return pyarrow.array(map(_value, cells)).cast(field.type)
+        except (pyarrow.ArrowException, OverflowError):
+            raise AnasError(
+                f'Column "{field.name}" mixes types, which Parquet cannot hold. Write CSV.'
+            ) from None
+
+    rows = iter(rows)
+    group = list(islice(rows, _PARQUET_GROUP_ROWS))
+    schema = pyarrow.schema((key, infer([row[i] for row in group])) for i, key in enumerate(_distinct(names)))
+    with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+        while group:
+            columns = [convert([row[i] for row in group], field) for i, field in enumerate(schema)]
+            writer.write_table(pyarrow.table(columns, schema=schema))
+            group = list(islice(rows, _PARQUET_GROUP_ROWS))
+
+
+def _value(cell: str) -> object:
+    return cell.value if isinstance(cell, Typed) else cell
+
+
+def _distinct(names: list[str]) -> list[str]:
+    taken: dict[str, None] = {}
+    for name in names:
+        spellings = (f"{name}.{number}" if number else name for number in count())
+        taken[next(spelling for spelling in spellings if spelling not in taken)] = None
+    return list(taken)

@@ -1,0 +1,73 @@
+"""Score two texts, or every row of a table."""
+
+import logging
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from anas.data.options import ReadOptions
+from anas.data.rows import PairTable, Tally, open_pair_table
+from anas.data.sources import locate_data
+from anas.data.tables.cells import NULL, Typed
+from anas.data.tables.output import Output, append_names
+from anas.errors import AnasError
+from anas.model.matcher import Matcher, load
+
+log = logging.getLogger(__name__)
+
+BATCH_ROWS = 4096
+RESULT_NAMES = ["probability", "predicted"]
+
+
+def predict_pair(model: Path, left: str, right: str, threshold: float | None) -> dict[str, float | bool]:
+    matcher, threshold = _load(model, threshold)
+    probability = float(matcher.predict_proba([(left, right)])[0, 1])
+    return {"probability": probability, "is_duplicate": probability >= threshold}
+
+
+def predict_table(
+    model: Path, data: str, options: ReadOptions, output: Output, threshold: float | None
+) -> dict[str, int]:
+    """Write each row with its result, in flat memory. Returns the numbers of rows, by outcome."""
+    matcher, threshold = _load(model, threshold)
+    source = locate_data(data)
+    output.check(source)
+    counts = {"rows": 0, "duplicates": 0, "unscored": 0}
+    with open_pair_table(source, options, labelled=False) as found:
+        log.info(f"{found.describe()}.")
+        names, unscored = found.table.all_names(), Tally(found.table)
+
+        def rows() -> Iterator[list[str]]:
+            for cells, probability in _score(found, matcher, unscored):
+                row = cells[: len(names)] + [NULL] * (len(names) - len(cells))
+                counts["rows"] += 1
+                if probability is None:
+                    counts["unscored"] += 1
+                    yield [*row, NULL, NULL]
+                else:
+                    predicted = int(probability >= threshold)
+                    counts["duplicates"] += predicted
+                    yield [*row, Typed(f"{probability:.6f}", probability), Typed(str(predicted), predicted)]
+
+        output.write(append_names(names, RESULT_NAMES), rows())
+    for line in unscored.describe():
+        log.warning(f"{found.table.name}: the result is empty for {line}.")
+    return counts
+
+
+def _load(model: Path, threshold: float | None) -> tuple[Matcher, float]:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise AnasError(f"--threshold is a probability from 0 to 1, got {threshold:g}.")
+    matcher = load(model)
+    return matcher, matcher.threshold if threshold is None else threshold
+
+
+def _score(found: PairTable, matcher: Matcher, unscored: Tally) -> Iterator[tuple[list[str], float | None]]:
+    rows = found.rows()
+    while batch := list(islice(rows, BATCH_ROWS)):
+        pairs = [found.texts(cells) for _, cells, trouble in batch if trouble is None]
+        probabilities = iter(matcher.predict_proba(pairs)[:, 1].tolist() if pairs else ())
+        for number, cells, trouble in batch:
+            if trouble is not None:
+                unscored.add(trouble, number)
+            yield cells, next(probabilities) if trouble is None else None
