@@ -167,6 +167,10 @@ class _Guarded(io.RawIOBase):
             raise too_large(self._name, self._limit)
         return size
 
+    def readall(self) -> bytes:
+        # The inherited method reads 8 kB at a time.
+        return b"".join(iter(lambda: self.read(1 << 20), b""))
+
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         if whence == io.SEEK_END:
             # Finding the end means unpacking everything, which must pass the same checks.

@@ -14,7 +14,7 @@ from anas.errors import AnasError
 DELIMITERS = ("\t", "\x1f", "\x01", " ||| ", "|", ";", ",")
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-SAMPLE_CHARACTERS = 200_000
+SAMPLE_CHARACTERS = 100_000
 BROKEN_ROW_COST = 5  # Against 1 for a quote in an odd place.
 
 
@@ -90,6 +90,8 @@ def _usual_width(widths: Counter[int]) -> int:
 
 def _regularity(sample: list[str], delimiter: str) -> float:
     """The share of rows that `delimiter` splits, plus the share that it splits alike."""
+    if not any(delimiter in line for line in sample):
+        return 0.0
     dialect = Dialect(delimiter, quoted=len(delimiter) == 1, padded=_is_padded(sample, delimiter))
     widths = Counter(_widths(sample, dialect))
     if (usual := _usual_width(widths)) < 2:

@@ -42,5 +42,6 @@ def read_regular(text: Text, dialect: Dialect, width: int, positions: list[int])
 def _quotes_pair_up(data: bytes, delimiter: str) -> bool:
     """Arrow would pass over a quote that opens a field and does not close it, and lose text silently."""
     inside = rf"[^{re.escape(delimiter)}\r\n]"
-    enclosed = rf'(?<!{inside})"(?:[^"]++|"")*+"(?!{inside})'
-    return bool(re.fullmatch(rf'(?:[^"]++|{enclosed}|(?<={inside})")*+'.encode(), data))
+    # Each match is a quote within a field, a whole quoted field, or, as the group, a quote left open.
+    quotes = rf'"(?:(?<={inside}")|(?:[^"]++|"")*+"(?!{inside})|())'
+    return not any(match.lastindex for match in re.finditer(quotes.encode(), data))

@@ -44,7 +44,7 @@ class Text:
 
     def read_bytes(self) -> bytes:
         self._stream.seek(0)
-        return b"".join(iter(partial(self._stream.read, BLOCK_BYTES), b""))
+        return self._stream.read()
 
 
 class _Borrowed(io.TextIOWrapper):
