@@ -1,9 +1,11 @@
 """The line to a Dask scheduler: who is there, with which versions, and calls that never wait in vain."""
 
+import logging
 import platform
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from threading import Lock
 from typing import Any
@@ -30,7 +32,9 @@ class Connection:
         warnings.filterwarnings("ignore", "Sending large graph")
         try:
             with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
-                self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+                self._client: Any = Client(  # type: ignore[no-untyped-call]
+                    address, timeout=CONNECT_SECONDS, set_as_default=False
+                )
         except Exception as error:
             raise AnasError(
                 f'cannot reach a Dask scheduler at "{address}": {error}. '
@@ -83,7 +87,14 @@ class Connection:
         self._end_calls(except_to=[])
 
     def close(self) -> None:
-        self._client.close()
+        # With the scheduler gone, Dask would raise, or log a traceback of its attempt to reconnect.
+        dask_logger = logging.getLogger("distributed.client")
+        was_disabled, dask_logger.disabled = dask_logger.disabled, True
+        try:
+            with suppress(OSError):
+                self._client.close()
+        finally:
+            dask_logger.disabled = was_disabled
 
     def _end_calls(self, *, except_to: list[str]) -> None:
         with self._lock:

@@ -119,6 +119,7 @@ def test_a_job_that_costs_two_workers_fails_alone(start, tmp_path, name, cause):
     assert run(workers, chore("nothing")).error is None
 
 
+@pytest.mark.slow
 def test_a_long_job_that_beats_has_not_hung(start, tmp_path):
     assert (
         run(start(hang_seconds=1.5), chore("work_for", seconds=2.5, trace=tmp_path / "trace")).error is None
@@ -127,6 +128,7 @@ def test_a_long_job_that_beats_has_not_hung(start, tmp_path):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_frozen_worker_that_cannot_even_read_its_job_is_replaced(start):
     workers = start(hang_seconds=1.5)
     frozen = seen(run(workers, chore("nothing")))["pid"]
@@ -185,6 +187,7 @@ def test_workers_that_cannot_start_are_one_error(start, caplog, changes, cause):
     assert not caplog.records
 
 
+@pytest.mark.slow
 def test_the_others_go_on_without_a_worker_that_cannot_start(start, monkeypatch, caplog):
     monkeypatch.setattr(hardware, "choose_gpus", lambda device: ["0", "broken"])
     workers = start(2, warm_up=chores.warm_up_unless_broken)
@@ -193,6 +196,7 @@ def test_the_others_go_on_without_a_worker_that_cannot_start(start, monkeypatch,
     assert "Going on without worker 2" in caplog.text
 
 
+@pytest.mark.slow
 def test_workers_that_survive_no_job_are_one_error(start):
     workers = start(2)
     for ticket in range(4):
@@ -240,6 +244,7 @@ def test_a_worker_ends_quietly_with_its_killed_coordinator(tmp_path, warm_up):
         assert coordinator.stderr.read() == b""
 
 
+@pytest.mark.slow
 def test_time_spent_asleep_is_no_hang(tmp_path):
     with script_without_main_guard(tmp_path, "warm_up_at_once") as coordinator:
         [pid] = attempts(tmp_path / "trace")
