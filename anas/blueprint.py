@@ -11,7 +11,7 @@ SCHEDULES = ("constant", "linear")
 
 @dataclass(frozen=True, kw_only=True)
 class Blueprint:
-    """The defaults are `--config paper`. A new field needs a default that leaves older blueprints as they are."""
+    """The defaults are `--config paper`. A new field's default must leave older blueprints as they are."""
 
     blocks: int = 4
     units: int = 200

@@ -51,6 +51,8 @@ class Result:
     steps: int = 0
     pairs_seen: int = 0
     seconds: float = 0.0
+    pace: float = 0.0
+    """Pairs a second, without the set-up: what a longer training can expect."""
     history: list[dict[str, float]] = field(default_factory=list)
     checkpoint: bytes | None = field(default=None, repr=False)
     logits: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)

@@ -38,8 +38,9 @@ def train(
 
     def show(epoch: dict[str, float]) -> None:
         print(
-            f"Epoch {epoch['epoch']}/{epochs} | {format_duration(epoch['seconds'])} | loss {epoch['loss']:.3f}"
-            f" | validation accuracy {epoch['validation_accuracy']:.1%}, AUC {epoch['validation_auc']:.3f}",
+            f"Epoch {epoch['epoch']}/{epochs} | {format_duration(epoch['seconds'])} | "
+            f"loss {epoch['loss']:.3f} | validation accuracy {epoch['validation_accuracy']:.1%}, "
+            f"AUC {epoch['validation_auc']:.3f}",
             file=sys.stderr,
         )
 

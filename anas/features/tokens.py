@@ -55,6 +55,8 @@ def may_be_english(texts: Sequence[str]) -> bool:
     words = [word for text in sample for word in tokenize(text) if word.isalpha()]
     if sum(word.isascii() for word in words) < 0.5 * len(words):
         return False
+    if len(words) < 200:
+        return True
     # Other languages in Latin letters share one or two of these words with English, not a spread.
     frequent = [word for word in _COMMON_ENGLISH if words.count(word) >= len(words) / 2000]
     return len(frequent) >= 5

@@ -18,7 +18,7 @@ ENCODER_UNITS = 300
 
 @keras.saving.register_keras_serializable(package="anas")
 class Network(keras.Model):
-    """Takes a batch from `make_batch`, and gives each pair's log-odds of being a duplicate: shape (pairs,)."""
+    """From a batch of `make_batch` to each pair's log-odds of being a duplicate: shape (pairs,)."""
 
     def __init__(self, blueprint: Blueprint, dimensions: int) -> None:
         super().__init__(name="network")

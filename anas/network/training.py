@@ -40,16 +40,19 @@ def train(
 
     seen, progress = 0, 0.0
     history: list[Epoch] = []
+    step_seconds = []
     best = Result()
     while progress < 1:
         losses = []
         pairs = _shuffled(corpus.train, budget.pairs - seen, blueprint.both_orders, learner.random)
         # Even batches: a small last one would upset the batch statistics.
         for rows in np.array_split(pairs, math.ceil(len(pairs) / batch_size)):
+            before = clock()
             rate = peak_rate * _schedule(blueprint.schedule, progress + len(rows) / budget.pairs / 2)
             losses.append(learner.step(corpus.batch(rows), rows[:, 2], rate))
             if not math.isfinite(losses[-1]):
                 raise FloatingPointError(f"the loss is {losses[-1]} at step {learner.steps}")
+            step_seconds.append(clock() - before)
             beat()
             seen += len(rows)
             progress = max(seen / budget.pairs, (clock()) / (budget.seconds or math.inf))
@@ -72,8 +75,9 @@ def train(
             on_epoch(history[-1])
         if best.score is None or figures["auc"] > best.score:
             best = Result(score=figures["auc"], checkpoint=learner.checkpoint(), logits=logits)
-    seconds = clock()
-    return replace(best, steps=learner.steps, pairs_seen=seen, seconds=seconds, history=history)
+    # The median leaves out the first step, which compiles.
+    pace = seen / learner.steps / max(float(np.median(step_seconds)), 1e-6)
+    return replace(best, steps=learner.steps, pairs_seen=seen, seconds=clock(), pace=pace, history=history)
 
 
 def _start(job: Training, corpus: Corpus, steps_per_epoch: float) -> Learner:

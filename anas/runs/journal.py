@@ -12,7 +12,7 @@ from anas.errors import AnasError
 from anas.jobs import Budget, Result, Training
 from anas.runs.trials import Trial
 
-_RESULT_FIELDS = ("error", "score", "steps", "pairs_seen", "seconds", "history")
+_RESULT_FIELDS = ("error", "score", "steps", "pairs_seen", "seconds", "pace", "history")
 
 
 class Journal:

@@ -14,7 +14,6 @@ MOST_RUNGS = 5
 
 FIRST_SHARE, MIDDLE_SHARE, FINAL_SHARE = 0.25, 0.3, 0.45
 LARGEST_FIRST_SHARE = 0.5
-"""The first rung may take so much of the time if it can then train every candidate that was generated."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Ladder:
 
 
 def batch_cap(pairs: float) -> int:
-    """Lets batches and steps grow alike, so that no candidate loses for want of steps: 32 on the first rung."""
+    """Batches and steps grow alike, so that no candidate loses for want of steps: 32 on the first rung."""
     return int(2 * math.sqrt(pairs))
 
 

@@ -13,7 +13,7 @@ from anas.search.ladder import GROWTH, LARGEST_FIRST_SHARE, Ladder, batch_cap
 from anas.search.standings import Standings
 from anas.search.strategies import Evidence, Strategy
 
-FEWEST_PROMOTED = 3
+FEWEST_TRIED, FEWEST_PROMOTED = 12, 3
 FINALISTS = 2
 """Without a time limit. With one, finalists train until it is reached."""
 NEW_DEPTH_EVERY = 4
@@ -83,8 +83,7 @@ class Scheduler:
         blueprint = None
         if below:
             typical = _seconds_for(budget.pairs, next(self.standings.ranking(below[0])))
-            too_few_fit = not on_rung and typical * FEWEST_PROMOTED > span * workers
-            if too_few_fit:
+            if not on_rung and typical * FEWEST_PROMOTED > span * workers:
                 return None
             blueprint = self._promote(rung, below[0], left + span / 4)
         if blueprint is None and (rung == 0 or (below and typical < left)):
@@ -92,10 +91,12 @@ class Scheduler:
         return blueprint and Training(blueprint=blueprint, budget=budget, seed=self.seed)
 
     def _first_span(self, span: float, began: float, now: float, started: int) -> float:
-        waiting = self.strategy.generated - len(self.standings.tried)
+        """Longer than usual where that lets it try all candidates, or where it has hardly tried any."""
+        tried = len(self.standings.tried)
+        waiting = self.strategy.generated - tried
         longest = (self.deadline - began) * LARGEST_FIRST_SHARE
         all_fit = started and waiting > 0 and (now - began) * (1 + waiting / started) < longest
-        return max(span, longest) if all_fit else span
+        return max(span, longest) if all_fit or tried < FEWEST_TRIED else span
 
     def _promote(self, rung: int, source: int, seconds: float) -> Blueprint | None:
         entered = self.standings.entered[rung]
@@ -154,4 +155,4 @@ class Scheduler:
 def _seconds_for(pairs: int, trial: Trial) -> float:
     """At the pace of an earlier trial of the same candidate."""
     assert trial.result is not None
-    return pairs * max(trial.result.seconds, 1e-6) / trial.result.pairs_seen
+    return pairs / trial.result.pace

@@ -41,7 +41,7 @@ def deliver(
     perform_all: PerformAll,
     most_members: int,
 ) -> list[Trial]:
-    """Write the model and the winning blueprint. `leaders` are of one rung, best first; returns the members."""
+    """Write the model and its first blueprint; return the members. `leaders` share a rung, best first."""
     trained = [_trained(run, trial, perform_all) for trial in (leaders if most_members > 1 else leaders[:1])]
     logits = np.array([result.logits for result in trained])
     ensemble = choose_ensemble(logits, corpus.validation[: logits.shape[1], 2], most_members)

@@ -72,8 +72,8 @@ def _check_enough_time(limit: float, dataset: Dataset) -> None:
     least = 5 * math.ceil((starting + 10 + seconds_for_each_member(dataset)) / 5)
     if limit < least:
         raise AnasError(
-            f"--time {format_duration(limit)} is too short to train anything on {len(dataset.pairs):,} pairs. "
-            f"The least that would do is --time {least}s."
+            f"--time {format_duration(limit)} is too short to train anything "
+            f"on {len(dataset.pairs):,} pairs. The least that would do is --time {least}s."
         )
 
 

@@ -61,9 +61,10 @@ def check_resumable(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) 
 
 def check_time(path: Path, before: float, now: float) -> None:
     if now < before or math.isinf(now) != math.isinf(before):
+        longer = "" if math.isinf(before) else ", or a longer"
         raise AnasError(
             f"{path} cannot be resumed with --time {format_duration(now)}: it was given "
-            f"--time {format_duration(before)}. Give the same{'' if math.isinf(before) else ', or a longer'} time."
+            f"--time {format_duration(before)}. Give the same{longer} time."
         )
 
 

@@ -1,0 +1,80 @@
+"""What the benchmarks share: the real data, result files, and trainings that are recorded once."""
+
+import json
+import os
+import platform
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from importlib.metadata import version
+from multiprocessing import get_context
+from pathlib import Path
+
+from anas.clock import Stopwatch
+from anas.data.options import ReadOptions
+from anas.files import write_json
+from anas.network.work import perform, warm_up
+from anas.workers.hardware import usable_cores, worker_environment
+from anas.workflows.dataset import Dataset, DataSettings
+
+RESULTS = Path(__file__).parent / "results"
+GLOVE_300 = "glove.840B.300d.subset.txt.gz"
+GLOVE_50 = "glove.6B.50d.subset.txt.gz"
+
+
+def data_file(name):
+    return str(Path(os.environ["ANAS_TEST_DATA"], name).resolve())
+
+
+def quora_corpus(vectors=GLOVE_300):
+    settings = DataSettings(
+        data=data_file("quora.tsv.gz"),
+        reading=ReadOptions(),
+        embeddings=data_file(vectors),
+        max_tokens=25,
+        seed=0,
+    )
+    return Dataset.read(settings, Stopwatch()).encode(Stopwatch())[1]
+
+
+def machine():
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return {
+        "processor": names[0] if names else platform.processor(),
+        "cores": usable_cores(),
+        "python": platform.python_version(),
+        **{package: version(package) for package in ("keras", "tensorflow")},
+    }
+
+
+def load(name):
+    path = RESULTS / f"{name}.json"
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
+def save(name, content):
+    write_json(RESULTS / f"{name}.json", {**content, "machine": machine()})
+
+
+def record(jobs, corpus):
+    """Train each job on one core; yield it with its score and CPU seconds, which other load hardly moves."""
+    os.environ.update(worker_environment(threads=1, gpu=None))
+    with _saved(corpus) as folder, ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:
+        yield from zip(jobs, pool.map(_train, jobs, [folder] * len(jobs)), strict=True)
+
+
+@contextmanager
+def _saved(corpus):
+    with tempfile.TemporaryDirectory() as folder:
+        corpus.save(Path(folder))
+        yield Path(folder)
+
+
+def _train(job, folder):
+    warm_up()
+    started = time.process_time()
+    result = perform(job, folder, beat=lambda: None)
+    return {"score": result.score, "seconds": round(time.process_time() - started, 3)}

@@ -1,0 +1,48 @@
+"""Does the first rung predict a longer training? Resumes from its result file.
+
+ANAS_TEST_DATA=DIR python benchmarks/first_rung.py
+"""
+
+import numpy as np
+from common import load, quora_corpus, record, save
+from scipy.stats import spearmanr
+
+from anas.jobs import Budget, Training
+from anas.search.ladder import Ladder
+from anas.search.space import load_space
+
+CANDIDATES = 30
+HALVING = Ladder.halving(training_pairs=300_000, epochs=50).budgets
+# The yardstick takes no shortcut: the blueprint's own batch size and learning rate.
+BUDGETS = {"first": HALVING[0], "yardstick": Budget(pairs=200_000, validation_pairs=10_000)}
+
+
+def correlation(rows):
+    short, long = ([row[name]["score"] or 0 for row in rows] for name in ("first", "yardstick"))
+    return round(float(spearmanr(short, long).statistic), 3)
+
+
+def main():
+    space, random = load_space("paper"), np.random.default_rng(1)
+    blueprints = [space.draw(random) for _ in range(CANDIDATES)]
+    rows = load("first_rung").get("candidates") or [blueprint.to_dict() for blueprint in blueprints]
+    missing = {
+        Training(blueprint=blueprint, budget=budget, seed=0): (row, name)
+        for name, budget in BUDGETS.items()
+        for blueprint, row in zip(blueprints, rows, strict=True)
+        if name not in row
+    }
+    if missing:
+        for job, outcome in record(list(missing), quora_corpus()):
+            row, name = missing[job]
+            row[name] = outcome
+            save("first_rung", {"candidates": rows})
+
+    better_half = sorted(rows, key=lambda row: -(row["yardstick"]["score"] or 0))[: len(rows) // 2]
+    figures = {"spearman": correlation(rows), "spearman_in_better_half": correlation(better_half)}
+    save("first_rung", figures | {"candidates": rows})
+    print(figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""Training pairs a second of `--config paper` on Quora, against the same network in stock Keras layers.
+
+ANAS_TEST_DATA=DIR python benchmarks/throughput.py
+
+The two take turns in one process, on all cores, after a warm-up. Batch preparation counts for both.
+"""
+
+import time
+from statistics import median
+
+from common import quora_corpus, save
+
+from anas.blueprint import Blueprint
+from anas.jobs import Budget, Training
+from anas.network.work import warm_up
+
+ROUNDS = 3
+LITERAL_STEPS, FAST_STEPS = 6, 60
+
+
+def main():
+    warm_up()
+    from literal import literal_network
+
+    from anas.network.training import train
+
+    corpus, blueprint = quora_corpus(), Blueprint()
+    model = literal_network(blueprint, corpus.table, corpus.texts.shape[1])
+
+    def literal(pairs):
+        rows = corpus.train[:pairs]
+        texts = [corpus.texts[rows[:, side]] for side in (0, 1)]
+        model.fit(texts, rows[:, 2], batch_size=blueprint.batch_size, verbose=0)
+
+    def fast(pairs):
+        budget = Budget(pairs=pairs, validation_pairs=100)
+        train(Training(blueprint=blueprint, budget=budget, seed=0), corpus, beat=lambda: None)
+
+    def speed(run, steps):
+        started = time.perf_counter()
+        run(steps * blueprint.batch_size)
+        return round(steps * blueprint.batch_size / (time.perf_counter() - started))
+
+    speed(literal, 2), speed(fast, 2)
+    rounds = [{"literal": speed(literal, LITERAL_STEPS), "fast": speed(fast, FAST_STEPS)} for _ in range(ROUNDS)]
+    figures = {name: median(each[name] for each in rounds) for name in ("literal", "fast")}
+    figures |= {"ratio": round(figures["fast"] / figures["literal"], 1), "rounds": rounds}
+    save("throughput", figures)
+    print(figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import anas
+from anas.data.demo import demo_rows
+
+PAIRS = [row[:2] for row in demo_rows()[-300:]]
+
+
+@pytest.fixture(scope="module")
+def matcher(model_folder):
+    return anas.load(model_folder)
+
+
+@pytest.fixture
+def copy(model_folder, tmp_path):
+    return shutil.copytree(model_folder, tmp_path / "model")
+
+
+def test_a_run_folder_opens_as_its_model(trained_run, matcher):
+    probabilities = anas.load(trained_run).predict_proba(PAIRS)
+    np.testing.assert_array_equal(probabilities, matcher.predict_proba(PAIRS))
+    np.testing.assert_allclose(probabilities.sum(axis=1), np.ones(300))
+    assert matcher.predict(PAIRS).tolist() == (probabilities[:, 1] >= matcher.threshold).tolist()
+
+
+def test_an_answer_does_not_depend_on_its_batch(matcher):
+    alone = np.vstack([matcher.predict_proba([pair]) for pair in PAIRS])
+    assert alone[:, 1].std() > 0.01
+    np.testing.assert_allclose(matcher.predict_proba(PAIRS * 30)[-300:], alone, atol=1e-5)
+
+
+@pytest.mark.parametrize("text", ["", "   ", "?!", "zzxq qqzx", "字" * 10_000, "\ud800"])
+def test_any_text_gets_a_finite_probability(matcher, text):
+    probabilities = matcher.predict_proba([(text, text), (text, "How do I learn Go?")])
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()
+
+
+def test_pairs_come_in_any_container(matcher):
+    expected = matcher.predict_proba(PAIRS)
+    for pairs in (np.array(PAIRS), pd.DataFrame(PAIRS), iter(PAIRS)):
+        np.testing.assert_array_equal(matcher.predict_proba(pairs), expected)
+    assert matcher.predict_proba([]).shape == (0, 2)
+
+
+@pytest.mark.parametrize("pairs", [("ab", "cd"), [("a", None)], [("a", "b", "c")], [7]])
+def test_what_is_no_pair_is_refused(matcher, pairs):
+    with pytest.raises(anas.AnasError, match="expected pairs of texts"):
+        matcher.predict_proba(pairs)
+
+
+def test_prediction_loads_no_heavy_library(model_folder):
+    code = "import anas, sys; anas.load(sys.argv[1]).predict([('a', 'b')]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, model_folder], text=True).split()
+    assert "onnxruntime" in loaded
+    assert not {"tensorflow", "keras", "pandas", "sklearn", "scipy"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "vocabulary.json", "vectors.npy", "member-1.onnx"])
+@pytest.mark.parametrize(
+    "damage", [None, lambda data: data[: len(data) // 2], lambda data: b"x" * len(data)], ids=["gone", "cut", "junk"]
+)
+def test_a_damaged_folder_is_explained(copy, name, damage):
+    if damage:
+        (copy / name).write_bytes(damage((copy / name).read_bytes()))
+    else:
+        (copy / name).unlink()
+    with pytest.raises(anas.AnasError, match="damaged" if damage else name):
+        anas.load(copy)
+
+
+def test_a_newer_format_asks_for_an_upgrade(copy):
+    (copy / "manifest.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(anas.AnasError, match=r"format 2.*Upgrade"):
+        anas.load(copy)
