@@ -1,5 +1,6 @@
 """The `anas` command. Each subcommand imports its workflow when it runs, so that start-up stays quick."""
 
+import io
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -49,6 +50,9 @@ def _anas(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 on success, 2 on bad input, and, by Typer, 130 after Ctrl-C."""
     show_notices()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal's encoding may lack characters that the user's text has.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="anas")
     except AnasError as error:

@@ -143,8 +143,8 @@ def _label_tests(table: Table, options: ReadOptions) -> list[Callable[[list[str]
     if (positive := options.positive) is not None:
         return [lambda values: _is_classes(values) and any(same_label(value, positive) for value in values)]
     if table.header is not None:
-        return [_has_both_labels]
-    # With no names to go by, a column that may be the label is taken for it, and its values then explain themselves.
+        return [_has_both_labels, _is_binary]  # A file sorted by label starts with one class.
+    # With no names to go by, a likely column is taken, so that the error for its values names the way out.
     last_resorts = [_is_classes] if table.width == 3 else []
     return [_has_both_labels, _has_fractions, _is_binary, _is_graded, *last_resorts]
 

@@ -19,7 +19,7 @@ _SKILL_INTENTS = (
     ("Why should I learn {}?", "Is {} worth learning?", "What are the benefits of knowing {}?"),
 )
 _SKILLS = (
-    "Python|Python programming", "Java|Java programming", "JavaScript|JS", "Go|Golang", "SQL|database queries",
+    "Python|Python programming", "Java|Java programming", "JavaScript|JS", "Go|Golang", "SQL|databases",
     "machine learning|ML", "math|mathematics", "statistics|stats", "guitar|playing the guitar",
     "piano|playing the piano", "drawing|sketching", "photography|taking photos", "cooking|making meals",
     "Spanish|the Spanish language", "Chinese|Mandarin", "chess|playing chess", "accounting|bookkeeping",

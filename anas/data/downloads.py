@@ -10,8 +10,6 @@ from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
-from rich.console import Console
-from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
 from anas.data.cache import cache_folder
 from anas.data.pairs import read_pairs
@@ -112,6 +110,8 @@ def _try_mirrors(mirrors: tuple[str, ...], path: Path, is_valid: Callable[[Path]
 
 def _transfer(url: str, path: Path) -> None:
     import requests
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn())

@@ -1,5 +1,6 @@
 """What the values in a label column mean."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 
@@ -85,7 +86,9 @@ def _by_themselves(counts: Counter[str], place: str) -> dict[str, int]:
         )
     if unknown and not has_both:
         first = next(iter(counts)).strip()
-        hint = f"--positive {first[:30]}" + (", or --positive-at for scores" if odd_numbers else "")
+        hint = f"--positive {shlex.quote(first[:30])}" + (
+            ", or --positive-at for scores" if odd_numbers else ""
+        )
         raise AnasError(
             f"{place} holds {_list(counts)}, and I can't tell which means duplicate. Name it with {hint}."
         )

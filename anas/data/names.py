@@ -24,8 +24,8 @@ CLASS_NAMES = (
     re.compile("labels|class|target|y|gold|groundtruth"),
 )
 SCORE_NAME = re.compile("(similarity|relatedness|sim|gold)?score|similarity|relatedness|sim|rating")
-# Numbers that are no label: row numbers, and what `anas predict` itself adds.
-NOT_A_LABEL = re.compile(r".*(id|idx|index)\d*|unnamed\d+|indexlevel\d+|predicted|prediction|probability")
+# Numbers that are no label: row numbers, which pandas leaves unnamed, and what `anas predict` itself adds.
+NOT_A_LABEL = re.compile(r"|.*(id|idx|index)\d*|unnamed\d+|indexlevel\d+|(input)?(predict.*|probability)")
 SPLIT_NAME = re.compile("(data)?(split|set)|subset|partition")
 SPLITS = {
     **dict.fromkeys(("", "train", "training"), "train"),

@@ -18,6 +18,7 @@ __all__ = ["Pairs", "ReadOptions", "Reading", "read_pairs", "read_with_account"]
 
 log = logging.getLogger(__name__)
 
+DETECT_EVERYTHING = ReadOptions()
 NO_LABEL = "no label"
 TOLERATED_ROWS, TOLERATED_SHARE = 100, 0.05
 
@@ -50,7 +51,7 @@ class Reading:
     skipped: Tally
 
 
-def read_pairs(source: Any, options: ReadOptions = ReadOptions()) -> Pairs:  # noqa: B008, as it is frozen.
+def read_pairs(source: Any, options: ReadOptions = DETECT_EVERYTHING) -> Pairs:
     """Read a path, "-" for standard input, a DataFrame, an array or a list."""
     return read_with_account(source, options).pairs
 

@@ -13,10 +13,10 @@ EMBEDDINGS_FOLDER = Path("embeddings")
 GLOVES = ("glove.840B", "glove.6B")  # The better one first.
 
 
-def locate_data(name: str) -> str | Path | list[tuple[str, str, int]]:
+def locate_data(name: str) -> str | Path | list[dict[str, object]]:
     """A source for `read_pairs`: the file of that name, else the built-in `demo` or the `quora` download."""
     if name == "demo" and not Path(name).is_file():
-        return demo_rows()
+        return [dict(zip(("question1", "question2", "label"), row, strict=True)) for row in demo_rows()]
     if name == "quora" and not Path(name).is_file():
         return fetch(name)
     return name

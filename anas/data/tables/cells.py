@@ -88,7 +88,7 @@ def plain_name(name: str) -> str:
 
 
 def as_number(cell: str) -> float | None:
-    cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+    cell = unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 

@@ -58,7 +58,7 @@ def detect_dialect(text: Text, delimiter: str | None) -> Dialect:
     quoting = _sample(dropwhile(lambda line: opening not in line and line[0] != '"', text.lines()))
     if not quoting:
         return dialect
-    width = _usual_width(Counter(_widths(sample, dialect)))
+    width = _usual_width(Counter(_widths(sample, dialect, strict=True)))
     candidates = [dialect, replace(dialect, quoted=False), replace(dialect, escape="\\")]
     return min(candidates, key=lambda candidate: _misfit(quoting, candidate, width))
 
@@ -101,7 +101,7 @@ def _regularity(sample: list[str], delimiter: str) -> float:
 
 def _is_padded(sample: list[str], delimiter: str) -> bool:
     unquoted = re.sub(r'"[^"]*"', '""', "".join(sample[:50]))
-    return delimiter + " " in unquoted and not re.search(re.escape(delimiter) + r"[^ \r\n]", unquoted)
+    return delimiter + " " in unquoted and not re.search(re.escape(delimiter) + r'[^ "\r\n]', unquoted)
 
 
 def _misfit(lines: list[str], dialect: Dialect, width: int) -> int:

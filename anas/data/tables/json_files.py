@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any, TypeGuard
 
 from anas.data.tables.cells import MAX_ROW_CHARACTERS, Grid
@@ -16,11 +16,12 @@ MAX_NESTING = 32
 
 # A bracket alone is not enough: a CSV file may start with "[Bug] It crashes".
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{"]|\]\s*$|-?\d+\s*,\s*["\d]))')
+_REMARK = re.compile(r"#|//|```")
 _ERROR_KEYS = {"error", "errors", "message", "detail"}
 
 
 def is_json(text: Text) -> bool:
-    return bool(_OPENING.match("".join(islice(text.lines(256), 64))))
+    return bool(_OPENING.match("".join(islice(dropwhile(_REMARK.match, text.lines(256)), 64))))
 
 
 def json_grid(text: Text) -> Grid:
@@ -34,7 +35,7 @@ def json_grid(text: Text) -> Grid:
 
 
 def _has_a_record_a_line(text: Text) -> bool:
-    lines = list(islice((line for line in text.lines() if not line.isspace()), 2))
+    lines = list(islice((line for line in dropwhile(_REMARK.match, text.lines()) if line.strip()), 2))
     if len(lines) < 2 or len(lines[0]) > MAX_ROW_CHARACTERS:
         return False
     try:
@@ -49,7 +50,7 @@ def _line_records(text: Text) -> Iterator[tuple[int, Any]]:
         place = f"{text.name}, line {number}"
         if len(line) > MAX_ROW_CHARACTERS:
             raise AnasError(f"{place} is longer than the limit of {MAX_ROW_CHARACTERS:,} characters.")
-        if line.isspace():
+        if line.isspace() or _REMARK.match(line):
             continue
         try:
             # Joined files leave byte-order marks inside, and lines cut from an array keep their commas.

@@ -60,9 +60,9 @@ class Output:
                     _write_delimited(text, names, rows, ",", self.exact)
             return
         name = self.path.name.lower()
-        with replacing(self.path.resolve()) as scratch:
-            with gzip.open(scratch, "wb") if name.endswith(".gz") else scratch.open("wb") as file:
-                self._write_file(file, Path(name.removesuffix(".gz")).suffix, names, rows)
+        create: Any = gzip.open if name.endswith(".gz") else open
+        with replacing(self.path.resolve()) as scratch, create(scratch, "wb") as file:
+            self._write_file(file, Path(name.removesuffix(".gz")).suffix, names, rows)
 
     def _write_file(self, file: Any, suffix: str, names: list[str], rows: Rows) -> None:
         if suffix == ".xlsx":

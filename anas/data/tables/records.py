@@ -61,7 +61,7 @@ def _values(record: Any, keys: Iterable[str]) -> list[Any]:
 
 
 def _flatten(record: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flatten(value, f"{prefix}{key}.")

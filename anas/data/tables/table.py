@@ -41,7 +41,7 @@ class Table:
             yield from self.grid.rows()
             return
         start, header = self.start, self.header
-        # One comparison clears nearly every row. A byte-order mark may precede the first name, so use the last.
+        # One name clears nearly every row: the last, since a byte-order mark may precede the first.
         probe, word = [(0, None), *((i, name) for i, name in enumerate(header or ()) if name.strip())][-1]
         for row in self.grid.rows():
             number, cells = row

@@ -3,12 +3,13 @@
 import codecs
 import io
 import logging
+import math
 import re
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
-import charset_normalizer
+from charset_normalizer import CharsetMatch, from_bytes
 
 from anas.data.tables.cells import MAX_ROW_CHARACTERS
 from anas.errors import AnasError
@@ -16,6 +17,7 @@ from anas.errors import AnasError
 log = logging.getLogger(__name__)
 
 BLOCK_BYTES = 1 << 20
+MAX_CHAOS = 0.2  # The library's own bound on how garbled text may look.
 # Commonest first, which settles a draw.
 ENCODINGS = (
     *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
@@ -63,21 +65,30 @@ def _checked(encoding: str) -> str:
 def _detect_encoding(stream: IO[bytes], name: str) -> str:
     # ASCII reads the same in nearly every encoding, so the sample is the first block with something else.
     sample = next((block for block in _blocks(stream) if not block.isascii() or b"\0" in block), b"")
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
-    if not matches:
+    # With no threshold, the matches are all the encodings in which the sample is valid.
+    matches = from_bytes(sample, threshold=math.inf, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
+    best = min(sorted(matches, key=_commonness), key=_rank, default=None)
+    if best is None or (best.chaos > MAX_CHAOS and not best.bom and not _is_utf8_text(best)):
         raise AnasError(
             f"{name} is not text, nor any format that anas reads. If it is text, name its --encoding."
         )
-    best = min(sorted(matches, key=_commonness))
-    encoding = ENCODINGS[_commonness(best)]
-    if not encoding.startswith(("ascii", "utf")) and (
-        example := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", str(best))
-    ):
+    encoding = "utf_8" if best.encoding == "ascii" else ENCODINGS[_commonness(best)]
+    if not encoding.startswith("utf") and (example := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", str(best))):
         log.warning(f'{name} looks like {encoding}. If "{example[0]}" is garbled, name its --encoding.')
-    return "utf-8" if encoding == "ascii" else encoding
+    return encoding
 
 
-def _commonness(match: charset_normalizer.CharsetMatch) -> int:
+def _rank(match: CharsetMatch) -> tuple[bool, CharsetMatch]:
+    # Other encodings are almost never valid UTF-8 by chance, yet the library takes its emoji for noise.
+    return not _is_utf8_text(match), match
+
+
+def _is_utf8_text(match: CharsetMatch) -> bool:
+    """UTF-16 may be valid UTF-8 too, but full of NULs."""
+    return match.encoding in ("ascii", "utf_8") and match.raw.count(0) <= len(match.raw) // 20
+
+
+def _commonness(match: CharsetMatch) -> int:
     return min(map(ENCODINGS.index, match.could_be_from_charset))
 
 

@@ -92,7 +92,7 @@ def _parse_lines(lines: list[bytes], dimension: int) -> Block:
     for line in lines:
         line = line.rstrip()
         word, _, rest = line.partition(b" ")
-        if not word or b"\t" in line or rest.count(b" ") != dimension - 1:
+        if not word or not rest or b"\t" in line or rest.count(b" ") != dimension - 1:
             word, rest = _split_odd_line(line, dimension)
         words.append(_decode(word))
         numbers.append(rest)
