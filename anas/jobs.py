@@ -19,6 +19,8 @@ class Budget:
     """Larger batches are cut to this size, and their learning rate is scaled to match."""
     validation_pairs: int | None = None
     """Score on this many validation pairs, and only at the end. By default: on all, after each epoch."""
+    shared_encoder: bool = False
+    """Train the block stack alone, on the sentence vectors of one encoder that all candidates share."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,15 +1,15 @@
 """Does the first rung predict a longer training? Resumes from its result file.
 
-ANAS_TEST_DATA=DIR python benchmarks/first_rung.py
+ANAS_TEST_DATA=DIR python -m benchmarks.first_rung
 """
 
 import numpy as np
-from common import load, quora_corpus, record, save
 from scipy.stats import spearmanr
 
 from anas.jobs import Budget, Training
 from anas.search.ladder import Ladder
 from anas.search.space import load_space
+from benchmarks.common import load, quora_corpus, record, save
 
 CANDIDATES = 30
 HALVING = Ladder.halving(training_pairs=300_000, epochs=50).budgets

@@ -1,6 +1,6 @@
 """The search of the paper's space on Quora, as a user runs it, with the memory of all its processes.
 
-ANAS_TEST_DATA=DIR python benchmarks/quora_search.py 30m
+ANAS_TEST_DATA=DIR python -m benchmarks.quora_search 30m
 """
 
 import csv
@@ -14,7 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from common import GLOVE_300, data_file, save
+
+from benchmarks.common import GLOVE_300, data_file, save
 
 
 def watch(process):

@@ -1,6 +1,6 @@
 """Training pairs a second of `--config paper` on Quora, against the same network in stock Keras layers.
 
-ANAS_TEST_DATA=DIR python benchmarks/throughput.py
+ANAS_TEST_DATA=DIR python -m benchmarks.throughput
 
 The two take turns in one process, on all cores, after a warm-up. Batch preparation counts for both.
 """
@@ -8,11 +8,10 @@ The two take turns in one process, on all cores, after a warm-up. Batch preparat
 import time
 from statistics import median
 
-from common import quora_corpus, save
-
 from anas.blueprint import Blueprint
 from anas.jobs import Budget, Training
 from anas.network.work import warm_up
+from benchmarks.common import quora_corpus, save
 
 ROUNDS = 3
 LITERAL_STEPS, FAST_STEPS = 6, 60
@@ -20,9 +19,8 @@ LITERAL_STEPS, FAST_STEPS = 6, 60
 
 def main():
     warm_up()
-    from literal import literal_network
-
     from anas.network.training import train
+    from benchmarks.literal import literal_network
 
     corpus, blueprint = quora_corpus(), Blueprint()
     model = literal_network(blueprint, corpus.table, corpus.texts.shape[1])
@@ -42,7 +40,9 @@ def main():
         return round(steps * blueprint.batch_size / (time.perf_counter() - started))
 
     speed(literal, 2), speed(fast, 2)
-    rounds = [{"literal": speed(literal, LITERAL_STEPS), "fast": speed(fast, FAST_STEPS)} for _ in range(ROUNDS)]
+    rounds = [
+        {"literal": speed(literal, LITERAL_STEPS), "fast": speed(fast, FAST_STEPS)} for _ in range(ROUNDS)
+    ]
     figures = {name: median(each[name] for each in rounds) for name in ("literal", "fast")}
     figures |= {"ratio": round(figures["fast"] / figures["literal"], 1), "rounds": rounds}
     save("throughput", figures)

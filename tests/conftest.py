@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from anas.data.demo import demo_rows
+from tests.searching import Search
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,3 +37,11 @@ def trained_run(tmp_path_factory, pairs_file):
 @pytest.fixture(scope="session")
 def model_folder(trained_run):
     return trained_run / "model"
+
+
+@pytest.fixture(scope="session")
+def finished_search(tmp_path_factory, pairs_file):
+    """A small search that nothing disturbed, with what it printed and what it said."""
+    search = Search(tmp_path_factory.mktemp("search"), pairs_file)
+    search.summary, search.said = search.finish()
+    return search

@@ -32,6 +32,7 @@ def learn_vectors(words: list[str], texts: NDArray[np.int32]) -> tuple[dict[str,
     # The power keeps rare neighbours from dominating.
     context = totals**0.75 / (totals**0.75).sum()
     together.data = np.log(together.data / totals[together.row] / context[together.col]).clip(min=0)
+    together.data[together.row == together.col] = 0
     together.eliminate_zeros()
     basis, weights, _ = randomized_svd(together.tocsr(), DIMENSIONS, n_iter=2, random_state=0)
     meaning = np.pad(normalize(basis * np.sqrt(weights)), [(0, 0), (0, DIMENSIONS - len(weights))])

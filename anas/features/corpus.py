@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from anas.features.batches import Batch, make_batch
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Corpus:
     """The test pairs are not here: no worker ever sees them."""
 
@@ -21,6 +21,10 @@ class Corpus:
     """(pairs, 3): two rows of `texts`, then the label"""
     validation: NDArray[np.int32]
     """Like `train`, and in random order, so that its start is a fair sample."""
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.table.shape[1])
 
     def batch(self, pairs: NDArray[np.int32]) -> Batch:
         return make_batch(self.table, self.texts[pairs[:, 0]], self.texts[pairs[:, 1]])

@@ -38,7 +38,7 @@ class Network(keras.Model):
 
     def call(self, batch: dict[str, Tensor], steps: ModuleType = plain) -> Tensor:
         orders = [SIDES, SIDES[::-1]] if self.blueprint.both_orders else [SIDES]
-        values = ops.concatenate([self._encode(batch, order, steps) for order in orders])
+        values = ops.concatenate([self.encode(batch, order, steps) for order in orders])
         for block in self.blocks:
             values = block(values)
         return ops.mean(ops.reshape(self.verdict(values), (len(orders), -1)), axis=0)
@@ -47,12 +47,15 @@ class Network(keras.Model):
         self, batch: dict[str, Tensor], rate: Tensor, momentum: Tensor, seeds: Tensor, steps: ModuleType
     ) -> Tensor:
         """The log-odds in training. Dropout's `rate` is a value, and `seeds` has one for each block."""
-        values = self._encode(batch, SIDES, steps)
+        values = self.encode(batch, SIDES, steps)
         for index, block in enumerate(self.blocks):
             values = block.learn(values, rate, momentum, seeds[index], steps)
         return self.verdict(values)[:, 0]
 
-    def _encode(self, batch: dict[str, Tensor], order: tuple[str, ...], steps: ModuleType) -> Tensor:
+    def encode(self, batch: dict[str, Tensor], order: tuple[str, ...], steps: ModuleType) -> Tensor:
+        """The two texts' vectors side by side. A batch of `Sentences` brings them along."""
+        if "left_sentences" in batch:
+            return ops.concatenate([batch[f"{side}_sentences"][:, i] for i, side in enumerate(order)], axis=1)
         texts = [
             encoder(batch[f"{side}_vectors"], batch[f"{side}_tokens"], steps=steps)
             for encoder, side in zip(self.encoders, order, strict=True)

@@ -11,16 +11,17 @@ import tf2onnx
 from anas.features.corpus import Corpus
 from anas.jobs import Export
 from anas.network.builder import Network
-from anas.network.learner import batch_signature, restore
+from anas.network.checkpoint import restore
+from anas.network.learner import batch_signature
 
 OPSET = 17
 
 
 def export(job: Export, corpus: Corpus) -> dict[str, bytes]:
     """The files by suffix."""
-    network = Network(job.blueprint, corpus.table.shape[1])
+    network = Network(job.blueprint, corpus.dimensions)
     restore(network, job.checkpoint)
-    signature = [batch_signature(network.dimensions)]
+    signature = [batch_signature(corpus.batch(corpus.validation[:1]))]
     forward = tf.function(lambda batch: {"logit": network(batch)}, input_signature=signature, autograph=False)
     graph = tf2onnx.convert.from_function(forward, signature, opset=OPSET)[0].SerializeToString()
     _verify(graph, network, corpus)

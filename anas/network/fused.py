@@ -31,8 +31,12 @@ def gather_max(words: Tensor, tokens: Tensor) -> Tensor:
     return maxima, gradient
 
 
+def finish_block(*inputs: Tensor) -> Tensor:
+    return _finish_block(*map(tf.convert_to_tensor, inputs))
+
+
 @tf.custom_gradient
-def finish_block(
+def _finish_block(
     product: Tensor, bias: Tensor, gamma: Tensor, beta: Tensor, rate: Tensor, seed: Tensor
 ) -> Tensor:
     inputs = [product, bias, gamma, beta, rate, seed, EPSILON]

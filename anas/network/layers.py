@@ -49,8 +49,8 @@ class Block(Affine):
         self, values: Tensor, rate: Tensor, momentum: Tensor, seed: Tensor, steps: ModuleType
     ) -> Tensor:
         """The block in training: it drops units, and follows the batch's moments."""
-        weights = [ops.convert_to_tensor(weight) for weight in (self.bias, self.gamma, self.beta)]
-        output, *moments = steps.finish_block(ops.matmul(values, self.kernel), *weights, rate, seed)
+        product = ops.matmul(values, self.kernel)
+        output, *moments = steps.finish_block(product, self.bias, self.gamma, self.beta, rate, seed)
         for moving, moment in zip((self.mean, self.variance), moments, strict=True):
             moving.assign(momentum * moving + (1 - momentum) * ops.stop_gradient(moment))
         return output

@@ -15,7 +15,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from anas.blueprint import Blueprint
-from anas.features.batches import SIDES, Batch
+from anas.features.batches import Batch
 from anas.network import fused, plain
 from anas.network.builder import Network
 from anas.network.plain import Tensor
@@ -23,12 +23,13 @@ from anas.network.plain import Tensor
 BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
 
 
-def batch_signature(dimensions: int) -> dict[str, tf.TensorSpec]:
-    parts = {"vectors": ([None, dimensions], tf.float32), "tokens": ([None, None], tf.int32)}
+def batch_signature(example: Batch) -> dict[str, tf.TensorSpec]:
+    """Any number of pairs, words and tokens; only the sizes of vectors are fixed."""
     return {
-        f"{side}_{part}": tf.TensorSpec(shape, dtype, name=f"{side}_{part}")
-        for side in SIDES
-        for part, (shape, dtype) in parts.items()
+        name: tf.TensorSpec(
+            [None, *(array.shape[1:] if array.dtype == np.float32 else [None])], array.dtype, name
+        )
+        for name, array in example.items()
     }
 
 
@@ -108,7 +109,7 @@ class _Graphs:
             beta1=BETA_1,
             beta2=BETA_2,
             epsilon=ADAM_EPSILON,
-            grad=_join(tf.gradients(loss, trainable)),
+            grad=_join(tf.gradients(loss, trainable, unconnected_gradients="zero")),
         )
         return loss
 
@@ -119,7 +120,9 @@ _graphs = cache(_Graphs)
 class Learner:
     """Trains a copy of a network's weights."""
 
-    def __init__(self, network: Network, momentum: float, random: np.random.Generator) -> None:
+    def __init__(
+        self, network: Network, example: Batch, momentum: float, random: np.random.Generator
+    ) -> None:
         self.network, self.momentum, self.random = network, momentum, random
         self.steps = 0
         self._weights = _Flat.of(network.trainable_weights)
@@ -127,7 +130,7 @@ class Learner:
         self._adam = [tf.Variable(tf.zeros_like(self._weights.values), shape=[None]) for _ in range(2)]
 
         graphs, state = _graphs(*network.structure), (self._weights, self._moments)
-        batch = batch_signature(network.dimensions)
+        batch = batch_signature(example)
         others = tf.TensorSpec([None]), tf.TensorSpec([4]), tf.TensorSpec([None], tf.int32)
         self._step = graphs.step.get_concrete_function(*state, self._adam, batch, *others)
         self._predict = graphs.predict.get_concrete_function(*state, batch)
@@ -145,17 +148,7 @@ class Learner:
         return np.asarray(self._predict(self._weights, self._moments, _tensors(batch)))
 
     def checkpoint(self) -> bytes:
-        """The weights as they are now, for `restore`."""
         return np.concatenate([self._weights.values.numpy(), self._moments.values.numpy()]).tobytes()
-
-
-def restore(network: Network, checkpoint: bytes) -> None:
-    weights = network.trainable_weights + network.non_trainable_weights
-    ends = np.cumsum([np.prod(weight.shape) for weight in weights])
-    for weight, values in zip(
-        weights, np.split(np.frombuffer(checkpoint, np.float32), ends[:-1]), strict=True
-    ):
-        weight.assign(values.reshape(weight.shape))
 
 
 def _tensors(arrays: object) -> Tensor:

@@ -8,6 +8,8 @@ from keras import ops
 Tensor = Any
 EPSILON = 1e-3
 """Keras's default for batch normalisation."""
+# Keras takes no tensor as a seed, but a generator takes one as its state.
+_DRAWS = keras.random.SeedGenerator(0)
 
 
 def gather_max(words: Tensor, tokens: Tensor) -> Tensor:
@@ -19,7 +21,8 @@ def finish_block(
     product: Tensor, bias: Tensor, gamma: Tensor, beta: Tensor, rate: Tensor, seed: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Bias, ReLU, dropout and normalisation by the batch's mean and variance, which are returned too."""
-    keep = keras.random.uniform(ops.shape(product), seed=ops.stack([seed, seed])) >= rate
+    _DRAWS.state.assign(ops.stack([seed, seed]))
+    keep = keras.random.uniform(ops.shape(product), seed=_DRAWS) >= rate
     kept = ops.where(keep, ops.relu(product + bias) / (1 - rate), 0.0)
     mean, variance = ops.moments(kept, axes=[0])
     return normalize(kept, mean, variance, gamma, beta), mean, variance

@@ -4,23 +4,32 @@ import math
 import random
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from anas.blueprint import Blueprint
 from anas.clock import Stopwatch
 from anas.evaluation import metrics
 from anas.features.corpus import Corpus
-from anas.jobs import Result, Training
+from anas.jobs import Budget, Result, Training
 from anas.network.builder import Network
+from anas.network.checkpoint import restore
 from anas.network.learner import Learner
+from anas.network.sentences import Sentences
 
 WARM_UP = 0.05
 """The share of a `linear` schedule in which the learning rate rises."""
 SCORING_BATCH = 2048
 
+ENCODER = Blueprint(blocks=1, dropout=0.0, learning_rate=0.003, batch_size=256, schedule="linear")
+ENCODER_PAIRS, ENCODER_EPOCHS = 65_536, 2
+"""The shared encoder is that of this network, after the lesser of these trainings."""
+
 Epoch = dict[str, float]
+Source = Corpus | Sentences
 
 
 def train(
@@ -31,11 +40,31 @@ def train(
     Raises FloatingPointError when training diverges.
     """
     clock = Stopwatch()
+    # Keras's initialisers draw their seeds here. `set_random_seed` would also discard TensorFlow's graphs.
+    random.seed(job.seed)
+    network = Network(job.blueprint, corpus.dimensions)
+    if not job.budget.shared_encoder:
+        return _fit(network, job, corpus, clock, beat, on_epoch)
+    sentences = _sentences(corpus, job.budget, job.blueprint.both_orders, job.seed)
+    result = _fit(network, job, sentences, clock, beat, on_epoch)
+    return replace(result, checkpoint=sentences.complete(network, result.checkpoint or b""))
+
+
+def _fit(
+    network: Network,
+    job: Training,
+    corpus: Source,
+    clock: Stopwatch,
+    beat: Callable[[], None],
+    on_epoch: Callable[[Epoch], None] | None,
+) -> Result:
     blueprint, budget = job.blueprint, job.budget
     batch_size = min(blueprint.batch_size, budget.batch_cap or blueprint.batch_size)
     # Adam takes about the same path when its rate follows the root of the batch size.
     peak_rate = blueprint.learning_rate * math.sqrt(batch_size / blueprint.batch_size)
-    learner = _start(job, corpus, steps_per_epoch=min(budget.pairs, len(corpus.train)) / batch_size)
+    # Keras's momentum of 0.99 needs hundreds of steps to settle; this one settles within an epoch.
+    momentum = float(np.clip(1 - 8 * batch_size / min(budget.pairs, len(corpus.train)), 0.5, 0.99))
+    learner = Learner(network, corpus.batch(corpus.train[:1]), momentum, np.random.default_rng(job.seed))
     validation = corpus.validation[: budget.validation_pairs]
 
     seen, progress = 0, 0.0
@@ -80,13 +109,17 @@ def train(
     return replace(best, steps=learner.steps, pairs_seen=seen, seconds=clock(), pace=pace, history=history)
 
 
-def _start(job: Training, corpus: Corpus, steps_per_epoch: float) -> Learner:
-    # Keras's initialisers draw their seeds here. `set_random_seed` would also discard TensorFlow's graphs.
-    random.seed(job.seed)
-    network = Network(job.blueprint, corpus.table.shape[1])
-    # Keras's momentum of 0.99 needs hundreds of steps to settle; this one settles within an epoch.
-    momentum = float(np.clip(1 - 8 / steps_per_epoch, 0.5, 0.99))
-    return Learner(network, momentum, np.random.default_rng(job.seed))
+@lru_cache(maxsize=2)
+def _sentences(corpus: Corpus, budget: Budget, both_orders: bool, seed: int) -> Sentences:
+    """Each worker trains the shared encoder itself, once; the seed makes it the same in all."""
+    blueprint = replace(ENCODER, both_orders=both_orders)
+    brief = Budget(
+        pairs=min(ENCODER_PAIRS, ENCODER_EPOCHS * len(corpus.train)), validation_pairs=SCORING_BATCH
+    )
+    trained = train(Training(blueprint=blueprint, budget=brief, seed=seed), corpus, beat=lambda: None)
+    network = Network(blueprint, corpus.dimensions)
+    restore(network, trained.checkpoint or b"")
+    return Sentences.encode(network, corpus, budget.pairs, budget.validation_pairs)
 
 
 def _shuffled(
@@ -105,7 +138,7 @@ def _schedule(name: str, progress: float) -> float:
     return max(0.0, min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP)))
 
 
-def _score(learner: Learner, corpus: Corpus, pairs: NDArray[np.int32]) -> NDArray[np.float32]:
+def _score(learner: Learner, corpus: Source, pairs: NDArray[np.int32]) -> NDArray[np.float32]:
     parts = np.array_split(pairs, math.ceil(len(pairs) / SCORING_BATCH))
     logits = np.concatenate([learner.predict(corpus.batch(part)) for part in parts])
     if not np.isfinite(logits).all():

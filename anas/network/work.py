@@ -1,6 +1,7 @@
 """What a worker runs. Importing this module is cheap: Keras loads on first use."""
 
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -71,6 +72,10 @@ def perform(
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
         return Result(error=f"{type(error).__name__}: {cause}", seconds=clock())
+    finally:
+        # A Keras model is full of cycles, and Python seldom looks for them beside so many lasting objects.
+        gc.collect()
+        gc.freeze()
 
 
 _corpus = lru_cache(maxsize=1)(Corpus.load)

@@ -30,6 +30,7 @@ class Ladder:
                 pairs=pairs,
                 batch_cap=batch_cap(pairs),
                 validation_pairs=max(LEAST_VALIDATION_PAIRS, pairs // GROWTH),
+                shared_encoder=pairs == FIRST_RUNG_PAIRS,
             )
             for pairs in sizes
             if pairs == FIRST_RUNG_PAIRS or pairs * GROWTH <= final

@@ -64,7 +64,9 @@ def test_prediction_loads_no_heavy_library(model_folder):
 
 @pytest.mark.parametrize("name", ["manifest.json", "vocabulary.json", "vectors.npy", "member-1.onnx"])
 @pytest.mark.parametrize(
-    "damage", [None, lambda data: data[: len(data) // 2], lambda data: b"x" * len(data)], ids=["gone", "cut", "junk"]
+    "damage",
+    [None, lambda data: data[: len(data) // 2], lambda data: b"x" * len(data)],
+    ids=["gone", "cut", "junk"],
 )
 def test_a_damaged_folder_is_explained(copy, name, damage):
     if damage:

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from literal import literal_network
 
 from anas.blueprint import Blueprint
 from anas.network import fused, plain
 from anas.network.builder import Network
-from anas.network.learner import Learner, restore
+from anas.network.checkpoint import restore
+from anas.network.learner import Learner
+from benchmarks.literal import literal_network
 
 
 def twins(corpus, **fields):
@@ -52,7 +53,7 @@ def test_outputs_and_gradients(corpus, steps, blocks):
 @pytest.mark.parametrize("units", [12, 5])
 def test_a_shared_trace_trains_like_keras_at_any_width(corpus, units):
     network, literal = twins(corpus, blocks=2, units=units)
-    learner = Learner(network, momentum=0.99, random=np.random.default_rng(0))
+    learner = Learner(network, corpus.batch(corpus.train), momentum=0.99, random=np.random.default_rng(0))
     for rows in np.split(corpus.train[:300], 3):
         literal.reset_metrics()
         expected = literal.train_on_batch(padded(corpus, rows), rows[:, 2])
@@ -86,4 +87,6 @@ def test_dropout_drops_its_share_and_its_gradient_follows(steps):
 
     assert np.mean(mask) == pytest.approx(0.7, abs=0.015)
     np.testing.assert_allclose(output, expected, atol=1e-4)
-    np.testing.assert_allclose(*(tape.gradient(each, product, pull) for each in (output, expected)), atol=1e-4)
+    np.testing.assert_allclose(
+        *(tape.gradient(each, product, pull) for each in (output, expected)), atol=1e-4
+    )

@@ -50,9 +50,9 @@ def test_divergence_is_a_failure_without_a_score(run):
     assert result.score is None
 
 
-@pytest.mark.parametrize("both_orders", [False, True])
-def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, both_orders):
-    job = training(Budget(pairs=1000), both_orders=both_orders)
+@pytest.mark.parametrize(("both_orders", "shared_encoder"), [(False, False), (True, False), (True, True)])
+def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, both_orders, shared_encoder):
+    job = training(Budget(pairs=1000, shared_encoder=shared_encoder), both_orders=both_orders)
     trained = run(job)
     files = run(Export(blueprint=job.blueprint, checkpoint=trained.checkpoint)).files
     (tmp_path / "network.keras").write_bytes(files[".keras"])
@@ -60,6 +60,8 @@ def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, b
 
     batch = corpus.batch(corpus.validation)
     np.testing.assert_allclose(session.run(None, batch)[0], trained.logits, atol=1e-4)
-    np.testing.assert_allclose(keras.saving.load_model(tmp_path / "network.keras")(batch), trained.logits, atol=1e-4)
+    np.testing.assert_allclose(
+        keras.saving.load_model(tmp_path / "network.keras")(batch), trained.logits, atol=1e-4
+    )
     swapped = session.run(None, corpus.batch(corpus.validation[:, 1::-1]))[0]
     assert np.allclose(swapped, trained.logits, atol=1e-4) == both_orders

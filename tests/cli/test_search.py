@@ -1,0 +1,165 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+from typing import get_args
+
+import numpy as np
+import pytest
+
+import anas
+from anas.blueprint import Blueprint
+from anas.cli import main
+from anas.cli.outcome import print_outcome
+from anas.cli.search import Strategy
+from anas.data.pairs import read_pairs
+from anas.data.splits import split_pairs
+from anas.search.space import load_space
+from anas.search.strategies import STRATEGIES
+from anas.workflows.train import load_blueprint
+from tests.searching import Search
+
+
+@pytest.fixture
+def refusal(capsys, tmp_path, monkeypatch):
+    """Run a command that must exit with 2 and leave no run behind; returns its message."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *arguments: None)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        assert stop.value.code == 2
+        assert not (tmp_path / "runs").exists()
+        return capsys.readouterr().err
+
+    return run
+
+
+def test_the_summary_tells_the_truth(finished_search, pairs_file):
+    summary, run = finished_search.summary, finished_search.run
+    assert summary == json.loads((run / "summary.json").read_text())
+    assert summary["candidates"] == {"generated": 8, "trained": 8, "failed": 0}
+    assert summary["test"]["auc"] > 0.6
+
+    pairs = read_pairs(pairs_file)
+    test = pairs.take(split_pairs(pairs, seed=0).test)
+    predicted = anas.load(run).predict(zip(test.left, test.right, strict=True))
+    assert summary["test"]["accuracy"] == np.mean(predicted == test.labels)
+
+
+def test_the_run_folder(finished_search):
+    run = finished_search.run
+    assert {path.name for path in run.iterdir()} - {".lock"} == {
+        *("settings.json", "space.json", "journal.jsonl", "trials.csv", "summary.json", "best.json"),
+        *("checkpoints", "model"),
+    }
+    best = Blueprint(**finished_search.summary["best"])
+    assert load_blueprint(str(run / "best.json")) == load_blueprint(str(run)) == best
+    assert load_space(str(run / "space.json")).values("blocks") == [0, 1]
+    rows = list(csv.DictReader((run / "trials.csv").read_text().splitlines()))
+    assert len(rows) == 8
+    assert all(int(row["steps"]) >= 30 and 0 < float(row["score"]) <= 1 for row in rows)
+
+
+def test_progress_is_plain_lines_without_library_noise(finished_search):
+    assert "elapsed | rung 1 of" in finished_search.said
+    assert not any(noise in finished_search.said.lower() for noise in ("\x1b", "tensorflow", "cuda", "warn"))
+
+
+def test_the_last_screen_ends_with_the_command_to_predict(finished_search, capsys):
+    print_outcome(finished_search.summary | {"run": "my runs/a"}, as_json=False)
+    screen = capsys.readouterr().out
+    assert f"Test accuracy is {finished_search.summary['test']['accuracy']:.1%}" in screen
+    assert screen.splitlines()[-1].startswith("  anas predict 'my runs/a' ")
+
+
+def test_train_runs_every_epoch_and_delivers_the_best(trained_run):
+    summary = json.loads((trained_run / "summary.json").read_text())
+    assert [epoch["epoch"] for epoch in summary["history"]] == list(range(1, 9))
+    best = max(epoch["validation_auc"] for epoch in summary["history"])
+    assert summary["validation"]["auc"] == pytest.approx(best, abs=1e-3)
+
+
+def test_resuming_a_finished_run_trains_nothing(finished_search):
+    journal = (finished_search.run / "journal.jsonl").read_bytes()
+    assert finished_search.finish("--resume")[0] == finished_search.summary
+    assert (finished_search.run / "journal.jsonl").read_bytes() == journal
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ([], "already holds a run"),
+        (["--resume", "--epochs", 3], "--epochs was 8 and is 3"),
+        (["--resume", "--space", "paper"], "--space differs in blocks, units"),
+        (["--resume", "--data", "demo"], "the pairs or their labels differ"),
+        (["--resume", "--time", "5m"], "it was given --time none"),
+    ],
+)
+def test_a_run_is_not_touched_under_other_settings(finished_search, refusal, change, message):
+    before = {path: path.read_bytes() for path in finished_search.run.glob("*.*")}
+    assert message in refusal(*finished_search.arguments, *change)
+    assert before == {path: path.read_bytes() for path in finished_search.run.glob("*.*")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("search --data missing.csv", "missing.csv"),
+        ("search --data one-class.csv --columns a,b,verdict", "verdict"),
+        ("search --data one-class.csv", "class"),
+        ("search --data few.csv", "few"),
+        ("search --data demo --time 5s", "The least that would do is --time 4"),
+        ("search --data demo --time soon", "--time takes"),
+        ("search --data demo --strategy best", "grid-random"),
+        ("search --data demo --space nowhere", "nowhere"),
+        ("search --data demo --embeddings nowhere.txt", "nowhere.txt"),
+        ("search --data demo --candidates 0", "--candidates"),
+        ("search --data demo --resume", "needs --out"),
+        ("search --data demo --preset paper --strategy tpe", "grid-random"),
+        ("train --data demo --config nowhere", "--config takes"),
+        ("train --data demo --config few.csv", "not valid JSON"),
+    ],
+)
+def test_bad_input_is_refused_before_any_training(refusal, tmp_path, arguments, message):
+    lines = [f"How is question {n} asked?,Is question {n} answered?" for n in range(200)]
+    (tmp_path / "one-class.csv").write_text("a,b,label\n" + "".join(f"{line},1\n" for line in lines))
+    (tmp_path / "few.csv").write_text(f"a,b,label\n{lines[0]},1\n{lines[1]},0\n{lines[2]},1\n")
+    assert message in refusal(*arguments.split())
+
+
+def test_every_strategy_is_offered():
+    assert get_args(Strategy) == STRATEGIES
+
+
+def test_the_coordinator_never_loads_keras():
+    code = "import sys, anas.workflows.search, anas.network.work; print(*sys.modules)"
+    assert not {"keras", "tensorflow"} & set(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
+
+
+@pytest.mark.slow
+def test_the_published_protocol_takes_no_shortcut(tmp_path, pairs_file):
+    search = Search(tmp_path, pairs_file, candidates=3, epochs=2)
+    summary, said = search.finish("--preset", "paper")
+    assert "estimated duration" in said and "--time 60m" in said
+    assert [len(event["history"]) for event in search.events("finish")] == [2, 2, 2]
+    assert {start["budget"]["batch_cap"] for start in search.events("start")} == {None}
+    assert (summary["best"]["schedule"], summary["best"]["both_orders"], summary["members"]) == (
+        "constant",
+        False,
+        1,
+    )
+
+
+@pytest.mark.slow
+def test_candidates_that_diverge_are_recorded_and_never_win(tmp_path, pairs_file):
+    search = Search(tmp_path, pairs_file, candidates=4)
+    space = {"base": "paper", "blocks": 1, "units": [8, 16], "dropout": 0, "batch_size": 128}
+    (tmp_path / "space.json").write_text(json.dumps(space | {"learning_rate": [0.003, 1e30]}))
+    summary, _ = search.finish()
+    assert summary["candidates"] == {"generated": 4, "trained": 2, "failed": 2}
+    assert summary["best"]["learning_rate"] == 0.003
