@@ -84,7 +84,7 @@ def _by_themselves(counts: Counter[str], place: str) -> dict[str, int]:
             f"{place} holds both -1 and 0, and -1 may mean unlabelled. Blank those labels out, "
             "or name the value that means duplicate with --positive 1."
         )
-    if unknown and not has_both:
+    if not has_both and sum(counts[value] for value in unknown) > STRAY_SHARE * counts.total():
         first = next(iter(counts)).strip()
         hint = f"--positive {shlex.quote(first[:30])}" + (
             ", or --positive-at for scores" if odd_numbers else ""

@@ -84,6 +84,18 @@ def test_python_objects(source):
     assert rows(source) == ROWS
 
 
+@pytest.mark.parametrize("label", ["", ",", ",?", ",1"])
+def test_a_short_first_pair_is_no_header(saved, notices, label):
+    body = BODY if label else f"{A},{B}\n{C},{D}\n"
+    assert rows(saved(f"reset password,forgot password{label}\n{body}"))[-1] == (C, D, 0 if label else None)
+    assert "no header" in notices.text
+
+
+def test_nested_parquet(saved):
+    frame = pd.DataFrame([{"questions": {"text": [a, b]}, "is_duplicate": y} for a, b, y in ROWS])
+    assert rows(saved(frame.to_parquet())) == ROWS
+
+
 def test_no_row_of_a_python_list_is_taken_for_a_header_or_a_gap():
     pairs = [("question1", "question2"), ("", ""), (None, float("nan")), ("007", 7)]
     assert [row[:2] for row in rows(pairs)] == [("question1", "question2"), ("", ""), ("", ""), ("007", "7")]

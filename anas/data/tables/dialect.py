@@ -13,9 +13,11 @@ from anas.errors import AnasError
 # The rarer a character is in prose, the earlier it stands, which settles a draw.
 DELIMITERS = ("\t", "\x1f", "\x01", " ||| ", "|", ";", ",")
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
-EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 SAMPLE_CHARACTERS = 100_000
 BROKEN_ROW_COST = 5  # Against 1 for a quote in an odd place.
+
+_ENCLOSED = re.compile(r'"([^"]|"")*+"|"([^"\\]|\\.)*+"')
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def detect_dialect(text: Text, delimiter: str | None) -> Dialect:
     sample = _sample(text.lines())
     if delimiter is not None:
         delimiter = DELIMITER_NAMES.get(delimiter.lower(), delimiter)
-    elif sample and (hint := EXCEL_HINT.fullmatch(sample[0])):
+    elif sample and (hint := _EXCEL_HINT.fullmatch(sample[0])):
         delimiter = hint[1]
     else:
         delimiter = max(DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
@@ -108,8 +110,6 @@ def _misfit(lines: list[str], dialect: Dialect, width: int) -> int:
     """How much in `lines` speaks against `dialect`."""
     broken = sum(found != width for found in _widths(lines, dialect, strict=True))
     rows = (cells for cells in map(dialect.split, lines) if len(cells) == width)
-    enclosed = Counter(
-        bool(re.fullmatch(r'"([^"\\]|""|\\.?)*+"', cell)) for cells in rows for cell in cells if '"' in cell
-    )
+    enclosed = Counter(bool(_ENCLOSED.fullmatch(cell)) for cells in rows for cell in cells if '"' in cell)
     # A CSV writer encloses every field that holds a quote, and prose seldom encloses a whole field.
     return BROKEN_ROW_COST * broken + enclosed[not dialect.quoted]

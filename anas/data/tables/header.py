@@ -51,20 +51,28 @@ def _stands_out(row: list[str], body: list[list[str]], is_name: Callable[[str], 
     if [cell for cell in row if cell] in (["0", "1"], ["0", "1", "2"]):  # pandas numbers unnamed columns.
         return True
     body = [other for other in body if other != row]
-    unlike = False
+    over_values = over_sentences = False
     for position, cell in enumerate(row):
         column = [other[position] for other in body if position < len(other) and other[position].strip()]
-        if not cell.strip() or not column:
+        # A column of row numbers comes first and may be headed by nothing, or by "#".
+        if not column or not (position or plain_name(cell)):
             continue
-        if as_number(cell) is not None or cell in column:
+        is_numeric = _most(column, lambda value: as_number(value) is not None)
+        values = set(map(plain_name, column))
+        if not count_words(cell):
+            if is_numeric or cell.strip():
+                return False
+        elif plain_name(cell) in values or as_number(cell) is not None:
             return False
-        if _most(column, _is_sentence):
+        elif _most(column, _is_sentence):
             if _is_sentence(cell):
                 return False
-            unlike = True
-        elif _most(column, lambda value: as_number(value) is not None):
-            unlike = True
-    return unlike or (len(row) == 1 and is_name(row[0]))
+            over_sentences = True
+        elif is_numeric or len(values) == 2 < len(column):
+            over_values = True
+    # Two short phrases above sentences may as well be a pair, and no pair should be lost.
+    named = any(map(is_name, row)) or all(count_words(cell) < 2 for cell in row)
+    return over_values or (over_sentences and named) or (len(row) == 1 and is_name(row[0]))
 
 
 def _is_sentence(cell: str) -> bool:

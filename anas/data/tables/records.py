@@ -1,6 +1,6 @@
 """Tables that are Python objects: data frames, arrays, and lists of rows or of records."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +51,9 @@ def records_grid(format: str, records: Records, name: str, unit: str = "row") ->
     return Grid(format, rows, to_cells(list(keys), name) or None, unit=unit)
 
 
-def _values(record: Any, keys: Iterable[str]) -> list[Any]:
+def _values(record: Any, keys: Iterable[str]) -> Sequence[Any]:
+    if isinstance(record, list | tuple):
+        return record
     if isinstance(record, Mapping):
         flat = _flatten(record)
         return [flat.get(key, ABSENT) for key in keys]

@@ -63,8 +63,7 @@ def _checked(encoding: str) -> str:
 
 
 def _detect_encoding(stream: IO[bytes], name: str) -> str:
-    # ASCII reads the same in nearly every encoding, so the sample is the first block with something else.
-    sample = next((block for block in _blocks(stream) if not block.isascii() or b"\0" in block), b"")
+    sample = _sample(stream)
     # With no threshold, the matches are all the encodings in which the sample is valid.
     matches = from_bytes(sample, threshold=math.inf, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
     best = min(sorted(matches, key=_commonness), key=_rank, default=None)
@@ -92,11 +91,12 @@ def _commonness(match: CharsetMatch) -> int:
     return min(map(ENCODINGS.index, match.could_be_from_charset))
 
 
-def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+def _sample(stream: IO[bytes]) -> bytes:
+    """The first block that is not plain ASCII, which reads the same in nearly every encoding."""
     stream.seek(0)
-    while block := stream.read(BLOCK_BYTES):
-        # No encoding has a character that runs on past a space or control byte at a four-byte boundary.
-        tail = [block[-4:]]
-        while tail[-1][-1:] > b" " and len(tail) < BLOCK_BYTES // 4:
-            tail.append(stream.read(4))
-        yield block + b"".join(tail[1:])
+    blocks = iter(partial(stream.read, BLOCK_BYTES), b"")
+    pieces = [next((block for block in blocks if not block.isascii() or b"\0" in block), b"")]
+    # No encoding has a character that runs on past a space or a control byte at a four-byte boundary.
+    while pieces[-1][-1:] > b" " and len(pieces) < BLOCK_BYTES:
+        pieces.append(stream.read(4))
+    return b"".join(pieces)
