@@ -1,6 +1,6 @@
 """The search of the paper's space on Quora, as a user runs it, with the memory of all its processes.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.quora_search 30m
+ANAS_TEST_DATA=DIR python -m benchmarks.quora_search 30m [STRATEGY [RUN FOLDER]]
 """
 
 import csv
@@ -19,7 +19,7 @@ from benchmarks.common import GLOVE_300, data_file, save
 
 
 def watch(process):
-    """Every two seconds: the resident bytes of a process and its descendants, shared pages counted in each."""
+    """Every two seconds: the resident bytes of a process and its descendants. Shared pages count in each."""
     samples = []
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
@@ -48,11 +48,11 @@ def rungs(journal):
         }
 
 
-def main(limit, out=None):
+def main(limit, strategy="grid-random", out=None):
     with tempfile.TemporaryDirectory() as scratch:
         run = Path(out or scratch)
         command = [sys.executable, "-m", "anas", "search", "--data", data_file("quora.tsv.gz")]
-        command += ["--embeddings", data_file(GLOVE_300), "--space", "paper", "--strategy", "grid-random"]
+        command += ["--embeddings", data_file(GLOVE_300), "--space", "paper", "--strategy", strategy]
         started, before = time.monotonic(), psutil.cpu_times()
         process = subprocess.Popen([*command, "--time", limit, "--out", run])
         memory = watch(process)
@@ -74,7 +74,7 @@ def main(limit, out=None):
             "own_cpu_seconds": round(os.times().children_user + os.times().children_system),
             "rungs": list(rungs(run / "journal.jsonl")),
         }
-        save(f"quora_search_{limit}", figures | summary)
+        save(f"search_{strategy}_{limit}", figures | summary)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ class Scheduler:
         self.strategy, self.ladder, self.journal = strategy, ladder, journal
         self.clock, self.deadline, self.seed = clock, deadline, seed
         self.standings = Standings(journal)
+        self.strategy_seconds = 0.0
         this_round = journal.trials[journal.round_start :]
         self.rung = this_round[-1].rung if this_round else 0
         self._on_rung = [trial for trial in this_round if trial.rung == self.rung]
@@ -149,7 +150,10 @@ class Scheduler:
             tried=self.standings.tried,
             progress=progress,
         )
-        return self.strategy.propose(evidence)
+        before = self.clock()
+        blueprint = self.strategy.propose(evidence)
+        self.strategy_seconds += self.clock() - before
+        return blueprint
 
 
 def _seconds_for(pairs: int, trial: Trial) -> float:

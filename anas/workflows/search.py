@@ -134,6 +134,7 @@ class _Search:
         summary = {
             "run": str(self.run.path),
             "seconds": round(self.clock(), 1),
+            "strategy_seconds": round(scheduler.strategy_seconds, 1),
             "candidates": {
                 "generated": self.strategy.generated or len(rows),
                 "trained": statuses["trained"],
