@@ -31,6 +31,8 @@ def evaluate(
 
 
 def _for_reading(value: object) -> str:
+    if isinstance(value, list):
+        return " to ".join(map(_for_reading, value))
     if isinstance(value, float):
         return f"{value:.4f}"
     return "undefined" if value is None else str(value)

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -104,6 +105,11 @@ def test_evaluate_agrees_with_predict(run, model_folder, pairs_file):
     rows = json.loads(run("predict", model_folder, "--data", pairs_file, "--json").out)["rows"]
     assert metrics["pairs"] == len(rows)
     assert metrics["accuracy"] == pytest.approx(sum(r["label"] == r["predicted"] for r in rows) / len(rows))
+
+
+def test_evaluate_prints_rounded_figures(run, model_folder):
+    out = run("evaluate", model_folder, "--data", INPUTS / "clean.tsv").out
+    assert re.search(r"accuracy_interval +0\.\d{4} to [01]\.\d{4}\n", out)
 
 
 def test_evaluate_needs_labels(run, model_folder):
