@@ -44,8 +44,9 @@ tables = st.lists(st.tuples(texts, texts, st.integers(0, 1)), min_size=1, max_si
 SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parent / "inputs").glob("[!.]*"))]
 
 
-def read(path):
-    pairs = read_pairs(path)
+def read(path, encoding="utf-8"):
+    """A few random characters are no evidence of an encoding, so it is named."""
+    pairs = read_pairs(path, ReadOptions(encoding=encoding))
     return list(zip(pairs.left, pairs.right, pairs.labels.tolist(), strict=True))
 
 
@@ -64,7 +65,7 @@ def test_delimited_text_reads_back(saved, rows, delimiter, ending, quoting, enco
         csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=quoting).writerow(row)
         return text.getvalue().removesuffix("\r\n") + ending
 
-    assert read(saved(pack("".join(map(line, [NAMES, *rows])).encode(encoding)))) == rows
+    assert read(saved(pack("".join(map(line, [NAMES, *rows])).encode(encoding))), encoding) == rows
 
 
 @seeded

@@ -3,13 +3,12 @@
 import codecs
 import io
 import logging
-import math
 import re
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from anas.data.tables.cells import MAX_ROW_CHARACTERS
 from anas.errors import AnasError
@@ -17,11 +16,10 @@ from anas.errors import AnasError
 log = logging.getLogger(__name__)
 
 BLOCK_BYTES = 1 << 20
-MAX_CHAOS = 0.2  # The library's own bound on how garbled text may look.
-# Commonest first, which settles a draw.
+# One code page for each script: among several for Latin letters, a few accents cannot decide.
 ENCODINGS = (
     *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
     *("gb18030", "cp932", "cp949", "cp950"),
 )
 
@@ -63,32 +61,15 @@ def _checked(encoding: str) -> str:
 
 
 def _detect_encoding(stream: IO[bytes], name: str) -> str:
-    sample = _sample(stream)
-    # With no threshold, the matches are all the encodings in which the sample is valid.
-    matches = from_bytes(sample, threshold=math.inf, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
-    best = min(sorted(matches, key=_commonness), key=_rank, default=None)
-    if best is None or (best.chaos > MAX_CHAOS and not best.bom and not _is_utf8_text(best)):
+    best = from_bytes(_sample(stream), cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
+    if best is None:
         raise AnasError(
             f"{name} is not text, nor any format that anas reads. If it is text, name its --encoding."
         )
-    encoding = "utf_8" if best.encoding == "ascii" else ENCODINGS[_commonness(best)]
+    encoding = "utf_8" if best.encoding == "ascii" else best.encoding
     if not encoding.startswith("utf") and (example := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", str(best))):
         log.warning(f'{name} looks like {encoding}. If "{example[0]}" is garbled, name its --encoding.')
     return encoding
-
-
-def _rank(match: CharsetMatch) -> tuple[bool, CharsetMatch]:
-    # Other encodings are almost never valid UTF-8 by chance, yet the library takes its emoji for noise.
-    return not _is_utf8_text(match), match
-
-
-def _is_utf8_text(match: CharsetMatch) -> bool:
-    """UTF-16 may be valid UTF-8 too, but full of NULs."""
-    return match.encoding in ("ascii", "utf_8") and match.raw.count(0) <= len(match.raw) // 20
-
-
-def _commonness(match: CharsetMatch) -> int:
-    return min(map(ENCODINGS.index, match.could_be_from_charset))
 
 
 def _sample(stream: IO[bytes]) -> bytes:
