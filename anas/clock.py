@@ -62,13 +62,13 @@ class Stopwatch:
 
 
 def parse_duration(text: str) -> float:
-    """Seconds for the likes of `90s`, `30m` and `1h30m`; infinity for `none`."""
+    """Whole seconds for the likes of `90s`, `30m` and `1h30m`; infinity for `none`."""
     spelled = text.strip().lower()
     if spelled == "none":
         return math.inf
     if not re.fullmatch(f"(?:{_AMOUNT})+", spelled):
         raise AnasError(f'--time takes a duration such as 90s, 30m or 1h30m, or none, but is "{text}".')
-    return sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_AMOUNT, spelled))
+    return round(sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_AMOUNT, spelled)))
 
 
 def format_duration(seconds: float) -> str:

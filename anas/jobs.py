@@ -1,6 +1,6 @@
 """What a worker is asked to do, and what it answers. Plain data, so it can travel between machines."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,12 @@ class Training:
     blueprint: Blueprint
     budget: Budget
     seed: int
+
+    def late_by(self, seconds: float) -> "Training":
+        """The job that ends at the same moment, though it starts so much later."""
+        if self.budget.seconds is None:
+            return self
+        return replace(self, budget=replace(self.budget, seconds=max(self.budget.seconds - seconds, 1.0)))
 
 
 @dataclass(frozen=True, kw_only=True)

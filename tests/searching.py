@@ -10,7 +10,14 @@ from collections import Counter
 
 import psutil
 
-SMALL_SPACE = {"base": "paper", "blocks": [0, 1], "units": {"low": 8, "high": 64}}
+SMALL_SPACE = {
+    "base": "paper",
+    "blocks": [0, 1],
+    "units": {"low": 32, "high": 96},
+    "dropout": 0.05,
+    "batch_size": 64,
+    "learning_rate": {"low": 0.001, "high": 0.01},
+}
 PATIENCE = 300
 
 

@@ -18,8 +18,17 @@ PLAIN_LINE_SECONDS = 15
 def progress_display() -> Iterator[Callable[[Progress], None]]:
     console = Console(stderr=True, highlight=False, markup=False)
     if console.is_terminal:
-        with console.status("Preparing") as status:
-            yield lambda progress: status.update(_line(progress, "\n"))
+        status = console.status("")
+
+        def update(progress: Progress) -> None:
+            status.update(_line(progress, "\n"))
+            # Not before the first report: until then a download may be showing its own bar.
+            status.start()
+
+        try:
+            yield update
+        finally:
+            status.stop()
         return
 
     last_shown = -math.inf

@@ -65,8 +65,10 @@ def search(
     from anas.workflows.dataset import DataSettings, is_demo
     from anas.workflows.search_settings import SearchSettings
 
+    run = RunFolder.choose(out, resume=resume)
+    usual_time = "none" if preset else "2m" if is_demo(data) else "30m"
     settings = SearchSettings(
-        time=parse_duration(time or ("none" if preset else "2m" if is_demo(data) else "30m")),
+        time=parse_duration(time or (run.read_settings() or {}).get("time", usual_time)),
         candidates=candidates,
         epochs=epochs,
         space=space,
@@ -80,7 +82,6 @@ def search(
     )
     reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
     source = DataSettings(data=data, reading=reading, embeddings=embeddings, max_tokens=max_tokens, seed=seed)
-    run = RunFolder.choose(out, resume=resume)
     try:
         with progress_display() as show:
             summary = workflow.search(run, source, settings, clock, show)

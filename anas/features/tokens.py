@@ -44,9 +44,10 @@ class Tokens:
         # One token past the limit shows that a text was cut.
         rows = [[numbers[word] for word in tokenize(text)[: max_tokens + 1]] for text in texts]
         lengths = np.fromiter(map(len, rows), np.int32, len(rows))
-        ids = np.zeros((len(rows), max_tokens + 1), np.int32)
-        ids[np.arange(max_tokens + 1) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int32)
-        return cls(list(numbers), np.ascontiguousarray(ids[:, :-1]), lengths > max_tokens)
+        slots = np.arange(lengths.max(initial=0) + 1)
+        ids = np.zeros((len(rows), len(slots)), np.int32)
+        ids[slots < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int32)
+        return cls(list(numbers), np.ascontiguousarray(ids[:, :max_tokens]), lengths > max_tokens)
 
 
 def may_be_english(texts: Sequence[str]) -> bool:

@@ -2,11 +2,11 @@
 
 import csv
 import json
+import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +39,7 @@ class RunFolder:
         if out is None:
             if resume:
                 raise AnasError("--resume needs --out, the folder of the run.")
-            stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
-            names = (Path("runs", f"{stamp}-{n}" if n > 1 else stamp) for n in count(1))
-            out = next(name for name in names if not name.exists())
+            out = Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
         folder = cls(out)
         folder._refuse_to_overwrite(resume)
         return folder

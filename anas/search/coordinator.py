@@ -1,12 +1,12 @@
 """Keeps the workers busy with the scheduler's trials, and records what comes back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from anas.jobs import Job, Result, Training
+from anas.jobs import Job, Result
 from anas.runs.checkpoints import Checkpoints
 from anas.runs.trials import Trial
-from anas.search.scheduler import CLOSING_SECONDS, Scheduler
+from anas.search.scheduler import Scheduler
 from anas.workers import Workers
 
 WAKE_SECONDS = 0.5
@@ -30,7 +30,7 @@ def coordinate(
     """Return when the scheduler has nothing more to train, or its time is up."""
     standings = scheduler.standings
     for trial in sorted(standings.running, key=lambda trial: trial.number):
-        workers.submit(trial.number, _resumed(trial.job, scheduler.deadline - scheduler.clock()))
+        workers.submit(trial.number, trial.job.late_by(scheduler.clock() - trial.started))
     while True:
         while workers.idle and (started := scheduler.start_next(workers.size)):
             workers.submit(started.number, started.job)
@@ -52,13 +52,6 @@ def perform_all(workers: Workers, jobs: Sequence[Job]) -> list[Result]:
     while len(results) < len(jobs):
         results.update(workers.collect(WAKE_SECONDS))
     return [results[ticket] for ticket in range(len(jobs))]
-
-
-def _resumed(job: Training, seconds_left: float) -> Training:
-    if job.budget.seconds is None:
-        return job
-    seconds = min(job.budget.seconds, max(seconds_left - CLOSING_SECONDS, CLOSING_SECONDS))
-    return replace(job, budget=replace(job.budget, seconds=seconds))
 
 
 def _is_overdue(scheduler: Scheduler) -> bool:

@@ -26,6 +26,7 @@ class Standings:
         self.scores: defaultdict[int, dict[Blueprint, float]] = defaultdict(dict)
         """By rung, in order of arrival."""
         self._ranked: defaultdict[int, list[Trial]] = defaultdict(list)
+        self._longest: dict[Blueprint, int] = {}
         self.refresh()
 
     def refresh(self) -> None:
@@ -38,7 +39,9 @@ class Standings:
             self.scores[trial.rung][trial.blueprint] = trial.score
             if trial.result and trial.result.error:
                 self.failed.add(trial.blueprint)
-            else:
+            # A final training that lost its time to an accident must not displace a longer one.
+            elif trial.result and trial.result.pairs_seen >= self._longest.get(trial.blueprint, 0):
+                self._longest[trial.blueprint] = trial.result.pairs_seen
                 insort(self._ranked[trial.rung], trial, key=lambda each: -each.score)
         self._started, self._settled = len(self._journal.trials), len(self._journal.settled)
 

@@ -5,13 +5,14 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Condition, Event, RLock, Thread
 from typing import Self
 
+from anas.clock import Stopwatch
 from anas.errors import AnasError
-from anas.jobs import Job, Result
+from anas.jobs import Job, Result, Training
 from anas.workers.contract import JobLostError, Worker, WorkerGoneError, WorkerUnfitError
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ class _Order:
     ticket: int
     job: Job
     losses: int = 0
+    waited: Stopwatch = field(default_factory=Stopwatch)
 
 
 class Workers(ABC):
@@ -167,7 +169,8 @@ class Workers(ABC):
 
     def _run(self, worker: Worker, order: _Order) -> None:
         try:
-            worker.begin(order.job)
+            # A restart or a retry must not push a training past the end of the search.
+            worker.begin(order.job.late_by(order.waited()) if isinstance(order.job, Training) else order.job)
             while order in self._open:
                 if result := worker.wait_for_result(self._check_seconds):
                     self._any_finished = True

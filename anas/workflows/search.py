@@ -55,7 +55,7 @@ def search(
         with run.locked(resume=settings.resume):
             task = _Search(run, settings, dataset, featurizer, corpus, strategy, workers, clock)
             journal = task.open_journal(space)
-            if journal.ended and run.summary.exists():
+            if journal.ended and run.summary.exists() and run.model.exists():
                 log.info(f"The search in {run.path} is finished. A longer --time extends it.")
                 return {**json.loads(run.summary.read_bytes()), "run": str(run.path)}
             corpus.save(run.corpus)
@@ -153,7 +153,9 @@ class _Search:
         journal = Journal(self.run.journal)
         self.workers.cancel()
         self._write_trials(journal)
-        if leaders := Standings(journal).leaders():
+        leaders = Standings(journal).leaders()
+        delivered = self.run.summary.exists() and all(trial.number < journal.round_start for trial in leaders)
+        if leaders and not delivered:
             log.info("Stopping. Saving the best model so far; press Ctrl-C again to skip that.")
             self._deliver(leaders, most_members=1)
             log.info(f"The best model so far is in {self.run.path}.")

@@ -93,7 +93,7 @@ def test_resuming_a_finished_run_trains_nothing(finished_search):
     [
         ([], "already holds a run"),
         (["--resume", "--epochs", 3], "--epochs was 8 and is 3"),
-        (["--resume", "--space", "paper"], "--space differs in blocks, units"),
+        (["--resume", "--space", "paper"], "--space differs in blocks, units, "),
         (["--resume", "--data", "demo"], "the pairs or their labels differ"),
         (["--resume", "--time", "5m"], "it was given --time none"),
     ],

@@ -5,6 +5,7 @@ import pytest
 
 from anas.blueprint import Blueprint
 from anas.jobs import Budget, Export, Training
+from anas.network.learner import _Graphs
 from anas.network.work import perform
 
 SMALL = {"blocks": 2, "units": 16, "batch_size": 50, "learning_rate": 0.01}
@@ -65,3 +66,10 @@ def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, b
     )
     swapped = session.run(None, corpus.batch(corpus.validation[:, 1::-1]))[0]
     assert np.allclose(swapped, trained.logits, atol=1e-4) == both_orders
+
+
+def test_the_path_that_a_gpu_takes_learns_too(run, monkeypatch):
+    monkeypatch.setattr("tensorflow.config.list_logical_devices", lambda kind: [kind])
+    monkeypatch.setattr("anas.network.learner._graphs", _Graphs)
+    monkeypatch.delattr("anas.network.fused.finish_block")
+    assert run(training(Budget(pairs=4000), schedule="linear")).score > 0.95
