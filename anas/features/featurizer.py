@@ -53,7 +53,7 @@ class Featurizer:
         """Shape (words, dimensions): the table's row, else a hashed vector. Padding is all zeros."""
         rows = np.array([self.rows.get(word, -1) for word in words])
         vectors = np.asarray(self.table[rows])
-        unknown = np.flatnonzero(rows < 0)
+        unknown = np.flatnonzero(rows < 0).tolist()
         vectors[unknown] = self.hash_scale * hashed_vectors([words[i] for i in unknown], vectors.shape[1])
         vectors[words.index(PADDING)] = 0
         return vectors

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from anas.blueprint import Blueprint
-from anas.jobs import Training
+from anas.jobs import Budget, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import Trial
 from anas.search.ladder import GROWTH, LARGEST_FIRST_SHARE, Ladder, batch_cap
@@ -89,7 +89,7 @@ class Scheduler:
             blueprint = self._promote(rung, below[0], left + span / 4)
         if blueprint is None and (rung == 0 or (below and typical < left)):
             blueprint = self._propose(rung, min(1.0, (now - began) / span) if span > 0 else 1.0)
-        return blueprint and Training(blueprint=blueprint, budget=budget, seed=self.seed)
+        return self._job(blueprint, budget)
 
     def _first_span(self, span: float, began: float, now: float, started: int) -> float:
         """Longer than usual where that lets it try all candidates, or where it has hardly tried any."""
@@ -122,7 +122,7 @@ class Scheduler:
             budget = replace(budget, seconds=max(seconds, CLOSING_SECONDS))
         if final == 0:
             blueprint = self._propose(0, 0.0) if seconds > 0 or not self.standings.leaders() else None
-            return blueprint and Training(blueprint=blueprint, budget=budget, seed=self.seed)
+            return self._job(blueprint, budget)
 
         rivals = [trial for trial in on_rung if trial.blueprint not in self.standings.failed]
         if (seconds < CLOSING_SECONDS) if timed else (len(rivals) >= FINALISTS):
@@ -139,8 +139,12 @@ class Scheduler:
             if pairs < self.ladder.budgets[below[0]].pairs:
                 return None
             budget = replace(budget, batch_cap=batch_cap(pairs))
-            return Training(blueprint=trial.blueprint, budget=budget, seed=self.seed)
+            return self._job(trial.blueprint, budget)
         return None
+
+    def _job(self, blueprint: Blueprint | None, budget: Budget) -> Training | None:
+        """All candidates share one seed, so that the order of the pairs favours none."""
+        return Training(blueprint=blueprint, budget=budget, seed=self.seed) if blueprint else None
 
     def _propose(self, rung: int, progress: float) -> Blueprint | None:
         evidence = Evidence(
