@@ -8,7 +8,7 @@ export ANAS_OFFLINE = 1
 demo: $(VENV)/.installed
 	run=runs/demo-$$(date +%Y%m%d-%H%M%S) && \
 	$(BIN)/anas search --data demo --out $$run && \
-	$(BIN)/anas predict $$run "How do I reset my password?" "What is the way to reset my password?"
+	$(BIN)/anas predict $$run "How do I learn Python?" "What is the best way to learn Python?"
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -m "not slow"

@@ -1,7 +1,7 @@
 """Tables I and II of Sun et al., measured with `PairwiseRanker` and set beside the published figures.
 
     anas fetch pri
-    python benchmarks/ranking_tables.py
+    python -m benchmarks.ranking_tables
 
 The data is read from `$ANAS_TEST_DATA/pri` if that variable is set. A stopped run carries on where it was.
 """

@@ -1,6 +1,6 @@
 """Reading the Quora file: its time beside pandas, its growth with size, and the memory of `anas predict`.
 
-    ANAS_TEST_DATA=FOLDER python benchmarks/reading.py [speed] [growth] [predict]
+    ANAS_TEST_DATA=FOLDER python -m benchmarks.reading [speed] [growth] [predict]
 
 FOLDER holds quora.tsv.gz. Each part replaces its own entry in the results. Unix only.
 """
