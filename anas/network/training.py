@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,11 +25,13 @@ WARM_UP = 0.05
 SCORING_BATCH = 2048
 
 ENCODER = Blueprint(blocks=1, dropout=0.0, learning_rate=0.003, batch_size=256, schedule="linear")
-ENCODER_PAIRS, ENCODER_EPOCHS = 65_536, 2
+ENCODER_PAIRS, ENCODER_EPOCHS = 65_536, 6
 """The shared encoder is that of this network, after the lesser of these trainings."""
 
 Epoch = dict[str, float]
 Source = Corpus | Sentences
+
+_encoded: WeakKeyDictionary[Corpus, dict[Training, Sentences]] = WeakKeyDictionary()
 
 
 def train(
@@ -45,7 +47,7 @@ def train(
     network = Network(job.blueprint, corpus.dimensions)
     if not job.budget.shared_encoder:
         return _fit(network, job, corpus, clock, beat, on_epoch)
-    sentences = _sentences(corpus, job.budget, job.blueprint.both_orders, job.seed)
+    sentences = _sentences(job, corpus, beat)
     result = _fit(network, job, sentences, clock, beat, on_epoch)
     return replace(result, checkpoint=sentences.complete(network, result.checkpoint or b""))
 
@@ -84,7 +86,7 @@ def _fit(
             step_seconds.append(clock() - before)
             beat()
             seen += len(rows)
-            progress = max(seen / budget.pairs, (clock()) / (budget.seconds or math.inf))
+            progress = max(seen / budget.pairs, clock() / (budget.seconds or math.inf))
             if progress >= 1:
                 break
         if budget.validation_pairs and progress < 1:
@@ -109,17 +111,17 @@ def _fit(
     return replace(best, steps=learner.steps, pairs_seen=seen, seconds=clock(), pace=pace, history=history)
 
 
-@lru_cache(maxsize=2)
-def _sentences(corpus: Corpus, budget: Budget, both_orders: bool, seed: int) -> Sentences:
+def _sentences(job: Training, corpus: Corpus, beat: Callable[[], None]) -> Sentences:
     """Each worker trains the shared encoder itself, once; the seed makes it the same in all."""
-    blueprint = replace(ENCODER, both_orders=both_orders)
-    brief = Budget(
-        pairs=min(ENCODER_PAIRS, ENCODER_EPOCHS * len(corpus.train)), validation_pairs=SCORING_BATCH
-    )
-    trained = train(Training(blueprint=blueprint, budget=brief, seed=seed), corpus, beat=lambda: None)
-    network = Network(blueprint, corpus.dimensions)
-    restore(network, trained.checkpoint or b"")
-    return Sentences.encode(network, corpus, budget.pairs, budget.validation_pairs)
+    key = replace(job, blueprint=replace(ENCODER, both_orders=job.blueprint.both_orders))
+    known = _encoded.setdefault(corpus, {})
+    if key not in known:
+        pairs = min(ENCODER_PAIRS, ENCODER_EPOCHS * len(corpus.train))
+        trained = train(replace(key, budget=Budget(pairs=pairs, validation_pairs=SCORING_BATCH)), corpus, beat)
+        network = Network(key.blueprint, corpus.dimensions)
+        restore(network, trained.checkpoint or b"")
+        known[key] = Sentences.encode(network, corpus, job.budget.pairs, job.budget.validation_pairs)
+    return known[key]
 
 
 def _shuffled(

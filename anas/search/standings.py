@@ -26,7 +26,7 @@ class Standings:
         self.scores: defaultdict[int, dict[Blueprint, float]] = defaultdict(dict)
         """By rung, in order of arrival."""
         self._ranked: defaultdict[int, list[Trial]] = defaultdict(list)
-        self._longest: dict[Blueprint, int] = {}
+        self._last_pairs: dict[Blueprint, int] = {}
         self.refresh()
 
     def refresh(self) -> None:
@@ -37,13 +37,18 @@ class Standings:
         for trial in self._journal.settled[self._settled :]:
             self.running.remove(trial)
             self.scores[trial.rung][trial.blueprint] = trial.score
-            if trial.result and trial.result.error:
-                self.failed.add(trial.blueprint)
-            # A final training that lost its time to an accident must not displace a longer one.
-            elif trial.result and trial.result.pairs_seen >= self._longest.get(trial.blueprint, 0):
-                self._longest[trial.blueprint] = trial.result.pairs_seen
-                insort(self._ranked[trial.rung], trial, key=lambda each: -each.score)
+            self._rank(trial)
         self._started, self._settled = len(self._journal.trials), len(self._journal.settled)
+
+    def _rank(self, trial: Trial) -> None:
+        assert trial.result is not None
+        blueprint, seen = trial.blueprint, trial.result.pairs_seen
+        if trial.result.error:
+            self.failed.add(blueprint)
+        # A final training that lost its time to an accident must not displace a longer one.
+        elif trial.job.budget.seconds is None or seen >= self._last_pairs.get(blueprint, 0):
+            self._last_pairs[blueprint] = seen
+            insort(self._ranked[trial.rung], trial, key=lambda each: -each.score)
 
     def ranking(self, rung: int) -> Iterator[Trial]:
         """Best first. A candidate that failed on any rung ranks on none."""

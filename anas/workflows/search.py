@@ -170,7 +170,7 @@ class _Search:
         return deliver(self.run, leaders, self.featurizer, self.corpus, perform, most_members)
 
     def _announce_full_protocol(self, pairs: int) -> None:
-        pool, dimensions = getattr(self.strategy, "pool", []), self.corpus.dimensions
+        pool, dimensions = self.strategy.pool, self.corpus.dimensions
         seconds = sum(rough_seconds(each, dimensions, pairs) for each in pool) / max(1, self.workers.size)
         spelled = f"{seconds / 86400:.0f} days" if seconds > 172_800 else format_duration(seconds)
         log.info(

@@ -1,7 +1,7 @@
 """What a strategy is shown, and what it answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,13 +33,17 @@ class Evidence:
 class Strategy(ABC):
     """Says what to train next, from the seed and the evidence alone, so that a search can resume."""
 
-    generated = 0
-    """How many blueprints were made up front."""
+    pool: Sequence[Blueprint] = ()
+    """The blueprints that were made up front."""
 
     def __init__(self, space: Space, *, candidates: int, seed: int) -> None:
         self.space = space
         self.candidates = candidates
         self.seed = seed
+
+    @property
+    def generated(self) -> int:
+        return len(self.pool)
 
     def propose(self, evidence: Evidence) -> Blueprint | None:
         """An untried blueprint to train at this rung's budget, or None when there is no more to try on it."""

@@ -14,7 +14,6 @@ class GridRandom(Strategy):
     def __init__(self, space: Space, *, candidates: int, seed: int) -> None:
         super().__init__(space, candidates=candidates, seed=seed)
         self.pool = list(islice(_draw_by_depth(space, np.random.default_rng(seed)), candidates))
-        self.generated = len(self.pool)
 
     def _choose(self, evidence: Evidence) -> Blueprint | None:
         # The tried ones are normally the start of the pool, so the first look finds the answer.
