@@ -2,10 +2,10 @@ import json
 import os
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
-from anas.data.demo import demo_rows
 from tests.searching import Search
 
 
@@ -17,8 +17,17 @@ def _private_cache_and_no_downloads(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def pairs_file(tmp_path_factory):
+    """Synthetic, and easy enough to learn in seconds: two questions are duplicates if their topics agree."""
     path = tmp_path_factory.mktemp("pairs") / "pairs.jsonl"
-    rows = [{"text1": left, "text2": right, "label": label} for left, right, label in demo_rows()[:3000]]
+    topics, times = ["Python", "chess", "Spanish"], ["days", "weeks", "months", "years", "hours", "lessons"]
+    rows = [
+        {
+            "text1": f"How do I learn {left} in {count} {unit}?",
+            "text2": f"Can I master {right} in {other} {unit}?",
+            "label": int(left == right),
+        }
+        for left, right, unit, count, other in product(topics, topics, times, range(2, 8), range(2, 8))
+    ]
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
 

@@ -117,7 +117,9 @@ def _sentences(job: Training, corpus: Corpus, beat: Callable[[], None]) -> Sente
     known = _encoded.setdefault(corpus, {})
     if key not in known:
         pairs = min(ENCODER_PAIRS, ENCODER_EPOCHS * len(corpus.train))
-        trained = train(replace(key, budget=Budget(pairs=pairs, validation_pairs=SCORING_BATCH)), corpus, beat)
+        trained = train(
+            replace(key, budget=Budget(pairs=pairs, validation_pairs=SCORING_BATCH)), corpus, beat
+        )
         network = Network(key.blueprint, corpus.dimensions)
         restore(network, trained.checkpoint or b"")
         known[key] = Sentences.encode(network, corpus, job.budget.pairs, job.budget.validation_pairs)

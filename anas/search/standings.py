@@ -26,7 +26,6 @@ class Standings:
         self.scores: defaultdict[int, dict[Blueprint, float]] = defaultdict(dict)
         """By rung, in order of arrival."""
         self._ranked: defaultdict[int, list[Trial]] = defaultdict(list)
-        self._last_pairs: dict[Blueprint, int] = {}
         self.refresh()
 
     def refresh(self) -> None:
@@ -41,14 +40,17 @@ class Standings:
         self._started, self._settled = len(self._journal.trials), len(self._journal.settled)
 
     def _rank(self, trial: Trial) -> None:
-        assert trial.result is not None
-        blueprint, seen = trial.blueprint, trial.result.pairs_seen
-        if trial.result.error:
-            self.failed.add(blueprint)
-        # A final training that lost its time to an accident must not displace a longer one.
-        elif trial.job.budget.seconds is None or seen >= self._last_pairs.get(blueprint, 0):
-            self._last_pairs[blueprint] = seen
+        if trial.result and trial.result.error:
+            self.failed.add(trial.blueprint)
+        elif not self._was_cut_too_short(trial):
             insort(self._ranked[trial.rung], trial, key=lambda each: -each.score)
+
+    def _was_cut_too_short(self, trial: Trial) -> bool:
+        """A final training that lost its time to an accident must not displace longer ones below it."""
+        if trial.job.budget.seconds is None or trial.result is None:
+            return False
+        below = self.rungs_below(trial.rung)
+        return bool(below) and trial.result.pairs_seen < self._ranked[below[0]][0].job.budget.pairs
 
     def ranking(self, rung: int) -> Iterator[Trial]:
         """Best first. A candidate that failed on any rung ranks on none."""

@@ -41,7 +41,7 @@ def test_the_summary_tells_the_truth(finished_search, pairs_file):
     summary, run = finished_search.summary, finished_search.run
     assert summary == json.loads((run / "summary.json").read_text())
     assert summary["candidates"] == {"generated": 8, "trained": 8, "failed": 0}
-    assert summary["test"]["auc"] > 0.6
+    assert summary["test"]["accuracy"] > 0.9
 
     pairs = read_pairs(pairs_file)
     test = pairs.take(split_pairs(pairs, seed=0).test)
