@@ -15,8 +15,8 @@ class Budget:
     pairs: int
     seconds: float | None = None
     """The learning rate's schedule is squeezed so that training ends by then."""
-    batch_cap: int | None = None
-    """Larger batches are cut to this size, and their learning rate is scaled to match."""
+    batch_size: int | None = None
+    """Replaces the blueprint's, whose learning rate is scaled to match."""
     validation_pairs: int | None = None
     """Score on this many validation pairs, and only at the end. By default: on all, after each epoch."""
     shared_encoder: bool = False

@@ -61,7 +61,7 @@ def _fit(
     on_epoch: Callable[[Epoch], None] | None,
 ) -> Result:
     blueprint, budget = job.blueprint, job.budget
-    batch_size = min(blueprint.batch_size, budget.batch_cap or blueprint.batch_size)
+    batch_size = budget.batch_size or blueprint.batch_size
     # Adam takes about the same path when its rate follows the root of the batch size.
     peak_rate = blueprint.learning_rate * math.sqrt(batch_size / blueprint.batch_size)
     # Keras's momentum of 0.99 needs hundreds of steps to settle; this one settles within an epoch.

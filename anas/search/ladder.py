@@ -28,14 +28,14 @@ class Ladder:
         rungs = [
             Budget(
                 pairs=pairs,
-                batch_cap=batch_cap(pairs),
+                batch_size=batch_for(pairs),
                 validation_pairs=max(LEAST_VALIDATION_PAIRS, pairs // GROWTH),
                 shared_encoder=pairs == FIRST_RUNG_PAIRS,
             )
             for pairs in sizes
             if pairs == FIRST_RUNG_PAIRS or pairs * GROWTH <= final
         ]
-        return cls((*rungs, Budget(pairs=final, batch_cap=batch_cap(final))))
+        return cls((*rungs, Budget(pairs=final)))
 
     @classmethod
     def full_training(cls, training_pairs: int, epochs: int) -> "Ladder":
@@ -55,8 +55,8 @@ class Ladder:
         return shares[rung] / sum(shares[rung:])
 
 
-def batch_cap(pairs: float) -> int:
-    """Batches and steps grow alike, so that no candidate loses for want of steps: 32 on the first rung."""
+def batch_for(pairs: float) -> int:
+    """Batches and steps grow alike. One size for a whole rung, since more steps would win a short race."""
     return int(2 * math.sqrt(pairs))
 
 

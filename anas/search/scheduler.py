@@ -9,7 +9,7 @@ from anas.blueprint import Blueprint
 from anas.jobs import Budget, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import Trial
-from anas.search.ladder import GROWTH, LARGEST_FIRST_SHARE, Ladder, batch_cap
+from anas.search.ladder import GROWTH, LARGEST_FIRST_SHARE, Ladder, batch_for
 from anas.search.standings import Standings
 from anas.search.strategies import Evidence, Strategy
 
@@ -138,8 +138,8 @@ class Scheduler:
                 continue
             if pairs < self.ladder.budgets[below[0]].pairs:
                 return None
-            budget = replace(budget, batch_cap=batch_cap(pairs))
-            return self._job(trial.blueprint, budget)
+            batch_size = min(trial.blueprint.batch_size, batch_for(pairs))
+            return self._job(trial.blueprint, replace(budget, batch_size=batch_size))
         return None
 
     def _job(self, blueprint: Blueprint | None, budget: Budget) -> Training | None:

@@ -147,7 +147,7 @@ def test_the_published_protocol_takes_no_shortcut(tmp_path, pairs_file):
     summary, said = search.finish("--preset", "paper")
     assert "estimated duration" in said and "--time 60m" in said
     assert [len(event["history"]) for event in search.events("finish")] == [2, 2, 2]
-    assert {start["budget"]["batch_cap"] for start in search.events("start")} == {None}
+    assert {start["budget"]["batch_size"] for start in search.events("start")} == {None}
     assert (summary["best"]["schedule"], summary["best"]["both_orders"], summary["members"]) == (
         "constant",
         False,

@@ -34,8 +34,9 @@ def test_the_seed_decides_everything(run):
     assert first.checkpoint == again.checkpoint != other.checkpoint
 
 
-def test_a_rung_caps_the_batch_and_scores_once_on_a_sample(run):
-    result = run(training(Budget(pairs=3000, batch_cap=100, validation_pairs=80), batch_size=5000))
+@pytest.mark.parametrize("batch_size", [10, 5000])
+def test_a_rung_gives_all_the_same_steps_and_scores_once_on_a_sample(run, batch_size):
+    result = run(training(Budget(pairs=3000, batch_size=100, validation_pairs=80), batch_size=batch_size))
     assert (result.steps, len(result.history), len(result.logits)) == (30, 1, 80)
 
 

@@ -102,7 +102,7 @@ def test_more_time_tries_new_candidates_and_trains_the_best_for_longer(tmp_path)
 
 def test_the_published_protocol_trains_every_candidate_in_full(tmp_path):
     trials = search(tmp_path, candidates=7, ladder=Ladder.full_training(1000, epochs=50)).journal.trials
-    assert [(trial.job.budget.pairs, trial.job.budget.batch_cap) for trial in trials] == [(50_000, None)] * 7
+    assert [(trial.job.budget.pairs, trial.job.budget.batch_size) for trial in trials] == [(50_000, None)] * 7
 
 
 def test_a_final_training_that_lost_its_time_does_not_win(tmp_path):
