@@ -3,12 +3,14 @@
 python -m benchmarks.strategies
 
 Each seed searches under ever longer time limits, until its winner is in the grid's best 2%. The cost is the
-training time of that search, in recorded CPU seconds.
+training time of that search, in recorded CPU seconds. The number of trials until one of the best is first
+tried shows the strategy apart from the halving.
 """
 
 import json
 import math
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from anas.jobs import Result
 from anas.runs.journal import Journal
+from anas.search.ladder import Ladder
 from anas.search.strategies import make_strategy
 from benchmarks.common import load, save
 from benchmarks.curves import GRID, LADDER, SPACE, key
@@ -45,17 +48,31 @@ def recorded(job):
     return Result(error=error, pairs_seen=pairs, pace=pairs / outcome["seconds"], **outcome)
 
 
-def cost_to_reach(best, name, predictor, seed):
+def search(name, predictor, seed, limit=math.inf, ladder=LADDER, **options):
+    journal = MemoryJournal(Path("no journal"))
+    journal.open_round(limit, 0)
+    strategy = make_strategy(name, SPACE, candidates=len(GRID), seed=seed, predictor=predictor)
+    return replay(
+        strategy=strategy, ladder=ladder, journal=journal, perform=recorded, deadline=limit, **options
+    )
+
+
+def seconds_to_deliver(best, *contender):
     for limit in LIMITS:
-        journal = MemoryJournal(Path("no journal"))
-        journal.open_round(limit, 0)
-        strategy = make_strategy(name, SPACE, candidates=len(GRID), seed=seed, predictor=predictor)
-        scheduler = replay(
-            strategy=strategy, ladder=LADDER, journal=journal, perform=recorded, deadline=limit
-        )
+        scheduler = search(*contender, limit)
         if scheduler.standings.leaders()[0].blueprint in best:
-            return round(journal.elapsed, 1)
+            return round(scheduler.journal.elapsed, 1)
     return math.inf
+
+
+def until_met(best, *contender, ladder=LADDER):
+    """The journal of a search that stops at its first trial of one of the best."""
+    return search(*contender, ladder=ladder, stop=lambda trial: trial.blueprint in best).journal
+
+
+def trials_to_meet(best, *contender):
+    trials = until_met(best, *contender).trials
+    return len(trials) if trials[-1].blueprint in best else math.inf
 
 
 def with_interval(samples):
@@ -70,14 +87,30 @@ def main(first_seed=0, seeds=30):
     final = {each: CURVES[key(each, LADDER.budgets[-1])]["score"] or 0 for each in GRID}
     best = set(sorted(GRID, key=final.get)[-round(0.02 * len(GRID)) :])
     random, figures, medians = np.random.default_rng(0), {}, {}
-    for title, (name, predictor) in CONTENDERS.items():
-        costs = np.array([cost_to_reach(best, name, predictor, first_seed + seed) for seed in range(seeds)])
-        medians[title] = np.median(random.choice(costs, (2000, seeds)), axis=1)
-        figures[title] = {"reached": int(np.isfinite(costs).sum()), "seconds": with_interval(medians[title])}
-        figures[title]["guided_needs"] = with_interval(medians["guided"] / medians[title])
+
+    def resampled(measure):
+        values = np.array([measure(seed) for seed in range(first_seed, first_seed + seeds)])
+        return int(np.isfinite(values).sum()), np.median(random.choice(values, (2000, seeds)), axis=1)
+
+    def report(title, measure, **more):
+        reached, medians[title] = resampled(measure)
+        figures[title] = {
+            "reached": reached,
+            "seconds": with_interval(medians[title]),
+            "guided_needs": with_interval(medians["guided"] / medians[title]),
+            **more,
+        }
         print(title, figures[title], flush=True)
-    whole_grid = sum(CURVES[key(each, LADDER.budgets[-1])]["seconds"] for each in GRID)
-    save("strategies", {"seeds": seeds, "whole_grid_seconds": round(whole_grid), "strategies": figures})
+
+    for title, contender in CONTENDERS.items():
+        trials = with_interval(resampled(partial(trials_to_meet, best, *contender))[1])
+        report(title, partial(seconds_to_deliver, best, *contender), trials_to_meet=trials)
+    in_full = Ladder(LADDER.budgets[-1:])
+    report(
+        "grid-random, no halving",
+        lambda seed: until_met(best, "grid-random", None, seed, ladder=in_full).elapsed,
+    )
+    save("strategies", {"seeds": seeds, "strategies": figures})
 
 
 if __name__ == "__main__":
