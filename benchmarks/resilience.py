@@ -22,7 +22,7 @@ from anas.search.scheduler import Scheduler
 from anas.search.space import load_space
 from anas.search.strategies import make_strategy
 from anas.workers import Routine, open_workers
-from benchmarks.common import GLOVE_300, data_file, load, save
+from benchmarks.common import GLOVE_50, data_file, load, save
 from tests.searching import Search
 from tests.workers.dask_cluster import DaskCluster
 
@@ -44,13 +44,11 @@ def kills(folder):
 
 
 def dask(folder):
-    """The same 40 candidates on Quora; timed from the first result, when the workers have warmed up."""
+    """The same 40 candidates on Quora. `trial_seconds` runs from the first result to the last."""
 
     def seconds(name, *more):
         search = Search(folder / name, data_file("quora.tsv.gz"), candidates=40, epochs=1)
-        search.finish(
-            "--embeddings", data_file(GLOVE_300), "--strategy", "grid-random", "--workers", 2, *more
-        )
+        search.finish("--embeddings", data_file(GLOVE_50), "--strategy", "grid-random", "--workers", 2, *more)
         results = search.events("finish")
         return {
             "trials": len(results),
