@@ -16,6 +16,7 @@ GLOVES = ("glove.840B", "glove.6B")  # The better one first.
 def locate_data(name: str) -> str | Path | list[dict[str, object]]:
     """A source for `read_pairs`: the file of that name, else the built-in `demo` or the `quora` download."""
     if name == "demo" and not Path(name).is_file():
+        log.info("The built-in set is synthetic. Its figures say nothing about real text.")
         return [dict(zip(("question1", "question2", "label"), row, strict=True)) for row in demo_rows()]
     if name == "quora" and not Path(name).is_file():
         return fetch(name)

@@ -42,6 +42,8 @@ class Scheduler:
         self.clock, self.deadline, self.seed = clock, deadline, seed
         self.standings = Standings(journal)
         self.strategy_seconds = 0.0
+        self._waiting: dict[Blueprint, Trial] = {}
+        self._waiting_state = (0, 0, 0)
         this_round = journal.trials[journal.round_start :]
         self.rung = this_round[-1].rung if this_round else 0
         self._on_rung = [trial for trial in this_round if trial.rung == self.rung]
@@ -103,16 +105,24 @@ class Scheduler:
         entered = self.standings.entered[rung]
         if len(entered) >= max(FEWEST_PROMOTED, math.ceil(len(self.standings.scores[source]) / GROWTH)):
             return None
-        ranking = self.standings.ranking(source)
+        waiting = self._waiting_for(rung, source)
+        best = next(iter(waiting.values()), None)
         # Deep stacks start slowly, so each depth's best gets a longer training before it is judged.
         if source == 0 and len(entered) % NEW_DEPTH_EVERY == NEW_DEPTH_EVERY - 1:
             depths = {blueprint.blocks for blueprint in entered}
-            others = (trial for trial in self.standings.ranking(0) if trial.blueprint.blocks not in depths)
-            ranking = chain(others, ranking)
-        pairs = self.ladder.budgets[rung].pairs
-        waiting = (trial for trial in ranking if trial.blueprint not in entered)
-        best = next(waiting, None)
-        return best.blueprint if best and _seconds_for(pairs, best) <= seconds else None
+            best = next((trial for each, trial in waiting.items() if each.blocks not in depths), best)
+        if best is None or _seconds_for(self.ladder.budgets[rung].pairs, best) > seconds:
+            return None
+        return waiting.pop(best.blueprint).blueprint
+
+    def _waiting_for(self, rung: int, source: int) -> dict[Blueprint, Trial]:
+        """The ranking of `source` without those on `rung`. Kept, since a ranking may be very long."""
+        state = rung, source, len(self.standings.scores[source])
+        if state != self._waiting_state:
+            entered, ranking = self.standings.entered[rung], self.standings.ranking(source)
+            self._waiting = {trial.blueprint: trial for trial in ranking if trial.blueprint not in entered}
+            self._waiting_state = state
+        return self._waiting
 
     def _final_job(self, on_rung: list[Trial], now: float) -> Training | None:
         final, budget = self.ladder.final, self.ladder.budgets[-1]
