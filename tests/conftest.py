@@ -17,16 +17,17 @@ def _private_cache_and_no_downloads(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def pairs_file(tmp_path_factory):
-    """Synthetic, and easy enough to learn in seconds: two questions are duplicates if their topics agree."""
+    """Synthetic, and easy enough to learn in seconds: the second question's wording gives the label."""
     path = tmp_path_factory.mktemp("pairs") / "pairs.jsonl"
-    topics, times = ["Python", "chess", "Spanish"], ["days", "weeks", "months", "years", "hours", "lessons"]
+    topics, units = ["Python", "chess", "Spanish", "cooking"], ["days", "weeks", "months", "years", "hours"]
+    wordings = ["Why would anyone give up {} after {} {}?", "Can I master {} in {} {}?"]
     rows = [
         {
-            "text1": f"How do I learn {left} in {count} {unit}?",
-            "text2": f"Can I master {right} in {other} {unit}?",
-            "label": int(left == right),
+            "text1": f"How do I learn {topic} in {count} {unit}?",
+            "text2": wordings[label].format(topic, count, unit),
+            "label": label,
         }
-        for left, right, unit, count, other in product(topics, topics, times, range(2, 8), range(2, 8))
+        for topic, unit, count, label in product(topics, units, range(2, 50), range(2))
     ]
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
