@@ -58,7 +58,9 @@ def search(
     Example: anas search --data pairs.csv --time 10m --out runs/first
     """
     clock = Stopwatch()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, since a script's background jobs start with it ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     from anas.cli.progress import progress_display
     from anas.runs.folder import RunFolder
     from anas.workflows import search as workflow
