@@ -1,0 +1,154 @@
+"""A table that holds one text a row, such as a tracker's export or a list of questions."""
+
+import logging
+import re
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from anas.data.rows import EXTRA_FIELDS, Tally
+from anas.data.tables.cells import NULL, count_words, is_blank, plain_name
+from anas.data.tables.table import Table, open_table
+from anas.data.unpack import STANDARD_INPUT
+from anas.errors import AnasError
+
+log = logging.getLogger(__name__)
+
+NO_TEXT = "no text"
+# Most telling first.
+ID_NAMES = (
+    "id",
+    "(issue|ticket)?key",
+    "(issue|ticket|bug|question|q|post|case|doc)id",
+    "(issue|ticket)?number",
+)
+TITLE_NAMES = ("text|question(text)?|sentence", "summary|title|subject|shortdesc(ription)?")
+BODY_NAMES = ("description|body", "content|message|details")
+# Mean words in a cell: sentences first, then phrases, then single words.
+TEXT_LENGTHS = (3.0, 1.5, 0.5)
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    text: str | None = None  # A name, or a position from 1; "subject+body" joins two.
+    id: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Every row of a table. The lists are of one length."""
+
+    table: Table  # Closed by now; it still finds and names columns.
+    names: list[str]
+    cells: list[list[str]]  # Each row has a cell for each of `names`.
+    texts: list[str]  # Empty for a row that has no usable text.
+    ids: list[str]  # Row numbers from 1 where there is no id column.
+    id_column: int | None
+    unusable: Tally  # The rows whose text is empty, by cause.
+
+
+def read_texts(source: Any, options: TextOptions) -> Texts:
+    """Read a path, "-" for standard input, a DataFrame, an array or a list."""
+    given = {plain_name(name) for name in f"{options.text or ''}+{options.id or ''}".split("+")}
+    usual = re.compile("|".join((*ID_NAMES, *TITLE_NAMES, *BODY_NAMES)))
+
+    def is_name(cell: str) -> bool:
+        name = plain_name(cell[:200])
+        return bool(usual.fullmatch(name)) or (name in given and name != "" and not name.isdecimal())
+
+    with open_table(source, encoding=options.encoding, delimiter=options.delimiter, is_name=is_name) as table:
+        if not table.sample:
+            raise AnasError(
+                f"{table.name} holds no texts: it {'has only a header' if table.header else 'is empty'}."
+            )
+        if options.delimiter is not None or not _splits_lines_of_prose(table):
+            return _collect(table, options)
+    if source == STANDARD_INPUT:
+        raise AnasError(
+            f'{table.name} seems to hold one text a line, some with "{table.grid.delimiter}" in them. '
+            "If so, add --delimiter tab."
+        )
+    return read_texts(source, replace(options, delimiter="\t"))
+
+
+def _splits_lines_of_prose(table: Table) -> bool:
+    """Whether the detected delimiter is only the punctuation of a file with one text a line."""
+    if table.grid.delimiter not in (",", ";", "|"):
+        return False
+    if table.header is not None:
+        return table.width == 1 and any(len(cells) > 1 for cells in table.sample)
+    return table.titles > 0 or min(map(len, table.sample)) == 1 < max(map(len, table.sample))
+
+
+def _collect(table: Table, options: TextOptions) -> Texts:
+    id_column = _id_column(table, options.id)
+    columns = _text_columns(table, id_column) if options.text is None else table.find_columns(options.text)
+    log.info(f"{_describe(table, columns, id_column)}.")
+    names, width, unusable = table.all_names(), table.width, Tally(table)
+    # Prose seldom holds a tab, so only other delimiters are likely to have cut a text.
+    extras_shift = table.grid.delimiter not in (None, "\t")
+    rows, texts = [], []
+    for number, cells in table.rows():
+        row = cells[: len(names)] + [NULL] * (len(names) - len(cells))
+        text = " ".join(filter(None, (row[position].strip() for position in columns)))
+        if extras_shift and not is_blank(row[width:]):
+            unusable.add(EXTRA_FIELDS, number)
+            text = ""
+        elif not text:
+            unusable.add(NO_TEXT, number)
+        rows.append(row)
+        texts.append(text)
+    if not any(texts):
+        raise AnasError(
+            f"{table.name} holds no usable text: {'; '.join(unusable.describe())}. Check --text and --delimiter."
+        )
+    if id_column is None:
+        ids = [str(number) for number in range(1, len(rows) + 1)]
+    else:
+        ids = [row[id_column].strip() for row in rows]
+    return Texts(table, names, rows, texts, ids, id_column, unusable)
+
+
+def _id_column(table: Table, spec: str | None) -> int | None:
+    if spec is None:
+        return _named(table, ID_NAMES)
+    position, *others = table.find_columns(spec)
+    if others:
+        raise AnasError(f'--id takes one column, got "{spec}".')
+    return position
+
+
+def _text_columns(table: Table, id_column: int | None) -> tuple[int, ...]:
+    named = (_named(table, TITLE_NAMES), _named(table, BODY_NAMES))
+    if found := tuple(position for position in named if position is not None):
+        return found
+    words = {
+        position: fmean([count_words(cell[:200]) for cell in table.column(position)] or [0])
+        for position in range(table.width)
+        if position != id_column
+    }
+    wordy = (tuple(p for p, mean in words.items() if mean >= length) for length in TEXT_LENGTHS)
+    if len(found := next(filter(None, wordy), tuple(words))) != 1:
+        raise AnasError(
+            f"{table.name}: I can't tell which column holds the text. Choose with --text COLUMN, "
+            f"or join two as in --text subject+body. {table.list_columns()}"
+        )
+    return found
+
+
+def _named(table: Table, patterns: tuple[str, ...]) -> int | None:
+    names = list(enumerate(map(plain_name, table.header or ())))
+    return next((p for pattern in patterns for p, name in names if re.fullmatch(pattern, name)), None)
+
+
+def _describe(table: Table, columns: tuple[int, ...], id_column: int | None) -> str:
+    found = [
+        table.grid.format,
+        table.grid.encoding,
+        "no header" if table.header is None else None,
+        f'text in "{"+".join(map(table.column_name, columns))}"',
+        "row numbers as ids" if id_column is None else f'id in "{table.column_name(id_column)}"',
+    ]
+    return f"{table.name}: {', '.join(filter(None, found))}"
