@@ -15,11 +15,16 @@ class Copies:
     contradictory: int  # Distinct pairs that carry both labels.
 
 
-def first_copies(pairs: Pairs) -> NDArray[np.intp]:
-    """For each row, the first row that holds the same pair."""
+def question_numbers(pairs: Pairs) -> NDArray[np.intp]:
+    """Shape (2, pairs): a number for each left and right text, which its copies share."""
     seen: dict[str, int] = {}
     texts = map(str.lower, map(str.strip, chain(pairs.left, pairs.right)))
-    ids = np.fromiter(map(seen.setdefault, texts, count()), np.int64).reshape(2, -1)
+    return np.fromiter(map(seen.setdefault, texts, count()), np.intp).reshape(2, -1)
+
+
+def first_copies(pairs: Pairs) -> NDArray[np.intp]:
+    """For each row, the first row that holds the same pair."""
+    ids = question_numbers(pairs)
     keys = ids.min(axis=0) * ids.size + ids.max(axis=0)
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return first[inverse]

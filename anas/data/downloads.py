@@ -1,5 +1,6 @@
 """The public files that anas can download, and the download itself."""
 
+import json
 import logging
 import os
 import shutil
@@ -34,6 +35,19 @@ def _holds_architectures(path: Path) -> bool:
     return bool(np.loadtxt(path, delimiter=",", ndmin=2).shape[1] == 33)
 
 
+def _is_part_of_encoder(path: Path) -> bool:
+    if path.suffix == ".json":
+        content = json.loads(path.read_bytes())
+        return isinstance(content, dict) and "model" in content
+    import onnxruntime
+
+    try:
+        onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+    except Exception:  # ONNX Runtime's errors have no base class of their own.
+        return False
+    return True
+
+
 def _glove(file: str, size: str) -> Download:
     hosts = (
         "https://huggingface.co/stanfordnlp/glove/resolve/main",
@@ -48,10 +62,17 @@ _QUORA_MIRRORS = (
     "pair-class/train-00000-of-00001.parquet",
 )
 _PRI_FILES = ("cifar10_train.txt", "cifar10_test.txt", "cifar100_train.txt", "cifar100_test.txt")
+_MINILM = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main"
 
+DEFAULT_ENCODER = "all-MiniLM-L6-v2"
 DOWNLOADS = {
     "glove.6B": _glove("glove.6B.zip", "822 MB"),
     "glove.840B": _glove("glove.840B.300d.zip", "2.03 GB"),
+    DEFAULT_ENCODER: Download(
+        "91 MB",
+        {"tokenizer.json": (f"{_MINILM}/tokenizer.json",), "model.onnx": (f"{_MINILM}/onnx/model.onnx",)},
+        _is_part_of_encoder,
+    ),
     # No suffix, since one mirror has TSV and the other Parquet.
     "quora": Download("58 MB", {"quora_duplicate_questions": _QUORA_MIRRORS}, _holds_labelled_pairs),
     "pri": Download(

@@ -1,10 +1,10 @@
-"""What the names given to --data and --embeddings stand for."""
+"""What the names given to --data, --embeddings and --encoder stand for."""
 
 import logging
 from pathlib import Path
 
 from anas.data.demo import demo_rows
-from anas.data.downloads import cached, fetch, is_offline
+from anas.data.downloads import DEFAULT_ENCODER, cached, fetch, is_offline
 from anas.errors import AnasError
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,33 @@ def locate_vectors(name: str, *, english: bool) -> Path | None:
     if name in GLOVES:
         return _dropped_in(name) or fetch(name)
     raise AnasError(f"{name}: no such file. --embeddings takes auto, corpus, {', '.join(GLOVES)} or a file.")
+
+
+def locate_encoder(name: str, *, wanted: bool) -> Path | None:
+    """The sentence encoder that --encoder names, if any. `wanted` says whether `auto` should take one."""
+    if name == "none":
+        return None
+    if name == "auto":
+        return _automatic_encoder() if wanted else None
+    if (path := Path(name).expanduser()).exists():
+        return path
+    if name == DEFAULT_ENCODER:
+        return fetch(name)
+    raise AnasError(
+        f"{name}: no such file or folder. --encoder takes auto, none, {DEFAULT_ENCODER} or a path."
+    )
+
+
+def _automatic_encoder() -> Path | None:
+    try:
+        return fetch(DEFAULT_ENCODER)
+    except (AnasError, OSError):
+        cause = "ANAS_OFFLINE is set" if is_offline() else "its download failed"
+        log.warning(
+            f"Going on without a sentence encoder: {DEFAULT_ENCODER} is not in the cache and {cause}. "
+            f"Small sets gain much from one; try `anas fetch {DEFAULT_ENCODER}`, or --encoder PATH."
+        )
+        return None
 
 
 def _automatic_vectors(english: bool) -> Path | None:
