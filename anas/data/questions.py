@@ -12,8 +12,10 @@ Labels = NDArray[np.int8]
 
 PIECES_A_PART = 4
 """A part is made of at least so many groups, lest one topic decide its figures."""
-SPARE_ROWS = 20
-"""A part may be so much too large where that saves cutting a component."""
+FEW_ROWS = 5
+"""A group of so many pairs is never too large, and a class may miss its share by so many."""
+TOLERATED_MISS = 0.25
+"""Beyond that, a class may miss its share by this fraction of it before components are cut."""
 
 
 def touching(ends: Numbers, rows: Numbers | Mask) -> Mask:
@@ -56,14 +58,20 @@ def pieces(ends: Numbers, limit: float, random: np.random.Generator) -> Numbers:
 
 def set_aside(ends: Numbers, labels: Labels, share: float, random: np.random.Generator) -> tuple[Mask, Mask]:
     """About `share` of the pairs, and the rest, with no question in common. Bridging pairs are in neither."""
-    wanted = share * np.bincount(labels, minlength=2)
-    limit = wanted.sum() / PIECES_A_PART
-    aside, rest = _first_groups(components(ends), labels, share, limit, random)
-    taken = np.bincount(labels[aside], minlength=2)
-    balanced = (taken >= wanted / 2).all() and has_both_classes(labels[rest])
-    if balanced and taken.sum() <= 1.25 * wanted.sum() + SPARE_ROWS:
-        return aside, rest
-    return _first_groups(pieces(ends, limit, random), labels, share, limit, random)
+    wanted = share * np.bincount(labels)
+    limit = max(wanted.sum() / PIECES_A_PART, FEW_ROWS)
+
+    def cost(aside: Mask, rest: Mask) -> float:
+        if not (has_both_classes(labels[aside]) and has_both_classes(labels[rest])):
+            return np.inf
+        misses = np.maximum(abs(np.bincount(labels[aside]) - wanted) - FEW_ROWS, 0) / wanted
+        return float(misses.max() + np.mean(~aside & ~rest))
+
+    whole = _first_groups(components(ends), labels, share, limit, random)
+    if cost(*whole) <= TOLERATED_MISS:
+        return whole
+    cut = _first_groups(pieces(ends, limit, random), labels, share, limit, random)
+    return whole if cost(*whole) <= TOLERATED_MISS + cost(*cut) else cut
 
 
 def deal(groups: Numbers, labels: Labels, count: int, random: np.random.Generator) -> NDArray[np.int32]:
@@ -85,13 +93,14 @@ def has_both_classes(labels: Labels) -> bool:
 def _first_groups(
     groups: Numbers, labels: Labels, share: float, limit: float, random: np.random.Generator
 ) -> tuple[Mask, Mask]:
-    """Take groups in turn until they hold both classes, and `share` of the pairs that are not cut."""
+    """Take groups in turn, up to where they come nearest to `share` of the pairs that are not cut."""
     turns = _turns(groups, labels, limit, random)[groups]
     touched, taken = turns.min(axis=0), turns.max(axis=0)
     count = taken.max() + 1
     aside = _class_counts(taken, labels, count).cumsum(axis=0)
-    rest = len(labels) - np.bincount(touched, minlength=count).cumsum()
-    last = np.argmax(aside.all(axis=1) & (aside.sum(axis=1) * (1 - share) >= rest * share))
+    rest = np.bincount(labels) - _class_counts(touched, labels, count).cumsum(axis=0)
+    shares = aside.sum(axis=1) / np.maximum((aside + rest).sum(axis=1), 1)
+    last = np.where(aside.all(axis=1) & rest.all(axis=1), abs(shares - share), np.inf).argmin()
     return taken <= last, touched > last
 
 
@@ -103,7 +112,7 @@ def _turns(groups: Numbers, labels: Labels, limit: float, random: np.random.Gene
     # Groups with no pair of their own come last, and so do large ones, by size.
     places = 1 + sizes + random.random(len(sizes)) / 2
     for classes in ((True, False), (False, True), (True, True)):
-        fitting = ((counts > 0) == classes).all(axis=1) & (sizes <= max(limit, SPARE_ROWS))
+        fitting = ((counts > 0) == classes).all(axis=1) & (sizes <= limit)
         members = random.permutation(np.flatnonzero(fitting))
         places[members] = (sizes[members].cumsum() - sizes[members]) / sizes[members].sum()
     return places.argsort(kind="stable").argsort()

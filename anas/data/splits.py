@@ -184,19 +184,25 @@ def _hold_out_unseen(
     parts: Rows, shares: dict[int, float], ends: Rows, labels: NDArray[np.int8], random: np.random.Generator
 ) -> None:
     """Move whole groups of questions from train into each part of `shares`."""
-    remaining, bridging = 1.0, 0
-    for part, share in shares.items():
-        free = np.flatnonzero(parts == TRAIN)
-        if has_both_classes(labels[free]):
-            aside, rest = set_aside(ends[:, free], labels[free], share / remaining, random)
-            parts[free] = np.select([aside, rest], [part, TRAIN], LEFT_OUT)
-            remaining, bridging = remaining - share, bridging + int(np.count_nonzero(~aside & ~rest))
-        if not has_both_classes(labels[parts == TRAIN]):
-            raise AnasError(
-                "Too few pairs with questions of their own for --split unseen: train, validation and test "
-                "each need both classes. Label pairs of other questions, or use --split random."
-            )
-    if bridging:
+    free = np.flatnonzero(parts == TRAIN)
+    # Where few questions stand apart from a hub, a first part of full size leaves none for the second.
+    for scale in 0.5 ** np.arange(6):
+        rows, remaining = free, 1.0
+        parts[free] = LEFT_OUT
+        for part, share in shares.items():
+            if has_both_classes(labels[rows]):
+                aside, rest = set_aside(ends[:, rows], labels[rows], scale * share / remaining, random)
+                parts[rows[aside]] = part
+                rows, remaining = rows[rest], remaining - scale * share
+        parts[rows] = TRAIN
+        if all(has_both_classes(labels[parts == part]) for part in (TRAIN, *shares)):
+            break
+    else:
+        raise AnasError(
+            "Too few pairs with questions of their own for --split unseen: train, validation and test "
+            "each need both classes. Label pairs of other questions, or use --split random."
+        )
+    if bridging := np.count_nonzero(parts[free] == LEFT_OUT):
         log.warning(f"Rows left out because their questions are in different splits: {bridging:,}.")
 
 

@@ -21,7 +21,8 @@ INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 OUTPUTS = ("sentence_embedding", "last_hidden_state", "token_embeddings")  # The better one first.
 
 CHARACTERS_A_PIECE = 4.2
-SECONDS_A_PIECE = 1.5e-4
+SECONDS_A_PIECE = 2e-4
+"""One core takes 2.8e-4, and a second one seldom halves that."""
 
 
 class SentenceEncoder:

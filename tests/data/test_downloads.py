@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from anas.data.downloads import DOWNLOADS, cached, fetch
+from anas.data.downloads import DEFAULT_ENCODER, DOWNLOADS, cached, fetch
 from anas.data.pairs import read_pairs
-from anas.data.sources import locate_data, locate_vectors
+from anas.data.sources import locate_data, locate_encoder, locate_vectors
 from anas.data.vectors import open_vectors
 from anas.errors import AnasError
+from anas.features.encoder import SentenceEncoder
+from tests.encoders import write_tiny_encoder
 
 with zipfile.ZipFile(_buffer := io.BytesIO(), "w") as _archive:
     _archive.writestr("glove.6B.300d.txt", "the 0.1 0.2\n")
@@ -124,3 +126,32 @@ def test_unknown_names():
         fetch("glove")
     with pytest.raises(AnasError, match="no such file"):
         locate_vectors("glove.txt", english=True)
+
+
+def test_the_encoder_is_downloaded_only_when_wanted_and_then_kept(serve, monkeypatch, tmp_path):
+    for file in write_tiny_encoder(tmp_path / "published").iterdir():
+        monkeypatch.setitem(REPLIES, f"/{file.name}", file.read_bytes())
+    # Each of the two files must turn down the other's content.
+    asked = serve("/page", "/model.onnx", "/tokenizer.json")
+    assert locate_encoder("none", wanted=True) is locate_encoder("auto", wanted=False) is None
+    assert not asked
+    folder = locate_encoder("auto", wanted=True)
+    assert SentenceEncoder.open(folder).digest == SentenceEncoder.open(tmp_path / "published").digest
+    monkeypatch.setenv("ANAS_OFFLINE", "1")
+    assert locate_encoder("auto", wanted=True) == locate_encoder(DEFAULT_ENCODER, wanted=False) == folder
+
+
+@pytest.mark.parametrize(("offline", "cause"), [("1", "ANAS_OFFLINE"), ("0", "download failed")])
+def test_auto_goes_on_without_an_encoder_but_a_named_one_is_needed(monkeypatch, notices, offline, cause):
+    monkeypatch.setenv("ANAS_OFFLINE", offline)
+    assert locate_encoder("auto", wanted=True) is None
+    assert cause in notices.messages[-1]
+    with pytest.raises(AnasError):
+        locate_encoder(DEFAULT_ENCODER, wanted=False)
+
+
+def test_any_other_encoder_is_a_path():
+    Path("mine").mkdir()
+    assert locate_encoder("mine", wanted=False) == Path("mine")
+    with pytest.raises(AnasError, match="no such file or folder"):
+        locate_encoder("yours", wanted=True)

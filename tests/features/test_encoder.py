@@ -1,0 +1,133 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+from tokenizers import Tokenizer
+
+from anas.errors import AnasError
+from anas.features.encoder import PIECES_A_BATCH, SentenceEncoder, rough_encoding_seconds
+from tests.encoders import DIMENSIONS, write_tiny_encoder
+
+TEXTS = ["How do I learn Go?", "Why?", "How do I learn Go?", "Who?", *(f"ticket {n}" for n in range(400))]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_tiny_encoder(tmp_path / "tiny")
+
+
+@pytest.fixture
+def encoder(folder):
+    return SentenceEncoder.open(folder)
+
+
+def piece_vectors(folder, text):
+    table = onnx.numpy_helper.to_array(onnx.load(folder / "model.onnx").graph.initializer[0])
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    return table[tokenizer.encode(text).ids]
+
+
+@pytest.mark.parametrize(
+    ("options", "pool"),
+    [
+        ({}, np.mean),
+        ({"inputs": ("input_ids", "attention_mask")}, np.mean),
+        ({"inputs": ("input_ids",), "integers": onnx.TensorProto.INT32}, np.mean),
+        ({"pooled": True}, np.max),
+    ],
+)
+def test_a_vector_is_the_pooled_pieces_at_unit_length(tmp_path, options, pool):
+    encoder = SentenceEncoder.open(write_tiny_encoder(tmp_path, **options))
+    vectors, expected = encoder.encode(TEXTS), pool(piece_vectors(tmp_path, "Why?"), axis=0)
+    assert (vectors.shape, vectors.dtype, encoder.dimensions) == ((404, DIMENSIONS), np.float32, DIMENSIONS)
+    np.testing.assert_allclose(vectors[1], expected / np.linalg.norm(expected), atol=1e-6)
+
+
+def test_a_vector_is_the_same_in_a_batch_alone_and_from_threads(encoder):
+    with ThreadPoolExecutor(4) as pool:
+        alone = np.concatenate(list(pool.map(encoder.encode, ([text] for text in TEXTS))))
+    np.testing.assert_allclose(encoder.encode(TEXTS), alone, atol=1e-6)
+
+
+def test_each_distinct_text_is_encoded_once_in_capped_batches(encoder, monkeypatch):
+    batches, pooled = [], encoder._pooled
+    monkeypatch.setattr(encoder, "_pooled", lambda pieces: batches.append(np.stack(pieces)) or pooled(pieces))
+    encoder.encode(TEXTS * 2)
+    assert sum(map(len, batches)) == len(set(TEXTS))
+    assert max(batch.size for batch in batches) <= PIECES_A_BATCH
+
+
+def test_texts_are_cut_at_256_pieces_with_the_two_markers(encoder):
+    vectors = encoder.encode(["a " * 253 + "b", "a " * 253 + "c", "a " * 254 + "b", "a " * 254 + "c"])
+    assert not np.allclose(vectors[0], vectors[1])
+    np.testing.assert_allclose(vectors[2], vectors[3], atol=1e-6)
+
+
+def test_odd_texts(encoder):
+    vectors = encoder.encode(["", " \n", "\ud800", "a\0b", "你好", "x" * 10**6, "word " * 10**6])
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-6)
+    assert encoder.encode([]).shape == (0, DIMENSIONS)
+
+
+def test_every_layout_opens_the_same_encoder(folder, encoder):
+    assert SentenceEncoder.open(folder / "model.onnx").digest == encoder.digest
+    (folder / "onnx").mkdir()
+    graph = (folder / "model.onnx").rename(folder / "onnx" / "model.onnx")
+    assert SentenceEncoder.open(folder).digest == SentenceEncoder.open(graph).digest == encoder.digest
+    assert SentenceEncoder.open(write_tiny_encoder(folder, pooled=True)).digest != encoder.digest
+
+
+def test_a_model_folder_keeps_it_in_two_flat_files(tmp_path, encoder):
+    (model := tmp_path / "model").mkdir()
+    assert SentenceEncoder.load(model) is None
+    encoder.save(model)
+    assert sorted(file.name for file in model.iterdir()) == ["encoder-tokenizer.json", "encoder.onnx"]
+    assert SentenceEncoder.load(model).digest == encoder.digest
+    (model / "encoder.onnx").unlink()
+    with pytest.raises(AnasError, match=r"encoder\.onnx"):
+        SentenceEncoder.load(model)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("model.onnx", None, "has no model.onnx"),
+        ("tokenizer.json", None, "needs its tokenizer.json"),
+        ("model.onnx", b"<html>", "not an ONNX graph"),
+        ("tokenizer.json", b"\xff{", "not a tokenizer"),
+    ],
+)
+def test_a_missing_or_damaged_file_is_named(folder, file, content, message):
+    (folder / file).unlink()
+    if content:
+        (folder / file).write_bytes(content)
+    with pytest.raises(AnasError, match=message):
+        SentenceEncoder.open(folder)
+
+
+def test_other_refusals(folder):
+    with pytest.raises(AnasError, match="no such file"):
+        SentenceEncoder.open(folder / "other")
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.add_tokens(["text"])
+    tokenizer.save(str(folder / "tokenizer.json"))
+    with pytest.raises(AnasError, match="its own tokenizer"):
+        SentenceEncoder.open(folder)
+    with pytest.raises(AnasError, match="it takes pixels"):
+        SentenceEncoder.open(write_tiny_encoder(folder, inputs=("pixels",)))
+
+
+def test_the_estimate_counts_distinct_texts_up_to_the_cut():
+    assert (
+        rough_encoding_seconds(TEXTS * 2) == rough_encoding_seconds(TEXTS) > rough_encoding_seconds([]) == 0
+    )
+    assert rough_encoding_seconds(["a" * 2000]) == rough_encoding_seconds(["a" * 10**6])
+
+
+def test_importing_loads_neither_library():
+    code = "import sys, anas.features.encoder; assert not {'onnxruntime', 'tokenizers'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

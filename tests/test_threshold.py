@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from anas.errors import AnasError
+from anas.threshold import choose_threshold
+
+
+def calibrated(count, seed=0):
+    random = np.random.default_rng(seed)
+    probabilities = random.beta(0.4, 1.6, count)
+    return (random.random(count) < probabilities).astype(np.int8), probabilities
+
+
+def choose(labels, probabilities, metric="accuracy", min_precision=None):
+    return choose_threshold(
+        np.asarray(labels), np.asarray(probabilities), metric=metric, min_precision=min_precision
+    )
+
+
+def f1(labels, probabilities, cut):
+    return 2 * labels[probabilities >= cut].sum() / (np.sum(probabilities >= cut) + labels.sum())
+
+
+def test_accuracy_stays_at_a_half_on_calibrated_probabilities():
+    assert np.mean([choose(*calibrated(500, seed)) == 0.5 for seed in range(100)]) >= 0.95
+
+
+@pytest.mark.parametrize("power", [0.5, 2])
+def test_accuracy_moves_where_another_cut_is_plainly_better(power):
+    labels, probabilities = calibrated(5000)
+    assert choose(labels, probabilities**power) == pytest.approx(0.5**power, abs=0.06)
+
+
+@pytest.mark.parametrize("power", [0.5, 1, 2])
+def test_f1_is_near_its_peak_on_many_pairs(power):
+    labels, probabilities = calibrated(5000)
+    peak = max(f1(labels, probabilities, cut) for cut in np.linspace(0, 1, 200))
+    assert f1(labels, probabilities**power, choose(labels, probabilities**power, "f1")) > peak - 0.01
+
+
+def test_on_few_pairs_the_f1_cut_does_better_on_new_pairs_than_the_peak():
+    new, gains = calibrated(10_000), []
+    for sample in (calibrated(50, seed) for seed in range(1, 60)):
+        peak = max((f1(*sample, cut), cut) for cut in sample[1])[1]
+        gains.append(f1(*new, choose(*sample, "f1")) - f1(*new, peak))
+    assert np.mean(gains) > 0.01
+
+
+def test_f1_finds_duplicates_whose_probabilities_are_all_low():
+    assert choose([1, 1, 0, 0], [0.4, 0.3, 0.1, 0.1], "f1") == pytest.approx(0.2)
+
+
+def test_min_precision_takes_the_highest_recall_even_past_a_dip(caplog):
+    labels, probabilities = np.repeat([1, 0, 1, 1, 1, 0, 0], 5), np.repeat([7, 6, 5, 4, 3, 2, 1], 5) / 10
+    assert choose(labels, probabilities, min_precision=0.8) == pytest.approx(0.25)
+    assert choose(labels, probabilities, min_precision=0.5) == pytest.approx(0.25)
+    assert not caplog.text
+    assert choose(labels, probabilities, min_precision=0.9) == pytest.approx(0.65)
+    assert "too few validation pairs" in caplog.text
+
+
+def test_an_unreachable_precision_gives_the_best_that_rests_on_enough_pairs(caplog):
+    labels = [0, 1, 1, 1, *[0, 1] * 8, *[0] * 20]
+    probabilities = np.linspace(0.9, 0.1, len(labels))
+    assert np.sum(probabilities >= choose(labels, probabilities, min_precision=0.95)) == 10
+    assert "precision 60.0%" in caplog.text
+
+
+@pytest.mark.parametrize("options", [{}, {"metric": "f1"}, {"min_precision": 0.9}])
+@pytest.mark.parametrize(
+    "pairs", [([0, 1], [0.3, 0.3]), ([1, 0], [0.0, 1.0]), ([0, 0], [0.1, 0.9]), ([1, 1], [1.0, 1.0])]
+)
+def test_degenerate_pairs_still_give_a_probability(pairs, options):
+    assert 0 <= choose(*pairs, **options) <= 1
+
+
+@pytest.mark.parametrize("options", [{"metric": "auc"}, {"min_precision": 90}, {"min_precision": 0}])
+def test_refusals(options):
+    with pytest.raises(AnasError, match=r"Choose from|--min-precision"):
+        choose([0, 1], [0.2, 0.8], **options)
