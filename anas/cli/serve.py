@@ -1,0 +1,50 @@
+import logging
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from anas.cli.options import AsJson, Model
+from anas.cli.printing import print_json
+from anas.errors import AnasError
+
+log = logging.getLogger(__name__)
+
+
+def serve(
+    model: Model,
+    index: Annotated[
+        Path | None, Option(metavar="DIR", help="An index from `anas index`, to answer /query.")
+    ] = None,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 opens the service to other machines.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")] = 8000,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A further host name to answer to, such as a proxy's. May be repeated."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score pairs and answer queries over HTTP, with a page on which to try two questions.
+
+    Example: anas serve runs/quora --index tickets.index
+    """
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise AnasError(
+            'anas serve needs FastAPI and uvicorn. In your clone of anas, run: pip install ".[serve]"'
+        )
+
+    from anas.service import server
+    from anas.service.app import create_app
+
+    with server.listen(host, port) as listener:
+        app = create_app(model, index, server.allowed_hosts(listener, host, allow_host or ()))
+        url = server.url_of(listener)
+        if as_json:
+            print_json({"url": url})
+            sys.stdout.flush()
+        log.info(f"Serving {model} at {url} until Ctrl-C.")
+        server.run(app, listener)

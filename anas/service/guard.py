@@ -1,0 +1,54 @@
+"""What every request passes before it is parsed."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from anas.service.schemas import MAX_BODY_BYTES
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Middleware that refuses an unknown host name, a body that is not JSON, and a body past the limit."""
+
+    app: ASGIApp
+    hosts: Collection[str] | None  # None allows any.
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        headers, received = Headers(scope=scope), 0
+
+        # A web page can point its own name at 127.0.0.1, and would then be free to read the index.
+        if self.hosts is not None and (host := _host_name(headers)) not in self.hosts:
+            detail = f"This service does not answer to the name {host!r:.80}. Allow it with --allow-host."
+            return await JSONResponse({"detail": detail}, 400)(scope, receive, send)
+
+        async def receive_checked() -> Message:
+            nonlocal received
+            if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+                raise HTTPException(415, "Send JSON, with the header Content-Type: application/json.")
+            _check_size(int(headers.get("content-length", 0)))
+            message = await receive()
+            # A chunked body declares no length.
+            received += len(message.get("body", b""))
+            _check_size(received)
+            return message
+
+        await self.app(scope, receive_checked, send)
+
+
+def _host_name(headers: Headers) -> str:
+    host = headers.get("host", "").lower()
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BODY_BYTES:
+        raise HTTPException(
+            413, f"The body is past the limit of {MAX_BODY_BYTES:,} bytes. Send less at once."
+        )

@@ -1,0 +1,64 @@
+"""What requests and replies hold, and the limits on requests. The OpenAPI description comes from here."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_BODY_BYTES = 2_000_000
+MAX_PAIRS = 1000
+MAX_TEXT_CHARACTERS = 100_000
+MAX_TOP = 100
+
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+Pair = Annotated[
+    list[Text], Field(min_length=2, max_length=2, examples=[["Is Go hard?", "Is Go difficult?"]])
+]
+
+
+class _Request(BaseModel):
+    # A misspelt key would otherwise pass unnoticed, and so would `true` as a number.
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class ScoreRequest(_Request):
+    pairs: list[Pair] = Field(max_length=MAX_PAIRS)
+    threshold: float | None = Field(None, ge=0, le=1, description="Replaces the model's threshold.")
+
+
+class Verdict(BaseModel):
+    probability: float = Field(description="That the two texts mean the same.")
+    is_duplicate: bool = Field(description="Whether the probability reaches the threshold.")
+
+
+class ScoreReply(BaseModel):
+    results: list[Verdict] = Field(description="One for each pair, in order.")
+    threshold: float
+
+
+class QueryRequest(_Request):
+    text: Text
+    top: int = Field(5, ge=1, le=MAX_TOP, description="The most matches to return.")
+    id: Text | int | None = Field(None, description="The text's own id, which is then never a match.")
+
+
+class Match(BaseModel):
+    rank: int = Field(description="From 1.")
+    match_id: str
+    score: float
+    match_text: str
+
+
+class QueryReply(BaseModel):
+    matches: list[Match] = Field(description="Best first.")
+    score_kind: str = Field(description='"probability" for an index made with a model, else "similarity".')
+
+
+class Health(BaseModel):
+    status: str = Field(description='Always "ok".')
+    version: str = Field(description="Of anas.")
+    threshold: float = Field(description="The model's lowest probability of a duplicate.")
+    indexed: int | None = Field(description="How many texts the index holds; null with no index.")
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="What is wrong with the request.")

@@ -1,0 +1,192 @@
+"""`anas serve` as a real server, with a real client."""
+
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+import anas
+from anas.cli import main
+from anas.collection import storage
+from anas.collection.index import Index
+from anas.collection.postings import Postings
+from anas.service import schemas
+from tests.service.serving import serving
+
+SAME = ["How do I learn chess in 3 days?", "Can I master chess in 3 days?"]
+OTHER = ["How do I learn chess in 3 days?", "Why would anyone give up chess after 3 days?"]
+TICKETS = {"1": "The login page is blank", "2": "Login page is <b>blank</b> again", "3": "The export fails"}
+JSON = {"Content-Type": "application/json"}
+HEAVY = ("tensorflow", "keras", "sklearn", "scipy", "pandas", "pyarrow", "optuna")
+
+
+@pytest.fixture(scope="module")
+def index_folder(tmp_path_factory):
+    folder, texts = tmp_path_factory.mktemp("index"), list(TICKETS.values())
+    storage.write(folder, storage.Contents(list(TICKETS), texts, Postings.of(texts), None))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def client(model_folder, index_folder):
+    """Of a server that cannot import what requirements-serve.txt leaves out."""
+    start = f"import sys; sys.modules.update(dict.fromkeys({HEAVY})); from anas.cli import main; main()"
+    arguments = model_folder, "--index", index_folder, "--allow-host", "Anas.Example"
+    with (
+        serving(*arguments, command=(sys.executable, "-c", start)) as (_, url),
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
+        yield client
+
+
+def refusal(capsys, *arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["serve", *map(str, arguments)])
+    assert stop.value.code == 2
+    return capsys.readouterr().err
+
+
+def test_it_listens_on_loopback_and_is_healthy(client, model_folder):
+    assert client.base_url.host == "127.0.0.1"
+    threshold = anas.load(model_folder).threshold
+    health = {"status": "ok", "version": anas.__version__, "threshold": threshold, "indexed": 3}
+    assert client.get("/health").json() == health
+
+
+def test_scores_are_those_of_the_library(client, model_folder):
+    pairs = [SAME, OTHER, ["", ""], ["什么是围棋?", "\0 🙂"], ["a " * 50_000, "a"]]
+    matcher, reply = anas.load(model_folder), client.post("/score", json={"pairs": pairs}).json()
+    probabilities = [result["probability"] for result in reply["results"]]
+    assert probabilities == pytest.approx(matcher.predict_proba(pairs)[:, 1], abs=1e-5)
+    assert [result["is_duplicate"] for result in reply["results"][:2]] == [True, False]
+    assert reply["threshold"] == matcher.threshold
+
+
+def test_a_request_may_set_the_threshold(client):
+    reply = client.post("/score", json={"pairs": [OTHER], "threshold": 0}).json()
+    assert reply["results"][0]["is_duplicate"] and reply["threshold"] == 0
+
+
+@pytest.mark.parametrize("count", [0, schemas.MAX_PAIRS])
+def test_each_pair_gets_a_result(client, count):
+    assert len(client.post("/score", json={"pairs": [SAME] * count}).json()["results"]) == count
+
+
+def test_concurrent_requests_get_their_own_answers(client):
+    def verdict(pair):
+        return client.post("/score", json={"pairs": [pair]}).json()["results"][0]["is_duplicate"]
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(verdict, [SAME, OTHER] * 32)) == [True, False] * 32
+
+
+def test_a_query_gives_the_matches_of_the_index(client, index_folder):
+    reply = client.post("/query", json={"text": "The login page", "top": 2}).json()
+    expected = [
+        {"rank": rank, "match_id": match.id, "score": match.score, "match_text": match.text}
+        for rank, match in enumerate(Index(index_folder).query("The login page", top=2), 1)
+    ]
+    assert len(expected) == 2
+    assert reply == {"matches": expected, "score_kind": "similarity"}
+
+
+@pytest.mark.parametrize("id", ["1", 1])
+def test_a_ticket_is_not_its_own_match(client, id):
+    matches = client.post("/query", json={"text": TICKETS["1"], "id": id}).json()["matches"]
+    assert [match["match_id"] for match in matches] == ["2", "3"]
+
+
+BAD_BODIES = {
+    "empty": ("/score", b"", 422, "body: Field required"),
+    "cut short": ("/score", b'{"pairs": [', 400, "not JSON"),
+    "not UTF-8": ("/score", b'{"pairs": [["caf\xe9", "b"]]}', 400, "utf-8"),
+    "deep": ("/score", b"[" * 100_000, 400, "cannot be read as JSON"),
+    "no object": ("/score", [SAME], 422, "body: "),
+    "flat pair": ("/score", {"pairs": SAME}, 422, "pairs[0]: Input should be a valid list"),
+    "three texts": ("/score", {"pairs": [["a", "b", "c"]]}, 422, "pairs[0]: List should have at most 2"),
+    "number": ("/score", {"pairs": [["a", 1]]}, 422, "pairs[0][1]: Input should be a valid string"),
+    "half a character": ("/score", {"pairs": [["a", "\ud83d"]]}, 422, "unicode"),
+    "half in a key": ("/score", {"pairs": [], "\ud83d": 1}, 422, "unicode"),
+    "misspelt": ("/score", {"pairs": [], "treshold": 0.5}, 422, "treshold: Extra"),
+    "NaN": ("/score", {"pairs": [], "threshold": float("nan")}, 422, "threshold: "),
+    "many faults": ("/score", {"pairs": [1] * 500}, 422, "and 497 more"),
+    "many pairs": ("/score", {"pairs": [SAME] * (schemas.MAX_PAIRS + 1)}, 422, "at most 1000"),
+    "long text": ("/query", {"text": "a" * (schemas.MAX_TEXT_CHARACTERS + 1)}, 422, "at most 100000"),
+    "top": ("/query", {"text": "a", "top": 0}, 422, "top: "),
+    "large": ("/score", b" " * (schemas.MAX_BODY_BYTES + 1), 413, "2,000,000 bytes"),
+}
+
+
+@pytest.mark.parametrize(("route", "body", "status", "cause"), BAD_BODIES.values(), ids=list(BAD_BODIES))
+def test_a_bad_request_is_told_why_in_brief(client, route, body, status, cause):
+    reply = client.post(route, content=body if isinstance(body, bytes) else json.dumps(body), headers=JSON)
+    assert reply.status_code == status
+    assert cause in reply.json()["detail"] and len(reply.content) < 500
+
+
+def test_the_size_limit_holds_without_a_declared_length(client):
+    chunks = (b" " * 100_000 for _ in range(schemas.MAX_BODY_BYTES // 100_000 + 1))
+    assert client.post("/score", content=chunks, headers=JSON).status_code == 413
+
+
+def test_a_form_is_asked_for_json(client):
+    reply = client.post("/score", data={"pairs": "a"})
+    assert reply.status_code == 415 and "Content-Type: application/json" in reply.json()["detail"]
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "[::1]:8000", "anas.example"])
+def test_known_host_names_are_answered(client, host):
+    assert client.get("/health", headers={"Host": host}).status_code == 200
+
+
+def test_other_host_names_are_refused(client):
+    reply = client.get("/health", headers={"Host": "other.example"})
+    assert reply.status_code == 400 and "--allow-host" in reply.json()["detail"]
+
+
+def test_openapi_states_the_routes_and_the_limits(client):
+    document = client.get("/openapi.json").json()
+    assert set(document["paths"]) == {"/score", "/query", "/health"}
+    assert set(document["paths"]["/score"]["post"]["responses"]) == {"200", "4XX"}
+    pairs = document["components"]["schemas"]["ScoreRequest"]["properties"]["pairs"]
+    assert pairs["maxItems"] == schemas.MAX_PAIRS
+    assert pairs["items"]["items"]["maxLength"] == schemas.MAX_TEXT_CHARACTERS
+
+
+def test_the_page_needs_no_other_host(client):
+    page = client.get("/")
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    for name in ["", *re.findall(r'(?:href|src)="(?!data:)([^"]+)"', page.text)]:
+        assert "://" not in client.get(f"/{name}").raise_for_status().text
+    assert client.get("/docs").status_code == 404
+
+
+def test_with_no_index_it_says_so_and_ctrl_c_ends_it_quietly(model_folder):
+    with serving(model_folder, stderr=subprocess.PIPE) as (process, url):
+        reply = httpx.post(f"{url}/query", json={"text": "a"}, trust_env=False, timeout=60)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+        assert process.wait() == 130
+    assert reply.status_code == 404 and "--index" in reply.json()["detail"]
+
+
+def test_a_taken_port_is_named(capsys, model_folder):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port}: Address already in use" in refusal(capsys, model_folder, "--port", port)
+
+
+def test_a_bad_model_or_index_stops_the_start(capsys, model_folder, tmp_path):
+    assert "holds no model" in refusal(capsys, tmp_path, "--port", 0)
+    assert "not an index" in refusal(capsys, model_folder, "--index", tmp_path, "--port", 0)
+
+
+def test_the_missing_extra_is_named(capsys, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    assert 'pip install ".[serve]"' in refusal(capsys, tmp_path)
