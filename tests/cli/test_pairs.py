@@ -1,0 +1,199 @@
+"""`anas pairs`, on exports as trackers write them."""
+
+import csv
+import io
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from anas.cli import main
+from anas.collection.links_cells import ids_in
+from anas.data.pairs import read_pairs
+from anas.data.splits import split_pairs
+
+TICKETS = Path(os.environ.get("ANAS_TEST_DATA", ""), "tickets").resolve()
+PARTS = ("login page", "export button", "search box", "billing form", "user list")
+FAULTS = ("is blank", "hangs on save", "shows an error", "loses my data")
+TEXTS = dict(enumerate((f"The {part} {fault}" for part in PARTS for fault in FAULTS), 11))
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        assert stop.value.code == status, err
+        return out, err
+
+    return run
+
+
+def export(name="tickets.csv", columns=(), cells=None, ids=TEXTS, id_name="Issue id"):
+    with Path(name).open("w", newline="") as file:
+        blank = [""] * len(columns)
+        rows = ([id, TEXTS[id], *(cells or {}).get(id, blank)] for id in ids)
+        csv.writer(file).writerows([[id_name, "Summary", *columns], *rows])
+    return name
+
+
+def table(out):
+    return list(csv.DictReader(io.StringIO(out)))
+
+
+def linked(out):
+    return sorted(sorted([int(row["id1"]), int(row["id2"])]) for row in table(out) if row["label"] == "1")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(
+            "12, 34",
+            "12,34",
+            "12;34",
+            "12 | 34",
+            "12\n34",
+            "['12', '34']",
+            '["12","34"]',
+            "[12.0, nan, 34.0]",
+        ),
+        *("#12 #34", "https://tracker.example/issues/12 https://tracker.example/show_bug.cgi?id=34"),
+    ],
+)
+def test_lists_of_ids(cell):
+    assert ids_in(cell, {"12"}) == ["12", "34"]
+
+
+def test_placeholders_are_no_ids_and_known_ids_are_whole():
+    assert not any(ids_in(cell, {"12"}) for cell in ("", " ", "N/A", "None", "-", "[]", "0", "-1", "nan"))
+    assert ids_in("Case 7", {"case 7"}) == ["case 7"] and ids_in("0", {"0"}) == ["0"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl", "parquet"])
+def test_the_output_is_ready_for_a_search(run, suffix):
+    data = export(columns=["Same as"], cells={11: ["12"], 15: ["16"], 19: ["20"]})
+    out, err = run("pairs", "--data", data, "--link", "same as", "--output", f"pairs.{suffix}", "--json")
+    counts, pairs = json.loads(out), read_pairs(f"pairs.{suffix}")
+    assert "assumed" in err
+    assert (counts["links"], counts["duplicates"], counts["pairs"]) == (3, pairs.labels.sum(), len(pairs))
+    split = split_pairs(pairs, seed=0)
+    assert {name: len(rows) for name, rows in vars(split).items()} == counts["splits"]
+    assert json.loads(run("inspect", f"pairs.{suffix}", "--json")[0])["columns"] == [
+        "text1",
+        "text2",
+        "label",
+    ]
+
+
+def test_pages_with_repeated_and_differing_columns(run):
+    name = "Outward issue link (Duplicate)"
+    export("1.csv", [name, name], {11: ["12", "21"], 13: ["", "14"]}, range(11, 17))
+    export("2.csv", [name], {16: ["22"]}, range(16, 24))
+    export("3.csv", ids=range(24, 31))
+    out, err = run("pairs", "--data", "1.csv", "--data", "2.csv", "3.csv", "--link", name)
+    assert linked(out) == [[11, 12], [11, 21], [12, 21], [13, 14], [16, 22]]
+    assert "Tickets: 20." in err and "repeat an id: 1." in err
+    assert run("pairs", "--data", "1.csv", "2.csv", "3.csv")[0] == out
+
+
+def test_pages_joined_into_one_file(run):
+    first = Path(export("1.csv", ["Dup"], {11: ["30"]}, range(11, 21))).read_text()
+    Path("same.csv").write_text(first + Path(export("2.csv", ["Dup"], ids=range(21, 31))).read_text())
+    assert linked(run("pairs", "--data", "same.csv", "--link", "Dup")[0]) == [[11, 30]]
+    Path("moved.csv").write_text(first + Path(export("3.csv", ["Votes", "Dup"])).read_text())
+    assert "pages whose columns differ" in run("pairs", "--data", "moved.csv", "--link", "Dup", status=2)[1]
+
+
+def test_links_outside_the_export_are_counted_and_pass_on(run):
+    cells = {11: ["12; 900"], 12: ["11"], 13: ["901"], 14: ["901"], 15: ["later"], 16: ["later"], 17: ["17"]}
+    out, err = run("pairs", "--data", export(columns=["Dup"], cells=cells), "--link", "Dup")
+    assert linked(out) == [[11, 12], [13, 14]]
+    assert "among them: 1." in err and "outside the export: 5." in err
+
+
+def test_links_that_all_miss_point_at_the_id_column(run):
+    out, err = run("pairs", "--data", export(columns=["Dup"], cells={11: ["BUG-12"]}), "--link", "Dup")
+    assert "--id" in err and {row["label"] for row in table(out)} == {""}
+
+
+def test_a_ticket_with_no_text_passes_links_on(run):
+    with Path(export(columns=["Dup"], cells={11: ["99"]})).open("a") as file:
+        file.write("99,,12\n")
+    assert linked(run("pairs", "--data", "tickets.csv", "--link", "Dup")[0]) == [[11, 12]]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ('Issue id,Duplicate id\n11,"12, 13"\n12,11\n15,16\n', []),
+        ("from,to\n11,12,13\n15,16\n", []),
+        ("11\t12\n11\t13\n15\t16\n", []),
+        ("Added,Other,Issue id\n2020,12;13,11\n2021,16,15\n", ["--link", "Other"]),
+        ("Added,From,To\n14,11,12;13\n14,15,16\n", ["--link", "2+3"]),
+        ('{"id": 11, "duplicates": [12, 13]}\n{"id": 15, "duplicates": [16]}\n', []),
+    ],
+)
+def test_links_in_a_file_of_their_own(run, content, options):
+    Path("links").write_text(content)
+    out, err = run("pairs", "--data", export(), "--links", "links", *options)
+    assert linked(out) == [[11, 12], [11, 13], [12, 13], [15, 16]]
+    assert "outside the export: 0." in err
+
+
+def test_a_group_column_is_used_only_when_named(run):
+    data = export(
+        columns=["group"], cells={11: ["0"], 12: ["0"], 13: ["a b"], 14: ["a b"], 15: ["n/a"], 16: ["n/a"]}
+    )
+    out, err = run("pairs", "--data", data, "--group", "group")
+    assert linked(out) == [[11, 12], [13, 14]] and "too few groups to make a validation split" in err
+    out, err = run("pairs", "--data", data)
+    assert {row["label"] for row in table(out)} == {""} and "--group" in err
+
+
+def test_pairs_to_label_can_be_filled_in_and_searched(run):
+    rows = table(run("pairs", "--data", export(), "--to-label", 40)[0])
+    assert len(rows) == 40 and list(rows[0])[:4] == ["text1", "text2", "label", "split"]
+    filled = [{**row, "label": str(i % 2) if i < 20 else ""} for i, row in enumerate(rows)]
+    pairs = read_pairs(filled)
+    assert len(pairs) == 20 and len(split_pairs(pairs, seed=0).test)
+
+
+def test_text_stays_text_in_a_spreadsheet(run):
+    Path("tickets.csv").write_text("id,text\n1,=SUM(A1) is wrong\n2,The sum is wrong\n")
+    assert "'=SUM(A1)" in run("pairs", "--data", "tickets.csv")[0]
+    assert "'=" not in run("pairs", "--data", "tickets.csv", "--exact")[0]
+
+
+def test_the_seed_decides_the_file(run):
+    command = "pairs", "--data", export(columns=["Duplicate of"], cells={11: ["12"], 13: ["14"], 15: ["16"]})
+    assert run(*command)[0] == run(*command)[0] != run(*command, "--seed", 1)[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--link", "Dupe"], 'no column "Dupe". Its columns'),
+        (["--group", "Team"], 'no column "Team"'),
+        (["--group", "Project"], "All tickets are in one group"),
+        (["--link", "Project"], "Name it with --id"),
+        (["--id", "Ref", "--links", "wide.csv"], "--link from+to"),
+        (["--id", "Ref", "--links", "wide.csv", "--output", "wide.csv"], "is the input"),
+    ],
+)
+def test_refusals(run, options, cause):
+    data = export(columns=["Project"], cells={id: ["web"] for id in TEXTS}, id_name="Ref")
+    Path("wide.csv").write_text("from,to,type\n11,12,blocks\n13,14,duplicates\n")
+    assert cause in run("pairs", "--data", data, *options, status=2)[1]
+
+
+@pytest.mark.skipif(not TICKETS.is_dir(), reason="needs the Hadoop tickets")
+def test_a_real_export(run):
+    files = "--data", TICKETS / "hadoop_bugs.csv", "--links", TICKETS / "hadoop_links.csv"
+    counts = json.loads(run("pairs", *files, "--output", "pairs.xlsx", "--json")[0])
+    assert (counts["tickets"], counts["links"]) == (2503, 66)
+    assert len(split_pairs(read_pairs("pairs.xlsx"), seed=0).test) == counts["splits"]["test"]
