@@ -30,10 +30,12 @@ class Vectors:
 
         postings = Postings.of(texts)
         shape = (len(postings.terms), postings.size)
-        self._by_term = csr_matrix((postings.weights, postings.rows, postings.starts), shape)
+        by_term = csr_matrix((postings.weights, postings.rows, postings.starts), shape)
         # Rarest first, so that what a text can afford to look up is the start of its row.
-        self._by_term = self._by_term[np.argsort(np.diff(postings.starts), kind="stable")]
-        self._by_text = self._by_term.T.tocsr()
+        by_term = by_term[np.argsort(np.diff(postings.starts), kind="stable")]
+        self._by_text = by_term.T.tocsr()
+        # Texts from one template may share nothing but words that all of them have.
+        self._by_term = _without(by_term, np.arange(by_term.nnz) - _row_starts(by_term) >= VISITS)
         self._rows_at_once = max(1, CELLS_AT_ONCE * postings.size // max(1, self._by_text.nnz))
 
     def similarities(self, left: NDArray[np.integer], right: NDArray[np.integer]) -> NDArray[np.float32]:
@@ -48,12 +50,14 @@ class Vectors:
         """As `look_alikes`. Rare terms draw up a shortlist, and the exact cosine ranks it."""
         from sparse_dot_topn import sp_matmul_topn
 
+        from anas.workers.hardware import usable_cores
+
         size, listed = self._by_text.shape[0], max(SHORTLIST, 2 * count)
         positions, cosines = np.full((size, count), -1, np.int32), np.zeros((size, count), np.float32)
         step = max(1, CELLS_AT_ONCE // listed)
         for start in range(0, size, step):
             probes = self._rare_terms(self._by_text[start : start + step])
-            found = sp_matmul_topn(probes, self._by_term, listed).tocoo()
+            found = sp_matmul_topn(probes, self._by_term, listed, n_threads=usable_cores()).tocoo()
             left, right = found.row + start, found.col
             left, right = left[left != right], right[left != right]
             similarities = self.similarities(left, right)
@@ -67,8 +71,17 @@ class Vectors:
         """`rows` without the common terms, whose long lists cost the most and tell the least."""
         others = np.diff(self._by_term.indptr)[rows.indices].astype(np.int64) - 1
         before = np.cumsum(others) - others
-        before -= before[np.repeat(rows.indptr[:-1], np.diff(rows.indptr))]
-        # The rarest shared term is read whatever it costs, so that no text is left without neighbours.
-        rows.data[(before > 0) & (before + others > VISITS)] = 0
-        rows.eliminate_zeros()
-        return rows
+        before -= before[_row_starts(rows)]
+        return _without(rows, before + others > VISITS)
+
+
+def _row_starts(matrix: Any) -> NDArray[np.integer]:
+    """For each stored cell, the place of its row's first."""
+    return np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr))
+
+
+def _without(matrix: Any, cells: NDArray[np.bool_]) -> Any:
+    kept = matrix.copy()
+    kept.data[cells] = 0
+    kept.eliminate_zeros()
+    return kept

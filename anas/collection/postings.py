@@ -3,10 +3,12 @@
 Saved indexes depend on these rules: changing them needs a new index format.
 """
 
+import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -14,10 +16,20 @@ from numpy.typing import NDArray
 
 from anas.features.tokens import tokenize
 
+LEAD_WORDS = 20
+"""A ticket opens with its title, so this many words count twice."""
+_ENDING = re.compile(r"(?<=[a-z]{3})(ing|ed|ies|es|e|(?<!s)s|ly|y)$")
 
-def terms_of(text: str) -> list[str]:
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+def _terms(text: str, stem: Callable[[str], str] = _stem) -> list[str]:
     tokens = tokenize(text)
-    return [token for token in tokens if token[0].isalnum()] or tokens
+    # Punctuation and symbols count only in a text that has nothing else.
+    stems = [stem(token) for token in tokens if token[0].isalnum()] or tokens
+    return stems + stems[:LEAD_WORDS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +45,9 @@ class Postings:
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Postings":
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        found, lengths = array("q"), []
+        found, lengths, stem = array("q"), [], cache(_stem)
         for text in texts:
-            found.extend(map(numbers.__getitem__, words := terms_of(text)))
+            found.extend(map(numbers.__getitem__, words := _terms(text, stem)))
             lengths.append(len(words))
         size = len(texts)
         cells = np.asarray(found) * size + np.repeat(np.arange(size), lengths)
@@ -48,7 +60,7 @@ class Postings:
 
     def similarities(self, text: str) -> NDArray[np.float32]:
         """Shape (size,): the exact cosine of `text` and each stored text."""
-        repeats = Counter(terms_of(text))
+        repeats = Counter(_terms(text))
         numbers = np.array([self.terms.get(term, -1) for term in repeats], np.intp)
         starts = self.starts[numbers]
         # An unknown term has an empty list, and still lengthens the vector.

@@ -6,6 +6,7 @@ over the old one therefore replaces the whole index in one step.
 
 import hashlib
 import json
+import re
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -14,7 +15,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import regex
 
 from anas.collection.postings import Postings
 from anas.errors import AnasError
@@ -23,7 +23,7 @@ from anas.files import SCRATCH_PREFIX, replacing
 FORMAT = 1
 ARCHIVE_FILE = "index.zip"
 LOCK_FILE = ".lock"
-_MODEL_NAME = regex.compile(r"model-[0-9a-f]{16}")
+_MODEL_NAME = re.compile(r"model-[0-9a-f]{16}")
 _ARRAYS = ("starts", "rows", "weights")
 
 

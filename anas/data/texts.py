@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from anas.data.rows import EXTRA_FIELDS, Tally
-from anas.data.tables.cells import NULL, count_words, is_blank, plain_name
+from anas.data.tables.cells import NULL, Typed, count_words, is_blank, plain_name
 from anas.data.tables.table import Table, open_table
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
@@ -47,6 +47,10 @@ class Texts:
     ids: list[str]  # Row numbers from 1 where there is no id column.
     id_column: int | None
     unusable: Tally  # The rows whose text is empty, by cause.
+
+    def id_cell(self, row: int) -> str:
+        """A row's id for output, with the type that it had in the input."""
+        return Typed(self.ids[row], row + 1) if self.id_column is None else self.cells[row][self.id_column]
 
 
 def read_texts(source: Any, options: TextOptions) -> Texts:
@@ -102,7 +106,8 @@ def _collect(table: Table, options: TextOptions) -> Texts:
         texts.append(text)
     if not any(texts):
         raise AnasError(
-            f"{table.name} holds no usable text: {'; '.join(unusable.describe())}. Check --text and --delimiter."
+            f"{table.name} holds no usable text: {'; '.join(unusable.describe())}. "
+            "Check --text and --delimiter."
         )
     if id_column is None:
         ids = [str(number) for number in range(1, len(rows) + 1)]

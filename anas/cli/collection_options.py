@@ -1,0 +1,48 @@
+"""Arguments and options of the commands that read one text a row."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_READING = "Reading texts"
+
+OptionalModel = Annotated[
+    Path | None,
+    Argument(metavar="[MODEL]", help="A model folder or a run folder. Without one, scores are similarities."),
+]
+TextColumn = Annotated[
+    str | None,
+    Option(
+        "--text",
+        metavar="COLUMN",
+        help="The text, by name or by position from 1. subject+body joins two.",
+        rich_help_panel=_READING,
+    ),
+]
+IdColumn = Annotated[
+    str | None,
+    Option(
+        "--id",
+        metavar="COLUMN",
+        help="The ids. Default: a column with a usual name, else row numbers.",
+        rich_help_panel=_READING,
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The text encoding, such as utf-8 or cp1252.", rich_help_panel=_READING),
+]
+Delimiter = Annotated[
+    str | None,
+    Option(
+        metavar="CHAR", help="The character between fields, such as ';' or tab.", rich_help_panel=_READING
+    ),
+]
+OutputFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A .csv, .tsv, .json, .jsonl, .xlsx or .parquet file, instead of printing."),
+]
+Exact = Annotated[
+    bool, Option("--exact", help="In CSV and TSV, put no ' before text that a spreadsheet would run.")
+]

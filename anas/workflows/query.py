@@ -1,0 +1,84 @@
+"""Find the best matches in an index for one text, or for every row of a table."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from anas.collection.index import Index
+from anas.data.sources import locate_data
+from anas.data.tables.cells import NULL, Typed
+from anas.data.tables.output import Output
+from anas.data.texts import TextOptions, Texts, read_texts
+from anas.errors import AnasError
+
+log = logging.getLogger(__name__)
+
+RESULT_NAMES = ["id", "rank", "match_id", "score", "match_text"]
+MODEL_NAMES = ["similarity", "probability"]
+
+
+class _Query(NamedTuple):
+    id: str
+    text: str
+    exclude: str | None = None
+
+
+def query_text(path: Path, text: str, top: int, output: Output) -> dict[str, int | str]:
+    if not text.strip():
+        raise AnasError("The text to look for is empty.")
+    output.check(None)
+    return _answer(Index(path), [_Query(NULL, text)], top, output)
+
+
+def query_table(
+    path: Path, data: str, options: TextOptions, top: int, output: Output
+) -> dict[str, int | str]:
+    index, source = Index(path), locate_data(data)
+    output.check(source)
+    found = read_texts(source, options)
+    for line in found.unusable.describe():
+        log.warning(f"{found.table.name}: no matches for {line}.")
+    return _answer(index, _queries(found, index), top, output)
+
+
+def _queries(found: Texts, index: Index) -> Iterator[_Query]:
+    for row, (id, text) in enumerate(zip(found.ids, found.texts, strict=True)):
+        if text:
+            # Another file has the same row numbers, so a number alone does not show that a row is indexed.
+            is_indexed = found.id_column is not None or index.text_of(id) == text
+            yield _Query(found.id_cell(row), text, id if is_indexed else None)
+
+
+def _answer(index: Index, queries: Iterable[_Query], top: int, output: Output) -> dict[str, int | str]:
+    """Write a row for each match. Returns the counts, and what the scores mean."""
+    has_model = index.score_kind != "similarity"
+    if not has_model:
+        log.info("The index has no model, so scores are similarities of wording.")
+    counts = {"queries": 0, "rows": 0, "unmatched": 0}
+
+    def rows() -> Iterator[list[str]]:
+        for id, text, exclude in queries:
+            matches = index.query(text, top=top, exclude=exclude)
+            counts["queries"] += 1
+            counts["rows"] += len(matches)
+            counts["unmatched"] += not matches
+            for rank, match in enumerate(matches, 1):
+                parts = [] if match.probability is None else [match.similarity, match.probability]
+                yield [
+                    id,
+                    Typed(str(rank), rank),
+                    match.id,
+                    _cell(match.score),
+                    match.text,
+                    *map(_cell, parts),
+                ]
+
+    output.write(RESULT_NAMES + MODEL_NAMES * has_model, rows())
+    if counts["unmatched"]:
+        log.info(f"Texts that share no word with any other in the index: {counts['unmatched']:,}.")
+    return {**counts, "score_kind": index.score_kind}
+
+
+def _cell(share: float) -> Typed:
+    return Typed(f"{share:.6f}", round(share, 6))

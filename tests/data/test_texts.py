@@ -1,0 +1,62 @@
+import pandas as pd
+import pytest
+
+from anas import AnasError
+from anas.data.texts import TextOptions, read_texts
+
+LINES = ["How do I learn Go, fast?", "Why is the sky blue?", "Well, what is love, really?", "Who are you?"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        (tmp_path / "texts").write_text(content, encoding="utf-8")
+        return read_texts(tmp_path / "texts", TextOptions(**options))
+
+    return read
+
+
+def test_a_trackers_columns_are_found(read):
+    found = read(
+        "Summary,Issue id,Issue key,Status,Description\nSlow,10,A-1,Open,It hangs\nn/a,11,A-2,Done,\n"
+    )
+    assert (found.ids, found.texts) == (["A-1", "A-2"], ["Slow It hangs", "n/a"])
+
+
+def test_columns_by_option(read):
+    found = read("Nr;Betreff;Inhalt\n007;Druck;geht nicht\n008;Mail;kommt nicht\n", text="betreff+3", id="Nr")
+    assert (found.ids, found.texts) == (["007", "008"], ["Druck geht nicht", "Mail kommt nicht"])
+
+
+@pytest.mark.parametrize("header", ["", "question\n"])
+@pytest.mark.parametrize("lines", [LINES, LINES[::-1], LINES[1::2], [*LINES[:3], "One, two", "Three, four"]])
+def test_one_text_a_line(read, header, lines):
+    found = read(header + "\n".join(lines))
+    assert (found.texts, found.ids[:2], found.id_column) == (lines, ["1", "2"], None)
+
+
+def test_rows_without_usable_text_are_kept_and_counted(read):
+    found = read("id,text\n1,first text\n2,\n3,cut, in two\n4\n5,last text\n")
+    assert found.texts == ["first text", "", "", "", "last text"]
+    assert found.cells[2] == ["3", "cut", " in two"] and found.unusable.counts.total() == 3
+
+
+def test_ids_keep_their_type():
+    found = read_texts(pd.DataFrame({"id": [7, 8], "said": LINES[:2]}), TextOptions())
+    assert (found.ids, found.texts, found.id_cell(1).value) == (["7", "8"], LINES[:2], 8)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "is empty"),
+        ("id,text\n", {}, "only a header"),
+        ("id,text\n1,\n2,\n", {}, "no usable text"),
+        ("id,text\n1,a\n", {"text": "body"}, 'no column "body"'),
+        ("id,text\n1,a\n", {"id": "id+text"}, "one column"),
+        ("id,q1,q2\n1,Why is it so?,How can that be?\n", {}, "Choose with --text"),
+    ],
+)
+def test_refusals_name_the_cause(read, content, options, message):
+    with pytest.raises(AnasError, match=message):
+        read(content, **options)
