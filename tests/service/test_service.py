@@ -13,9 +13,7 @@ import pytest
 
 import anas
 from anas.cli import main
-from anas.collection import storage
 from anas.collection.index import Index
-from anas.collection.postings import Postings
 from anas.service import schemas
 from tests.service.serving import serving
 
@@ -23,13 +21,12 @@ SAME = ["How do I learn chess in 3 days?", "Can I master chess in 3 days?"]
 OTHER = ["How do I learn chess in 3 days?", "Why would anyone give up chess after 3 days?"]
 TICKETS = {"1": "The login page is blank", "2": "Login page is <b>blank</b> again", "3": "The export fails"}
 JSON = {"Content-Type": "application/json"}
-HEAVY = ("tensorflow", "keras", "sklearn", "scipy", "pandas", "pyarrow", "optuna")
+HEAVY = ("tensorflow", "keras", "sklearn", "scipy", "pandas", "pyarrow", "optuna", "psutil", "requests")
 
 
 @pytest.fixture(scope="module")
 def index_folder(tmp_path_factory):
-    folder, texts = tmp_path_factory.mktemp("index"), list(TICKETS.values())
-    storage.write(folder, storage.Contents(list(TICKETS), texts, Postings.of(texts), None))
+    Index.build(folder := tmp_path_factory.mktemp("index"), list(TICKETS.values()), ids=list(TICKETS))
     return folder
 
 
