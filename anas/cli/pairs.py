@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from anas.cli.options import AsJson, Delimiter, Encoding
+from anas.cli.collection_options import Delimiter, Encoding, Exact, IdColumn, OutputFile, TextColumn
+from anas.cli.options import AsJson
 from anas.cli.printing import print_json
 
 log = logging.getLogger(__name__)
@@ -18,10 +19,10 @@ def pairs(
     ],
     pages: Annotated[
         list[str] | None,
-        Argument(metavar="[FILE]...", help="The export's further pages, as in --data page*.csv."),
+        Argument(metavar="FILE", help="The export's further pages, as in --data page*.csv."),
     ] = None,
-    id: Annotated[str | None, Option(metavar="COLUMN", help="The ids that links refer to.")] = None,
-    text: Annotated[str | None, Option(metavar="COLUMN", help="The text. subject+body joins two.")] = None,
+    id: IdColumn = None,
+    text: TextColumn = None,
     link: Annotated[
         list[str] | None,
         Option(
@@ -55,15 +56,8 @@ def pairs(
     seed: Annotated[
         int, Option(metavar="N", help="The same seed gives the same file.", rich_help_panel=_DRAWING)
     ] = 0,
-    output: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE", help="A .csv, .tsv, .json, .jsonl, .xlsx or .parquet file, instead of printing."
-        ),
-    ] = None,
-    exact: Annotated[
-        bool, Option("--exact", help="In CSV and TSV, put no ' before text that a spreadsheet would run.")
-    ] = False,
+    output: OutputFile = None,
+    exact: Exact = False,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
     as_json: AsJson = False,
