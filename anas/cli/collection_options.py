@@ -9,7 +9,7 @@ _READING = "Reading texts"
 
 OptionalModel = Annotated[
     Path | None,
-    Argument(metavar="[MODEL]", help="A model folder or a run folder. Without one, scores are similarities."),
+    Argument(metavar="MODEL", help="A model folder or a run folder. Without one, scores are similarities."),
 ]
 TextColumn = Annotated[
     str | None,

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 def query(
     index: Annotated[Path, Argument(metavar="INDEX", help="A folder that anas index made.")],
-    text: Annotated[str | None, Argument(metavar="[TEXT]", help="A text to look for.")] = None,
+    text: Annotated[str | None, Argument(metavar="TEXT", help="A text to look for.")] = None,
     data: Annotated[
         str | None, Option(metavar="FILE", help="Texts to look for, one a row; - for standard input.")
     ] = None,

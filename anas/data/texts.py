@@ -67,7 +67,7 @@ def read_texts(source: Any, options: TextOptions) -> Texts:
             raise AnasError(
                 f"{table.name} holds no texts: it {'has only a header' if table.header else 'is empty'}."
             )
-        if options.delimiter is not None or not _splits_lines_of_prose(table):
+        if options.delimiter is not None or not _splits_lines_of_prose(table, options):
             return _collect(table, options)
     if source == STANDARD_INPUT:
         raise AnasError(
@@ -77,12 +77,14 @@ def read_texts(source: Any, options: TextOptions) -> Texts:
     return read_texts(source, replace(options, delimiter="\t"))
 
 
-def _splits_lines_of_prose(table: Table) -> bool:
+def _splits_lines_of_prose(table: Table, options: TextOptions) -> bool:
     """Whether the detected delimiter is only the punctuation of a file with one text a line."""
     if table.grid.delimiter not in (",", ";", "|"):
         return False
     if table.header is not None:
         return table.width == 1 and any(len(cells) > 1 for cells in table.sample)
+    if options.id is not None or options.text not in (None, "1"):
+        return False
     return table.titles > 0 or min(map(len, table.sample)) == 1 < max(map(len, table.sample))
 
 

@@ -35,6 +35,14 @@ def test_one_text_a_line(read, header, lines):
     assert (found.texts, found.ids[:2], found.id_column) == (lines, ["1", "2"], None)
 
 
+def test_a_named_position_shows_that_lines_are_records(read):
+    assert read("1,Why is it so?\n2\n3,Who are you?\n", text="2").texts == [
+        "Why is it so?",
+        "",
+        "Who are you?",
+    ]
+
+
 def test_rows_without_usable_text_are_kept_and_counted(read):
     found = read("id,text\n1,first text\n2,\n3,cut, in two\n4\n5,last text\n")
     assert found.texts == ["first text", "", "", "", "last text"]
