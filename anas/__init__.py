@@ -1,21 +1,29 @@
 """Keras AutoML for sentence similarity. The names in `__all__` are the whole public API."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from anas.errors import AnasError
 
 if TYPE_CHECKING:
+    from anas.estimator import PairClassifier
     from anas.model.matcher import load
+    from anas.network.builder import Network
     from anas.ranking.ranker import PairwiseRanker
     from anas.search.sampler import PairwiseRankingSampler
 
 __version__ = "0.1.0"
-__all__ = ["AnasError", "PairwiseRanker", "PairwiseRankingSampler", "load"]
+__all__ = ["AnasError", "Network", "PairClassifier", "PairwiseRanker", "PairwiseRankingSampler", "load"]
+
+# ONNX Runtime reports its use to its maker unless told not to.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that prediction never pays for scikit-learn or Optuna.
 _HOMES = {
     "load": "anas.model.matcher",
+    "Network": "anas.network.builder",
+    "PairClassifier": "anas.estimator",
     "PairwiseRanker": "anas.ranking.ranker",
     "PairwiseRankingSampler": "anas.search.sampler",
 }

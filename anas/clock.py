@@ -71,6 +71,14 @@ def parse_duration(text: str) -> float:
     return round(sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_AMOUNT, spelled)))
 
 
+def parse_latency(text: str) -> float:
+    """Seconds for the likes of `2ms`, `500us` and `0.1s`."""
+    found = re.fullmatch(r"(\d+(?:\.\d*)?|\.\d+) *(|m|u|µ)s", text.strip().lower())
+    if not found or not float(found[1]):
+        raise AnasError(f'--max-latency takes a time such as 2ms, 500us or 0.1s, but is "{text}".')
+    return float(found[1]) * {"": 1.0, "m": 1e-3}.get(found[2], 1e-6)
+
+
 def format_duration(seconds: float) -> str:
     """In the form that `parse_duration` reads, to the second."""
     if math.isinf(seconds):

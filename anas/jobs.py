@@ -19,7 +19,7 @@ class Budget:
     """Replaces the blueprint's, whose learning rate is scaled to match."""
     validation_pairs: int | None = None
     """Score on this many validation pairs, and only at the end. By default: on all, after each epoch."""
-    shared_encoder: bool = False
+    cached_sentences: bool = False
     """Train the block stack alone, on the sentence vectors of one encoder that all candidates share."""
 
 
@@ -38,15 +38,30 @@ class Training:
         return replace(self, budget=replace(self.budget, seconds=max(self.budget.seconds - seconds, 1.0)))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Export:
-    """Turn trained weights into a `.keras` and an `.onnx` file."""
-
+@dataclass(frozen=True)
+class Trained:
     blueprint: Blueprint
     checkpoint: bytes = field(repr=False)
 
 
-Job = Training | Export
+@dataclass(frozen=True, kw_only=True)
+class Distillation:
+    """Train `student` further, to answer `sigmoid(intercept + sum(weight * logit))` of its teachers."""
+
+    training: Training
+    student: Trained
+    teachers: tuple[tuple[Trained, float], ...]
+    intercept: float
+
+
+@dataclass(frozen=True)
+class Export:
+    """Turn trained weights into the files of a model's member."""
+
+    network: Trained
+
+
+Job = Training | Distillation | Export
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +70,7 @@ class Result:
 
     error: str | None = None
     score: float | None = None
-    """Area under the ROC curve on validation pairs."""
+    """Area under the ROC curve on the pairs of `logits`."""
     steps: int = 0
     pairs_seen: int = 0
     seconds: float = 0.0
@@ -64,6 +79,6 @@ class Result:
     history: list[dict[str, float]] = field(default_factory=list)
     checkpoint: bytes | None = field(default=None, repr=False)
     logits: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
-    """What the checkpoint answers for the validation pairs that were scored."""
+    """The answers for the start of `Corpus.judged`, or all of it."""
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     """An export's files, by suffix."""

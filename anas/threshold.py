@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.errors import AnasError
-
 log = logging.getLogger(__name__)
 
 METRICS = ("accuracy", "f1")
@@ -39,10 +37,6 @@ def choose_threshold(
     labels: NDArray[Any], probabilities: NDArray[Any], *, metric: str, min_precision: float | None
 ) -> float:
     """The cut for calibrated `probabilities`. A `min_precision` overrides `metric`."""
-    if metric not in METRICS:
-        raise AnasError(f'There is no metric named "{metric}". Choose from {", ".join(METRICS)}.')
-    if min_precision is not None and not 0 < min_precision <= 1:
-        raise AnasError(f"--min-precision is a share above 0 and up to 1, such as 0.9, not {min_precision}.")
     if not labels.any():
         return 0.5
     probabilities = probabilities.astype(np.float64)
@@ -72,17 +66,21 @@ def _beyond_noise(
 def _for_precision(cuts: _Cuts, wanted: float) -> float:
     precision, recall = cuts.found / cuts.flagged, cuts.found / cuts.found[-1]
     if (precision >= wanted).any():
-        best = np.argmax(np.where(precision >= wanted, recall, 0))
-        if cuts.flagged[best] < FEW_PAIRS:
-            log.warning(
-                f"A precision of {wanted:.1%} is reached on too few validation pairs to rely on: "
-                f"{cuts.flagged[best]}."
-            )
-    else:
-        sensible = cuts.flagged >= min(FEW_PAIRS, cuts.found[-1])
-        best = np.lexsort((recall, precision, sensible))[-1]
+        return float(cuts.thresholds[np.argmax(np.where(precision >= wanted, recall, 0))])
+    sensible = cuts.flagged >= min(FEW_PAIRS, cuts.found[-1])
+    return float(cuts.thresholds[np.lexsort((recall, precision, sensible))[-1]])
+
+
+def check_precision(labels: NDArray[Any], flagged: NDArray[np.bool_], wanted: float) -> None:
+    """Warn where the chosen threshold does not give what --min-precision asked for."""
+    found = int(labels[flagged].sum())
+    precision, recall = found / max(1, flagged.sum()), found / max(1, labels.sum())
+    if precision < wanted:
         log.warning(
             f"No threshold reaches a precision of {wanted:.1%} on the validation pairs. "
-            f"Using the most precise one: precision {precision[best]:.1%}, recall {recall[best]:.1%}."
+            f"Using the most precise one: precision {precision:.1%}, recall {recall:.1%}."
         )
-    return float(cuts.thresholds[best])
+    elif flagged.sum() < FEW_PAIRS:
+        log.warning(
+            f"A precision of {wanted:.1%} is reached on too few validation pairs to rely on: {flagged.sum()}."
+        )

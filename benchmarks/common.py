@@ -39,7 +39,7 @@ def quora_corpus(vectors=GLOVE_300):
         max_tokens=25,
         seed=0,
     )
-    return Dataset.read(settings, Stopwatch()).encode(Stopwatch())[1]
+    return Dataset.read(settings, Stopwatch()).encode(Stopwatch()).corpus
 
 
 def machine():
@@ -80,9 +80,11 @@ def _saved(corpus):
 def _train(job, folder):
     warm_up()
     # A real search traces each depth, and trains the shared encoder, only once.
-    if (traced := (job.blueprint.blocks, job.budget.shared_encoder)) not in _traced:
+    if (traced := (job.blueprint.blocks, job.budget.cached_sentences)) not in _traced:
         _traced.add(traced)
-        perform(job if job.budget.shared_encoder else replace(job, budget=_BRIEF), folder, beat=lambda: None)
+        perform(
+            job if job.budget.cached_sentences else replace(job, budget=_BRIEF), folder, beat=lambda: None
+        )
     started = time.process_time()
     result = perform(job, folder, beat=lambda: None)
     return {"score": result.score, "seconds": round(time.process_time() - started, 3)}

@@ -19,15 +19,15 @@ LITERAL_STEPS, FAST_STEPS = 6, 60
 
 def main():
     warm_up()
-    from anas.network.training import train
+    from anas.network.protocols import train
     from benchmarks.literal import literal_network
 
     corpus, blueprint = quora_corpus(), Blueprint()
-    model = literal_network(blueprint, corpus.table, corpus.texts.shape[1])
+    model = literal_network(blueprint, corpus.table, corpus.texts.ids.shape[1])
 
     def literal(pairs):
         rows = corpus.train[:pairs]
-        texts = [corpus.texts[rows[:, side]] for side in (0, 1)]
+        texts = [corpus.texts.ids[rows[:, side]] for side in (0, 1)]
         model.fit(texts, rows[:, 2], batch_size=blueprint.batch_size, verbose=0)
 
     def fast(pairs):

@@ -87,7 +87,7 @@ class Search:
         return {
             "results": [(event["trial"], event["score"]) for event in self.events("finish")],
             "candidates": [row | {"seconds": None} for row in rows],
-            "summary": summary | dict.fromkeys(["run", "seconds", "strategy_seconds"]),
+            "summary": summary | dict.fromkeys(["run", "seconds", "strategy_seconds", "frontier"]),
         }
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from anas import AnasError
 from anas.blueprint import Blueprint
-from anas.clock import format_duration, parse_duration
-from anas.ensemble import choose_ensemble
+from anas.clock import format_duration, parse_duration, parse_latency
+from anas.ensemble import Finalists
 from anas.evaluation import metrics, wilson_interval
 from anas.files import replacing
 
@@ -74,5 +74,28 @@ def test_an_ensemble_takes_what_helps_and_is_calibrated():
     # With unit noise around plus and minus one, the true log-odds are twice the value.
     first, second = 2 * labels - 1 + random.normal(size=(2, 5000))
     logits = np.array([10 * first, 10 * first, random.normal(size=5000), second])
-    assert choose_ensemble(logits, labels, most=4).weights == pytest.approx({0: 0.2, 3: 2}, rel=0.1)
-    assert choose_ensemble(logits, labels, most=1).weights == pytest.approx({0: 0.2}, rel=0.1)
+    alone, both = Finalists(logits, labels).grow(most=4)
+    assert alone.weights == pytest.approx({0: 0.2}, rel=0.1)
+    assert both.weights == pytest.approx({0: 0.2, 3: 2}, rel=0.1)
+    assert Finalists(logits, labels).grow(most=1) == [alone]
+
+
+def test_the_cheap_member_screens_and_seldom_changes_a_decision():
+    random = np.random.default_rng(0)
+    truth = 4 * random.normal(size=20_000)
+    labels = (random.logistic(size=len(truth)) < truth).astype(int)
+    finalists = Finalists(truth + random.normal(scale=0.7, size=(3, len(truth))), labels)
+    ensemble = finalists.ensemble([0, 1, 2])
+    alone, margin = finalists.screener(ensemble, cut=0, costs=[3, 1, 3])
+    estimates = alone.logits(finalists.logits)
+    settled = np.abs(estimates) > margin
+    assert list(alone.weights) == [1] and settled.mean() > 0.6
+    assert np.mean(settled & ((estimates > 0) != (ensemble.logits(finalists.logits) > 0))) <= 0.001
+    assert finalists.screener(alone, cut=0, costs=[3, 1, 3]) is None
+
+
+def test_latencies():
+    assert [parse_latency(text) for text in ("2ms", "500 us", ".1s")] == pytest.approx([0.002, 0.0005, 0.1])
+    for text in ("2", "0ms", "fast"):
+        with pytest.raises(AnasError, match="--max-latency takes"):
+            parse_latency(text)

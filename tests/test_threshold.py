@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from anas.errors import AnasError
-from anas.threshold import choose_threshold
+from anas.threshold import check_precision, choose_threshold
+from anas.workflows.goals import Goals
 
 
 def calibrated(count, seed=0):
@@ -12,9 +13,11 @@ def calibrated(count, seed=0):
 
 
 def choose(labels, probabilities, metric="accuracy", min_precision=None):
-    return choose_threshold(
-        np.asarray(labels), np.asarray(probabilities), metric=metric, min_precision=min_precision
-    )
+    labels, probabilities = np.asarray(labels), np.asarray(probabilities)
+    cut = choose_threshold(labels, probabilities, metric=metric, min_precision=min_precision)
+    if min_precision:
+        check_precision(labels, probabilities >= cut, min_precision)
+    return cut
 
 
 def f1(labels, probabilities, cut):
@@ -77,4 +80,11 @@ def test_degenerate_pairs_still_give_a_probability(pairs, options):
 @pytest.mark.parametrize("options", [{"metric": "auc"}, {"min_precision": 90}, {"min_precision": 0}])
 def test_refusals(options):
     with pytest.raises(AnasError, match=r"Choose from|--min-precision"):
-        choose([0, 1], [0.2, 0.8], **options)
+        Goals(**options)
+
+
+def test_f1_is_the_default_for_rare_duplicates_only():
+    labels, probabilities = calibrated(5000)
+    rare = probabilities < 0.6
+    assert Goals().threshold(labels[rare], probabilities[rare]) < 0.4
+    assert Goals().threshold(1 - labels, 1 - probabilities) == 0.5

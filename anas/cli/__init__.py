@@ -8,12 +8,18 @@ from typing import Annotated, NoReturn
 import typer
 
 import anas
+from anas.cli.dedupe import dedupe
 from anas.cli.evaluate import evaluate
+from anas.cli.export import export
 from anas.cli.fetch import fetch
+from anas.cli.index import index
 from anas.cli.inspect import inspect
 from anas.cli.notices import show_notices
+from anas.cli.pairs import pairs
 from anas.cli.predict import predict
+from anas.cli.query import query
 from anas.cli.search import search
+from anas.cli.serve import serve
 from anas.cli.train import train
 from anas.errors import AnasError
 
@@ -25,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (search, train, predict, evaluate, inspect, fetch):
+for command in (search, train, predict, evaluate, export, dedupe, index, query, pairs, serve, inspect, fetch):
     app.command()(command)
 
 

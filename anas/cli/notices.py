@@ -2,6 +2,8 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class _StandardError(logging.Handler):
@@ -20,3 +22,16 @@ def show_notices() -> None:
     logger.addHandler(_HANDLER)
     # Libraries give the root logger handlers of their own, which would print each notice again.
     logger.propagate = False
+
+
+@contextmanager
+def notices_shown() -> Iterator[None]:
+    """For a call from someone else's program, whose logging is theirs again afterwards."""
+    logger = logging.getLogger("anas")
+    before = logger.level, list(logger.handlers), logger.propagate
+    show_notices()
+    try:
+        yield
+    finally:
+        level, logger.handlers, logger.propagate = before
+        logger.setLevel(level)

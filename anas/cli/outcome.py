@@ -8,32 +8,59 @@ from anas.clock import format_duration
 
 
 def describe(blueprint: dict[str, Any]) -> str:
-    stack = "{blocks} × {units} units, dropout {dropout:.2g}" if blueprint["blocks"] else "no blocks"
-    return f"{stack}, learning rate {{learning_rate:.2g}}, batch {{batch_size}}".format(**blueprint)
+    parts = [
+        "overlap features alone" * (blueprint["width"] == 0),
+        f"{blueprint['width']}-wide shared encoder"
+        * (blueprint["shared_encoder"] and blueprint["width"] > 0),
+        "convolution" * (blueprint["convolution"] and blueprint["width"] > 0),
+        f"{blueprint['alignments']} × alignment" * (blueprint["alignments"] > 0 and blueprint["width"] > 0),
+        "{blocks} × {units} units, dropout {dropout:.2g}" if blueprint["blocks"] else "no blocks",
+        "learning rate {learning_rate:.2g}, batch {batch_size}",
+    ]
+    return ", ".join(filter(None, parts)).format(**blueprint)
 
 
 def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(summary)
         return
+    run = shlex.quote(summary["run"])
     print(f"\nFinished in {format_duration(summary['seconds'])}.")
     if counts := summary.get("candidates"):
         print("Candidates: {generated:,} generated, {trained:,} trained, {failed:,} failed.".format(**counts))
     print(f"Best network: {describe(summary['best'])}.")
-    if summary.get("members", 1) > 1:
+    if summary["members"] > 1:
         print(f"The model averages it with {summary['members'] - 1} more.")
+    if len(summary["frontier"]) > 1:
+        print(f"\nAccuracy against time. Write any of them with: anas export {run} --frontier N --out DIR")
+        _print_frontier(summary["frontier"])
+    _print_figures(summary)
+    print(f'\nUse it:\n  anas predict {run} "first text" "second text"')
 
-    print(f"\n{'':10}{'pairs':>9}{'accuracy':>10}{'F1':>8}{'AUC':>8}{'log loss':>10}")
-    for part in ("train", "validation", "test"):
-        row = summary[part]
-        auc = "-" if row["auc"] is None else f"{row['auc']:.3f}"
-        print(
-            f"{part:10}{row['pairs']:9,}{row['accuracy']:10.1%}{row['f1']:8.3f}{auc:>8}{row['log_loss']:10.3f}"
-        )
-    test = summary["test"]
-    low, high = test["accuracy_interval"]
+
+def _print_frontier(frontier: list[dict[str, Any]]) -> None:
+    print(f"{'N':>3}{'networks':>10}{'accuracy':>10}{'log loss':>10}{'one pair':>11}")
+    for number, row in enumerate(frontier, 1):
+        figures = "{members:10}{accuracy:10.1%}{log_loss:10.3f}{latency_ms:8.2f} ms".format(**row)
+        print(f"{number:3}{figures}{'  delivered' * row['delivered']}")
+
+
+def _print_figures(summary: dict[str, Any]) -> None:
     print(
-        f"\nTest accuracy is {test['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%}). "
-        f"Always giving the commoner answer scores {test['majority']:.1%}."
+        f"\n{'':12}{'pairs':>8}{'accuracy':>10}{'95% interval':>15}{'majority':>10}"
+        f"{'F1':>7}{'AUC':>7}{'log loss':>10}"
     )
-    print(f'\nUse it:\n  anas predict {shlex.quote(summary["run"])} "first text" "second text"')
+    for part in ("train", "validation", "test", "unseen"):
+        if row := summary[part]:
+            interval = "{:.1%}-{:.1%}".format(*row["accuracy_interval"])
+            auc = "-" if row["auc"] is None else f"{row['auc']:.3f}"
+            print(
+                f"{part:12}{row['pairs']:8,}{row['accuracy']:10.1%}{interval:>15}{row['majority']:10.1%}"
+                f"{row['f1']:7.3f}{auc:>7}{row['log_loss']:10.3f}"
+            )
+    print(
+        "\nUnseen pairs are the test pairs with neither text in training."
+        if summary["unseen"]
+        else "\nEvery test pair shares a text with training. For figures on new texts, use --split unseen."
+    )
+    print(f"Majority is always giving the commoner answer. The threshold is {summary['threshold']:.2f}.")

@@ -25,6 +25,9 @@ def predict(
     threshold: Annotated[
         float | None, Option(metavar="P", help="The lowest probability of a duplicate. Default: the model's.")
     ] = None,
+    fast: Annotated[
+        bool, Option("--fast", help="Let one network settle the clear pairs, and the ensemble the others.")
+    ] = False,
     exact: Annotated[
         bool, Option("--exact", help="In CSV and TSV, put no ' before text that a spreadsheet would run.")
     ] = False,
@@ -59,7 +62,7 @@ def predict(
     elif data is not None:
         options = ReadOptions(columns, positive, positive_at, encoding, delimiter)
         path = None if output == Path("-") else output
-        counts = predict_table(model, data, options, Output(path, exact, as_json), threshold)
+        counts = predict_table(model, data, options, Output(path, exact, as_json), threshold, fast)
         if path and as_json:
             print_json({"output": str(path), **counts})
         elif path:

@@ -7,8 +7,21 @@ from typer import Option
 
 from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
 from anas.cli.outcome import print_outcome
-from anas.cli.training_options import Data, Device, Embeddings, MaxTokens, Out, Seed
-from anas.clock import Stopwatch, parse_duration
+from anas.cli.training_options import (
+    Data,
+    Device,
+    Embeddings,
+    Encoder,
+    MaxTokens,
+    Metric,
+    MinPrecision,
+    Out,
+    Seed,
+    Split,
+    Test,
+    Validation,
+)
+from anas.clock import Stopwatch, parse_duration, parse_latency
 from anas.data.options import ReadOptions
 
 Strategy = Literal["guided", "grid-random", "evolution", "random", "tpe"]
@@ -27,7 +40,10 @@ def search(
     ] = None,
     candidates: Annotated[int, Option(metavar="N", min=1, max=10**6, help="How many to generate.")] = 2000,
     epochs: Annotated[int, Option(metavar="N", min=1, help="The most that a finalist trains.")] = 50,
-    space: Annotated[str, Option(metavar="paper|FILE", help="The networks to choose from.")] = "paper",
+    space: Annotated[
+        str | None,
+        Option(metavar="wide|paper|FILE", help="The networks to choose from.", show_default="wide"),
+    ] = None,
     strategy: Annotated[
         Strategy | None, Option(help="How candidates are chosen.", show_default="guided")
     ] = None,
@@ -38,7 +54,16 @@ def search(
         Literal["paper"] | None, Option(help="The published protocol: every candidate in full. Takes weeks.")
     ] = None,
     embeddings: Embeddings = "auto",
-    max_tokens: MaxTokens = 25,
+    encoder: Encoder = "auto",
+    max_tokens: MaxTokens = None,
+    split: Split = "random",
+    validation: Validation = None,
+    test: Test = None,
+    metric: Metric = None,
+    min_precision: MinPrecision = None,
+    max_latency: Annotated[
+        str | None, Option(metavar="TIME", help="The most that the model may take for one pair, like 2ms.")
+    ] = None,
     seed: Seed = 0,
     workers: Annotated[
         int | None, Option(metavar="N", min=1, help="Candidates at a time.", show_default="what fits")
@@ -65,15 +90,21 @@ def search(
     from anas.runs.folder import RunFolder
     from anas.workflows import search as workflow
     from anas.workflows.dataset import DataSettings, is_demo
+    from anas.workflows.goals import Goals
     from anas.workflows.search_settings import SearchSettings
 
     run = RunFolder.choose(out, resume=resume)
     usual_time = "none" if preset else "2m" if is_demo(data) else "30m"
     settings = SearchSettings(
         time=parse_duration(time or (run.read_settings() or {}).get("time", usual_time)),
+        goals=Goals(
+            metric=metric,
+            min_precision=min_precision,
+            max_latency=parse_latency(max_latency) if max_latency else None,
+        ),
         candidates=candidates,
         epochs=epochs,
-        space=space,
+        space=space or ("paper" if preset else "wide"),
         strategy=strategy or ("grid-random" if preset else "guided"),
         predictor=predictor,
         preset=preset,
@@ -83,7 +114,17 @@ def search(
         cluster=cluster,
     )
     reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
-    source = DataSettings(data=data, reading=reading, embeddings=embeddings, max_tokens=max_tokens, seed=seed)
+    source = DataSettings(
+        data=data,
+        reading=reading,
+        validation=validation,
+        test=test,
+        split=split,
+        embeddings=embeddings,
+        encoder=encoder,
+        max_tokens=max_tokens,
+        seed=seed,
+    )
     try:
         with progress_display() as show:
             summary = workflow.search(run, source, settings, clock, show)

@@ -5,7 +5,20 @@ from typer import Option
 
 from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
 from anas.cli.outcome import print_outcome
-from anas.cli.training_options import Data, Device, Embeddings, MaxTokens, Out, Seed
+from anas.cli.training_options import (
+    Data,
+    Device,
+    Embeddings,
+    Encoder,
+    MaxTokens,
+    Metric,
+    MinPrecision,
+    Out,
+    Seed,
+    Split,
+    Test,
+    Validation,
+)
 from anas.clock import format_duration
 from anas.data.options import ReadOptions
 
@@ -13,13 +26,28 @@ from anas.data.options import ReadOptions
 def train(
     data: Data,
     config: Annotated[
-        str, Option(metavar="paper|FILE|MODEL", help="The blueprint: a run's best.json, or a model's.")
+        str,
+        Option(metavar="paper|FILE|MODEL", help="A blueprint such as a run's best.json, or a whole model."),
     ] = "paper",
-    epochs: Annotated[int, Option(metavar="N", min=1, help="All of them run, and the best is kept.")] = 50,
+    epochs: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=1,
+            help="All of them run, and the best is kept.",
+            show_default="the blueprint's, or 50",
+        ),
+    ] = None,
     batch_size: Annotated[int | None, Option(metavar="N", min=2, help="Replaces the blueprint's.")] = None,
     out: Out = None,
     embeddings: Embeddings = "auto",
-    max_tokens: MaxTokens = 25,
+    encoder: Encoder = "auto",
+    max_tokens: MaxTokens = None,
+    split: Split = "random",
+    validation: Validation = None,
+    test: Test = None,
+    metric: Metric = None,
+    min_precision: MinPrecision = None,
     seed: Seed = 0,
     device: Device = "auto",
     columns: Columns = None,
@@ -29,24 +57,43 @@ def train(
     delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train one network, with no search, and save it as a model.
+    """Train one network, or those of a found model, with no search.
 
-    Example: anas train --data new-pairs.csv --config runs/first/best.json --epochs 10
+    Example: anas train --data new-pairs.csv --config runs/first
     """
     from anas.workflows import train as workflow
     from anas.workflows.dataset import DataSettings
+    from anas.workflows.goals import Goals
 
     def show(epoch: dict[str, float]) -> None:
         print(
-            f"Epoch {epoch['epoch']}/{epochs} | {format_duration(epoch['seconds'])} | "
+            f"Epoch {epoch['epoch']} | {format_duration(epoch['seconds'])} | "
             f"loss {epoch['loss']:.3f} | validation accuracy {epoch['validation_accuracy']:.1%}, "
             f"AUC {epoch['validation_auc']:.3f}",
             file=sys.stderr,
         )
 
     reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
-    source = DataSettings(data=data, reading=reading, embeddings=embeddings, max_tokens=max_tokens, seed=seed)
+    source = DataSettings(
+        data=data,
+        reading=reading,
+        validation=validation,
+        test=test,
+        split=split,
+        embeddings=embeddings,
+        encoder=encoder,
+        max_tokens=max_tokens,
+        seed=seed,
+    )
+    goals = Goals(metric=metric, min_precision=min_precision)
     summary = workflow.train(
-        source, config=config, epochs=epochs, batch_size=batch_size, out=out, device=device, on_epoch=show
+        source,
+        config=config,
+        epochs=epochs,
+        batch_size=batch_size,
+        goals=goals,
+        out=out,
+        device=device,
+        on_epoch=show,
     )
     print_outcome(summary, as_json)

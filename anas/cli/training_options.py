@@ -13,7 +13,28 @@ Embeddings = Annotated[
     str,
     Option(metavar="NAME|PATH", help="Word vectors: auto, corpus, glove.6B, glove.840B, or a vector file."),
 ]
-MaxTokens = Annotated[int, Option(metavar="N", min=1, max=4096, help="Longer texts are cut to this length.")]
+Encoder = Annotated[
+    str,
+    Option(metavar="NAME|PATH", help="A frozen sentence encoder: auto, none, all-MiniLM-L6-v2, or a folder."),
+]
+MaxTokens = Annotated[
+    int | None,
+    Option(
+        metavar="N", min=1, max=4096, help="Longer texts are cut.", show_default="from the data; paper: 25"
+    ),
+]
+Split = Annotated[
+    Literal["random", "unseen"], Option(help="unseen keeps the parts free of shared questions.")
+]
+Validation = Annotated[str | None, Option(metavar="FILE", help="Your own validation pairs.")]
+Test = Annotated[str | None, Option(metavar="FILE", help="Your own test pairs.")]
+Metric = Annotated[
+    Literal["accuracy", "f1"] | None,
+    Option(help="What the threshold is chosen for.", show_default="f1 if under 20% are duplicates"),
+]
+MinPrecision = Annotated[
+    float | None, Option(metavar="P", help="Choose the threshold for the most recall at this precision.")
+]
 Seed = Annotated[
     int, Option(metavar="N", min=0, max=2**32 - 1, help="Decides the split and all other draws.")
 ]

@@ -57,7 +57,7 @@ def pairs_to_label(texts: Sequence[str], count: int, random: Random) -> list[Min
     distinct = sorted(set(_first_copies(texts)))
     nearest, similarities = look_alikes([texts[text] for text in distinct], NEIGHBOURS_TO_LABEL)
     rows, ranks = np.nonzero(nearest >= 0)
-    pairs = np.sort(np.take(distinct, [rows, nearest[rows, ranks]]).T).tolist()
+    pairs = np.sort(np.array(distinct)[np.column_stack([rows, nearest[rows, ranks]])]).tolist()
     bands = defaultdict(list)
     for pair, similarity in dict(zip(map(tuple, pairs), similarities[rows, ranks], strict=True)).items():
         bands[min(int(similarity * BANDS), BANDS - 1)].append(pair)

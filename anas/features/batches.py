@@ -1,30 +1,51 @@
-"""Numbered texts to the arrays that a network takes."""
+"""Pairs of numbered texts to the arrays that a network takes."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from anas.features.overlap import compare
+from anas.features.texts import Texts
+
 Batch = dict[str, NDArray[Any]]
 SIDES = ("left", "right")
 
 
-def make_batch(table: NDArray[np.float32], left: NDArray[np.int32], right: NDArray[np.int32]) -> Batch:
+def make_batch(texts: Texts, pairs: NDArray[np.integer], *, compared: bool) -> Batch:
+    """`SIDE_tokens` (pairs, length) and, if `compared`, `SIDE_sentence_vectors` and what `compare` gives."""
+    batch: Batch = compare(texts, pairs) if compared else {}
+    for side, rows in zip(SIDES, pairs.T, strict=False):
+        batch[f"{side}_tokens"] = np.ascontiguousarray(texts.tokens(rows))
+        if compared:
+            batch[f"{side}_sentence_vectors"] = texts.sentence_vectors[rows]
+    return batch
+
+
+def with_vectors(batch: Batch, table: NDArray[np.float32], ranks: NDArray[np.int32]) -> Batch:
     """Give each side its distinct words once, since what a network makes of a word depends on it alone.
 
-    `left` and `right` are (pairs, max_tokens) rows of `table`, padded with 0. For each side the batch has
-    `SIDE_vectors`, (distinct words, dimensions), and `SIDE_tokens`, (pairs, length) rows of those vectors.
-    Row 0 is the padding.
+    Adds `SIDE_vectors` (words, dimensions) and `SIDE_ranks` (words,), to which the tokens then point.
     """
-    batch: Batch = {}
-    for side, ids in zip(SIDES, (left, right), strict=True):
-        # In the paper's network padding takes part in the maximum, so one column of it has to stay.
-        ids = ids[:, : np.count_nonzero(ids.any(axis=0)) + 1]
+    batch = dict(batch)
+    for side in SIDES:
+        ids = batch[f"{side}_tokens"]
         present = np.zeros(len(table), np.bool_)
         present[0] = present[ids] = True
         words = np.flatnonzero(present)
         position = np.empty(len(table), np.int32)
         position[words] = np.arange(len(words))
-        batch[f"{side}_vectors"] = table.take(words, axis=0)
+        batch[f"{side}_vectors"], batch[f"{side}_ranks"] = table.take(words, axis=0), ranks[words]
         batch[f"{side}_tokens"] = position[ids]
     return batch
+
+
+def group_by_length(
+    lengths: NDArray[np.integer], most_pairs: int, most_tokens: int
+) -> list[NDArray[np.intp]]:
+    """Batches that waste little on padding, as positions in `lengths`, which is (pairs, 2)."""
+    left, right = lengths.T
+    # The right lengths rise and fall in turn, so that a batch which spans two left lengths is even too.
+    order = np.lexsort((np.where(left % 2, right, -right), left))
+    room = np.maximum(1 / most_pairs, (left + right + 2)[order] / most_tokens).cumsum()
+    return np.split(order, np.flatnonzero(np.diff((room * np.ceil(room[-1]) / room[-1] - 1e-9) // 1)) + 1)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.errors import AnasError
+from anas.features.likeness import LIKENESS_FEATURES, Meanings, likeness, unit
 
 GRAPH_FILE, TOKENIZER_FILE = "encoder.onnx", "encoder-tokenizer.json"
 MAX_PIECES = 256
@@ -43,7 +44,7 @@ class SentenceEncoder:
         self._inputs = _input_types(self._session, graph)
         outputs = [output.name for output in self._session.get_outputs()]
         self._output = next((name for name in OUTPUTS if name in outputs), outputs[0])
-        self.dimensions: int = self._pooled([self._pieces("a text")] * 2).shape[1]
+        self.dimensions: int = self._run([self._pieces("a text")] * 2).shape[2]
 
     @classmethod
     def open(cls, path: Path) -> "SentenceEncoder":
@@ -80,28 +81,42 @@ class SentenceEncoder:
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Shape (texts, dimensions): a vector of unit length for each text."""
+        return self.interpret(texts, np.zeros((0, 2), np.intp)).vectors
+
+    def interpret(self, texts: Sequence[str], pairs: NDArray[np.integer[Any]]) -> Meanings:
+        """`pairs` holds positions in `texts`."""
         numbers: dict[str, int] = {}
-        rows = [numbers.setdefault(text, len(numbers)) for text in texts]
-        pieces = [self._pieces(text) for text in numbers]
+        rows = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.intp)
+        vectors = np.zeros((len(numbers), self.dimensions), np.float32)
+        paired, kept = set(rows[pairs].ravel().tolist()), {}
+        for number, pieces in self._piece_vectors(list(numbers)):
+            vectors[number] = pieces.mean(axis=0)
+            if number in paired:
+                kept[number] = pieces.astype(np.float16)
+        features = [
+            likeness(*(kept[row].astype(np.float32) for row in pair)) for pair in rows[pairs].tolist()
+        ]
+        return Meanings(unit(vectors)[rows], np.array(features, np.float32).reshape(-1, LIKENESS_FEATURES))
+
+    def _piece_vectors(self, texts: Sequence[str]) -> Iterator[tuple[int, NDArray[np.float32]]]:
+        pieces = [self._pieces(text) for text in texts]
         # A batch holds texts of one length: no work goes on padding, and none can leak into a vector.
         by_length = defaultdict(list)
         for number, ids in enumerate(pieces):
             by_length[len(ids)].append(number)
-        vectors = np.zeros((len(numbers), self.dimensions), np.float32)
         for length, members in by_length.items():
             size = PIECES_A_BATCH // length
             for start in range(0, len(members), size):
                 batch = members[start : start + size]
-                vectors[batch] = self._pooled([pieces[number] for number in batch])
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors[rows]
+                yield from zip(batch, self._run([pieces[number] for number in batch]), strict=True)
 
     def _pieces(self, text: str) -> NDArray[np.int32]:
         # Lone surrogates have no UTF-8 form, which the tokenizer needs.
         text = text.strip()[:MAX_CHARACTERS].encode(errors="replace").decode()
         return np.array(self._tokenizer.encode(text).ids or [0], np.int32)
 
-    def _pooled(self, pieces: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:
+    def _run(self, pieces: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:
+        """(texts, pieces, dimensions). A graph that pools by itself gives each text as one piece."""
         ids = np.stack(pieces)
         values = dict(zip(INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
         feed = {name: values[name].astype(kind) for name, kind in self._inputs.items()}
@@ -117,7 +132,7 @@ class SentenceEncoder:
                 f'{self._path} is no sentence encoder: it gives "{self._output}" of shape {output.shape}, '
                 "where a vector for each text or word piece is needed."
             )
-        return output.mean(axis=1) if output.ndim == 3 else output
+        return output if output.ndim == 3 else output[:, None]
 
 
 def rough_encoding_seconds(texts: Iterable[str]) -> float:

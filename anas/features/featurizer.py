@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -11,10 +11,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.features.tokens import PADDING
+from anas.features.likeness import Meanings
+from anas.features.texts import Texts, key_of, number_stems, spell
+from anas.features.tokens import PADDING, Tokens
 
 SPARE_WORDS = 100_000
 """So many of a vector file's first, commonest words keep their vector though training never saw them."""
+RANKED_WORDS = 20_000
+"""So many of the training text's commonest words can get trainable offsets."""
 
 VOCABULARY_FILE = "vocabulary.json"
 VECTORS_FILE = "vectors.npy"
@@ -35,19 +39,63 @@ class Featurizer:
     max_tokens: int
     hash_scale: float
     """Makes hashed vectors as long as those of the table."""
+    common_words: list[str]
+    """Those in more than one training text, commonest first."""
+    rarities: list[float]
+    """For each of `common_words`. All other words have the rarity 1."""
 
     @classmethod
     def fit(
-        cls, seen: Iterable[str], rows: Mapping[str, int], table: NDArray[np.float32], max_tokens: int
+        cls,
+        frequencies: Mapping[str, int],
+        texts: int,
+        rows: Mapping[str, int],
+        table: NDArray[np.float32],
+        max_tokens: int,
     ) -> "Featurizer":
-        """Keep from `table`, whose words are `rows`, the words seen in training and the commonest others."""
-        words = list(dict.fromkeys([*(word for word in seen if word in rows), *islice(rows, SPARE_WORDS)]))
+        """Keep from `table`, whose words are `rows`, the words seen in training and the commonest others.
+
+        `frequencies` says in how many of the training `texts` each word is.
+        """
+        seen = (word for word in frequencies if word in rows)
+        words = list(dict.fromkeys([*seen, *islice(rows, SPARE_WORDS)]))
         kept = np.asarray(table[[rows[word] for word in words]], np.float32)
-        return cls(words, kept, max_tokens, hash_scale=float(np.sqrt(np.square(kept[:10_000]).mean())))
+        common = sorted(
+            (word for word in frequencies if frequencies[word] > 1), key=lambda w: -frequencies[w]
+        )
+        rarities = 1 - np.log([frequencies[word] for word in common]) / np.log(texts + 1)
+        hash_scale = float(np.sqrt(np.square(kept[:10_000]).mean()))
+        return cls(words, kept, max_tokens, hash_scale, common, rarities.round(3).tolist())
 
     @cached_property
     def rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def _commonness(self) -> tuple[dict[str, int], NDArray[np.float32]]:
+        places = dict(zip(self.common_words, range(1, len(self.common_words) + 1), strict=True))
+        return places, np.array([1, *self.rarities], np.float32)
+
+    def describe(self, tokens: Tokens, pairs: NDArray[np.integer], meanings: Meanings | None) -> Texts:
+        """`meanings` are those of these texts and pairs."""
+        if meanings is None:
+            pairs = pairs[:0]
+            meanings = Meanings(np.zeros((len(tokens.ids), 0), np.float32), np.zeros((0, 0), np.float32))
+        keys = key_of(pairs)
+        order = keys.argsort()
+        known, rarities = self._commonness
+        places = np.array([known.get(word, 0) for word in tokens.words], np.int32)
+        return Texts(
+            ids=tokens.ids,
+            sentence_vectors=meanings.vectors,
+            pair_keys=keys[order],
+            likeness=meanings.likeness[order],
+            ranks=places * (places <= RANKED_WORDS),
+            rarity=rarities[places],
+            stems=number_stems(tokens.words),
+            numeric=np.array([word[:1].isdigit() for word in tokens.words]),
+            spellings=spell(tokens.words),
+        )
 
     def vectors_of(self, words: Sequence[str]) -> NDArray[np.float32]:
         """Shape (words, dimensions): the table's row, else a hashed vector. Padding is all zeros."""
@@ -55,15 +103,18 @@ class Featurizer:
         vectors = np.asarray(self.table[rows])
         unknown = np.flatnonzero(rows < 0).tolist()
         vectors[unknown] = self.hash_scale * hashed_vectors([words[i] for i in unknown], vectors.shape[1])
-        vectors[words.index(PADDING)] = 0
+        if PADDING in words:
+            vectors[words.index(PADDING)] = 0
         return vectors
 
     def save(self, folder: Path) -> None:
-        vocabulary = {"max_tokens": self.max_tokens, "hash_scale": self.hash_scale, "words": self.words}
+        vocabulary = {
+            field.name: getattr(self, field.name) for field in fields(self) if field.name != "table"
+        }
         (folder / VOCABULARY_FILE).write_text(json.dumps(vocabulary), encoding="utf-8")
         np.save(folder / VECTORS_FILE, self.table)
 
     @classmethod
     def load(cls, folder: Path) -> "Featurizer":
         vocabulary = json.loads((folder / VOCABULARY_FILE).read_bytes())
-        return cls(table=np.load(folder / VECTORS_FILE, mmap_mode="r"), **vocabulary)
+        return cls(table=np.asarray(np.load(folder / VECTORS_FILE, mmap_mode="r")), **vocabulary)

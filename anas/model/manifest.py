@@ -1,7 +1,7 @@
 """The model folder's table of contents."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,29 @@ from anas.errors import AnasError
 
 FORMAT = 1
 MANIFEST_FILE = "manifest.json"
+SUFFIXES = (".keras", ".onnx", ".npy")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Member:
     name: str
-    """Its files are NAME.onnx and NAME.keras."""
+    """Its files are this name with each of `SUFFIXES`."""
     weight: float
     blueprint: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        if Path(self.name).name != self.name:
+            raise ValueError(f"{self.name!r} is no name for a member")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen:
+    """One member's estimate of the whole model's log-odds, which is good to about `margin`."""
+
+    name: str
+    weight: float
+    intercept: float
+    margin: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +41,21 @@ class Manifest:
     members: list[Member]
     intercept: float
     threshold: float
-    sizes: dict[str, int]
+    screen: Screen | None = None
+    sizes: dict[str, int] = field(default_factory=dict)
     """The bytes of each file that prediction reads, to tell a copy that was cut short."""
     format: int = FORMAT
 
     def save(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def from_dict(cls, content: dict[str, Any]) -> "Manifest":
+        members = [Member(**member) for member in content["members"]]
+        if not members:
+            raise ValueError("it has no members")
+        screen = content["screen"] and Screen(**content["screen"])
+        return replace(cls(**content), members=members, screen=screen)
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
@@ -41,7 +65,7 @@ class Manifest:
                 f"{folder} has model format {content['format']}, and this anas reads up to {FORMAT}. "
                 "Upgrade anas."
             )
-        manifest = cls(**content | {"members": [Member(**member) for member in content["members"]]})
+        manifest = cls.from_dict(content)
         for name, size in manifest.sizes.items():
             if (found := (folder / name).stat().st_size) != size:
                 raise ValueError(f"{name} has {found:,} bytes instead of {size:,}")

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from anas.features.corpus import Sizes
+from anas.jobs import Trained
 from anas.network.builder import Network
 
 
@@ -16,7 +18,9 @@ def unpack(network: Network, checkpoint: bytes | bytearray) -> dict[int, NDArray
     return {id(weight): part.reshape(weight.shape) for weight, part in zip(weights, parts, strict=True)}
 
 
-def restore(network: Network, checkpoint: bytes) -> None:
-    values = unpack(network, checkpoint)
+def restored(trained: Trained, sizes: Sizes) -> Network:
+    network = Network(trained.blueprint, sizes)
+    values = unpack(network, trained.checkpoint)
     for weight in network.weights:
         weight.assign(values[id(weight)])
+    return network

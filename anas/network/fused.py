@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from anas.network import kernels
+from anas.network import kernels, token_kernels
 from anas.network.plain import EPSILON, Tensor
 
 
@@ -16,14 +16,13 @@ def _run(kernel: Callable[..., object], inputs: list[Tensor], *outputs: tf.Tenso
     return list(results)
 
 
-_MATRIX, _VECTOR = tf.TensorSpec([None, None]), tf.TensorSpec([None])
+_VECTOR, _MATRIX, _CUBE = (tf.TensorSpec([None] * rank) for rank in (1, 2, 3))
+_PLACES = tf.TensorSpec([None, None], tf.int32)
 
 
 @tf.custom_gradient
 def gather_max(words: Tensor, tokens: Tensor) -> Tensor:
-    maxima, winners = _run(
-        kernels.gather_max, [words, tokens], _MATRIX, tf.TensorSpec([None, None], tf.int32)
-    )
+    maxima, winners = _run(kernels.gather_max, [words, tokens], _MATRIX, _PLACES)
 
     def gradient(upstream: Tensor) -> Tensor:
         return *_run(kernels.gather_max_gradient, [upstream, winners, tf.shape(words)[0]], _MATRIX), None
@@ -47,3 +46,68 @@ def _finish_block(
         return *_run(kernels.finish_block_gradient, inputs, _MATRIX, _VECTOR, _VECTOR, _VECTOR), None, None
 
     return (output, mean, variance), gradient
+
+
+def activate(*inputs: Tensor) -> Tensor:
+    return _activate(*map(tf.convert_to_tensor, inputs))
+
+
+@tf.custom_gradient
+def _activate(product: Tensor, bias: Tensor, rate: Tensor, seed: Tensor) -> Tensor:
+    [kept] = _run(kernels.activate, [product, bias, rate, seed], _MATRIX)
+
+    def gradient(upstream: Tensor) -> Tensor:
+        return *_run(kernels.activate_gradient, [upstream, kept, rate], _MATRIX, _VECTOR), None, None
+
+    return kept, gradient
+
+
+def lookup(table: Tensor, rows: Tensor) -> Tensor:
+    return _lookup(tf.convert_to_tensor(table), rows)
+
+
+@tf.custom_gradient
+def _lookup(table: Tensor, rows: Tensor) -> Tensor:
+    def gradient(upstream: Tensor) -> Tensor:
+        return *_run(token_kernels.scatter_sum, [upstream, rows, tf.shape(table)[0]], _MATRIX), None
+
+    return tf.gather(table, rows), gradient
+
+
+@tf.custom_gradient
+def windows(tokens: Tensor, present: Tensor) -> Tensor:
+    def gradient(upstream: Tensor) -> Tensor:
+        return *_run(token_kernels.windows_gradient, [upstream, present], _MATRIX), None
+
+    return *_run(token_kernels.windows, [tokens, present], _MATRIX), gradient
+
+
+def align(*inputs: Tensor) -> Tensor:
+    return _align(*map(tf.convert_to_tensor, inputs))
+
+
+@tf.custom_gradient
+def _align(
+    left: Tensor, right: Tensor, left_marks: Tensor, right_marks: Tensor, bonus: Tensor, focus: Tensor
+) -> Tensor:
+    texts = [left, right, left_marks, right_marks]
+    outputs = _run(
+        token_kernels.align, [*texts, bonus, focus], _MATRIX, _MATRIX, _CUBE, _CUBE, _MATRIX, _MATRIX
+    )
+
+    def gradient(*upstream: Tensor) -> Tensor:
+        inputs = [*upstream, *texts, focus, *outputs[2:]]
+        gradients = _run(token_kernels.align_gradient, inputs, _MATRIX, _MATRIX, _CUBE, _VECTOR)
+        return *gradients[:2], None, None, *gradients[2:]
+
+    return outputs[:2], gradient
+
+
+@tf.custom_gradient
+def pool_max(tokens: Tensor, present: Tensor) -> Tensor:
+    maxima, winners = _run(token_kernels.pool_max, [tokens, present], _MATRIX, _PLACES)
+
+    def gradient(upstream: Tensor) -> Tensor:
+        return *_run(token_kernels.pool_max_gradient, [upstream, winners, present], _MATRIX), None
+
+    return maxima, gradient

@@ -1,4 +1,4 @@
-"""Compiled loops for the two steps on which TensorFlow's CPU kernels spend many passes over memory."""
+"""Compiled loops for the steps on which TensorFlow's CPU kernels spend many passes over memory."""
 
 import numpy as np
 from numba import njit
@@ -60,17 +60,9 @@ def finish_block(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Bias, ReLU, dropout and batch normalisation. Also returns what was normalised, and its moments."""
     rows, units = product.shape
-    cut = np.uint32(rate.item() * 2.0**32)
-    boost = np.float32(1 / (1 - rate.item()))
-    zero = np.float32(0)
-    kept = np.empty((rows, units), np.float32)
+    kept = activate(product, bias, rate, seed)
     total, squares = np.zeros(units), np.zeros(units)
     for row in range(rows):
-        first = np.uint32(seed.item() + row * units)
-        for unit in range(units):
-            value = (product[row, unit] + bias[unit]) * boost
-            dropped = (value < zero) | (_scramble(np.uint32(first + np.uint32(unit))) < cut)
-            kept[row, unit] = zero if dropped else value
         for unit in range(units):
             precise = np.float64(kept[row, unit])
             total[unit] += precise
@@ -115,3 +107,33 @@ def finish_block_gradient(
         for unit in range(units):
             for_bias[unit] += for_product[row, unit]
     return for_product, for_bias, for_gamma, for_beta
+
+
+@compiled
+def activate(product: Floats, bias: Floats, rate: Floats, seed: Ints) -> Floats:
+    """Bias, ReLU and dropout."""
+    rows, units = product.shape
+    cut = np.uint32(rate.item() * 2.0**32)
+    boost = np.float32(1 / (1 - rate.item()))
+    kept = np.empty((rows, units), np.float32)
+    for row in range(rows):
+        first = np.uint32(seed.item() + row * units)
+        for unit in range(units):
+            value = (product[row, unit] + bias[unit]) * boost
+            dropped = (value < 0) | (_scramble(np.uint32(first + np.uint32(unit))) < cut)
+            kept[row, unit] = np.float32(0) if dropped else value
+    return kept
+
+
+@compiled
+def activate_gradient(upstream: Floats, kept: Floats, rate: Floats) -> tuple[Floats, Floats]:
+    """The gradients of the product and the bias."""
+    rows, units = upstream.shape
+    boost = np.float32(1 / (1 - rate.item()))
+    for_product, for_bias = np.empty((rows, units), np.float32), np.zeros(units, np.float32)
+    for row in range(rows):
+        for unit in range(units):
+            flow = upstream[row, unit] * boost * np.float32(kept[row, unit] > 0)
+            for_product[row, unit] = flow
+            for_bias[unit] += flow
+    return for_product, for_bias

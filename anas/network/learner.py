@@ -1,4 +1,4 @@
-"""Adam steps and predictions on TensorFlow, traced once for all networks of one structure.
+"""Training steps and predictions on TensorFlow, traced once for all networks of one structure.
 
 Tracing costs more than a first short training. So the traced functions take the weights as flat variables,
 with their shapes as values, and every width, dropout and learning rate runs through the same graph.
@@ -7,7 +7,7 @@ with their shapes as values, and every width, dropout and learning rate runs thr
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 
 from anas.blueprint import Blueprint
 from anas.features.batches import Batch
-from anas.network import fused, plain
+from anas.features.corpus import Sizes
+from anas.network import fused, muon, plain
 from anas.network.builder import Network
+from anas.network.layers import Pass
 from anas.network.plain import Tensor
 
 BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
@@ -25,12 +27,12 @@ BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
 
 def batch_signature(example: Batch) -> dict[str, tf.TensorSpec]:
     """Any number of pairs, words and tokens; only the sizes of vectors are fixed."""
-    return {
-        name: tf.TensorSpec(
-            [None, *(array.shape[1:] if array.dtype == np.float32 else [None])], array.dtype, name
-        )
-        for name, array in example.items()
-    }
+
+    def shape(name: str, array: NDArray[Any]) -> list[int | None]:
+        free = array.ndim if array.dtype == np.int32 or name == "same" else array.ndim - 1
+        return [*[None] * free, *array.shape[free:]]
+
+    return {name: tf.TensorSpec(shape(name, array), array.dtype, name) for name, array in example.items()}
 
 
 class _Flat(NamedTuple):
@@ -62,8 +64,8 @@ def _join(tensors: Sequence[Tensor]) -> Tensor:
 class _Graphs:
     """The traced functions of one structure."""
 
-    def __init__(self, structure: Blueprint, dimensions: int) -> None:
-        self.network = Network(structure, dimensions)
+    def __init__(self, structure: Blueprint, sizes: Sizes) -> None:
+        self.network = Network(structure, sizes)
         self.steps = plain if tf.config.list_logical_devices("GPU") else fused
         self.step = tf.function(self._step, autograph=False)
         self.predict = tf.function(self._predict, autograph=False)
@@ -81,24 +83,43 @@ class _Graphs:
 
     def _predict(self, weights: _Flat, moments: _Flat, batch: Batch) -> Tensor:
         with self._holding(weights, moments):
-            return self.network.call(batch, self.steps)
+            return self.network.answer(batch, Pass(self.steps))
 
     def _step(
         self,
         weights: _Flat,
         moments: _Flat,
         adam: list[tf.Variable],
+        velocities: _Flat,
         batch: Batch,
         labels: Tensor,
         dials: Tensor,
-        seeds: Tensor,
+        seed: Tensor,
     ) -> Tensor:
-        learning_rate, rate, momentum, count = tf.unstack(dials)
+        learning_rate, rate, momentum, count, decay = tf.unstack(dials)
         with self._holding(weights, moments) as trainable:
-            logits = self.network.learn(batch, rate, momentum, seeds, self.steps)
+            logits = self.network.answer(batch, Pass(self.steps, rate, momentum, seed))
             if moved := [weight.value for weight in self.network.non_trainable_weights]:
                 moments.values.assign(_join(moved))
         loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(labels, logits))
+        gradients = tf.gradients(loss, trainable, unconnected_gradients="zero")
+
+        values = list(trainable)
+        if self.network.blueprint.weight_decay:
+            shrink = 1 - learning_rate * decay
+            values = [value * shrink if value.shape.rank == 2 else value for value in values]
+        if places := _muon_places(self.network):
+            speeds = velocities.split([self.network.trainable_weights[place] for place in places])
+            speeds = [
+                muon.MOMENTUM * speed + gradients[place] for speed, place in zip(speeds, places, strict=True)
+            ]
+            velocities.values.assign(_join(speeds))
+            for speed, place in zip(speeds, places, strict=True):
+                values[place] -= learning_rate * muon.direction(muon.MOMENTUM * speed + gradients[place])
+                # Adam leaves a weight alone whose gradient is always zero.
+                gradients[place] = tf.zeros_like(speed)
+        if places or self.network.blueprint.weight_decay:
+            weights.values.assign(_join(values))
         tf.raw_ops.ResourceApplyAdam(
             var=weights.values.handle,
             m=adam[0].handle,
@@ -109,12 +130,23 @@ class _Graphs:
             beta1=BETA_1,
             beta2=BETA_2,
             epsilon=ADAM_EPSILON,
-            grad=_join(tf.gradients(loss, trainable, unconnected_gradients="zero")),
+            grad=_join(gradients),
         )
         return loss
 
 
 _graphs = cache(_Graphs)
+
+
+def _muon_places(network: Network) -> list[int]:
+    """Which trainable weights Muon moves: the hidden layers' kernels."""
+    return [
+        place
+        for place, weight in enumerate(network.trainable_weights)
+        if network.blueprint.optimizer == "muon"
+        and weight.name == "kernel"
+        and not weight.path.endswith(("verdict/kernel", "attention/kernel"))
+    ]
 
 
 class Learner:
@@ -127,28 +159,37 @@ class Learner:
         self.steps = 0
         self._weights = _Flat.of(network.trainable_weights)
         self._moments = _Flat.of(network.non_trainable_weights)
-        self._adam = [tf.Variable(tf.zeros_like(self._weights.values), shape=[None]) for _ in range(2)]
+        self._answering = (
+            _Flat.of(network.trainable_weights) if network.blueprint.averaging else self._weights
+        )
+        adam = [tf.Variable(tf.zeros_like(self._weights.values), shape=[None]) for _ in range(2)]
+        velocities = _Flat.of([network.trainable_weights[place] for place in _muon_places(network)])
+        velocities.values.assign(tf.zeros_like(velocities.values))
+        self._state = self._weights, self._moments, adam, velocities
 
-        graphs, state = _graphs(*network.structure), (self._weights, self._moments)
-        batch = batch_signature(example)
-        others = tf.TensorSpec([None]), tf.TensorSpec([4]), tf.TensorSpec([None], tf.int32)
-        self._step = graphs.step.get_concrete_function(*state, self._adam, batch, *others)
-        self._predict = graphs.predict.get_concrete_function(*state, batch)
+        graphs, batch = _graphs(*network.structure), batch_signature(example)
+        others = tf.TensorSpec([None]), tf.TensorSpec([5]), tf.TensorSpec([], tf.int32)
+        self._step = graphs.step.get_concrete_function(*self._state, batch, *others)
+        self._predict = graphs.predict.get_concrete_function(self._answering, self._moments, batch)
 
-    def step(self, batch: Batch, labels: NDArray[np.int32], learning_rate: float) -> float:
+    def step(self, batch: Batch, labels: NDArray[Any], learning_rate: float) -> float:
         """One update; returns the loss before it."""
         self.steps += 1
-        blueprint = self.network.blueprint
-        dials = np.array([learning_rate, blueprint.dropout, self.momentum, self.steps], np.float32)
-        seeds = self.random.integers(2**31, size=blueprint.blocks, dtype=np.int32)
-        inputs = _tensors([batch, labels.astype(np.float32), dials, seeds])
-        return float(self._step(self._weights, self._moments, self._adam, *inputs))
+        own = self.network.blueprint
+        dials = [learning_rate, own.dropout, self.momentum, self.steps, own.weight_decay]
+        seed = self.random.integers(2**31, dtype=np.int32)
+        inputs = _tensors([batch, labels.astype(np.float32), np.array(dials, np.float32), seed])
+        return float(self._step(*self._state, *inputs))
+
+    def average(self, share: float) -> None:
+        """Move the weights that predict so far towards those that train."""
+        self._answering.values.assign_add(share * (self._weights.values - self._answering.values))
 
     def predict(self, batch: Batch) -> NDArray[np.float32]:
-        return np.asarray(self._predict(self._weights, self._moments, _tensors(batch)))
+        return np.asarray(self._predict(self._answering, self._moments, _tensors(batch)))
 
     def checkpoint(self) -> bytes:
-        return np.concatenate([self._weights.values.numpy(), self._moments.values.numpy()]).tobytes()
+        return np.concatenate([self._answering.values.numpy(), self._moments.values.numpy()]).tobytes()
 
 
 def _tensors(arrays: object) -> Tensor:

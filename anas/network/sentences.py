@@ -10,6 +10,7 @@ from anas.features.corpus import Corpus
 from anas.network import fused
 from anas.network.builder import Network
 from anas.network.checkpoint import unpack
+from anas.network.layers import Pass
 
 TEXTS_AT_ONCE = 1024
 LEAST_SPREAD = 0.05
@@ -39,20 +40,23 @@ class Sentences:
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             some = texts[start : start + TEXTS_AT_ONCE]
             batch = corpus.batch(np.column_stack([some, some]))
-            encoded.append(np.reshape(source.encode(batch, SIDES, fused), (len(some), len(SIDES), -1)))
+            encoded.append(
+                np.reshape(source.describe(batch, SIDES, Pass(fused)), (len(some), len(SIDES), -1))
+            )
         vectors = np.concatenate(encoded)
         mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + LEAST_SPREAD
         parts = np.split(pairs, [len(sample)])
         return cls(source, (vectors - mean) / spread, mean.ravel(), spread.ravel(), *parts)
 
-    def batch(self, pairs: NDArray[np.int32]) -> Batch:
+    def batch(self, pairs: NDArray[np.int32], *, compared: bool = False) -> Batch:
         return {f"{side}_sentences": self.vectors[pairs[:, column]] for column, side in enumerate(SIDES)}
 
     def complete(self, network: Network, checkpoint: bytes) -> bytes:
         """Put the encoder and the standardisation into a checkpoint, so that it reads text like any other."""
         whole = bytearray(checkpoint)
         values = unpack(network, whole)
-        for own, shared in zip(network.encoders, self.source.encoders, strict=True):
+        assert network.reader and self.source.reader
+        for own, shared in zip(network.reader.encoders, self.source.reader.encoders, strict=True):
             values[id(own.kernel)][:], values[id(own.bias)][:] = shared.get_weights()
         first = [*network.blocks, network.verdict][0]
         values[id(first.kernel)] /= self.spread[:, None]

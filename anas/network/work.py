@@ -12,7 +12,7 @@ from pathlib import Path
 
 from anas.clock import Stopwatch
 from anas.features.corpus import Corpus
-from anas.jobs import Export, Job, Result
+from anas.jobs import Distillation, Export, Job, Result
 
 
 @cache
@@ -31,7 +31,7 @@ def warm_up() -> None:
         try:
             import tensorflow as tf
 
-            import anas.network.training  # noqa: F401
+            import anas.network.protocols  # noqa: F401
 
             tf.config.list_logical_devices()
         finally:
@@ -66,8 +66,10 @@ def perform(
             from anas.network.export import export
 
             return Result(files=export(job, corpus))
-        from anas.network.training import train
+        from anas.network.protocols import distil, train
 
+        if isinstance(job, Distillation):
+            return distil(job, corpus, beat)
         return train(job, corpus, beat, on_epoch)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]

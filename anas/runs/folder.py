@@ -30,6 +30,7 @@ class RunFolder:
         self.summary = path / "summary.json"
         self.best = path / "best.json"
         self.model = path / "model"
+        self.finalists = path / "finalists"
         self.corpus = path / f"{SCRATCH_PREFIX}corpus"
         self.checkpoints = Checkpoints(path / "checkpoints")
 

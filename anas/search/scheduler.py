@@ -3,19 +3,23 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
 
 from anas.blueprint import Blueprint
 from anas.jobs import Budget, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import Trial
-from anas.search.ladder import GROWTH, LARGEST_FIRST_SHARE, Ladder, batch_for
+from anas.search.finalists import full_seconds, line_up
+from anas.search.ladder import GROWTH, MOST_FINALISTS, Ladder, batch_for
 from anas.search.standings import Standings
 from anas.search.strategies import Evidence, Strategy
 
 FEWEST_TRIED, FEWEST_PROMOTED = 12, 3
 FINALISTS = 2
 """Without a time limit. With one, finalists train until it is reached."""
+SHORTEST_TURN = 0.4
+"""With less than this share of a full training, a further finalist would add nothing."""
+OVERRUN = 1.2
+"""How much longer than expected a finalist may take before its schedule is squeezed."""
 NEW_DEPTH_EVERY = 4
 CLOSING_SECONDS = 2.0
 """A final training's last step and its validation come after its time is up."""
@@ -56,7 +60,9 @@ class Scheduler:
             if rung > self.rung and self.standings.running and not self._may_run_ahead():
                 break
             on_rung = self._on_rung if rung == self.rung else []
-            if rung == self.ladder.final:
+            if self.ladder.final == 0:
+                job = self._only_job(now)
+            elif rung == self.ladder.final:
                 job = self._final_job(on_rung, now)
             else:
                 job = self._halving_job(rung, on_rung, now, workers)
@@ -77,8 +83,9 @@ class Scheduler:
         if rung == 0:
             span = self._first_span(span, began, now, len(on_rung))
         left = began + span - now
-        # However late it is, a search goes on until it has something to deliver.
-        if left <= 0 and (rung > 0 or self.standings.leaders()):
+        # However late it is, a search needs something to deliver, and a starter for each worker.
+        enough = self.standings.leaders() and len(on_rung) >= min(workers, len(self.strategy.space.starters))
+        if left <= 0 and (rung > 0 or enough):
             return None
 
         budget = self.ladder.budgets[rung]
@@ -91,13 +98,13 @@ class Scheduler:
             blueprint = self._promote(rung, below[0], left + span / 4)
         if blueprint is None and (rung == 0 or (below and typical < left)):
             blueprint = self._propose(rung, min(1.0, (now - began) / span) if span > 0 else 1.0)
-        return self._job(blueprint, budget)
+        return self._job(blueprint, self.ladder.budget(rung, blueprint)) if blueprint else None
 
     def _first_span(self, span: float, began: float, now: float, started: int) -> float:
         """Longer than usual where that lets it try all candidates, or where it has hardly tried any."""
         tried = len(self.standings.tried)
         waiting = self.strategy.generated - tried
-        longest = (self.deadline - began) * LARGEST_FIRST_SHARE
+        longest = (self.deadline - began) * self.ladder.largest_first_share
         all_fit = started and waiting > 0 and (now - began) * (1 + waiting / started) < longest
         return max(span, longest) if all_fit or tried < FEWEST_TRIED else span
 
@@ -108,10 +115,11 @@ class Scheduler:
         waiting = self._waiting_for(rung, source)
         best = next(iter(waiting.values()), None)
         # Deep stacks start slowly, so each depth's best gets a longer training before it is judged.
-        if source == 0 and len(entered) % NEW_DEPTH_EVERY == NEW_DEPTH_EVERY - 1:
+        depths_turn = len(entered) % NEW_DEPTH_EVERY == NEW_DEPTH_EVERY - 1
+        if source == 0 and depths_turn and not self.strategy.space.starters:
             depths = {blueprint.blocks for blueprint in entered}
             best = next((trial for each, trial in waiting.items() if each.blocks not in depths), best)
-        if best is None or _seconds_for(self.ladder.budgets[rung].pairs, best) > seconds:
+        if best is None or _seconds_for(self.ladder.budget(rung, best.blueprint).pairs, best) > seconds:
             return None
         return waiting.pop(best.blueprint).blueprint
 
@@ -124,21 +132,29 @@ class Scheduler:
             self._waiting_state = state
         return self._waiting
 
-    def _final_job(self, on_rung: list[Trial], now: float) -> Training | None:
-        final, budget = self.ladder.final, self.ladder.budgets[-1]
-        timed = math.isfinite(self.deadline)
+    def _only_job(self, now: float) -> Training | None:
+        """On a ladder of one rung."""
         seconds = self.deadline - now - CLOSING_SECONDS
-        if timed:
-            budget = replace(budget, seconds=max(seconds, CLOSING_SECONDS))
-        if final == 0:
-            blueprint = self._propose(0, 0.0) if seconds > 0 or not self.standings.leaders() else None
-            return self._job(blueprint, budget)
+        finished = seconds <= 0 or self.ladder.has_settled(list(self.standings.scores[0].values()))
+        blueprint = None if finished and self.standings.leaders() else self._propose(0, 0.0)
+        return self._job(blueprint, _timed(self.ladder.budget(0, blueprint), seconds)) if blueprint else None
 
+    def _final_job(self, on_rung: list[Trial], now: float) -> Training | None:
+        final, starters = self.ladder.final, self.strategy.space.starters
+        left = self.deadline - now - CLOSING_SECONDS
         rivals = [trial for trial in on_rung if trial.blueprint not in self.standings.failed]
-        if (seconds < CLOSING_SECONDS) if timed else (len(rivals) >= FINALISTS):
+        if left < CLOSING_SECONDS or (math.isinf(left) and len(rivals) >= FINALISTS):
             return None
-        below = self.standings.rungs_below(final)
-        for trial in chain.from_iterable(map(self.standings.ranking, below)):
+        finalists = line_up(self.standings, final, starters)
+        # Finalists for an ensemble take turns. Rivals each train until the time is up.
+        needs = full_seconds(finalists, self.ladder, starters) if starters and math.isfinite(left) else {}
+        if needs and len(rivals) >= MOST_FINALISTS:
+            return None
+        for trial in finalists:
+            if needs and left < SHORTEST_TURN * needs[trial.blueprint] and self.standings.scores[final]:
+                continue
+            seconds = min(left, OVERRUN * needs[trial.blueprint]) if needs else left
+            budget = self.ladder.budget(final, trial.blueprint)
             pairs = min(budget.pairs, seconds / _seconds_for(1, trial))
             earlier = self.standings.entered[final].get(trial.blueprint)
             # A run that was given more time may train a finalist again, if it can be for much longer.
@@ -146,20 +162,21 @@ class Scheduler:
                 earlier in on_rung or not earlier.result or pairs < 2 * earlier.result.pairs_seen
             ):
                 continue
-            if pairs < self.ladder.budgets[below[0]].pairs:
+            if pairs < self.ladder.budgets[finalists[0].rung].pairs:
                 return None
             batch_size = min(trial.blueprint.batch_size, batch_for(pairs))
-            return self._job(trial.blueprint, replace(budget, batch_size=batch_size))
+            return self._job(trial.blueprint, _timed(replace(budget, batch_size=batch_size), seconds))
         return None
 
-    def _job(self, blueprint: Blueprint | None, budget: Budget) -> Training | None:
-        """All candidates share one seed, so that the order of the pairs favours none."""
-        return Training(blueprint=blueprint, budget=budget, seed=self.seed) if blueprint else None
+    def _job(self, blueprint: Blueprint, budget: Budget) -> Training:
+        """Rivals share one seed, so that the order of the pairs favours none; an ensemble gains from many."""
+        finalists = self.standings.entered[self.ladder.final] if self.strategy.space.starters else ()
+        return Training(blueprint=blueprint, budget=budget, seed=self.seed + len(finalists))
 
     def _propose(self, rung: int, progress: float) -> Blueprint | None:
         evidence = Evidence(
             rung=rung,
-            last=rung == self.ladder.final - 1,
+            last=rung >= self.ladder.final - 1,
             scores=self.standings.scores[rung],
             tried=self.standings.tried,
             progress=progress,
@@ -174,3 +191,7 @@ def _seconds_for(pairs: int, trial: Trial) -> float:
     """At the pace of an earlier trial of the same candidate."""
     assert trial.result is not None
     return pairs / trial.result.pace
+
+
+def _timed(budget: Budget, seconds: float) -> Budget:
+    return budget if math.isinf(seconds) else replace(budget, seconds=max(seconds, CLOSING_SECONDS))

@@ -1,7 +1,7 @@
 """The blueprints that a search may try, and the JSON file that describes them."""
 
 import json
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -17,19 +17,9 @@ from optuna.distributions import (
 
 from anas.blueprint import Blueprint
 from anas.errors import AnasError
-from anas.search.axes import Params, Ranges, draw, levels
+from anas.search.axes import Params, Ranges, draw, is_ordered, levels
+from anas.search.built_in import SPACES
 
-BUILT_IN: Mapping[str, Mapping[str, Any]] = {
-    "paper": {
-        "blocks": {"low": 0, "high": 19},
-        "units": {"low": 10, "high": 500},
-        "dropout": {"low": 0.0, "high": 0.5},
-        "learning_rate": {"low": 0.0001, "high": 0.1, "log": True},
-        "batch_size": {"low": 50, "high": 10_000, "log": True},
-        "schedule": "linear",
-        "both_orders": True,
-    }
-}
 SIGNIFICANT_DIGITS = 4
 REDRAWS = 50
 
@@ -41,17 +31,19 @@ class Space:
     base: str
     ranges: Ranges
     fixed: Params = field(default_factory=dict)
+    starters: tuple[Blueprint, ...] = ()
+    """Known-good blueprints, which every strategy tries first."""
 
     @classmethod
     def from_dict(cls, content: Mapping[str, Any]) -> "Space":
         """Read the file form: a `base`, then for any field a value, a list of choices or a range."""
         base = content.get("base")
-        if not isinstance(base, str) or base not in BUILT_IN:
+        if not isinstance(base, str) or base not in SPACES:
             raise AnasError(
-                f'"base" must name a built-in space ({", ".join(BUILT_IN)}), but is {json.dumps(base)}.'
+                f'"base" must name a built-in space ({", ".join(SPACES)}), but is {json.dumps(base)}.'
             )
         ranges, fixed = {}, {}
-        for name, entry in {**BUILT_IN[base], **content}.items():
+        for name, entry in {**SPACES[base], **content}.items():
             if isinstance(entry, list):
                 ranges[name] = _read_choices(name, entry)
             elif isinstance(entry, dict):
@@ -74,6 +66,16 @@ class Space:
         ranges = {name: each for name, each in self.ranges.items() if name not in values}
         return replace(self, ranges=ranges, fixed={**self.fixed, **values})
 
+    def starting_from(self, blueprints: Iterable[Blueprint]) -> "Space":
+        """With these starters, each moved to the nearest point of the space."""
+        moved = (
+            self.blueprint(
+                {name: _nearest(each, getattr(blueprint, name)) for name, each in self.ranges.items()}
+            )
+            for blueprint in blueprints
+        )
+        return replace(self, starters=tuple(dict.fromkeys(moved)))
+
     def blueprint(self, params: Params) -> Blueprint:
         """The blueprint with these values for the ranges, rounded so that they read well."""
         values = {name: _rounded(each, params[name]) for name, each in self.ranges.items()}
@@ -93,13 +95,13 @@ class Space:
 
 def load_space(name_or_path: str) -> Space:
     """A built-in space by its name, or the one that a JSON file describes."""
-    if name_or_path in BUILT_IN:
+    if name_or_path in SPACES:
         return Space.from_dict({"base": name_or_path})
     try:
         content = json.loads(Path(name_or_path).read_bytes())
     except OSError as error:
         raise AnasError(
-            f"{name_or_path} is neither a built-in space ({', '.join(BUILT_IN)}) "
+            f"{name_or_path} is neither a built-in space ({', '.join(SPACES)}) "
             f"nor a file that I can read: {error.strerror}."
         ) from None
     except ValueError as error:
@@ -149,6 +151,13 @@ def _entry(distribution: BaseDistribution) -> Any:
         return {"low": distribution.low, "high": distribution.high, "log": distribution.log}
     assert isinstance(distribution, CategoricalDistribution)
     return list(distribution.choices)
+
+
+def _nearest(distribution: BaseDistribution, value: Any) -> Any:
+    known = levels(distribution)
+    if not isinstance(distribution, CategoricalDistribution):
+        return min(max(value, known[0]), known[-1])
+    return min(known, key=lambda level: abs(level - value) if is_ordered(distribution) else level != value)
 
 
 def _rounded(distribution: BaseDistribution, value: Any) -> Any:

@@ -26,7 +26,7 @@ def predict_pair(model: Path, left: str, right: str, threshold: float | None) ->
 
 
 def predict_table(
-    model: Path, data: str, options: ReadOptions, output: Output, threshold: float | None
+    model: Path, data: str, options: ReadOptions, output: Output, threshold: float | None, fast: bool
 ) -> dict[str, int]:
     """Write each row with its result, in flat memory. Returns the numbers of rows, by outcome."""
     matcher, threshold = _load(model, threshold)
@@ -38,7 +38,7 @@ def predict_table(
         names, unscored = found.table.all_names(), Tally(found.table)
 
         def rows() -> Iterator[list[str]]:
-            for cells, probability in _score(found, matcher, unscored):
+            for cells, probability in _score(found, matcher, threshold if fast else None, unscored):
                 row = cells[: len(names)] + [NULL] * (len(names) - len(cells))
                 counts["rows"] += 1
                 if probability is None:
@@ -62,11 +62,15 @@ def _load(model: Path, threshold: float | None) -> tuple[Matcher, float]:
     return matcher, matcher.threshold if threshold is None else threshold
 
 
-def _score(found: PairTable, matcher: Matcher, unscored: Tally) -> Iterator[tuple[list[str], float | None]]:
+def _score(
+    found: PairTable, matcher: Matcher, screen_at: float | None, unscored: Tally
+) -> Iterator[tuple[list[str], float | None]]:
     rows = found.rows()
     while batch := list(islice(rows, BATCH_ROWS)):
         pairs = [found.texts(cells) for _, cells, trouble in batch if trouble is None]
-        probabilities = iter(matcher.predict_proba(pairs)[:, 1].tolist() if pairs else ())
+        probabilities = iter(
+            matcher.predict_proba(pairs, screen_at=screen_at)[:, 1].tolist() if pairs else ()
+        )
         for number, cells, trouble in batch:
             if trouble is not None:
                 unscored.add(trouble, number)

@@ -11,28 +11,29 @@ from typing import Any
 
 from anas.clock import Stopwatch, format_duration
 from anas.errors import AnasError
-from anas.features.corpus import Corpus
-from anas.features.featurizer import Featurizer
 from anas.files import write_json
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
-from anas.runs.trials import Trial, candidate_rows
+from anas.runs.trials import candidate_rows
 from anas.search.coordinator import Progress, coordinate, perform_all
-from anas.search.ladder import rough_seconds
+from anas.search.cost import rough_seconds
 from anas.search.scheduler import Scheduler
 from anas.search.space import Space
 from anas.search.standings import Standings
 from anas.search.strategies import Strategy, make_strategy
 from anas.workers import Workers, open_workers
 from anas.workflows.dataset import Dataset, DataSettings
-from anas.workflows.delivery import deliver, figures, seconds_for_each_member
-from anas.workflows.search_settings import SearchSettings, check_resumable, check_time
+from anas.workflows.delivery import Delivery, seconds_for_each_member
+from anas.workflows.encoding import Encoded
+from anas.workflows.search_settings import SearchSettings, check_resumable, check_time, with_starters
 
 log = logging.getLogger(__name__)
 
-MOST_MEMBERS = 4
-DELIVERY_SHARE = 0.03
+MOST_MEMBERS = 6
+DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
+DISTILLING_SHARE = 0.15
+"""Of the time limit, set aside under --max-latency."""
 
 
 def search(
@@ -44,27 +45,40 @@ def search(
 ) -> dict[str, Any]:
     """Run or resume a search, and return its summary. Ctrl-C first saves the best model so far."""
     space = settings.load_space()
-    strategy = make_strategy(
-        settings.strategy, space, candidates=settings.candidates, seed=data.seed, predictor=settings.predictor
-    )
     # Opened first, so that workers load TensorFlow while the pairs are read.
     with open_workers(count=settings.workers, device=settings.device, cluster=settings.cluster) as workers:
         dataset = Dataset.read(data, clock)
         _check_enough_time(settings.time, dataset)
-        featurizer, corpus = dataset.encode(clock)
+        encoded = _encode(dataset, space, settings.time, clock)
+        strategy = make_strategy(
+            settings.strategy,
+            with_starters(space, encoded.corpus),
+            candidates=settings.candidates,
+            seed=data.seed,
+            predictor=settings.predictor,
+        )
         with run.locked(resume=settings.resume):
-            task = _Search(run, settings, dataset, featurizer, corpus, strategy, workers, clock)
+            task = _Search(run, settings, dataset, encoded, strategy, workers, clock)
             journal = task.open_journal(space)
             if journal.ended and run.summary.exists() and run.model.exists():
                 log.info(f"The search in {run.path} is finished. A longer --time extends it.")
                 return {**json.loads(run.summary.read_bytes()), "run": str(run.path)}
-            corpus.save(run.corpus)
+            encoded.corpus.save(run.corpus)
             workers.share(run.corpus)
             try:
                 return task.finish(journal, show)
             except KeyboardInterrupt:
                 task.save_best_so_far()
                 raise
+
+
+def _encode(dataset: Dataset, space: Space, seconds: float, clock: Stopwatch) -> Encoded:
+    if space.base == "wide":
+        encoder = dataset.open_encoder(clock, seconds)
+        return dataset.with_folds_if_small(dataset.encode(clock, wide=True, encoder=encoder))
+    if dataset.settings.encoder not in ("auto", "none"):
+        raise AnasError("the paper's networks have no use for --encoder. Leave it out, or use --space wide.")
+    return dataset.encode(clock)
 
 
 def _check_enough_time(limit: float, dataset: Dataset) -> None:
@@ -82,15 +96,14 @@ class _Search:
     run: RunFolder
     settings: SearchSettings
     dataset: Dataset
-    featurizer: Featurizer
-    corpus: Corpus
+    encoded: Encoded
     strategy: Strategy
     workers: Workers
     clock: Stopwatch
 
     def open_journal(self, space: Space) -> Journal:
         run, limit = self.run, self.settings.time
-        wanted = self.settings.describe(space) | self.dataset.describe(self.featurizer)
+        wanted = self.settings.describe(space) | self.dataset.describe(self.encoded)
         if stored := run.read_settings():
             check_resumable(run.path, stored, wanted)
         journal = Journal(run.journal)
@@ -107,16 +120,18 @@ class _Search:
         return journal
 
     def finish(self, journal: Journal, show: Callable[[Progress], None]) -> dict[str, Any]:
-        settings, training_pairs = self.settings, len(self.corpus.train)
+        settings, corpus, space = self.settings, self.encoded.corpus, self.strategy.space
         each = seconds_for_each_member(self.dataset)
         affordable = min(MOST_MEMBERS, DELIVERY_SHARE * settings.time / each)
-        most_members = 1 if settings.preset else max(1, int(affordable))
+        most_members = 1 if settings.preset else max(2 if space.starters else 1, int(affordable))
+        distils = settings.goals.max_latency and math.isfinite(settings.time) and not len(corpus.folds)
+        distilling = DISTILLING_SHARE * settings.time if distils else None
         scheduler = Scheduler(
             strategy=self.strategy,
-            ladder=settings.ladder(training_pairs),
+            ladder=settings.ladder(corpus, space, self.workers.size),
             journal=journal,
             clock=self.clock,
-            deadline=settings.time - most_members * each,
+            deadline=settings.time - most_members * each - (distilling + each if distilling else 0),
             seed=self.dataset.settings.seed,
         )
         log.info(f"Searching in {self.run.path} with {self.workers.description}.")
@@ -128,9 +143,10 @@ class _Search:
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
-        members = self._deliver(leaders, most_members)
+        delivery = self._delivery()
+        model = delivery.deliver(leaders, most_members, distilling)
         statuses = Counter(row["status"] for row in rows)
-        measured = figures(self.run, self.dataset)
+        measured = delivery.figures()
         summary = {
             "run": str(self.run.path),
             "seconds": round(self.clock(), 1),
@@ -140,8 +156,7 @@ class _Search:
                 "trained": statuses["trained"],
                 "failed": statuses["failed"],
             },
-            "best": members[0].blueprint.to_dict(),
-            "members": len(members),
+            **model,
             **measured,
         }
         write_json(self.run.summary, summary)
@@ -157,20 +172,20 @@ class _Search:
         delivered = self.run.summary.exists() and all(trial.number < journal.round_start for trial in leaders)
         if leaders and not delivered:
             log.info("Stopping. Saving the best model so far; press Ctrl-C again to skip that.")
-            self._deliver(leaders, most_members=1)
+            self._delivery().deliver(leaders, most_members=1)
             log.info(f"The best model so far is in {self.run.path}.")
 
     def _write_trials(self, journal: Journal) -> list[dict[str, Any]]:
-        rows = candidate_rows(journal.trials, len(self.corpus.train))
+        rows = candidate_rows(journal.trials, len(self.encoded.corpus.train))
         self.run.write_trials(rows)
         return rows
 
-    def _deliver(self, leaders: list[Trial], most_members: int) -> list[Trial]:
+    def _delivery(self) -> Delivery:
         perform = partial(perform_all, self.workers)
-        return deliver(self.run, leaders, self.featurizer, self.corpus, perform, most_members)
+        return Delivery(self.run, self.dataset, self.encoded, self.settings.goals, perform)
 
     def _announce_full_protocol(self, pairs: int) -> None:
-        pool, dimensions = self.strategy.pool, self.corpus.dimensions
+        pool, dimensions = self.strategy.pool, self.encoded.corpus.sizes.dimensions
         seconds = sum(rough_seconds(each, dimensions, pairs) for each in pool) / max(1, self.workers.size)
         spelled = f"{seconds / 86400:.0f} days" if seconds > 172_800 else format_duration(seconds)
         log.info(

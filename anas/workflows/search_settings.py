@@ -1,32 +1,44 @@
 """What a search is asked to do, and whether a stored run may carry on under it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from anas.blueprint import Blueprint
 from anas.clock import format_duration
 from anas.errors import AnasError
-from anas.search.ladder import Ladder
+from anas.evaluation import auc_standard_error
+from anas.features.corpus import Corpus
+from anas.search.built_in import SMALL_DATA_STARTERS, STARTERS
+from anas.search.cost import rough_seconds
+from anas.search.ladder import CrossValidation, Ladder, WideLadder
 from anas.search.space import Space, load_space
+from anas.workflows.goals import Goals
 
-_DIGESTS = {"data": "the pairs or their labels differ", "embeddings": "the word vectors differ"}
+_DIGESTS = {
+    "data": "the pairs, their labels or their split differ",
+    "embeddings": "the word vectors differ",
+    "encoder": "the sentence encoder differs",
+}
+USUAL_AUC = 0.85
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings:
     time: float
     """Seconds; infinite for no limit."""
-    candidates: int
-    epochs: int
-    space: str
-    strategy: str
-    predictor: str
-    preset: str | None
-    resume: bool
-    workers: int | None
-    device: str
-    cluster: str | None
+    goals: Goals = field(default_factory=Goals)
+    candidates: int = 2000
+    epochs: int = 50
+    space: str = "wide"
+    strategy: str = "guided"
+    predictor: str = "svm"
+    preset: str | None = None
+    resume: bool = False
+    workers: int | None = None
+    device: str = "auto"
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         if self.preset and self.strategy != "grid-random":
@@ -34,10 +46,24 @@ class SearchSettings:
 
     def load_space(self) -> Space:
         space = load_space(self.space)
+        if self.preset and space.base != "paper":
+            raise AnasError(f"--preset paper searches the paper's space, so it cannot use {self.space}.")
         return space.fixing(schedule="constant", both_orders=False) if self.preset else space
 
-    def ladder(self, training_pairs: int) -> Ladder:
-        return (Ladder.full_training if self.preset else Ladder.halving)(training_pairs, self.epochs)
+    def ladder(self, corpus: Corpus, space: Space, workers: int) -> Ladder:
+        pairs, epochs = len(corpus.train), self.epochs
+        if not space.starters:
+            return (Ladder.full_training if self.preset else Ladder.halving)(pairs, epochs)
+        tokens = 2 * float(corpus.texts.lengths.mean())
+
+        def cost(blueprint: Blueprint) -> float:
+            return rough_seconds(blueprint, corpus.sizes.dimensions, 1, tokens)
+
+        if not len(corpus.folds):
+            return WideLadder.of(pairs, epochs, cost, space.starters, self.time * max(1, workers))
+        duplicates = int(corpus.judged[:, 2].sum())
+        noise = auc_standard_error(USUAL_AUC, duplicates, len(corpus.judged) - duplicates)
+        return CrossValidation.of(pairs, epochs, cost, space.starters, noise)
 
     def describe(self, space: Space) -> dict[str, Any]:
         """What must not change within a run. Where it runs may, and its time may grow."""
@@ -45,8 +71,17 @@ class SearchSettings:
         return {
             "command": "search",
             **{name: getattr(self, name) for name in names},
+            **asdict(self.goals),
             "space": space.to_dict(),
         }
+
+
+def with_starters(space: Space, corpus: Corpus) -> Space:
+    if space.base != "wide":
+        return space
+    if not corpus.sizes.sentence_dimensions:
+        space = space.fixing(sentence_vectors=False)
+    return space.starting_from(SMALL_DATA_STARTERS if len(corpus.folds) else STARTERS)
 
 
 def check_resumable(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from anas.data.pairs import read_pairs
 from anas.data.splits import split_pairs
 from anas.search.space import load_space
 from anas.search.strategies import STRATEGIES
-from anas.workflows.train import load_blueprint
+from anas.workflows.train import load_config
 from tests.searching import Search
 
 
@@ -53,10 +54,10 @@ def test_the_run_folder(finished_search):
     run = finished_search.run
     assert {path.name for path in run.iterdir()} - {".lock"} == {
         *("settings.json", "space.json", "journal.jsonl", "trials.csv", "summary.json", "best.json"),
-        *("checkpoints", "model"),
+        *("checkpoints", "finalists", "model"),
     }
     best = Blueprint(**finished_search.summary["best"])
-    assert load_blueprint(str(run / "best.json")) == load_blueprint(str(run)) == best
+    assert load_config(str(run / "best.json")).blueprints[0] == load_config(str(run)).blueprints[0] == best
     assert load_space(str(run / "space.json")).values("blocks") == [0, 1]
     rows = list(csv.DictReader((run / "trials.csv").read_text().splitlines()))
     assert len(rows) == 8
@@ -71,7 +72,7 @@ def test_progress_is_plain_lines_without_library_noise(finished_search):
 def test_the_last_screen_ends_with_the_command_to_predict(finished_search, capsys):
     print_outcome(finished_search.summary | {"run": "my runs/a"}, as_json=False)
     screen = capsys.readouterr().out
-    assert f"Test accuracy is {finished_search.summary['test']['accuracy']:.1%}" in screen
+    assert re.search(rf"test +192 +{finished_search.summary['test']['accuracy']:.1%}", screen)
     assert screen.splitlines()[-1].startswith("  anas predict 'my runs/a' ")
 
 
@@ -94,7 +95,7 @@ def test_resuming_a_finished_run_trains_nothing(finished_search):
         ([], "already holds a run"),
         (["--resume", "--epochs", 3], "--epochs was 8 and is 3"),
         (["--resume", "--space", "paper"], "--space differs in blocks, units, "),
-        (["--resume", "--data", "demo"], "the pairs or their labels differ"),
+        (["--resume", "--data", "demo"], "the pairs, their labels or their split differ"),
         (["--resume", "--time", "5m"], "it was given --time none"),
     ],
 )
@@ -119,6 +120,12 @@ def test_a_run_is_not_touched_under_other_settings(finished_search, refusal, cha
         ("search --data demo --candidates 0", "--candidates"),
         ("search --data demo --resume", "needs --out"),
         ("search --data demo --preset paper --strategy tpe", "grid-random"),
+        ("search --data demo --preset paper --space wide", "the paper's space"),
+        ("search --data demo --space paper --encoder nowhere", "no use for --encoder"),
+        ("search --data demo --encoder nowhere", "--encoder takes"),
+        ("search --data demo --max-latency 2", "--max-latency takes"),
+        ("search --data demo --min-precision 90", "--min-precision is a share"),
+        ("search --data demo --test nowhere.csv", "nowhere.csv"),
         ("train --data demo --config nowhere", "--config takes"),
         ("train --data demo --config few.csv", "not valid JSON"),
     ],

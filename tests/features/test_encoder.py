@@ -54,8 +54,8 @@ def test_a_vector_is_the_same_in_a_batch_alone_and_from_threads(encoder):
 
 
 def test_each_distinct_text_is_encoded_once_in_capped_batches(encoder, monkeypatch):
-    batches, pooled = [], encoder._pooled
-    monkeypatch.setattr(encoder, "_pooled", lambda pieces: batches.append(np.stack(pieces)) or pooled(pieces))
+    batches, pooled = [], encoder._run
+    monkeypatch.setattr(encoder, "_run", lambda pieces: batches.append(np.stack(pieces)) or pooled(pieces))
     encoder.encode(TEXTS * 2)
     assert sum(map(len, batches)) == len(set(TEXTS))
     assert max(batch.size for batch in batches) <= PIECES_A_BATCH

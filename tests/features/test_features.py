@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from anas.features.batches import make_batch
+from anas.features.batches import group_by_length, with_vectors
 from anas.features.cooccurrence import learn_vectors
 from anas.features.featurizer import Featurizer, hashed_vectors
 from anas.features.tokens import Tokens, may_be_english, tokenize
@@ -56,7 +56,7 @@ def test_hashed_vectors_never_change():
 def test_a_saved_featurizer_gives_the_same_vectors(tmp_path, monkeypatch):
     monkeypatch.setattr("anas.features.featurizer.SPARE_WORDS", 1)
     table = np.random.default_rng(0).normal(size=(3, 50)).astype(np.float32)
-    fitted = Featurizer.fit(["rare", "new"], {"the": 0, "unused": 1, "rare": 2}, table, max_tokens=9)
+    fitted = Featurizer.fit({"rare": 2, "new": 1}, 3, {"the": 0, "unused": 1, "rare": 2}, table, max_tokens=9)
     fitted.save(tmp_path)
 
     words = ["", "the", "rare", "unused", "new"]
@@ -68,10 +68,21 @@ def test_a_saved_featurizer_gives_the_same_vectors(tmp_path, monkeypatch):
 
 def test_a_batch_holds_each_word_once():
     table = np.arange(10, dtype=np.float32)[:, None]
-    batch = make_batch(table, np.array([[7, 7, 0, 0], [3, 0, 0, 0]]), np.array([[9, 8, 9, 8], [8, 8, 8, 8]]))
+    tokens = {"left_tokens": np.array([[7, 7, 0], [3, 0, 0]]), "right_tokens": np.array([[9, 8], [8, 8]])}
+    batch = with_vectors(tokens, table, ranks=np.arange(10) % 4)
     assert batch["left_vectors"][:, 0].tolist() == [0, 3, 7]
+    assert batch["left_ranks"].tolist() == [0, 3, 3]
     assert batch["left_tokens"].tolist() == [[2, 2, 0], [1, 0, 0]]
-    assert batch["right_tokens"].tolist() == [[2, 1, 2, 1], [1, 1, 1, 1]]
+    assert batch["right_tokens"].tolist() == [[2, 1], [1, 1]]
+
+
+def test_grouped_batches_keep_their_limits_and_need_little_padding():
+    lengths = np.random.default_rng(0).geometric(0.08, size=(20_000, 2))
+    batches = group_by_length(lengths, most_pairs=64, most_tokens=4096)
+    assert sorted(np.concatenate(batches)) == list(range(20_000))
+    assert max(map(len, batches)) <= 65
+    assert max(lengths[rows].sum() for rows in batches) <= 4096 + lengths.sum(axis=1).max()
+    assert sum(len(rows) * lengths[rows].max(axis=0).sum() for rows in batches) < 1.4 * lengths.sum()
 
 
 def test_learned_vectors_put_words_of_like_company_together():

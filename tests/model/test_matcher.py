@@ -62,7 +62,9 @@ def test_prediction_loads_no_heavy_library(model_folder):
     assert not {"tensorflow", "keras", "pandas", "sklearn", "scipy"} & set(loaded)
 
 
-@pytest.mark.parametrize("name", ["manifest.json", "vocabulary.json", "vectors.npy", "member-1.onnx"])
+@pytest.mark.parametrize(
+    "name", ["manifest.json", "vocabulary.json", "vectors.npy", "member-1.onnx", "member-1.npy"]
+)
 @pytest.mark.parametrize(
     "damage",
     [None, lambda data: data[: len(data) // 2], lambda data: b"x" * len(data)],

@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 from anas.features.corpus import Corpus
-from anas.network.work import warm_up
+from anas.features.featurizer import Featurizer
+from anas.features.likeness import LIKENESS_FEATURES, Meanings, unit
+from anas.features.tokens import Tokens
+from anas.network.work import perform, warm_up
 
 warm_up()
 
@@ -18,4 +21,16 @@ def corpus():
     texts[np.arange(6) >= np.arange(400)[:, None] % 7] = 0
     pairs = random.integers(400, size=(1200, 2))
     rows = np.column_stack([pairs, (texts[pairs[:, 0]] == 1).any(axis=1)]).astype(np.int32)
-    return Corpus(table, texts, rows[:1000], rows[1000:])
+    words = ["", *(f"word{number}" if number % 5 else str(number) for number in range(1, 30))]
+    featurizer = Featurizer.fit(dict.fromkeys(words[1:20], 5), 400, {"": 0}, table + 1, max_tokens=6)
+    vectors = unit(random.normal(size=(400, 4)).astype(np.float32))
+    meanings = Meanings(vectors, (vectors[pairs].prod(axis=1) @ np.ones((4, LIKENESS_FEATURES), np.float32)))
+    described = featurizer.describe(Tokens(words, texts, np.zeros(400, bool)), pairs, meanings)
+    return Corpus(described, table, rows[:1000], rows[1000:], folds=np.zeros(0, np.int32))
+
+
+@pytest.fixture(scope="session")
+def run(corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    corpus.save(folder)
+    return lambda job: perform(job, folder, beat=lambda: None)

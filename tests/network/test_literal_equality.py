@@ -5,16 +5,18 @@ import pytest
 import tensorflow as tf
 
 from anas.blueprint import Blueprint
+from anas.jobs import Trained
 from anas.network import fused, plain
 from anas.network.builder import Network
-from anas.network.checkpoint import restore
+from anas.network.checkpoint import restored
+from anas.network.layers import Pass
 from anas.network.learner import Learner
 from benchmarks.literal import literal_network
 
 
 def twins(corpus, **fields):
     blueprint = Blueprint(dropout=0.0, **fields)
-    network, literal = Network(blueprint, 8), literal_network(blueprint, corpus.table, 6)
+    network, literal = Network(blueprint, corpus.sizes), literal_network(blueprint, corpus.table, 6)
     random = np.random.default_rng(1)
     for ours, theirs in zip(network.trainable_weights, literal.trainable_weights, strict=True):
         # Biases away from zero, so that the padding wins some maxima.
@@ -25,7 +27,7 @@ def twins(corpus, **fields):
 
 
 def padded(corpus, rows):
-    return [corpus.texts[rows[:, 0]], corpus.texts[rows[:, 1]]]
+    return [corpus.texts.ids[rows[:, 0]], corpus.texts.ids[rows[:, 1]]]
 
 
 @pytest.mark.parametrize("steps", [fused, plain])
@@ -36,7 +38,7 @@ def test_outputs_and_gradients(corpus, steps, blocks):
     batch = {name: tf.constant(array) for name, array in corpus.batch(rows).items()}
     labels = rows[:, 2].astype(np.float32)
     with tf.GradientTape(persistent=True) as tape:
-        ours = tf.sigmoid(network.learn(batch, tf.constant(0.0), 0.99, tf.range(blocks), steps))
+        ours = tf.sigmoid(network.answer(batch, Pass(steps, tf.constant(0.0), 0.99, tf.constant(1))))
         theirs = literal(padded(corpus, rows), training=True)[:, 0]
         losses = [tf.reduce_mean((answers - labels) ** 2) for answers in (ours, theirs)]
 
@@ -62,7 +64,7 @@ def test_a_shared_trace_trains_like_keras_at_any_width(corpus, units):
     expected = np.asarray(literal(padded(corpus, corpus.validation)))[:, 0]
     batch = corpus.batch(corpus.validation)
     np.testing.assert_allclose(tf.sigmoid(learner.predict(batch)), expected, atol=2e-3)
-    restore(network, learner.checkpoint())
+    network = restored(Trained(network.blueprint, learner.checkpoint()), corpus.sizes)
     np.testing.assert_allclose(tf.sigmoid(network(batch)), expected, atol=2e-3)
 
 

@@ -1,21 +1,20 @@
+from dataclasses import replace
+
 import keras
 import numpy as np
-import onnxruntime
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from anas.blueprint import Blueprint
-from anas.jobs import Budget, Export, Training
+from anas.features.batches import make_batch
+from anas.jobs import Budget, Distillation, Export, Trained, Training
+from anas.model.scorer import Scorer
+from anas.network.checkpoint import restored
 from anas.network.learner import _Graphs
-from anas.network.work import perform
+from anas.network.protocols import train
+from tests.network.blueprints import ALIGNER, UNSHARED
 
 SMALL = {"blocks": 2, "units": 16, "batch_size": 50, "learning_rate": 0.01}
-
-
-@pytest.fixture(scope="module")
-def run(corpus, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("corpus")
-    corpus.save(folder)
-    return lambda job: perform(job, folder, beat=lambda: None)
 
 
 def training(budget, seed=0, **fields):
@@ -52,21 +51,36 @@ def test_divergence_is_a_failure_without_a_score(run):
     assert result.score is None
 
 
-@pytest.mark.parametrize(("both_orders", "shared_encoder"), [(False, False), (True, False), (True, True)])
-def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, both_orders, shared_encoder):
-    job = training(Budget(pairs=1000, shared_encoder=shared_encoder), both_orders=both_orders)
+@pytest.mark.parametrize(
+    ("fields", "cached_sentences"),
+    [
+        ({"both_orders": False}, False),
+        ({"both_orders": True}, True),
+        (ALIGNER | {"sentence_vectors": True, "averaging": 0.2}, False),
+        (ALIGNER | UNSHARED | {"both_orders": True}, False),
+        ({"width": 0, "both_orders": True}, False),
+    ],
+)
+def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, fields, cached_sentences):
+    job = training(Budget(pairs=1000, cached_sentences=cached_sentences), **fields)
     trained = run(job)
-    files = run(Export(blueprint=job.blueprint, checkpoint=trained.checkpoint)).files
-    (tmp_path / "network.keras").write_bytes(files[".keras"])
-    session = onnxruntime.InferenceSession(files[".onnx"])
+    exported = run(Export(Trained(job.blueprint, trained.checkpoint)))
+    assert exported.error is None
+    for suffix, content in exported.files.items():
+        (tmp_path / f"member{suffix}").write_bytes(content)
+    scorer, ranks = Scorer(tmp_path, "member"), corpus.texts.ranks
+    words = scorer.table.lookup(ranks, corpus.table[ranks == 0])
 
-    batch = corpus.batch(corpus.validation)
-    np.testing.assert_allclose(session.run(None, batch)[0], trained.logits, atol=1e-4)
+    def score(pairs):
+        return scorer.logits(make_batch(corpus.texts, pairs, compared=True), words)
+
+    np.testing.assert_allclose(score(corpus.validation), trained.logits, atol=1e-4)
+    loaded = keras.saving.load_model(tmp_path / "member.keras")
     np.testing.assert_allclose(
-        keras.saving.load_model(tmp_path / "network.keras")(batch), trained.logits, atol=1e-4
+        loaded(corpus.batch(corpus.validation, compared=True)), trained.logits, atol=1e-4
     )
-    swapped = session.run(None, corpus.batch(corpus.validation[:, 1::-1]))[0]
-    assert np.allclose(swapped, trained.logits, atol=1e-4) == both_orders
+    symmetric = job.blueprint.both_orders or job.blueprint.ignores_order
+    assert np.allclose(score(corpus.validation[:, 1::-1]), trained.logits, atol=1e-4) == symmetric
 
 
 def test_the_path_that_a_gpu_takes_learns_too(run, monkeypatch):
@@ -74,3 +88,24 @@ def test_the_path_that_a_gpu_takes_learns_too(run, monkeypatch):
     monkeypatch.setattr("anas.network.learner._graphs", _Graphs)
     monkeypatch.delattr("anas.network.fused.finish_block")
     assert run(training(Budget(pairs=4000), schedule="linear")).score > 0.95
+
+
+def test_cross_validation_scores_each_pair_by_a_network_that_never_saw_it(corpus):
+    noise = corpus.train.copy()
+    noise[:, 2] = np.random.default_rng(0).integers(2, size=len(noise))
+    folded = replace(corpus, train=noise, folds=np.arange(len(noise), dtype=np.int32) % 3)
+    job = training(Budget(pairs=20_000), units=64, dropout=0.0, schedule="linear")
+    result = train(job, folded, beat=lambda: None)
+    kept = restored(Trained(job.blueprint, result.checkpoint), corpus.sizes)
+    assert roc_auc_score(noise[:, 2], kept(corpus.batch(noise))) > 0.8
+    assert roc_auc_score(noise[:, 2], result.logits[: len(noise)]) == pytest.approx(0.5, abs=0.07)
+    np.testing.assert_allclose(result.logits[len(noise) :], kept(corpus.batch(corpus.validation)), atol=1e-3)
+
+
+def test_a_student_follows_its_teachers_and_not_the_labels(run):
+    job = training(Budget(pairs=4000), schedule="linear")
+    taught = run(job)
+    network = Trained(job.blueprint, taught.checkpoint)
+    contrary = Distillation(training=job, student=network, teachers=((network, -1.0),), intercept=0.0)
+    assert taught.score > 0.95
+    assert run(contrary).history[-1]["validation_auc"] < 0.1

@@ -75,7 +75,7 @@ def test_a_discrete_space_is_drawn_to_its_last_blueprint():
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        ('"base": "narrow"', r'"base" must name a built-in space \(paper\), but is "narrow"'),
+        ('"base": "narrow"', r'"base" must name a built-in space \(wide, paper\), but is "narrow"'),
         ('"layers": 3', 'no field "layers". Its fields are blocks'),
         ('"blocks": 2.5', "blocks must be like 4"),
         ('"blocks": null', "blocks must be like 4"),
@@ -106,5 +106,5 @@ def test_a_file_of_another_form_is_refused(load, text, message):
 
 
 def test_an_unknown_name_lists_the_built_in_spaces():
-    with pytest.raises(AnasError, match=r"papr is neither a built-in space \(paper\) nor a file"):
+    with pytest.raises(AnasError, match=r"papr is neither a built-in space \(wide, paper\) nor a file"):
         load_space("papr")

@@ -49,7 +49,8 @@ class Strategy(ABC):
         """An untried blueprint to train at this rung's budget, or None when there is no more to try on it."""
         if evidence.rung > 0 or len(evidence.tried) >= self.candidates:
             return None
-        return self._choose(evidence)
+        starter = next((each for each in self.space.starters if each not in evidence.tried), None)
+        return starter or self._choose(evidence)
 
     @abstractmethod
     def _choose(self, evidence: Evidence) -> Blueprint | None:

@@ -44,6 +44,12 @@ class Guided(GridRandom):
 
     def _may_evolve(self, evidence: Evidence) -> bool:
         started = len(evidence.tried)
+        if self.space.starters and evidence.rung == 0:
+            # Known-good parents are there from the start, and few random draws come near them.
+            return (
+                len(self.space.starters) <= started < min(self.picks, self.candidates)
+                and started % EXPLORE_EVERY != 0
+            )
         picking = evidence.rung == 0 and started < self.picks and evidence.progress < EVOLVE_FROM_PROGRESS
         if not evidence.last or picking or started >= self.candidates:
             return False

@@ -1,0 +1,41 @@
+"""How alike a sentence encoder finds two texts: as wholes, and word piece by word piece."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+LIKENESS_FEATURES = 20
+
+
+class Meanings(NamedTuple):
+    vectors: NDArray[np.float32]
+    """(texts, dimensions), of unit length"""
+    likeness: NDArray[np.float32]
+    """(pairs, LIKENESS_FEATURES), the same for both orders of a pair"""
+
+
+def likeness(left: NDArray[np.float32], right: NDArray[np.float32]) -> list[float]:
+    """From the vectors of two texts' pieces. Each piece is matched with its nearest in the other text."""
+    wholes = unit(np.array([left.mean(axis=0), right.mean(axis=0)]))
+    cosine = float(wholes[0] @ wholes[1])
+    # The first and the last piece only mark the ends.
+    sides = [pieces[1:-1] if len(pieces) > 2 else pieces for pieces in (left, right)]
+    cosines = unit(sides[0]) @ unit(sides[1]).T
+    summaries = [_summary(sides[0], cosines.max(axis=1)), _summary(sides[1], cosines.max(axis=0))]
+    return [cosine, np.log(1.001 - cosine), *np.sort(summaries, axis=0).ravel()]
+
+
+def _summary(pieces: NDArray[np.float32], nearest: NDArray[np.float32]) -> list[float]:
+    ordered = np.sort(nearest)
+    summary = [nearest.mean(), ordered[0], ordered[len(ordered) // 4]]
+    # An encoder that is trained through the mean gives the pieces that matter long vectors.
+    energies = np.einsum("pd,pd->p", pieces, pieces) + 1e-9
+    for weights in (energies, energies**3):
+        gaps = (1 - nearest) * weights / weights.mean()
+        summary += [gaps.mean(), gaps.max(), np.log1p(gaps.sum())]
+    return summary
+
+
+def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))

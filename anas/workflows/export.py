@@ -1,0 +1,60 @@
+"""`anas export`: a model folder that can also be used where anas is not installed."""
+
+import re
+import shutil
+from importlib.resources import files
+from pathlib import Path
+
+from anas.errors import AnasError
+from anas.features.encoder import GRAPH_FILE, TOKENIZER_FILE
+from anas.features.featurizer import VECTORS_FILE, VOCABULARY_FILE
+from anas.model.manifest import Manifest
+from anas.model.matcher import opening
+from anas.model.writing import write_model
+from anas.runs.folder import RunFolder
+from anas.workflows.frontier import frontier_manifest
+
+FEED_PACKAGE = "anas_feed"
+_FEATURE_MODULES = (
+    "batches",
+    "encoder",
+    "featurizer",
+    "feeder",
+    "likeness",
+    "overlap",
+    "texts",
+    "tokens",
+    "word_table",
+)
+
+
+def export(model: Path, out: Path, frontier: int | None) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise AnasError(f"{out} already exists, and is never overwritten. --out takes a new or empty folder.")
+    with opening(model) as folder:
+        manifest, networks = Manifest.load(folder), folder
+        if frontier is not None:
+            networks = RunFolder(model).finalists
+            manifest = frontier_manifest(networks, frontier)
+
+        def copy_features(target: Path) -> None:
+            for name in (VOCABULARY_FILE, VECTORS_FILE, GRAPH_FILE, TOKENIZER_FILE):
+                if (folder / name).exists():
+                    shutil.copyfile(folder / name, target / name)
+
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_model(out, manifest, networks, copy_features)
+    _write_feed(out / FEED_PACKAGE)
+
+
+def _write_feed(package: Path) -> None:
+    """The very modules that feed the networks in anas, as a package of their own. anas never imports it."""
+    package.mkdir()
+    sources = [
+        files("anas") / "errors.py",
+        *(files("anas.features") / f"{name}.py" for name in _FEATURE_MODULES),
+    ]
+    for source in sources:
+        code = re.sub(r"^from anas\.(features\.)?", "from .", source.read_text(encoding="utf-8"), flags=re.M)
+        (package / source.name).write_text(code, encoding="utf-8")
+    (package / "__init__.py").write_text("from .feeder import Feeder\n", encoding="utf-8")
