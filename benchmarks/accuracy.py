@@ -1,0 +1,183 @@
+"""The accuracy of a default search, as a user runs it. Each result is saved as it arrives.
+
+ANAS_TEST_DATA=DIR python -m benchmarks.accuracy [--keep FOLDER] NAME...
+
+A name is quora-30m, quora-5m, quora-5m-corpus, starters-30m, mrpc, medical, chinese or paws.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from anas.clock import Stopwatch
+from anas.data.pairs import read_pairs
+from anas.data.sources import locate_encoder
+from anas.data.splits import folds_by_question
+from anas.features.encoder import SentenceEncoder
+from anas.jobs import Budget, Training
+from anas.runs.folder import RunFolder
+from anas.runs.journal import Journal
+from anas.search.built_in import STARTERS
+from anas.search.coordinator import perform_all
+from anas.search.cost import rough_seconds
+from anas.workers import open_workers
+from anas.workflows.dataset import Dataset, DataSettings
+from anas.workflows.delivery import Delivery, seconds_for_each_member
+from anas.workflows.goals import Goals
+from benchmarks.common import GLOVE_300, data_file, load, save
+
+OUTER_FOLDS = 3
+
+
+def search(run, data, limit, *options):
+    """The summary, and how the machine's time was shared."""
+    command = [sys.executable, "-m", "anas", "search", "--data", data, "--time", limit, "--out", run]
+    started, before, own = time.monotonic(), psutil.cpu_times(), psutil.Process().cpu_times()
+    subprocess.run([*command, *options], check=True)
+    after, own_after = psutil.cpu_times(), psutil.Process().cpu_times()
+    summary = json.loads((run / "summary.json").read_text())
+    del summary["run"]
+    busy = sum(after) - after.idle - sum(before) + before.idle
+    return summary | {
+        "wall_seconds": round(time.monotonic() - started),
+        "own_share_of_cpu": round((sum(own_after[:4]) - sum(own[:4])) / busy, 2),
+    }
+
+
+def quora(run, limit, embeddings=None):
+    summary = search(
+        run, data_file("quora.tsv.gz"), limit, "--embeddings", embeddings or data_file(GLOVE_300)
+    )
+    trials = Journal(run / "journal.jsonl").settled
+    starters = {replace(each, sentence_vectors=False) for each in STARTERS}
+    new = sum(trial.result.seconds for trial in trials if trial.blueprint not in starters)
+    finals = [trial for trial in trials if trial.job.budget.seconds]
+    return summary | {
+        "share_on_new_blueprints": round(new / sum(trial.result.seconds for trial in trials), 3),
+        "finalists": [
+            {
+                "starter": trial.blueprint in starters,
+                "auc": trial.result.score,
+                "pairs_seen": trial.result.pairs_seen,
+                "seconds": round(trial.result.seconds),
+            }
+            for trial in finals
+        ],
+    }
+
+
+def starters(folder, limit=1800):
+    """No search: the starters share the time by what their own epochs cost, and are delivered alike."""
+    clock, run = Stopwatch(), RunFolder(folder)
+    settings = DataSettings(data=data_file("quora.tsv.gz"), embeddings=data_file(GLOVE_300))
+    with open_workers(count=None, device="cpu", cluster=None) as workers, run.locked():
+        dataset = Dataset.read(settings, clock)
+        encoded = dataset.encode(clock, wide=True)
+        encoded.corpus.save(run.corpus)
+        workers.share(run.corpus)
+        left = limit - clock() - len(STARTERS) * seconds_for_each_member(dataset)
+        work = {each: rough_seconds(each, 300, each.epochs) for each in STARTERS}
+        queues = [[] for _ in range(workers.size)]
+        for each in sorted(work, key=work.get, reverse=True):
+            min(queues, key=lambda queue: sum(map(work.get, queue))).append(each)
+        slots, starts = {}, {}
+        for queue in queues:
+            for place, each in enumerate(queue):
+                starts[each] = sum(slots[earlier] for earlier in queue[:place])
+                slots[each] = left * work[each] / sum(map(work.get, queue))
+        jobs = [
+            Training(
+                blueprint=each, budget=Budget(pairs=10**9, seconds=slots[each]), seed=STARTERS.index(each)
+            )
+            for each in sorted(starts, key=starts.get)
+        ]
+        journal = Journal(run.journal)
+        for job, result in zip(jobs, perform_all(workers, jobs), strict=True):
+            trial = journal.start(0, job, clock())
+            run.checkpoints.save(trial, result)
+            journal.settle(trial, result, clock())
+        trials = sorted(journal.trials, key=lambda trial: -trial.score)
+        delivery = Delivery(run, dataset, encoded, Goals(), partial(perform_all, workers))
+        summary = delivery.deliver(trials, most_members=len(trials)) | delivery.figures()
+    finalists = [
+        {"starter": trial.job.seed, "auc": trial.score, "pairs_seen": trial.result.pairs_seen}
+        for trial in trials
+    ]
+    return summary | {"wall_seconds": round(clock()), "finalists": finalists}
+
+
+def outer_folds(folder, name):
+    """Each fold is the --test file of one search. The cosine's cut is chosen on that search's data."""
+    pairs = read_pairs(data_file(name))
+    folds = folds_by_question(pairs, np.arange(len(pairs)), OUTER_FOLDS, seed=1)
+    encoder = SentenceEncoder.open(locate_encoder("all-MiniLM-L6-v2", wanted=True))
+    cosines = np.einsum("pd,pd->p", encoder.encode(pairs.left), encoder.encode(pairs.right))
+    folder.mkdir(parents=True)
+    results = []
+    for fold in range(OUTER_FOLDS):
+        inner, outer = folds != fold, folds == fold
+        files = [
+            _write(folder / f"{part}.jsonl", pairs, rows) for part, rows in [("data", inner), ("test", outer)]
+        ]
+        summary = search(
+            folder / str(fold), files[0], "5m", "--test", files[1], "--embeddings", data_file(GLOVE_300)
+        )
+        cut = max(cosines[inner], key=lambda cut: np.mean((cosines[inner] >= cut) == pairs.labels[inner]))
+        results.append(summary | {"cosine": float(np.mean((cosines[outer] >= cut) == pairs.labels[outer]))})
+    sizes = [each["test"]["pairs"] for each in results]
+    return {
+        "accuracy": np.average([each["test"]["accuracy"] for each in results], weights=sizes),
+        "cosine": np.average([each["cosine"] for each in results], weights=sizes),
+        "folds": results,
+    }
+
+
+def _write(path, pairs, rows):
+    some = pairs.take(np.flatnonzero(rows))
+    records = zip(some.left, some.right, some.labels.tolist(), strict=True)
+    path.write_text("".join(json.dumps({"text1": a, "text2": b, "label": y}) + "\n" for a, b, y in records))
+    return path
+
+
+def chinese(run):
+    return search(run, data_file("pairs/stsb-zh-train.csv"), "5m", "--positive-at", "3")
+
+
+def paws(run):
+    return search(run, data_file("pairs/paws-dev.tsv"), "5m", "--embeddings", data_file(GLOVE_300))
+
+
+RUNS = {
+    "quora-30m": partial(quora, limit="30m"),
+    "quora-5m": partial(quora, limit="5m"),
+    "quora-5m-corpus": partial(quora, limit="5m", embeddings="corpus"),
+    "starters-30m": starters,
+    "mrpc": partial(outer_folds, name="pairs/msr_paraphrase_train.txt"),
+    "medical": partial(outer_folds, name="pairs/mqp.csv"),
+    "chinese": chinese,
+    "paws": paws,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=RUNS)
+    parser.add_argument("--keep", type=Path, help="A folder in which to leave the runs.")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.names:
+            result = RUNS[name](Path(arguments.keep or scratch, name))
+            save("accuracy", load("accuracy") | {name: result})
+
+
+if __name__ == "__main__":
+    main()
