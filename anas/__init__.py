@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from anas.errors import AnasError
 
 if TYPE_CHECKING:
+    from anas.collection.duplicates import dedupe
+    from anas.collection.index import Index
     from anas.estimator import PairClassifier
     from anas.model.matcher import load
     from anas.network.builder import Network
@@ -14,13 +16,24 @@ if TYPE_CHECKING:
     from anas.search.sampler import PairwiseRankingSampler
 
 __version__ = "0.1.0"
-__all__ = ["AnasError", "Network", "PairClassifier", "PairwiseRanker", "PairwiseRankingSampler", "load"]
+__all__ = [
+    "AnasError",
+    "Index",
+    "Network",
+    "PairClassifier",
+    "PairwiseRanker",
+    "PairwiseRankingSampler",
+    "dedupe",
+    "load",
+]
 
 # ONNX Runtime reports its use to its maker unless told not to.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that prediction never pays for scikit-learn or Optuna.
 _HOMES = {
+    "dedupe": "anas.collection.duplicates",
+    "Index": "anas.collection.index",
     "load": "anas.model.matcher",
     "Network": "anas.network.builder",
     "PairClassifier": "anas.estimator",

@@ -39,18 +39,11 @@ OUTER_FOLDS = 3
 
 
 def search(run, data, limit, *options):
-    """The summary, and how the machine's time was shared."""
     command = [sys.executable, "-m", "anas", "search", "--data", data, "--time", limit, "--out", run]
-    started, before, own = time.monotonic(), psutil.cpu_times(), psutil.Process().cpu_times()
     subprocess.run([*command, *options], check=True)
-    after, own_after = psutil.cpu_times(), psutil.Process().cpu_times()
     summary = json.loads((run / "summary.json").read_text())
     del summary["run"]
-    busy = sum(after) - after.idle - sum(before) + before.idle
-    return summary | {
-        "wall_seconds": round(time.monotonic() - started),
-        "own_share_of_cpu": round((sum(own_after[:4]) - sum(own[:4])) / busy, 2),
-    }
+    return summary
 
 
 def quora(run, limit, embeddings=None):
@@ -112,7 +105,7 @@ def starters(folder, limit=1800):
         {"starter": trial.job.seed, "auc": trial.score, "pairs_seen": trial.result.pairs_seen}
         for trial in trials
     ]
-    return summary | {"wall_seconds": round(clock()), "finalists": finalists}
+    return summary | {"finalists": finalists}
 
 
 def outer_folds(folder, name):
@@ -168,6 +161,12 @@ RUNS = {
 }
 
 
+def cpu_seconds():
+    """Those of this process and its ended children, and those of the whole machine."""
+    machine = psutil.cpu_times()
+    return np.array([sum(psutil.Process().cpu_times()[:4]), sum(machine) - machine.idle])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=RUNS)
@@ -175,7 +174,13 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.names:
+            started, before = time.monotonic(), cpu_seconds()
             result = RUNS[name](Path(arguments.keep or scratch, name))
+            own, busy = cpu_seconds() - before
+            result |= {
+                "wall_seconds": round(time.monotonic() - started),
+                "own_share_of_cpu": round(own / busy, 2),
+            }
             save("accuracy", load("accuracy") | {name: result})
 
 

@@ -26,7 +26,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 import anas
 from anas.collection.duplicates import candidate_pairs, dedupe
 from anas.collection.neighbours import Vectors
-from anas.collection.scoring import probabilities
 from anas.data.pairs import read_pairs
 from anas.data.splits import split_pairs
 from benchmarks.common import data_file, load, save
@@ -71,9 +70,9 @@ def threshold_on_neighbours(matcher, pairs):
     texts = questions(pairs)
     candidates, (left, right) = candidate_pairs(Vectors(texts)), ends(pairs, texts)
     near = np.isin(np.minimum(left, right) * len(texts) + np.maximum(left, right), candidates)
-    accepted = probabilities(matcher, list(zip(pairs.left, pairs.right, strict=True))) >= matcher.threshold
+    accepted = matcher.predict(zip(pairs.left, pairs.right, strict=True))
     sample = np.divmod(np.random.default_rng(0).permutation(candidates)[:10_000], len(texts))
-    scores = probabilities(matcher, [(texts[a], texts[b]) for a, b in zip(*sample, strict=True)])
+    scores = matcher.predict_proba([(texts[a], texts[b]) for a, b in zip(*sample, strict=True)])[:, 1]
     return {
         "labelled_pairs": shares(accepted, pairs.labels),
         "labelled_candidates": shares(accepted[near], pairs.labels[near]),

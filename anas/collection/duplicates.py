@@ -10,7 +10,6 @@ import numpy as np
 from anas.collection.grouping import Positions, Scores, distinct_pairs, form_groups
 from anas.collection.inputs import as_texts
 from anas.collection.neighbours import Vectors
-from anas.collection.scoring import probabilities
 from anas.errors import AnasError
 from anas.model.matcher import Matcher, load
 
@@ -21,6 +20,8 @@ LEAST_SIMILARITY = 0.2
 SIMILARITY_THRESHOLD = 0.8
 """The default threshold with no model."""
 PAIRS_A_NOTICE = 250_000
+SCREEN_FROM_TEXTS = 10_000
+"""From this size on, one member of an ensemble settles the clear pairs."""
 
 
 class Membership(NamedTuple):
@@ -89,19 +90,19 @@ def _group(texts: list[str], matcher: Matcher | None, threshold: float) -> tuple
         if matcher is None:
             # Rounded as they are printed, so that the same words reach a threshold of 1.
             return vectors.similarities(left, right).astype(np.float64).round(6)
-        return _ask(
-            matcher, [(texts[a], texts[b]) for a, b in zip(left.tolist(), right.tolist(), strict=True)]
-        )
+        pairs = [(texts[a], texts[b]) for a, b in zip(left.tolist(), right.tolist(), strict=True)]
+        return _ask(matcher, pairs, threshold if len(texts) >= SCREEN_FROM_TEXTS else None)
 
     candidates = candidate_pairs(vectors, 0 if matcher is None else LEAST_SIMILARITY)
     leaders, scores = form_groups(len(texts), candidates, score, threshold)
     return leaders.tolist(), scores.tolist()
 
 
-def _ask(matcher: Matcher, pairs: list[tuple[str, str]]) -> Scores:
+def _ask(matcher: Matcher, pairs: list[tuple[str, str]], screen_at: float | None) -> Scores:
     scores = np.zeros(len(pairs))
     for start in range(0, len(pairs), PAIRS_A_NOTICE):
         if len(pairs) > PAIRS_A_NOTICE:
             log.info(f"Scored {start:,} of {len(pairs):,} candidate pairs.")
-        scores[start : start + PAIRS_A_NOTICE] = probabilities(matcher, pairs[start : start + PAIRS_A_NOTICE])
+        part = slice(start, start + PAIRS_A_NOTICE)
+        scores[part] = matcher.predict_proba(pairs[part], screen_at=screen_at)[:, 1]
     return scores

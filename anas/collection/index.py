@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from anas.collection import storage
 from anas.collection.building import add_texts
 from anas.collection.inputs import as_ids, as_texts
-from anas.collection.scoring import probabilities
 from anas.errors import AnasError
 from anas.model.matcher import load
 
@@ -89,7 +88,7 @@ class Index:
         rows = _highest(similarities, max(top, CANDIDATES)).tolist()
         chances: list[float | None] = [None] * len(rows)
         if self._matcher is not None and rows:
-            chances = probabilities(self._matcher, [(texts[row], text) for row in rows]).tolist()
+            chances = self._matcher.predict_proba([(texts[row], text) for row in rows])[:, 1].tolist()
         matches = [
             Match(ids[row], texts[row], _blend(similarity, chance), similarity, chance)
             for row, similarity, chance in zip(rows, similarities[rows].tolist(), chances, strict=True)

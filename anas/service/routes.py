@@ -20,7 +20,7 @@ from anas.service.schemas import (
     Verdict,
 )
 
-# ONNX Runtime spreads a batch over the cores by itself, so more threads would only add to the peak memory.
+# The model spreads a batch over the cores by itself, so more threads would only add to the peak memory.
 THREADS = 4
 REFUSALS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal, "description": "A refused request"}}
 
@@ -48,7 +48,14 @@ def api_routes(matcher: Matcher, index: Index | None) -> APIRouter:
             pool.submit(index.query, request.text, top=request.top, exclude=own_id)
         )
         matches = [
-            Match(rank=rank, match_id=match.id, score=match.score, match_text=match.text)
+            Match(
+                rank=rank,
+                match_id=match.id,
+                score=match.score,
+                match_text=match.text,
+                similarity=match.similarity,
+                probability=match.probability,
+            )
             for rank, match in enumerate(found, 1)
         ]
         return QueryReply(matches=matches, score_kind=index.score_kind)

@@ -44,13 +44,15 @@ class QueryRequest(_Request):
 class Match(BaseModel):
     rank: int = Field(description="From 1.")
     match_id: str
-    score: float
+    score: float = Field(description="What the matches are ranked by.")
     match_text: str
+    similarity: float = Field(description="Of the wording.")
+    probability: float | None = Field(description="Of a duplicate; null for an index made with no model.")
 
 
 class QueryReply(BaseModel):
     matches: list[Match] = Field(description="Best first.")
-    score_kind: str = Field(description='"probability" for an index made with a model, else "similarity".')
+    score_kind: str = Field(description='"blend" for an index made with a model, else "similarity".')
 
 
 class Health(BaseModel):

@@ -87,6 +87,7 @@ def test_a_query_gives_the_matches_of_the_index(client, index_folder):
     reply = client.post("/query", json={"text": "The login page", "top": 2}).json()
     expected = [
         {"rank": rank, "match_id": match.id, "score": match.score, "match_text": match.text}
+        | {"similarity": match.score, "probability": None}
         for rank, match in enumerate(Index(index_folder).query("The login page", top=2), 1)
     ]
     assert len(expected) == 2

@@ -46,13 +46,18 @@ async function compare({ left, right }) {
 }
 
 async function query({ text }) {
-  const { matches, score_kind } = await post("query", { text });
-  const items = matches.map(({ match_id, score, match_text }) =>
+  const { matches } = await post("query", { text });
+  const items = matches.map(({ match_id, match_text, similarity, probability }) =>
     element(
       "li",
       {},
       element("p", { dir: "auto" }, excerpt(match_text)),
-      element("p", { className: "note" }, `id ${match_id}, ${score_kind} ${score.toFixed(3)}`),
+      element(
+        "p",
+        { className: "note" },
+        `id ${match_id}, similarity ${similarity.toFixed(3)}` +
+          (probability === null ? "" : `, probability of a duplicate ${probability.toFixed(3)}`),
+      ),
     ),
   );
   return [items.length ? element("ol", {}, ...items) : "Nothing in the index resembles that text."];
