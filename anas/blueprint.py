@@ -6,12 +6,18 @@ from typing import Any
 
 from anas.errors import AnasError
 
+PAPER_TOKENS, PAPER_EPOCHS = 25, 50
 CHOICES = {
     "schedule": ("constant", "linear"),
     "pooling": ("max", "mean", "attention"),
     "normalization": ("batch", "layer", "none"),
     "optimizer": ("adam", "muon"),
 }
+_OF_THE_READER = (
+    *("shared_encoder", "offsets", "convolution", "alignments"),
+    *("pooling", "symmetric", "overlap", "token_dropout"),
+)
+_OF_THE_BLOCKS = ("units", "residual", "normalization")
 _SHARES = ("dropout", "token_dropout", "averaging")
 _AMOUNTS = ("blocks", "width", "offsets", "alignments", "weight_decay", "epochs")
 
@@ -85,6 +91,13 @@ class Blueprint:
     def ignores_order(self) -> bool:
         """Whether its parts alone make it give one answer for both orders of a pair."""
         return self.width == 0 or (self.shared_encoder and self.symmetric)
+
+    @property
+    def essence(self) -> tuple[object, ...]:
+        """Equal for blueprints that differ only in parts which they do not have."""
+        idle = _OF_THE_READER * (self.width == 0) + _OF_THE_BLOCKS * (self.blocks == 0)
+        idle += ("dropout", "optimizer") * (self.width == self.blocks == 0)
+        return tuple(value for name, value in vars(self).items() if name not in idle)
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Blueprint":

@@ -1,6 +1,7 @@
 """The search as a scikit-learn classifier."""
 
 import os
+import secrets
 import shutil
 import tempfile
 import weakref
@@ -49,7 +50,7 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         candidates: int = 2000,
         epochs: int = 50,
         embeddings: str = "auto",
-        encoder: str = "auto",
+        encoder: str | None = "auto",
         max_tokens: int | None = None,
         metric: str | None = None,
         min_precision: float | None = None,
@@ -57,7 +58,7 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         positive: object = None,
         workers: int | None = None,
         device: str = "auto",
-        random_state: int = 0,
+        random_state: int | None = 0,
         verbose: bool = True,
     ) -> None:
         self.time = time
@@ -87,19 +88,19 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data = DataSettings(
             data=Pairs(left, right, (given == classes[self._duplicate]).astype(np.int8)),
             embeddings=os.fspath(self.embeddings),
-            encoder=os.fspath(self.encoder),
-            max_tokens=self.max_tokens,
-            seed=self.random_state,
+            encoder=os.fspath(self.encoder or "none"),
+            max_tokens=self.max_tokens and int(self.max_tokens),
+            seed=secrets.randbits(31) if self.random_state is None else int(self.random_state),
         )
         latency = parse_latency(self.max_latency) if self.max_latency else None
         settings = SearchSettings(
             time=parse_duration(str(self.time)),
             goals=Goals(metric=self.metric, min_precision=self.min_precision, max_latency=latency),
             space=os.fspath(self.space),
-            **{
-                name: getattr(self, name)
-                for name in ("strategy", "candidates", "epochs", "workers", "device")
-            },
+            candidates=int(self.candidates),
+            epochs=int(self.epochs),
+            presented=False,
+            **{name: getattr(self, name) for name in ("strategy", "workers", "device")},
         )
         with tempfile.TemporaryDirectory() as scratch, _reporting(self.verbose) as show:
             run = RunFolder(Path(scratch))

@@ -61,7 +61,15 @@ class Export:
     network: Trained
 
 
-Job = Training | Distillation | Export
+@dataclass(frozen=True)
+class Reference:
+    """Train a network to compare others with, on texts cut at `max_tokens` and in no folds, and export it."""
+
+    training: Training
+    max_tokens: int
+
+
+Job = Training | Distillation | Export | Reference
 
 
 @dataclass(frozen=True, kw_only=True)

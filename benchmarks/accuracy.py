@@ -82,14 +82,15 @@ def starters(folder, limit=1800):
         queues = [[] for _ in range(workers.size)]
         for each in sorted(work, key=work.get, reverse=True):
             min(queues, key=lambda queue: sum(map(work.get, queue))).append(each)
-        slots, starts = {}, {}
+        # A job's seconds count from when it is queued.
+        starts, ends = {}, {}
         for queue in queues:
-            for place, each in enumerate(queue):
-                starts[each] = sum(slots[earlier] for earlier in queue[:place])
-                slots[each] = left * work[each] / sum(map(work.get, queue))
+            times = left * np.cumsum([0, *map(work.get, queue)]) / sum(map(work.get, queue))
+            starts |= zip(queue, times[:-1].tolist(), strict=True)
+            ends |= zip(queue, times[1:].tolist(), strict=True)
         jobs = [
             Training(
-                blueprint=each, budget=Budget(pairs=10**9, seconds=slots[each]), seed=STARTERS.index(each)
+                blueprint=each, budget=Budget(pairs=10**9, seconds=ends[each]), seed=STARTERS.index(each)
             )
             for each in sorted(starts, key=starts.get)
         ]

@@ -8,6 +8,8 @@ from typing import Annotated, NoReturn
 import typer
 
 import anas
+from anas.cli.baselines import baselines
+from anas.cli.benchmark import benchmark
 from anas.cli.dedupe import dedupe
 from anas.cli.evaluate import evaluate
 from anas.cli.export import export
@@ -18,6 +20,7 @@ from anas.cli.notices import show_notices
 from anas.cli.pairs import pairs
 from anas.cli.predict import predict
 from anas.cli.query import query
+from anas.cli.report import report
 from anas.cli.search import search
 from anas.cli.serve import serve
 from anas.cli.train import train
@@ -31,8 +34,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (search, train, predict, evaluate, export, dedupe, index, query, pairs, serve, inspect, fetch):
-    app.command()(command)
+for panel, commands in {
+    "Prepare data": (inspect, pairs, fetch),
+    "Find a model": (search, train),
+    "Judge it": (report, evaluate, baselines, benchmark),
+    "Use it": (predict, dedupe, index, query, serve, export),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,23 +1,12 @@
 """The last screen of a search or a training."""
 
 import shlex
+from pathlib import Path
 from typing import Any
 
-from anas.cli.printing import print_json
+from anas.cli.printing import print_json, print_table
 from anas.clock import format_duration
-
-
-def describe(blueprint: dict[str, Any]) -> str:
-    parts = [
-        "overlap features alone" * (blueprint["width"] == 0),
-        f"{blueprint['width']}-wide shared encoder"
-        * (blueprint["shared_encoder"] and blueprint["width"] > 0),
-        "convolution" * (blueprint["convolution"] and blueprint["width"] > 0),
-        f"{blueprint['alignments']} × alignment" * (blueprint["alignments"] > 0 and blueprint["width"] > 0),
-        "{blocks} × {units} units, dropout {dropout:.2g}" if blueprint["blocks"] else "no blocks",
-        "learning rate {learning_rate:.2g}, batch {batch_size}",
-    ]
-    return ", ".join(filter(None, parts)).format(**blueprint)
+from anas.wording import comparison, describe
 
 
 def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
@@ -35,6 +24,11 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
         print(f"\nAccuracy against time. Write any of them with: anas export {run} --frontier N --out DIR")
         _print_frontier(summary["frontier"])
     _print_figures(summary)
+    if summary.get("baselines"):
+        print()
+        print_table(["", "test", "unseen", "F1", "training"], comparison(summary), left=(0, 4))
+    if (report := Path(summary["run"], "report.html")).exists():
+        print(f"\nThe report is {report}")
     print(f'\nUse it:\n  anas predict {run} "first text" "second text"')
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from anas.cli.collection_options import Exact, OutputFile
 from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Model, Positive, PositiveAt
 from anas.cli.printing import print_json
 from anas.data.options import ReadOptions
@@ -16,21 +17,14 @@ def predict(
     model: Model,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT TEXT]", help="Two texts to compare.")] = None,
     data: Annotated[str | None, Option(metavar="FILE", help="Pairs to score; - for standard input.")] = None,
-    output: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE", help="A .csv, .tsv, .json, .jsonl, .xlsx or .parquet file, instead of printing."
-        ),
-    ] = None,
+    output: OutputFile = None,
     threshold: Annotated[
         float | None, Option(metavar="P", help="The lowest probability of a duplicate. Default: the model's.")
     ] = None,
     fast: Annotated[
         bool, Option("--fast", help="Let one network settle the clear pairs, and the ensemble the others.")
     ] = False,
-    exact: Annotated[
-        bool, Option("--exact", help="In CSV and TSV, put no ' before text that a spreadsheet would run.")
-    ] = False,
+    exact: Exact = False,
     columns: Columns = None,
     positive: Positive = None,
     positive_at: PositiveAt = None,

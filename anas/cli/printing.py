@@ -1,11 +1,19 @@
 """Results on standard output."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 
 
 def print_json(result: object) -> None:
     print(json.dumps(result, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> None:
+    """Columns are aligned to the right, but for those in `left`."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        cells = (f"{cell:{'<' if i in left else '>'}{widths[i]}}" for i, cell in enumerate(row))
+        print("  ".join(cells).rstrip())
 
 
 def print_fields(fields: Mapping[str, object]) -> None:

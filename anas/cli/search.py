@@ -64,6 +64,9 @@ def search(
     max_latency: Annotated[
         str | None, Option(metavar="TIME", help="The most that the model may take for one pair, like 2ms.")
     ] = None,
+    baselines: Annotated[
+        bool, Option(help="End by comparing with the baselines and the paper's network, in the wide space.")
+    ] = True,
     seed: Seed = 0,
     workers: Annotated[
         int | None, Option(metavar="N", min=1, help="Candidates at a time.", show_default="what fits")
@@ -112,6 +115,7 @@ def search(
         workers=workers,
         device=device,
         cluster=cluster,
+        baselines=baselines,
     )
     reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
     source = DataSettings(

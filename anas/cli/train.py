@@ -6,6 +6,7 @@ from typer import Option
 from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
 from anas.cli.outcome import print_outcome
 from anas.cli.training_options import (
+    Config,
     Data,
     Device,
     Embeddings,
@@ -25,10 +26,7 @@ from anas.data.options import ReadOptions
 
 def train(
     data: Data,
-    config: Annotated[
-        str,
-        Option(metavar="paper|FILE|MODEL", help="A blueprint such as a run's best.json, or a whole model."),
-    ] = "paper",
+    config: Config = "paper",
     epochs: Annotated[
         int | None,
         Option(

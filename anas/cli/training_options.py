@@ -8,6 +8,9 @@ from typer import Option
 Data = Annotated[
     str, Option(metavar="FILE", help="Labelled pairs; - for standard input; demo (synthetic); or quora.")
 ]
+Config = Annotated[
+    str, Option(metavar="paper|FILE|MODEL", help="A blueprint such as a run's best.json, or a whole model.")
+]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The run folder.", show_default="new, under runs/")]
 Embeddings = Annotated[
     str,

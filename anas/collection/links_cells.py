@@ -8,11 +8,14 @@ from anas.data.labels import is_missing
 _BETWEEN_IDS = re.compile(r"""[\s,;|\[\](){}'"]+""")
 # An address before an id, a # before it, and the .0 that pandas adds in a column with blanks.
 _AROUND_ID = re.compile(r"^https?://\S*[/=]|^#|(?<=\d)\.0$")
+# People mistype the case of "HADOOP-12", but in an id that a machine drew, case tells two apart.
+_OPAQUE_ID = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d]{12,}")
 
 
 def plain_id(cell: str) -> str:
     """The same for "12", "#12", "12.0" and "https://tracker.example/issues/12"."""
-    return _AROUND_ID.sub("", cell.strip()).casefold()
+    id = _AROUND_ID.sub("", cell.strip())
+    return id if _OPAQUE_ID.fullmatch(id) else id.casefold()
 
 
 def is_unset(cell: str) -> bool:

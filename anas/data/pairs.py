@@ -33,6 +33,9 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.left)
 
+    def texts(self) -> list[tuple[str, str]]:
+        return list(zip(self.left, self.right, strict=True))
+
     def take(self, indices: ArrayLike) -> "Pairs":
         rows = np.asarray(indices, np.intp)
         positions = rows.tolist()

@@ -48,6 +48,11 @@ class Corpus:
         validation = self.train[held_out] if held_out.any() else self.validation
         return replace(self, train=self.train[~held_out], validation=validation, folds=self.folds[:0])
 
+    def plain(self, max_tokens: int) -> "Corpus":
+        """With shorter texts, and no folds."""
+        texts = replace(self.texts, ids=np.ascontiguousarray(self.texts.ids[:, :max_tokens]))
+        return replace(self, texts=texts, folds=self.folds[:0])
+
     def batch(self, pairs: NDArray[np.int32], *, compared: bool = False) -> Batch:
         return with_vectors(make_batch(self.texts, pairs, compared=compared), self.table, self.texts.ranks)
 

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from anas.errors import AnasError
@@ -18,12 +20,20 @@ MAX_PIECES = 256
 MAX_CHARACTERS = 32 * MAX_PIECES
 """A tokenizer reads all of a text before it cuts it."""
 PIECES_A_BATCH = 1024
+PAIRS_AT_ONCE = 512
+REMEMBERED_BYTES = 400_000_000
+"""A collection's texts come up in pair after pair, and a long one's pieces take 200 kB."""
 INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 OUTPUTS = ("sentence_embedding", "last_hidden_state", "token_embeddings")  # The better one first.
 
 CHARACTERS_A_PIECE = 4.2
 SECONDS_A_PIECE = 2e-4
 """One core takes 2.8e-4, and a second one seldom halves that."""
+
+
+class _Encoded(NamedTuple):
+    mean: NDArray[np.float32]
+    pieces: NDArray[np.float16]
 
 
 class SentenceEncoder:
@@ -44,6 +54,8 @@ class SentenceEncoder:
         self._inputs = _input_types(self._session, graph)
         outputs = [output.name for output in self._session.get_outputs()]
         self._output = next((name for name in OUTPUTS if name in outputs), outputs[0])
+        self._remembered = LRUCache[str, _Encoded](REMEMBERED_BYTES, lambda encoded: encoded.pieces.nbytes)
+        self._lock = Lock()
         self.dimensions: int = self._run([self._pieces("a text")] * 2).shape[2]
 
     @classmethod
@@ -81,22 +93,36 @@ class SentenceEncoder:
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Shape (texts, dimensions): a vector of unit length for each text."""
-        return self.interpret(texts, np.zeros((0, 2), np.intp)).vectors
+        parts = (
+            texts[start : start + 2 * PAIRS_AT_ONCE] for start in range(0, len(texts), 2 * PAIRS_AT_ONCE)
+        )
+        means = [each.mean for part in parts for each in self._encoded(part)]
+        return unit(np.array(means, np.float32).reshape(-1, self.dimensions))
 
     def interpret(self, texts: Sequence[str], pairs: NDArray[np.integer[Any]]) -> Meanings:
-        """`pairs` holds positions in `texts`."""
-        numbers: dict[str, int] = {}
-        rows = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.intp)
-        vectors = np.zeros((len(numbers), self.dimensions), np.float32)
-        paired, kept = set(rows[pairs].ravel().tolist()), {}
-        for number, pieces in self._piece_vectors(list(numbers)):
-            vectors[number] = pieces.mean(axis=0)
-            if number in paired:
-                kept[number] = pieces.astype(np.float16)
-        features = [
-            likeness(*(kept[row].astype(np.float32) for row in pair)) for pair in rows[pairs].tolist()
-        ]
-        return Meanings(unit(vectors)[rows], np.array(features, np.float32).reshape(-1, LIKENESS_FEATURES))
+        """`pairs` holds positions in `texts`, and names each of them."""
+        means, features = np.zeros((len(texts), self.dimensions), np.float32), []
+        for start in range(0, len(pairs), PAIRS_AT_ONCE):
+            rows = pairs[start : start + PAIRS_AT_ONCE].ravel()
+            encoded = self._encoded([texts[row] for row in rows.tolist()])
+            means[rows] = [each.mean for each in encoded]
+            pieces = (each.pieces.astype(np.float32) for each in encoded)
+            features += [likeness(left, right) for left, right in zip(pieces, pieces, strict=True)]
+        return Meanings(unit(means), np.array(features, np.float32).reshape(-1, LIKENESS_FEATURES))
+
+    def forget(self) -> None:
+        with self._lock:
+            self._remembered.clear()
+
+    def _encoded(self, texts: Sequence[str]) -> list[_Encoded]:
+        with self._lock:
+            found = {text: self._remembered[text] for text in texts if text in self._remembered}
+        new = [text for text in dict.fromkeys(texts) if text not in found]
+        for number, pieces in self._piece_vectors(new):
+            found[new[number]] = _Encoded(pieces.mean(axis=0), pieces.astype(np.float16))
+        with self._lock:
+            self._remembered.update((text, found[text]) for text in new)
+        return [found[text] for text in texts]
 
     def _piece_vectors(self, texts: Sequence[str]) -> Iterator[tuple[int, NDArray[np.float32]]]:
         pieces = [self._pieces(text) for text in texts]

@@ -46,6 +46,11 @@ class Manifest:
     """The bytes of each file that prediction reads, to tell a copy that was cut short."""
     format: int = FORMAT
 
+    @property
+    def lacking_graphs(self) -> list[str]:
+        """The members of a written model that have no `.onnx` file, since JAX trained them."""
+        return [member.name for member in self.members if f"{member.name}.onnx" not in self.sizes]
+
     def save(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
 

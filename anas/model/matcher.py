@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
@@ -16,7 +16,7 @@ from anas.errors import AnasError
 from anas.features.batches import group_by_length, make_batch
 from anas.features.feeder import Feeder, Prepared
 from anas.model.manifest import MANIFEST_FILE, Manifest
-from anas.model.scorer import Scorer
+from anas.model.scorer import OnnxScorer, Scorer
 
 MODEL_FOLDER = "model"
 """Where a run folder keeps its model."""
@@ -105,11 +105,18 @@ def load(path: str | os.PathLike[str]) -> Matcher:
     """Open a model folder, or the model of a run folder."""
     with opening(path) as folder:
         manifest = Manifest.load(folder)
+        if manifest.lacking_graphs:
+            raise AnasError(
+                f"the model in {path} was trained on JAX, and has no ONNX graphs yet. "
+                f"Where TensorFlow is installed, run: anas export {path} --out DIR"
+            )
         return Matcher(manifest, Feeder.load(folder), open_scorers(folder, manifest))
 
 
-def open_scorers(folder: Path, manifest: Manifest) -> dict[str, Scorer]:
-    return {member.name: Scorer(folder, member.name) for member in manifest.members}
+def open_scorers(
+    folder: Path, manifest: Manifest, kind: Callable[[Path, str], Scorer] = OnnxScorer
+) -> dict[str, Scorer]:
+    return {member.name: kind(folder, member.name) for member in manifest.members}
 
 
 @contextmanager

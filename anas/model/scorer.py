@@ -1,6 +1,7 @@
 """One member of a model, in ONNX Runtime."""
 
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import onnxruntime
@@ -10,7 +11,15 @@ from anas.features.batches import Batch
 from anas.features.word_table import WordTable
 
 
-class Scorer:
+class Scorer(Protocol):
+    table: WordTable
+    compares: bool
+    """Whether its batches must be `compared`."""
+
+    def logits(self, batch: Batch, words: NDArray[np.float32]) -> NDArray[np.float32]: ...
+
+
+class OnnxScorer:
     def __init__(self, folder: Path, name: str) -> None:
         self.table = WordTable.load(folder / f"{name}.npy")
         options = onnxruntime.SessionOptions()

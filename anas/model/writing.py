@@ -17,7 +17,8 @@ def write_model(
         scratch.mkdir()
         save_features(scratch)
         for member in manifest.members:
-            for suffix in SUFFIXES:
-                shutil.copyfile(networks / f"{member.name}{suffix}", scratch / f"{member.name}{suffix}")
+            for name in (f"{member.name}{suffix}" for suffix in SUFFIXES):
+                if not name.endswith(".onnx") or (networks / name).exists():
+                    shutil.copyfile(networks / name, scratch / name)
         needed = sorted(file for file in scratch.iterdir() if file.suffix != ".keras")
         replace(manifest, sizes={file.name: file.stat().st_size for file in needed}).save(scratch)

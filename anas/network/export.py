@@ -2,61 +2,58 @@
 
 import io
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
+import keras
 import numpy as np
-import onnxruntime
-import tensorflow as tf
-import tf2onnx
+from numpy.typing import NDArray
 
-from anas.features.batches import Batch, make_batch
+from anas.features.batches import make_batch, with_vectors
 from anas.features.corpus import Corpus
+from anas.features.feeder import Feeder
+from anas.features.texts import Texts
 from anas.features.word_table import WordTable
-from anas.jobs import Export
-from anas.network import plain
+from anas.jobs import Trained
+from anas.network.backend import ON_JAX
 from anas.network.builder import Network
 from anas.network.checkpoint import restored
 from anas.network.layers import Pass
-from anas.network.learner import batch_signature
-
-OPSET = 17
 
 
-def export(job: Export, corpus: Corpus) -> dict[str, bytes]:
-    """The files by suffix."""
-    network = restored(job.network, corpus.sizes)
+def export(trained: Trained, corpus: Corpus) -> dict[str, bytes]:
+    """The files by suffix. On JAX there is no `.onnx`."""
+    network = restored(trained, corpus.sizes)
     table = _word_table(network, corpus)
-    words = table.lookup(corpus.texts.ranks, corpus.table[corpus.texts.ranks == 0])
-
-    def folded_batch(count: int) -> Batch:
-        return make_batch(corpus.texts, corpus.validation[:count], compared=network.compares) | {
-            "words": words
-        }
-
-    folded = _without_batch_normalization(network)
-    signature = batch_signature({name: each for name, each in folded_batch(1).items() if each.size})
-    if "words" in signature:
-        signature["words"] = tf.TensorSpec([len(words), None, words.shape[2]], name="words")
-    forward = tf.function(
-        lambda batch: {"logit": folded(batch)}, input_signature=[signature], autograph=False
-    )
-    graph = tf2onnx.convert.from_function(forward, [signature], opset=OPSET)[0].SerializeToString()
-
-    # tf2onnx logs what it cannot convert and carries on, so only running its graph shows that it works.
-    session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
-    for count in (1, 64):
-        batch = folded_batch(count)
-        [exported] = session.run(None, {given.name: batch[given.name] for given in session.get_inputs()})
-        expected = np.asarray(network(corpus.batch(corpus.validation[:count], compared=network.compares)))
-        # The tolerance admits a GPU's reduced-precision matrix products.
-        if not np.allclose(exported, expected, rtol=0.01, atol=0.02):
-            raise ArithmeticError(f"ONNX and Keras differ by {np.abs(exported - expected).max():.3g}")
-
     np.save(rows := io.BytesIO(), table.rows)
     with tempfile.TemporaryDirectory() as folder:
         network.save(path := Path(folder, "network.keras"))
-        return {".keras": path.read_bytes(), ".onnx": graph, ".npy": rows.getvalue()}
+        files = {".keras": path.read_bytes(), ".npy": rows.getvalue()}
+    if not ON_JAX:
+        files[".onnx"] = _graph(network, table, corpus.texts, corpus.table, corpus.validation[:64])
+    return files
+
+
+def missing_graph(folder: Path, name: str, feeder: Feeder) -> bytes:
+    """The `.onnx` file for a member of a model folder, checked on texts of its own vocabulary."""
+    words, random = feeder.featurizer.words[:1000], np.random.default_rng(0)
+    texts = [" ".join(random.choice(words, length)) for length in random.integers(1, 20, 128)]
+    prepared = feeder.prepare(list(zip(texts[::2], texts[1::2], strict=True)))
+    network, table = keras.saving.load_model(folder / f"{name}.keras"), WordTable.load(folder / f"{name}.npy")
+    return _graph(
+        network, table, prepared.texts, feeder.featurizer.vectors_of(prepared.words), prepared.pairs
+    )
+
+
+def _graph(
+    network: Network, table: WordTable, texts: Texts, vectors: NDArray[np.float32], pairs: NDArray[np.integer]
+) -> bytes:
+    from anas.network.onnx_graph import to_onnx
+
+    words = table.lookup(texts.ranks, vectors[texts.ranks == 0])
+    batches = [make_batch(texts, some, compared=network.compares) for some in (pairs[:1], pairs)]
+    return to_onnx(
+        network, [(batch | {"words": words}, with_vectors(batch, vectors, texts.ranks)) for batch in batches]
+    )
 
 
 def _word_table(network: Network, corpus: Corpus) -> WordTable:
@@ -71,21 +68,3 @@ def _word_table(network: Network, corpus: Corpus) -> WordTable:
         rows = np.array(encoder.project(vectors, np.arange(len(vectors)), Pass()) + encoder.bias)
         tables.append(np.concatenate([encoder.kernel.numpy(), rows[:1], np.maximum(rows[1:], 0)]))
     return WordTable(np.array(tables))
-
-
-def _without_batch_normalization(network: Network) -> Network:
-    """The same function, with each block's normalisation folded into the Dense that follows it."""
-    blueprint = network.blueprint
-    if blueprint.normalization != "batch" or blueprint.residual:
-        return network
-    folded = Network(replace(blueprint, normalization="none"), network.sizes)
-    folded.reader, folded.overlap = network.reader, network.overlap
-    scale, shift = np.ones(1), np.zeros(len(([*network.blocks, network.verdict])[0].kernel.numpy()))
-    for own, source in zip([*folded.blocks, folded.verdict], [*network.blocks, network.verdict], strict=True):
-        kernel, bias, *normalization = source.get_weights()
-        own.set_weights([kernel * scale[:, None], bias + shift @ kernel])
-        if normalization:
-            gamma, beta, mean, variance = normalization
-            scale = gamma / np.sqrt(variance + plain.EPSILON)
-            shift = beta - mean * scale
-    return folded

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.features.batches import SIDES, Batch, group_by_length
+from anas.features.batches import SIDES, Batch, group_by_length, make_batch
 from anas.features.corpus import Corpus
 from anas.network.builder import Network
 from anas.network.sentences import Sentences
@@ -21,11 +22,19 @@ Source = Corpus | Sentences
 Rows = NDArray[np.intp]
 
 
+class Step(NamedTuple):
+    batch: Batch
+    labels: NDArray[Any]
+    learning_rate: float
+
+
 @dataclass
 class Feed:
     source: Source
     network: Network
     random: np.random.Generator
+    with_vectors: bool = True
+    """False for a learner that keeps the table of vectors itself."""
 
     def example(self) -> Batch:
         return self._batch(self.source.train[:1])
@@ -62,6 +71,8 @@ class Feed:
         return pairs[self.random.choice(len(pairs), min(most, len(pairs)), replace=False)]
 
     def _batch(self, pairs: NDArray[np.int32]) -> Batch:
+        if isinstance(self.source, Corpus) and not self.with_vectors:
+            return make_batch(self.source.texts, pairs, compared=self.network.compares)
         return self.source.batch(pairs, compared=self.network.compares)
 
     def _batches(self, pairs: NDArray[np.int32], size: int) -> list[Rows]:

@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 from anas.blueprint import Blueprint
 from anas.features.batches import Batch
 from anas.features.corpus import Sizes
-from anas.network import fused, muon, plain
+from anas.network import fused, plain
+from anas.network.backend import on_gpu
 from anas.network.builder import Network
+from anas.network.feed import Step
 from anas.network.layers import Pass
+from anas.network.optimizers import ADAM_EPSILON, BETA_1, BETA_2, muon_places, muon_step
 from anas.network.plain import Tensor
-
-BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
 
 
 def batch_signature(example: Batch) -> dict[str, tf.TensorSpec]:
@@ -66,7 +67,7 @@ class _Graphs:
 
     def __init__(self, structure: Blueprint, sizes: Sizes) -> None:
         self.network = Network(structure, sizes)
-        self.steps = plain if tf.config.list_logical_devices("GPU") else fused
+        self.steps = plain if on_gpu() else fused
         self.step = tf.function(self._step, autograph=False)
         self.predict = tf.function(self._predict, autograph=False)
 
@@ -108,16 +109,14 @@ class _Graphs:
         if self.network.blueprint.weight_decay:
             shrink = 1 - learning_rate * decay
             values = [value * shrink if value.shape.rank == 2 else value for value in values]
-        if places := _muon_places(self.network):
+        if places := muon_places(self.network):
             speeds = velocities.split([self.network.trainable_weights[place] for place in places])
-            speeds = [
-                muon.MOMENTUM * speed + gradients[place] for speed, place in zip(speeds, places, strict=True)
-            ]
-            velocities.values.assign(_join(speeds))
-            for speed, place in zip(speeds, places, strict=True):
-                values[place] -= learning_rate * muon.direction(muon.MOMENTUM * speed + gradients[place])
+            for index, place in enumerate(places):
+                speeds[index], direction = muon_step(speeds[index], gradients[place])
+                values[place] -= learning_rate * direction
                 # Adam leaves a weight alone whose gradient is always zero.
-                gradients[place] = tf.zeros_like(speed)
+                gradients[place] = tf.zeros_like(direction)
+            velocities.values.assign(_join(speeds))
         if places or self.network.blueprint.weight_decay:
             weights.values.assign(_join(values))
         tf.raw_ops.ResourceApplyAdam(
@@ -138,19 +137,10 @@ class _Graphs:
 _graphs = cache(_Graphs)
 
 
-def _muon_places(network: Network) -> list[int]:
-    """Which trainable weights Muon moves: the hidden layers' kernels."""
-    return [
-        place
-        for place, weight in enumerate(network.trainable_weights)
-        if network.blueprint.optimizer == "muon"
-        and weight.name == "kernel"
-        and not weight.path.endswith(("verdict/kernel", "attention/kernel"))
-    ]
-
-
 class Learner:
     """Trains a copy of a network's weights."""
+
+    steps_a_call = 1
 
     def __init__(
         self, network: Network, example: Batch, momentum: float, random: np.random.Generator
@@ -163,7 +153,7 @@ class Learner:
             _Flat.of(network.trainable_weights) if network.blueprint.averaging else self._weights
         )
         adam = [tf.Variable(tf.zeros_like(self._weights.values), shape=[None]) for _ in range(2)]
-        velocities = _Flat.of([network.trainable_weights[place] for place in _muon_places(network)])
+        velocities = _Flat.of([network.trainable_weights[place] for place in muon_places(network)])
         velocities.values.assign(tf.zeros_like(velocities.values))
         self._state = self._weights, self._moments, adam, velocities
 
@@ -172,8 +162,9 @@ class Learner:
         self._step = graphs.step.get_concrete_function(*self._state, batch, *others)
         self._predict = graphs.predict.get_concrete_function(self._answering, self._moments, batch)
 
-    def step(self, batch: Batch, labels: NDArray[Any], learning_rate: float) -> float:
-        """One update; returns the loss before it."""
+    def train(self, steps: Sequence[Step]) -> float:
+        """Returns the loss before the update."""
+        [(batch, labels, learning_rate)] = steps
         self.steps += 1
         own = self.network.blueprint
         dials = [learning_rate, own.dropout, self.momentum, self.steps, own.weight_decay]

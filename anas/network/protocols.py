@@ -15,9 +15,8 @@ from anas.features.corpus import Corpus
 from anas.jobs import Budget, Distillation, Result, Trained, Training
 from anas.network.checkpoint import restored
 from anas.network.feed import SCORING_BATCH, Feed
-from anas.network.learner import Learner
 from anas.network.sentences import Sentences
-from anas.network.training import Beat, Epoch, fit, new_network
+from anas.network.training import Beat, Epoch, equip, fit, new_network
 
 ENCODER = Blueprint(blocks=1, dropout=0.0, learning_rate=0.003, batch_size=256, schedule="linear")
 ENCODER_PAIRS, ENCODER_EPOCHS = 65_536, 6
@@ -31,7 +30,7 @@ def train(
 ) -> Result:
     """Train from the job's seed."""
     if len(corpus.folds):
-        return _cross_validate(job, corpus, beat)
+        return _cross_validate(job, corpus, beat, on_epoch or (lambda epoch: None))
     clock = Stopwatch()
     network = new_network(job, corpus.sizes)
     if not job.budget.cached_sentences:
@@ -47,7 +46,7 @@ def distil(job: Distillation, corpus: Corpus, beat: Beat) -> Result:
     teachers = []
     for teacher, weight in job.teachers:
         feed = Feed(corpus, restored(teacher, corpus.sizes), random)
-        teachers.append((feed, Learner(feed.network, feed.example(), 0.0, random), weight))
+        teachers.append((*equip(feed, job.training.budget, momentum=0.0), weight))
 
     def targets(pairs: NDArray[np.int32]) -> NDArray[np.float32]:
         votes = (weight * feed.score(learner.predict, pairs) for feed, learner, weight in teachers)
@@ -56,7 +55,7 @@ def distil(job: Distillation, corpus: Corpus, beat: Beat) -> Result:
     return fit(restored(job.student, corpus.sizes), job.training, corpus, clock, beat, targets=targets)
 
 
-def _cross_validate(job: Training, corpus: Corpus, beat: Beat) -> Result:
+def _cross_validate(job: Training, corpus: Corpus, beat: Beat, on_epoch: Callable[[Epoch], None]) -> Result:
     """Each training pair is scored by a network that never saw its fold; the one that saw all is kept."""
     clock, folds = Stopwatch(), int(corpus.folds.max()) + 1
     logits = np.empty(len(corpus.judged), np.float32)
@@ -69,7 +68,7 @@ def _cross_validate(job: Training, corpus: Corpus, beat: Beat) -> Result:
             # Scored at the end alone: picking each fold's best epoch would flatter it.
             validation_pairs=len(part.validation),
         )
-        result = train(replace(job, budget=budget), part, beat)
+        result = train(replace(job, budget=budget), part, beat, on_epoch if fold == folds else None)
         logits[np.flatnonzero(corpus.folds == fold) if fold < folds else slice(len(corpus.train), None)] = (
             result.logits
         )

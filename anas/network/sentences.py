@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from anas.features.batches import SIDES, Batch
 from anas.features.corpus import Corpus
-from anas.network import fused
 from anas.network.builder import Network
 from anas.network.checkpoint import unpack
 from anas.network.layers import Pass
@@ -40,9 +39,7 @@ class Sentences:
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             some = texts[start : start + TEXTS_AT_ONCE]
             batch = corpus.batch(np.column_stack([some, some]))
-            encoded.append(
-                np.reshape(source.describe(batch, SIDES, Pass(fused)), (len(some), len(SIDES), -1))
-            )
+            encoded.append(np.reshape(source.describe(batch, SIDES, Pass()), (len(some), len(SIDES), -1)))
         vectors = np.concatenate(encoded)
         mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + LEAST_SPREAD
         parts = np.split(pairs, [len(sample)])

@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +13,22 @@ from scipy.special import expit
 from anas.blueprint import Blueprint
 from anas.clock import Stopwatch
 from anas.evaluation import metrics
-from anas.features.corpus import Sizes
-from anas.jobs import Result, Training
+from anas.features.corpus import Corpus, Sizes
+from anas.jobs import Budget, Result, Training
+from anas.network.backend import ON_JAX, on_gpu
 from anas.network.builder import Network
-from anas.network.feed import Feed, Source
-from anas.network.learner import Learner
+from anas.network.compiled import CompiledLearner
+from anas.network.feed import Feed, Source, Step
+
+if TYPE_CHECKING:
+    from anas.network.learner import Learner
 
 WARM_UP = 0.05
 """The share of a `linear` schedule in which the learning rate rises."""
 AVERAGINGS = 16
 """How often the averaged weights are updated within their span."""
+WORTH_COMPILING = 500_000
+"""Training pairs. XLA compiles for each network anew, which a GPU cannot make up for in a short training."""
 
 Epoch = dict[str, float]
 Beat = Callable[[], None]
@@ -32,6 +38,16 @@ def new_network(job: Training, sizes: Sizes) -> Network:
     # Keras's initialisers draw their seeds here. `set_random_seed` would also discard TensorFlow's graphs.
     random.seed(job.seed)
     return Network(job.blueprint, sizes)
+
+
+def equip(feed: Feed, budget: Budget, momentum: float) -> tuple[Feed, "Learner | CompiledLearner"]:
+    """The learner that suits the device, and the feed that suits it."""
+    if isinstance(feed.source, Corpus) and (ON_JAX or (on_gpu() and budget.pairs >= WORTH_COMPILING)):
+        learner = CompiledLearner(feed.network, feed.source, momentum, feed.random)
+        return replace(feed, with_vectors=False), learner
+    from anas.network.learner import Learner
+
+    return feed, Learner(feed.network, feed.example(), momentum, feed.random)
 
 
 def fit(
@@ -45,6 +61,7 @@ def fit(
 ) -> Result:
     """Train towards the pairs' `targets`, and keep the epoch with the best validation score.
 
+    A budget that is scored at its end keeps the last; others are then scored for `on_epoch` alone.
     Raises FloatingPointError when training diverges.
     """
     blueprint, budget = job.blueprint, job.budget
@@ -56,7 +73,7 @@ def fit(
     feed = Feed(source, network, np.random.default_rng(job.seed))
     if network.overlap:
         network.overlap.adapt(feed.overlap_sample())
-    learner = Learner(network, feed.example(), momentum, feed.random)
+    feed, learner = equip(feed, budget, momentum)
     validation = source.validation[: budget.validation_pairs]
 
     seen, progress, averaged = 0, 0.0, 0.0
@@ -64,16 +81,19 @@ def fit(
     step_seconds = []
     best = Result()
     while progress < 1:
-        losses = []
-        for pairs in feed.epoch(budget.pairs - seen, batch_size):
-            before = clock()
-            rate = peak_rate * _schedule(blueprint, progress + len(pairs) / budget.pairs / 2)
-            losses.append(learner.step(feed.for_training(pairs), targets(pairs), rate))
+        losses, batches = [], feed.epoch(budget.pairs - seen, batch_size)
+        for start in range(0, len(batches), learner.steps_a_call):
+            before, steps, ahead = clock(), [], 0
+            for pairs in batches[start : start + learner.steps_a_call]:
+                rate = peak_rate * _schedule(blueprint, progress + (ahead + len(pairs) / 2) / budget.pairs)
+                steps.append(Step(feed.for_training(pairs), targets(pairs), rate))
+                ahead += len(pairs)
+            losses.append(learner.train(steps))
             if not math.isfinite(losses[-1]):
                 raise FloatingPointError(f"the loss is {losses[-1]} at step {learner.steps}")
-            step_seconds.append(clock() - before)
+            step_seconds.append((clock() - before) / len(steps))
             beat()
-            seen += len(pairs)
+            seen += ahead
             progress = max(seen / budget.pairs, clock() / (budget.seconds or math.inf))
             if blueprint.averaging and (
                 progress - averaged > blueprint.averaging / AVERAGINGS or progress >= 1
@@ -82,7 +102,7 @@ def fit(
                 averaged = progress
             if progress >= 1:
                 break
-        if budget.validation_pairs and progress < 1:
+        if budget.validation_pairs and progress < 1 and not on_epoch:
             continue
 
         logits = feed.score(learner.predict, validation)
@@ -99,7 +119,7 @@ def fit(
         )
         if on_epoch:
             on_epoch(history[-1])
-        if best.score is None or figures["auc"] > best.score:
+        if budget.validation_pairs or best.score is None or figures["auc"] > best.score:
             best = Result(score=figures["auc"], checkpoint=learner.checkpoint(), logits=logits)
     # The first step compiles.
     pace = seen / learner.steps / max(float(np.mean(step_seconds[1:] or step_seconds)), 1e-6)

@@ -7,18 +7,40 @@ import os
 import platform
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from anas.clock import Stopwatch
+from anas.errors import AnasError
 from anas.features.corpus import Corpus
-from anas.jobs import Distillation, Export, Job, Result
+from anas.jobs import Distillation, Export, Job, Reference, Result, Trained
+
+
+def backend_name() -> str:
+    """JAX where KERAS_BACKEND asks for it. A choice in Keras's own settings file is meant for other work."""
+    return "jax" if os.environ.get("KERAS_BACKEND") == "jax" else "tensorflow"
+
+
+def check_backend() -> None:
+    if find_spec(name := backend_name()) is None:
+        raise AnasError(f"training needs {name}, which is not installed. Run: pip install {name}")
+
+
+def device_names() -> list[str]:
+    """Those that Keras can use in this process, the CPU first."""
+    warm_up()
+    from anas.network.backend import devices
+
+    return devices()
 
 
 @cache
 def warm_up() -> None:
-    """Load Keras and TensorFlow without their log noise."""
-    os.environ["KERAS_BACKEND"] = "tensorflow"
+    """Load Keras and its backend without their log noise."""
+    check_backend()
+    os.environ["KERAS_BACKEND"] = backend_name()
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # TensorFlow turns oneDNN on for recent Intel processors only, though AMD's gain from it too.
     if platform.machine() in ("x86_64", "AMD64"):
@@ -29,15 +51,18 @@ def warm_up() -> None:
         stderr = os.dup(2)
         os.dup2(noise.fileno(), 2)
         try:
-            import tensorflow as tf
-
             import anas.network.protocols  # noqa: F401
+            from anas.network.backend import ON_JAX, on_gpu
 
-            tf.config.list_logical_devices()
+            has_gpu = on_gpu()
         finally:
             os.dup2(stderr, 2)
             os.close(stderr)
-    tf.config.experimental.enable_op_determinism()
+    # On a GPU, repeatable sums of gradients would have to be taken one by one.
+    if not ON_JAX and not has_gpu:
+        import tensorflow as tf
+
+        tf.config.experimental.enable_op_determinism()
     for library in ("tensorflow", "tf2onnx"):
         logging.getLogger(library).setLevel(logging.ERROR)
 
@@ -62,12 +87,15 @@ def perform(
     corpus = _corpus(data)
     clock = Stopwatch()
     try:
-        if isinstance(job, Export):
-            from anas.network.export import export
-
-            return Result(files=export(job, corpus))
+        from anas.network.export import export
         from anas.network.protocols import distil, train
 
+        if isinstance(job, Export):
+            return Result(files=export(job.network, corpus))
+        if isinstance(job, Reference):
+            result = train(job.training, plain := corpus.plain(job.max_tokens), beat)
+            trained = Trained(job.training.blueprint, result.checkpoint or b"")
+            return replace(result, checkpoint=None, files=export(trained, plain))
         if isinstance(job, Distillation):
             return distil(job, corpus, beat)
         return train(job, corpus, beat, on_epoch)

@@ -28,6 +28,8 @@ class RunFolder:
         self.journal = path / "journal.jsonl"
         self.trials = path / "trials.csv"
         self.summary = path / "summary.json"
+        self.answers = path / "answers.json"
+        self.report = path / "report.html"
         self.best = path / "best.json"
         self.model = path / "model"
         self.finalists = path / "finalists"
@@ -74,6 +76,17 @@ class RunFolder:
                 f"{self.path} has run format {version}, and this anas reads up to {FORMAT}. Upgrade anas."
             )
         return settings
+
+    def read_summary(self) -> dict[str, Any] | None:
+        """None until the run is finished."""
+        if not self.summary.exists():
+            return None
+        try:
+            return {**json.loads(self.summary.read_bytes()), "run": str(self.path)}
+        except (ValueError, TypeError):
+            raise AnasError(
+                f"{self.summary} is damaged. Remove it, and run the search with --resume."
+            ) from None
 
     def write_settings(self, settings: Mapping[str, Any]) -> None:
         write_json(self.settings, {"format": FORMAT, **settings})

@@ -30,7 +30,7 @@ def coordinate(
     """Return when the scheduler has nothing more to train, or its time is up."""
     standings = scheduler.standings
     for trial in sorted(standings.running, key=lambda trial: trial.number):
-        workers.submit(trial.number, trial.job.late_by(scheduler.clock() - trial.started))
+        workers.submit(trial.number, scheduler.job_to_resume(trial))
     while True:
         while workers.idle and (started := scheduler.start_next(workers.size)):
             workers.submit(started.number, started.job)
@@ -48,10 +48,15 @@ def perform_all(workers: Workers, jobs: Sequence[Job]) -> list[Result]:
     """Run jobs that are no trials, such as exports, on workers that have nothing else to do."""
     for ticket, job in enumerate(jobs):
         workers.submit(ticket, job)
+    return collect_all(workers, len(jobs))
+
+
+def collect_all(workers: Workers, count: int) -> list[Result]:
+    """The results of the tickets from 0 to `count`."""
     results: dict[int, Result] = {}
-    while len(results) < len(jobs):
+    while len(results) < count:
         results.update(workers.collect(WAKE_SECONDS))
-    return [results[ticket] for ticket in range(len(jobs))]
+    return [results[ticket] for ticket in range(count)]
 
 
 def _is_overdue(scheduler: Scheduler) -> bool:

@@ -73,6 +73,11 @@ class Scheduler:
                 return on_rung[-1]
         return None
 
+    def job_to_resume(self, trial: Trial) -> Training:
+        """A trial that was cut off starts again, with as much of its time as the deadline leaves."""
+        left = self.deadline - self.clock() - CLOSING_SECONDS
+        return trial.job.late_by(max(0.0, (trial.job.budget.seconds or 0) - left))
+
     def _may_run_ahead(self) -> bool:
         """Under a time limit, an idle worker costs more than a result that comes late."""
         return math.isfinite(self.deadline) and len(self.standings.scores[self.rung]) >= 2

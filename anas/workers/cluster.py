@@ -6,9 +6,10 @@ from contextlib import suppress
 from functools import partial
 from threading import Thread
 
+from anas.wording import counted
 from anas.workers.connection import CONNECT_SECONDS, Connection
 from anas.workers.contract import Routine, WorkerGoneError
-from anas.workers.pool import Workers, counted
+from anas.workers.pool import Workers
 from anas.workers.remote import RemoteWorker
 
 logger = logging.getLogger(__name__)

@@ -1,6 +1,7 @@
 """What this machine can carry, and the environment that gives a worker its share."""
 
 import os
+import platform
 import subprocess
 import sys
 from ctypes.util import find_library
@@ -13,6 +14,7 @@ import psutil
 from anas.errors import AnasError
 
 DEVICES = ("auto", "cpu", "gpu")
+NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1", "JAX_PLATFORMS": "cpu"}
 WORKER_BYTES = 1_500_000_000
 COORDINATOR_BYTES = 1_000_000_000
 _THREAD_VARIABLES = (
@@ -29,9 +31,9 @@ def check_device(device: str) -> None:
         raise AnasError(f'--device must be auto, cpu or gpu, but is "{device}".')
 
 
-def use_device(device: str) -> None:
+def use_device(device: str, backend: str = "tensorflow") -> None:
     """Apply `--device` to this process. Call it before Keras is imported."""
-    gpus = choose_gpus(device)
+    gpus = choose_gpus(device, backend)
     os.environ.update(_gpu_environment(gpus[0] if gpus else None))
 
 
@@ -43,12 +45,14 @@ def default_count(*, cores: int, memory: int, gpus: int) -> int:
 def worker_environment(*, threads: int, gpu: str | None) -> dict[str, str]:
     """This process's environment, with a worker's share in the variables that libraries read as they load."""
     shares = dict.fromkeys(_THREAD_VARIABLES, str(threads))
-    return {**os.environ, **shares, "TF_NUM_INTEROP_THREADS": "1", **_gpu_environment(gpu)}
+    # A search needs one trace for many networks, and the ONNX exporter.
+    backend = {"KERAS_BACKEND": "tensorflow", "TF_NUM_INTEROP_THREADS": "1"}
+    return {**os.environ, **shares, **backend, **_gpu_environment(gpu)}
 
 
 def _gpu_environment(gpu: str | None) -> dict[str, str]:
     # Without growth, the first process on a GPU takes all of its memory.
-    return {"CUDA_VISIBLE_DEVICES": gpu or "-1", "TF_FORCE_GPU_ALLOW_GROWTH": "true"}
+    return {"CUDA_VISIBLE_DEVICES": gpu, "TF_FORCE_GPU_ALLOW_GROWTH": "true"} if gpu else NO_GPU
 
 
 def usable_cores() -> int:
@@ -80,37 +84,52 @@ def _read(path: Path) -> str:
         return ""
 
 
-def choose_gpus(device: str) -> list[str]:
+def processor_name() -> str:
+    lines = (line.partition(":") for line in _read(Path("/proc/cpuinfo")).splitlines())
+    names = (name.strip() for key, _, name in lines if key.startswith("model name"))
+    return next(names, platform.processor() or platform.machine())
+
+
+def gpu_names() -> list[str]:
+    return _ask_the_driver("name")
+
+
+def choose_gpus(device: str, backend: str = "tensorflow") -> list[str]:
     """The GPUs that `device` asks for, as `CUDA_VISIBLE_DEVICES` names them."""
     check_device(device)
     if device == "cpu":
         return []
     gpus = _visible_gpus()
-    if gpus and _tensorflow_has_cuda():
+    if gpus and (backend == "jax" or _tensorflow_has_cuda()):
         return gpus
     if device == "auto":
         return []
     if gpus:
         raise AnasError(
             "--device gpu: TensorFlow needs Linux and the CUDA libraries to use a GPU. "
-            'Run pip install "tensorflow[and-cuda]", or use --device cpu.'
+            'In your clone of anas, run pip install ".[gpu]", or use --device cpu.'
         )
     raise AnasError(
         "--device gpu: found no NVIDIA GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu."
     )
 
 
-def _visible_gpus() -> list[str]:
-    command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+def _ask_the_driver(field: str) -> list[str]:
+    command = ["nvidia-smi", f"--query-gpu={field}", "--format=csv,noheader"]
     try:
-        present = subprocess.run(command, capture_output=True, check=True, text=True, timeout=30).stdout
+        return subprocess.run(
+            command, capture_output=True, check=True, text=True, timeout=30
+        ).stdout.splitlines()
     except (OSError, subprocess.SubprocessError):
         return []
-    chosen = os.environ.get("CUDA_VISIBLE_DEVICES")
-    if chosen is None or not present.split():
-        return present.split()
+
+
+def _visible_gpus() -> list[str]:
+    present, chosen = _ask_the_driver("uuid"), os.environ.get("CUDA_VISIBLE_DEVICES")
+    if chosen is None or not present:
+        return present
     # CUDA reads the list up to the first entry that names no device, such as -1.
-    valid = [str(index) for index in range(len(present.split()))]
+    valid = [str(index) for index in range(len(present))]
     names = (name.strip() for name in chosen.split(","))
     return list(takewhile(lambda name: name in valid or name.startswith(("GPU-", "MIG-")), names))
 

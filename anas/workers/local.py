@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from anas.wording import counted
 from anas.workers import hardware
 from anas.workers.contract import Routine
-from anas.workers.pool import Workers, counted
+from anas.workers.pool import Workers
 from anas.workers.process import WorkerProcess
 
 

@@ -206,7 +206,3 @@ class Workers(ABC):
                 self._fail(AnasError(f"every job so far has cost its worker. Of the last one: {cause}."))
             else:
                 self._deliver(order, Result(error=f"lost its worker twice; the second time, {cause}"))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.clock import Stopwatch
-from anas.data.pairs import Pairs, ReadOptions, read_pairs
+from anas.blueprint import PAPER_TOKENS
+from anas.clock import Stopwatch, format_duration
+from anas.data.pairs import Pairs, ReadOptions, read_with_account
 from anas.data.sources import locate_data, locate_encoder, locate_vectors
 from anas.data.splits import Split, folds_by_question, split_pairs, unseen_rows, with_own_splits
 from anas.data.vectors import open_vectors
+from anas.evaluation import metrics
 from anas.features.encoder import SentenceEncoder, rough_encoding_seconds
 from anas.features.tokens import may_be_english
 from anas.workflows.encoding import Encoded, choose_max_tokens, encode
@@ -25,7 +27,6 @@ log = logging.getLogger(__name__)
 
 TRAINING_SAMPLE = 5000
 """The training figures are measured on so many pairs."""
-PAPER_TOKENS = 25
 LITTLE_DATA = 8000
 """With at most so many training pairs, validation is too small to choose by."""
 FOLDS = 4
@@ -51,31 +52,52 @@ class Dataset:
     settings: DataSettings
     pairs: Pairs
     split: Split
+    account: list[str]
+    """What was read and what was skipped, in sentences."""
 
     @classmethod
     def read(cls, settings: DataSettings, clock: Stopwatch) -> "Dataset":
+        account = []
+
         def read(name: str) -> Pairs:
             with clock.paused():
                 source = locate_data(name)
-            return read_pairs(source, settings.reading)
+            reading = read_with_account(source, settings.reading)
+            skipped = "; ".join(reading.skipped.describe()) or "no rows"
+            account.append(
+                f"{reading.source.describe()}. Read {len(reading.pairs):,} pairs; skipped {skipped}."
+            )
+            return reading.pairs
 
         pairs = read(settings.data) if isinstance(settings.data, str) else settings.data
         own = (read(name) if name else None for name in (settings.validation, settings.test))
         pairs = with_own_splits(pairs, *own)
-        return cls(settings, pairs, split_pairs(pairs, settings.seed, settings.split))
+        return cls(settings, pairs, split_pairs(pairs, settings.seed, settings.split), account)
 
-    def open_encoder(self, clock: Stopwatch, seconds: float = math.inf) -> SentenceEncoder | None:
+    def open_encoder(
+        self, clock: Stopwatch, seconds: float = math.inf, max_latency: float | None = None
+    ) -> SentenceEncoder | None:
         """The one that --encoder asks for, in a run of so many seconds."""
-        pairs = self.pairs
-        wanted = (
-            len(pairs) <= MOST_ENCODED_PAIRS
-            and not is_demo(self.settings.data)
-            and may_be_english(pairs.left)
-            and rough_encoding_seconds(pairs.left + pairs.right) <= ENCODING_SHARE * seconds
-        )
+        name = self.settings.encoder
+        wanted = name == "auto" and self._suits_an_encoder(seconds, max_latency or math.inf)
         with clock.paused():
-            path = locate_encoder(self.settings.encoder, wanted=wanted)
+            path = locate_encoder(name, wanted=wanted)
         return SentenceEncoder.open(path) if path else None
+
+    def _suits_an_encoder(self, seconds: float, max_latency: float) -> bool:
+        pairs = self.pairs
+        if len(pairs) > MOST_ENCODED_PAIRS or is_demo(self.settings.data) or not may_be_english(pairs.left):
+            return False
+        texts = set(pairs.left + pairs.right)
+        needed = rough_encoding_seconds(texts)
+        if 2 * needed / len(texts) > max_latency:
+            log.info("Going on without a sentence encoder, which alone would take longer than --max-latency.")
+            return False
+        if needed > ENCODING_SHARE * seconds:
+            enough = format_duration(60 * math.ceil(needed / ENCODING_SHARE / 60))
+            log.info(f"Going on without a sentence encoder, for lack of time. --time {enough} would get one.")
+            return False
+        return True
 
     def encode(
         self, clock: Stopwatch, *, wide: bool = False, encoder: SentenceEncoder | None = None
@@ -98,39 +120,65 @@ class Dataset:
         log.info(f"With so few pairs, candidates are judged by {folds.max() + 1}-fold cross-validation.")
         return replace(encoded, corpus=replace(encoded.corpus, folds=folds))
 
+    def training_sample(self, most: int | None) -> Pairs:
+        """A smaller sample is the start of a larger one."""
+        return self.pairs.take(np.random.default_rng(0).permutation(self.split.train)[:most])
+
     def scored_parts(self) -> dict[str, Pairs]:
         """The pairs behind each of a run's figures."""
-        sample = np.random.default_rng(0).permutation(self.split.train)[:TRAINING_SAMPLE]
-        parts = {"train": sample, "validation": self.split.validation, "test": self.split.test}
-        return {name: self.pairs.take(rows) for name, rows in parts.items()}
+        held_out = {"validation": self.split.validation, "test": self.split.test}
+        parts = {name: self.pairs.take(rows) for name, rows in held_out.items()}
+        return {"train": self.training_sample(TRAINING_SAMPLE), **parts}
+
+    def figures(
+        self, parts: Mapping[str, Pairs], probabilities: Mapping[str, NDArray[Any]], threshold: float
+    ) -> dict[str, Any]:
+        """For each of `scored_parts`, and for the unseen test pairs."""
+        scored = {name: (np.asarray(part.labels), probabilities[name]) for name, part in parts.items()}
+        figures = {name: metrics(*each, threshold) for name, each in scored.items()}
+        labels, answers = (each[self._unseen] for each in scored["test"])
+        return figures | {"unseen": metrics(labels, answers, threshold) if len(labels) else None}
 
     @cached_property
-    def unseen(self) -> NDArray[np.bool_]:
+    def _unseen(self) -> NDArray[np.bool_]:
         """Which test pairs have neither question in training."""
         return unseen_rows(self.pairs, self.split.train, self.split.test)
 
-    def describe(self, encoded: Encoded) -> dict[str, Any]:
-        """What a run was trained on. The digests stay the same when a file is moved or saved anew."""
-        featurizer, named = encoded.featurizer, self.pairs.split
+    def describe_training(self, *pairs_seen: int) -> str:
+        """For one network, or several."""
+        epochs = ", ".join(f"{seen / len(self.split.train):.2g}" for seen in pairs_seen)
+        networks = f"{len(pairs_seen)} networks, " * (len(pairs_seen) > 1)
+        return f"{len(self.split.train):,} pairs, {networks}{epochs} epochs"
+
+    @property
+    def digest(self) -> str:
+        named = self.pairs.split
         texts = "\0".join(self.pairs.left + self.pairs.right).encode(errors="surrogatepass")
         parts = b"" if named is None else "".join(named.tolist()).encode()
+        return _digest([texts, np.asarray(self.pairs.labels).tobytes(), parts])
+
+    def describe(self, encoded: Encoded) -> dict[str, Any]:
+        """What a run was trained on. The digests stay the same when a file is moved or saved anew."""
+        featurizer = encoded.featurizer
         return {
             "max_tokens": featurizer.max_tokens,
             "seed": self.settings.seed,
             "split": self.settings.split,
-            "data": _digest([texts, np.asarray(self.pairs.labels).tobytes(), parts]),
+            "data": self.digest,
             "embeddings": _digest([featurizer.table[:1000].tobytes(), "\0".join(featurizer.words).encode()]),
             "encoder": encoded.encoder.digest if encoded.encoder else None,
         }
 
-    def given(self) -> dict[str, Any]:
-        """The options that named the data, for the reader of a run's settings."""
+    def provenance(self) -> dict[str, Any]:
+        """The options that named the data and what they gave, for the reader of a run's settings."""
         settings = self.settings
-        return {
+        given = {
             "data": settings.data if isinstance(settings.data, str) else None,
             **{name: getattr(settings, name) for name in ("validation", "test", "embeddings", "encoder")},
             **asdict(settings.reading),
         }
+        sizes = {name: len(rows) for name, rows in vars(self.split).items()}
+        return {"given": given, "read": self.account, "sizes": sizes}
 
 
 def is_demo(data: str | Pairs) -> bool:

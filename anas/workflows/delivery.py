@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -12,21 +13,23 @@ from scipy.special import expit, logit
 from anas.blueprint import Blueprint
 from anas.ensemble import Ensemble, Finalists
 from anas.errors import AnasError
-from anas.evaluation import metrics
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.files import replacing, write_json
 from anas.jobs import Budget, Distillation, Export, Job, Result, Trained, Training
 from anas.model.manifest import Manifest, Member, Screen
 from anas.model.matcher import Matcher, open_scorers
+from anas.model.scorer import OnnxScorer, Scorer
 from anas.model.writing import write_model
+from anas.report.answers import digest_answers
 from anas.runs.folder import RunFolder
 from anas.runs.trials import Trial
 from anas.search.cost import rough_seconds
 from anas.threshold import check_precision
+from anas.timing import answer_seconds
 from anas.workflows.dataset import TRAINING_SAMPLE, Dataset
 from anas.workflows.encoding import Encoded
-from anas.workflows.frontier import Option, frontier_of, measure_latency, save_frontier
+from anas.workflows.frontier import Option, frontier_of, save_frontier
 from anas.workflows.goals import Goals
 
 log = logging.getLogger(__name__)
@@ -37,6 +40,12 @@ DISTILLING_RATE = 0.3
 """Of the student's own learning rate, since it starts trained."""
 
 PerformAll = Callable[[Sequence[Job]], list[Result]]
+
+
+class _ExportError(AnasError):
+    def __init__(self, place: int, cause: str) -> None:
+        super().__init__(f"the export of a finalist failed: {cause}")
+        self.place = place
 
 
 def seconds_for_each_member(dataset: Dataset) -> float:
@@ -52,67 +61,80 @@ class Delivery:
     encoded: Encoded
     goals: Goals
     perform_all: PerformAll
+    scorer: Callable[[Path, str], Scorer] = OnnxScorer
 
     def __post_init__(self) -> None:
         self._networks: list[Trained] = []
         self._logits: list[Any] = []
+        self._pairs_seen: dict[str, int] = {}
 
     def deliver(
         self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
     ) -> dict[str, Any]:
         """Write the model, and return what the summary says of it. `leaders` share a rung, best first."""
-        for trial in leaders if most_members > 1 else leaders[:1]:
-            self._add(trial.blueprint, self._trained(trial))
-        finalists = self._finalists()
+        try:
+            return self._deliver(
+                leaders if most_members > 1 else leaders[:1], most_members, distilling_seconds
+            )
+        except _ExportError as error:
+            if len(leaders) == 1:
+                raise
+            log.warning(f"Going on without trial {leaders[error.place].number}: {error}")
+            others = [trial for place, trial in enumerate(leaders) if place != error.place]
+            return replace(self).deliver(others, most_members, distilling_seconds)
+
+    def _deliver(
+        self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None
+    ) -> dict[str, Any]:
+        for trial in leaders:
+            self._add(trial.blueprint, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
+        finalists, limit = self._finalists(), self.goals.max_latency
         grown = finalists.grow(most_members)
-        singles = range(len(self._networks)) if self.goals.max_latency else grown[-1].weights
+        singles = range(len(self._networks)) if limit else grown[-1].weights
         ensembles = [*(finalists.ensemble([place]) for place in singles if place), *grown]
 
-        self.run.summary.unlink(missing_ok=True)
         with replacing(self.run.finalists) as folder:
             folder.mkdir()
             self._export(folder, singles)
-            options = [self._option(folder, each) for each in ensembles]
+            options = [self._option(folder, finalists, each) for each in ensembles]
             best = options[-1]
-            chosen = self._fitting(options) if self.goals.max_latency else best
-            if chosen is not best and distilling_seconds != 0 and not len(self.encoded.corpus.folds):
+            if (
+                limit
+                and best.latency > limit
+                and distilling_seconds != 0
+                and not len(self.encoded.corpus.folds)
+            ):
                 fitting = self._fitting([each for each in options if len(each.manifest.members) == 1])
                 student = next(iter(ensembles[options.index(fitting)].weights))
-                options.append(self._distilled(folder, student, grown[-1], distilling_seconds))
-                chosen = self._fitting(options)
+                options += self._distilled(folder, student, grown[-1], distilling_seconds)
+            chosen = self._fitting(options) if limit else best
             frontier = frontier_of(options, chosen)
             save_frontier(folder, frontier)
+            self.run.summary.unlink(missing_ok=True)
         self._warn_of_missed_goals(chosen)
+        members = chosen.manifest.members
         write_model(self.run.model, chosen.manifest, self.run.finalists, self.encoded.save)
-        write_json(self.run.best, chosen.manifest.members[0].blueprint)
+        write_json(self.run.best, members[0].blueprint)
         return {
-            "best": chosen.manifest.members[0].blueprint,
-            "members": len(chosen.manifest.members),
+            "best": members[0].blueprint,
+            "members": len(members),
+            "training": self.dataset.describe_training(*(self._pairs_seen[each.name] for each in members)),
             "threshold": chosen.manifest.threshold,
             "frontier": [each.figures() | {"delivered": each is chosen} for each in frontier],
         }
 
     def figures(self) -> dict[str, Any]:
-        """Measured on the model as it was saved. This is the only use of the test pairs."""
-        folder = self.run.model
+        """Measured on the model as it was saved. This is its only meeting with the test pairs."""
+        folder, parts = self.run.model, self.dataset.scored_parts()
         manifest = Manifest.load(folder)
         feeder = Feeder(Featurizer.load(folder), self.encoded.remembered)
-        matcher = Matcher(manifest, feeder, open_scorers(folder, manifest))
-        scored = {
-            name: (
-                np.asarray(pairs.labels),
-                matcher.predict_proba(zip(pairs.left, pairs.right, strict=True))[:, 1],
-            )
-            for name, pairs in self.dataset.scored_parts().items()
-        }
-        figures: dict[str, Any] = {name: metrics(*part, matcher.threshold) for name, part in scored.items()}
-        unseen, (labels, probabilities) = self.dataset.unseen, scored["test"]
-        figures["unseen"] = (
-            metrics(labels[unseen], probabilities[unseen], matcher.threshold) if unseen.any() else None
-        )
-        return figures
+        matcher = Matcher(manifest, feeder, open_scorers(folder, manifest, self.scorer))
+        probabilities = {name: matcher.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
+        write_json(self.run.answers, digest_answers(parts["test"], probabilities["test"], matcher.threshold))
+        return self.dataset.figures(parts, probabilities, matcher.threshold)
 
-    def _add(self, blueprint: Blueprint, result: Result) -> None:
+    def _add(self, blueprint: Blueprint, result: Result, pairs_seen: int) -> None:
+        self._pairs_seen[_name(len(self._networks))] = pairs_seen
         self._networks.append(Trained(blueprint, result.checkpoint or b""))
         self._logits.append(result.logits)
 
@@ -126,18 +148,21 @@ class Delivery:
         log.warning(
             f"The weights of trial {trial.number} are missing or damaged. It trains again from its seed."
         )
-        result = _succeeded(self.perform_all([trial.job])[0], "training")
+        [result] = self.perform_all([trial.job])
+        if result.error:
+            raise AnasError(f"the training of a finalist failed: {result.error}")
         self.run.checkpoints.save(trial, result)
         return result
 
     def _export(self, folder: Path, places: Collection[int]) -> None:
         results = self.perform_all([Export(self._networks[place]) for place in places])
         for place, result in zip(places, results, strict=True):
-            for suffix, content in _succeeded(result, "export").files.items():
+            if result.error:
+                raise _ExportError(place, result.error)
+            for suffix, content in result.files.items():
                 (folder / f"{_name(place)}{suffix}").write_bytes(content)
 
-    def _option(self, folder: Path, ensemble: Ensemble) -> Option:
-        finalists = self._finalists()
+    def _option(self, folder: Path, finalists: Finalists, ensemble: Ensemble) -> Option:
         probabilities, labels = expit(ensemble.logits(finalists.logits)), finalists.labels
         threshold = self.goals.threshold(labels, probabilities)
         members = [
@@ -147,14 +172,16 @@ class Delivery:
         screen = self._screen(finalists, ensemble, threshold)
         manifest = Manifest(members=members, intercept=ensemble.intercept, threshold=threshold, screen=screen)
 
-        matcher = Matcher(manifest, self.encoded.feeder(), open_scorers(folder, manifest))
-        timed = self.dataset.pairs.take(np.resize(self.dataset.split.validation, TIMED_PAIRS))
+        matcher = Matcher(
+            manifest, self.encoded.forgetful_feeder(), open_scorers(folder, manifest, self.scorer)
+        )
+        timed = self.dataset.pairs.take(self.dataset.split.validation[:TIMED_PAIRS]).texts()
         return Option(
             manifest=manifest,
             decisions=probabilities >= threshold,
             accuracy=float(np.mean((probabilities >= threshold) == labels)),
             log_loss=ensemble.loss,
-            latency=measure_latency(matcher, list(zip(timed.left, timed.right, strict=True))),
+            latency=median(answer_seconds(matcher.predict_proba, timed, 1, TIMED_PAIRS)),
         )
 
     def _screen(self, finalists: Finalists, ensemble: Ensemble, threshold: float) -> Screen | None:
@@ -173,7 +200,10 @@ class Delivery:
             min(within, key=lambda each: each.log_loss) if within else min(options, key=lambda e: e.latency)
         )
 
-    def _distilled(self, folder: Path, student: int, teachers: Ensemble, seconds: float | None) -> Option:
+    def _distilled(
+        self, folder: Path, student: int, teachers: Ensemble, seconds: float | None
+    ) -> list[Option]:
+        """None where it fails."""
         log.info("The best ensemble is too slow for --max-latency. Distilling it into one network.")
         own = self._networks[student].blueprint
         blueprint = replace(own, learning_rate=DISTILLING_RATE * own.learning_rate, schedule="linear")
@@ -184,11 +214,19 @@ class Delivery:
             teachers=tuple((self._networks[place], weight) for place, weight in teachers.weights.items()),
             intercept=teachers.intercept,
         )
-        result = _succeeded(self.perform_all([job])[0], "distillation")
-        self._add(own, replace(result, logits=np.asarray(result.logits)[: len(self._logits[0])]))
-        place = len(self._networks) - 1
-        self._export(folder, [place])
-        return self._option(folder, self._finalists().ensemble([place]))
+        [result] = self.perform_all([job])
+        if result.error:
+            log.warning(f"The distillation failed with {result.error}.")
+            return []
+        result = replace(result, logits=np.asarray(result.logits)[: len(self._logits[0])])
+        self._add(own, result, self._pairs_seen[_name(student)] + result.pairs_seen)
+        finalists, place = self._finalists(), len(self._networks) - 1
+        try:
+            self._export(folder, [place])
+        except _ExportError as error:
+            log.warning(f"Going on without the distilled network: {error}")
+            return []
+        return [self._option(folder, finalists, finalists.ensemble([place]))]
 
     def _warn_of_missed_goals(self, chosen: Option) -> None:
         if self.goals.min_precision:
@@ -205,9 +243,3 @@ class Delivery:
 
 def _name(place: int) -> str:
     return f"member-{place + 1}"
-
-
-def _succeeded(result: Result, what: str) -> Result:
-    if result.error:
-        raise AnasError(f"the {what} of a finalist failed: {result.error}")
-    return result

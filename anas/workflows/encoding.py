@@ -33,8 +33,15 @@ class Encoded:
     remembered: Interpret | None
     """The encoder's answers for the texts of the run, looked up."""
 
-    def feeder(self) -> Feeder:
-        return Feeder(self.featurizer, self.encoder.interpret if self.encoder else None)
+    def forgetful_feeder(self) -> Feeder:
+        """For timing: every text is new to its encoder."""
+
+        def interpret(texts: Sequence[str], pairs: NDArray[np.integer]) -> Meanings:
+            assert self.encoder
+            self.encoder.forget()
+            return self.encoder.interpret(texts, pairs)
+
+        return Feeder(self.featurizer, interpret if self.encoder else None)
 
     def save(self, folder: Path) -> None:
         """What a model needs of it."""

@@ -18,5 +18,5 @@ def evaluate(model: Path, data: str, options: ReadOptions) -> dict[str, Any]:
             "The pairs have no labels to compare with. Name their column with --columns A,B,LABEL, "
             "or score unlabelled pairs with `anas predict`."
         )
-    probabilities = matcher.predict_proba(list(zip(pairs.left, pairs.right, strict=True)))[:, 1]
+    probabilities = matcher.predict_proba(pairs.texts())[:, 1]
     return metrics(pairs.labels, probabilities, matcher.threshold)

@@ -1,11 +1,9 @@
 """The models that a run's exported finalists can make, and which of them no other beats on both counts."""
 
 import json
-import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,6 @@ from numpy.typing import NDArray
 from anas.errors import AnasError
 from anas.files import write_json
 from anas.model.manifest import Manifest
-from anas.model.matcher import Matcher
 
 FRONTIER_FILE = "frontier.json"
 
@@ -36,15 +33,6 @@ class Option:
             "log_loss": self.log_loss,
             "latency_ms": round(1000 * self.latency, 3),
         }
-
-
-def measure_latency(matcher: Matcher, pairs: Sequence[Sequence[str]]) -> float:
-    seconds = []
-    for pair in pairs:
-        started = time.perf_counter()
-        matcher.predict_proba([pair])
-        seconds.append(time.perf_counter() - started)
-    return median(seconds)
 
 
 def frontier_of(options: Sequence[Option], chosen: Option) -> list[Option]:

@@ -1,10 +1,11 @@
 """Find the best matches in an index for one text, or for every row of a table."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from anas.collection import storage
 from anas.collection.index import Index
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
@@ -39,15 +40,29 @@ def query_table(
     found = read_texts(source, options)
     for line in found.unusable.describe():
         log.warning(f"{found.table.name}: no matches for {line}.")
-    return _answer(index, _queries(found, index), top, output)
+    return _answer(index, _queries(found, _own_ids(found, index, path)), top, output)
 
 
-def _queries(found: Texts, index: Index) -> Iterator[_Query]:
-    for row, (id, text) in enumerate(zip(found.ids, found.texts, strict=True)):
-        if text:
-            # Another file has the same row numbers, so a number alone does not show that a row is indexed.
-            is_indexed = found.id_column is not None or index.text_of(id) == text
-            yield _Query(found.id_cell(row), text, id if is_indexed else None)
+def _queries(found: Texts, own_ids: Sequence[str | None]) -> Iterator[_Query]:
+    return (_Query(found.id_cell(row), text, own_ids[row]) for row, text in enumerate(found.texts) if text)
+
+
+def _own_ids(found: Texts, index: Index, path: Path) -> Sequence[str | None]:
+    """What each row is called in the index, if it is there."""
+    if found.id_column is not None:
+        return found.ids
+    # Another file has the same row numbers, so a number alone does not show that a row is indexed.
+    numbered = [
+        id if index.text_of(id) == text else None for id, text in zip(found.ids, found.texts, strict=True)
+    ]
+    contents = storage.read(path)
+    ids = dict(zip(contents.texts, contents.ids, strict=True))
+    was_added = len(found.texts) > 1 and all(text in ids for text in found.texts if text)
+    return (
+        [id or ids.get(text) for id, text in zip(numbered, found.texts, strict=True)]
+        if was_added
+        else numbered
+    )
 
 
 def _answer(index: Index, queries: Iterable[_Query], top: int, output: Output) -> dict[str, int | str]:

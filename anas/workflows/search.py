@@ -1,6 +1,5 @@
 """`anas search`: from labelled pairs to a run folder with a model in it."""
 
-import json
 import logging
 import math
 from collections import Counter
@@ -12,6 +11,7 @@ from typing import Any
 from anas.clock import Stopwatch, format_duration
 from anas.errors import AnasError
 from anas.files import write_json
+from anas.model.manifest import Manifest
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
@@ -25,6 +25,8 @@ from anas.workers import Workers, open_workers
 from anas.workflows.dataset import Dataset, DataSettings
 from anas.workflows.delivery import Delivery, seconds_for_each_member
 from anas.workflows.encoding import Encoded
+from anas.workflows.report import write_report
+from anas.workflows.rivals import Rivals
 from anas.workflows.search_settings import SearchSettings, check_resumable, check_time, with_starters
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,9 @@ DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
 DISTILLING_SHARE = 0.15
 """Of the time limit, set aside under --max-latency."""
+RIVALS_SHARE, LEAST_FOR_RIVALS, MOST_FOR_RIVALS = 0.08, 8, 90
+"""Of the time limit, for the baselines and the paper's network; and the bounds in seconds."""
+REPORT_SECONDS = 4
 
 
 def search(
@@ -44,12 +49,12 @@ def search(
     show: Callable[[Progress], None],
 ) -> dict[str, Any]:
     """Run or resume a search, and return its summary. Ctrl-C first saves the best model so far."""
-    space = settings.load_space()
+    space, stored = settings.load_space(), run.read_settings()
     # Opened first, so that workers load TensorFlow while the pairs are read.
     with open_workers(count=settings.workers, device=settings.device, cluster=settings.cluster) as workers:
         dataset = Dataset.read(data, clock)
         _check_enough_time(settings.time, dataset)
-        encoded = _encode(dataset, space, settings.time, clock)
+        encoded = _encode(dataset, space, settings, stored, clock)
         strategy = make_strategy(
             settings.strategy,
             with_starters(space, encoded.corpus),
@@ -60,21 +65,26 @@ def search(
         with run.locked(resume=settings.resume):
             task = _Search(run, settings, dataset, encoded, strategy, workers, clock)
             journal = task.open_journal(space)
-            if journal.ended and run.summary.exists() and run.model.exists():
+            if journal.ended and run.model.exists() and (summary := run.read_summary()):
                 log.info(f"The search in {run.path} is finished. A longer --time extends it.")
-                return {**json.loads(run.summary.read_bytes()), "run": str(run.path)}
+                return summary
             encoded.corpus.save(run.corpus)
             workers.share(run.corpus)
             try:
-                return task.finish(journal, show)
+                summary = task.finish(journal, show)
             except KeyboardInterrupt:
                 task.save_best_so_far()
                 raise
+            return task.present(summary) if settings.presented else summary
 
 
-def _encode(dataset: Dataset, space: Space, seconds: float, clock: Stopwatch) -> Encoded:
+def _encode(
+    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
+) -> Encoded:
     if space.base == "wide":
-        encoder = dataset.open_encoder(clock, seconds)
+        # What `auto` once declined stays declined, though the run is given more time.
+        declined = stored and dataset.settings.encoder == "auto" and not stored.get("encoder")
+        encoder = None if declined else dataset.open_encoder(clock, settings.time, settings.goals.max_latency)
         return dataset.with_folds_if_small(dataset.encode(clock, wide=True, encoder=encoder))
     if dataset.settings.encoder not in ("auto", "none"):
         raise AnasError("the paper's networks have no use for --encoder. Leave it out, or use --space wide.")
@@ -114,7 +124,7 @@ class _Search:
             )
         self.clock.add(journal.elapsed)
         if journal.limit != limit:
-            run.write_settings(wanted | {"time": format_duration(limit), "given": self.dataset.given()})
+            run.write_settings(wanted | {"time": format_duration(limit), **self.dataset.provenance()})
             write_json(run.space, space.to_dict())
             journal.open_round(limit, self.clock())
         return journal
@@ -126,12 +136,15 @@ class _Search:
         most_members = 1 if settings.preset else max(2 if space.starters else 1, int(affordable))
         distils = settings.goals.max_latency and math.isfinite(settings.time) and not len(corpus.folds)
         distilling = DISTILLING_SHARE * settings.time if distils else None
+        closing = most_members * each + (distilling + each if distilling else 0)
+        if settings.presented and math.isfinite(settings.time):
+            closing += REPORT_SECONDS + self._seconds_for_rivals()
         scheduler = Scheduler(
             strategy=self.strategy,
             ladder=settings.ladder(corpus, space, self.workers.size),
             journal=journal,
             clock=self.clock,
-            deadline=settings.time - most_members * each - (distilling + each if distilling else 0),
+            deadline=settings.time - closing,
             seed=self.dataset.settings.seed,
         )
         log.info(f"Searching in {self.run.path} with {self.workers.description}.")
@@ -163,14 +176,36 @@ class _Search:
         journal.end(self.clock())
         return summary
 
+    def present(self, summary: dict[str, Any]) -> dict[str, Any]:
+        """Set the finished model beside its rivals, and write the report."""
+        left = self.settings.time - self.clock() - REPORT_SECONDS
+        if (seconds := min(left, self._seconds_for_rivals())) >= LEAST_FOR_RIVALS * 0.75:
+            log.info("The model is saved. Training the baselines and the paper's network, to compare.")
+            rivals = Rivals(self.dataset, self.encoded.featurizer, self.settings.goals)
+            # Without a time limit, the clock decides nothing.
+            training = left if math.isinf(left) else max(1, seconds - seconds_for_each_member(self.dataset))
+            summary["baselines"] = rivals.within(training, self.workers, self.settings.epochs)
+            write_json(self.run.summary, summary := summary | {"seconds": round(self.clock(), 1)})
+        write_report(self.run)
+        return summary
+
+    def _seconds_for_rivals(self) -> float:
+        seconds = RIVALS_SHARE * self.settings.time
+        wanted = (
+            self.settings.baselines and self.strategy.space.base == "wide" and seconds >= LEAST_FOR_RIVALS
+        )
+        return min(seconds, MOST_FOR_RIVALS) if wanted else 0
+
     def save_best_so_far(self) -> None:
         # The interruption may have come halfway through an update, so only the disk is trusted.
         journal = Journal(self.run.journal)
         self.workers.cancel()
         self._write_trials(journal)
         leaders = Standings(journal).leaders()
-        delivered = self.run.summary.exists() and all(trial.number < journal.round_start for trial in leaders)
-        if leaders and not delivered:
+        # One network, picked in haste, must not replace a finished model.
+        model = self.run.model
+        delivered = model.exists() and (self.run.summary.exists() or len(Manifest.load(model).members) > 1)
+        if leaders and not delivered and self.settings.presented:
             log.info("Stopping. Saving the best model so far; press Ctrl-C again to skip that.")
             self._delivery().deliver(leaders, most_members=1)
             log.info(f"The best model so far is in {self.run.path}.")

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from anas.blueprint import Blueprint
+from anas.blueprint import PAPER_EPOCHS, Blueprint
 from anas.clock import format_duration
 from anas.errors import AnasError
 from anas.evaluation import auc_standard_error
@@ -30,7 +30,7 @@ class SearchSettings:
     """Seconds; infinite for no limit."""
     goals: Goals = field(default_factory=Goals)
     candidates: int = 2000
-    epochs: int = 50
+    epochs: int = PAPER_EPOCHS
     space: str = "wide"
     strategy: str = "guided"
     predictor: str = "svm"
@@ -39,8 +39,15 @@ class SearchSettings:
     workers: int | None = None
     device: str = "auto"
     cluster: str | None = None
+    baselines: bool = True
+    presented: bool = True
+    """Whether anybody will see the run folder."""
 
     def __post_init__(self) -> None:
+        if min(self.candidates, self.epochs) < 1:
+            raise AnasError(
+                f"candidates and epochs must be 1 or more, but are {self.candidates} and {self.epochs}."
+            )
         if self.preset and self.strategy != "grid-random":
             raise AnasError(f"--preset paper searches by grid-random, so it cannot use {self.strategy}.")
 

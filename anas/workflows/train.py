@@ -1,40 +1,30 @@
 """`anas train`: one blueprint, or those of a model, trained in this process."""
 
-import json
 import logging
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from anas.blueprint import Blueprint
+from anas.blueprint import PAPER_EPOCHS
 from anas.clock import Stopwatch
 from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder
 from anas.files import write_json
 from anas.jobs import Budget, Job, Result, Training
-from anas.model.manifest import Manifest
-from anas.model.matcher import opening
-from anas.network.work import perform
+from anas.network.work import backend_name, check_backend, device_names, perform
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
+from anas.search.ladder import batch_for
 from anas.workers import use_device
+from anas.workflows.config import Config, load_config
 from anas.workflows.dataset import Dataset, DataSettings
 from anas.workflows.delivery import Delivery
 from anas.workflows.goals import Goals
 
 log = logging.getLogger(__name__)
-
-USUAL_EPOCHS = 50
-
-
-@dataclass(frozen=True)
-class Config:
-    blueprints: list[Blueprint]
-    model: Path | None = None
-    """The model folder that they come from."""
 
 
 def train(
@@ -53,10 +43,15 @@ def train(
     run = RunFolder.choose(out)
     found = load_config(config)
     blueprints = [replace(each, batch_size=batch_size or each.batch_size) for each in found.blueprints]
-    use_device(device)
+    check_backend()
+    use_device(device, backend_name())
     dataset = Dataset.read(data, clock)
-    wide = any(each.shared_encoder or each.reads_overlap or each.reads_in_context for each in blueprints)
-    encoded = dataset.encode(clock, wide=wide, encoder=_encoder(found, dataset, clock))
+    encoded = dataset.encode(clock, wide=found.wide, encoder=_encoder(found, dataset, clock))
+    if found.model and found.wide:
+        encoded = dataset.with_folds_if_small(encoded)
+    place = device_names()[-1].partition(":")[0].upper()
+    if device == "gpu" and place != "GPU":
+        raise AnasError(f"--device gpu: {backend_name()} cannot use the GPU. Install its CUDA build.")
     training_pairs = len(encoded.corpus.train)
 
     def perform_all(jobs: Sequence[Job]) -> list[Result]:
@@ -68,15 +63,21 @@ def train(
             "epochs": epochs,
             "blueprints": [each.to_dict() for each in blueprints],
         }
-        run.write_settings(settings | dataset.describe(encoded) | {"given": dataset.given()})
+        run.write_settings(settings | dataset.describe(encoded) | dataset.provenance())
         encoded.corpus.save(run.corpus)
         journal = Journal(run.journal)
         journal.open_round(math.inf, clock())
         for number, blueprint in enumerate(blueprints):
-            own_epochs = epochs or blueprint.epochs or USUAL_EPOCHS
+            own_epochs = epochs or blueprint.epochs or PAPER_EPOCHS
             which = f"network {number + 1} of {len(blueprints)} " * (len(blueprints) > 1)
-            log.info(f"Training {which}in {run.path}: {own_epochs} epochs of {training_pairs:,} pairs.")
+            log.info(
+                f"Training {which}in {run.path}, on the {place}: "
+                f"{own_epochs} epochs of {training_pairs:,} pairs."
+            )
             budget = Budget(pairs=own_epochs * training_pairs)
+            if found.model and not batch_size:
+                # As in the search that found it, or little data would leave too few steps.
+                budget = replace(budget, batch_size=min(blueprint.batch_size, batch_for(budget.pairs)))
             trial = journal.start(
                 0, Training(blueprint=blueprint, budget=budget, seed=data.seed + number), clock()
             )
@@ -92,6 +93,14 @@ def train(
 
         trials = sorted(journal.trials, key=lambda trial: -trial.score)
         delivery = Delivery(run, dataset, encoded, goals, perform_all)
+        if backend_name() == "jax":
+            from anas.network.keras_scorer import KerasScorer
+
+            delivery.scorer = KerasScorer
+            log.warning(
+                "JAX has no ONNX exporter, so the model cannot predict yet. Where TensorFlow is installed, "
+                f"complete it with: anas export {run.path} --out DIR"
+            )
         outcome = delivery.deliver(trials, most_members=len(trials)) | delivery.figures()
         history = trials[0].result.history if trials[0].result else []
         summary = {"run": str(run.path), "seconds": round(clock(), 1), "history": history, **outcome}
@@ -109,26 +118,3 @@ def _encoder(config: Config, dataset: Dataset, clock: Stopwatch) -> SentenceEnco
     if dataset.settings.encoder not in ("auto", "none"):
         raise AnasError('this blueprint has no use for --encoder. Set "overlap" or "sentence_vectors" in it.')
     return None
-
-
-def load_config(config: str) -> Config:
-    """`paper`, a JSON file of blueprint fields, or a model, whose members are all taken."""
-    path = Path(config)
-    if config == "paper" and not path.is_file():
-        return Config([Blueprint()])
-    if path.is_dir():
-        with opening(path) as folder:
-            return Config(
-                [Blueprint.from_dict(each.blueprint) for each in Manifest.load(folder).members], folder
-            )
-    if not path.exists():
-        raise AnasError(f"{config}: no such file. --config takes paper, a JSON file or a model.")
-    try:
-        values = json.loads(path.read_bytes())
-        if not isinstance(values, dict):
-            raise AnasError('it must hold one JSON object, like {"blocks": 4, "units": 200}.')
-        return Config([Blueprint.from_dict(values)])
-    except ValueError as error:
-        raise AnasError(f"{config} is not valid JSON: {error}.") from None
-    except AnasError as error:
-        raise AnasError(f"{config}: {error}") from None

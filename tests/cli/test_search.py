@@ -18,7 +18,7 @@ from anas.data.pairs import read_pairs
 from anas.data.splits import split_pairs
 from anas.search.space import load_space
 from anas.search.strategies import STRATEGIES
-from anas.workflows.train import load_config
+from anas.workflows.config import load_config
 from tests.searching import Search
 
 
@@ -54,7 +54,7 @@ def test_the_run_folder(finished_search):
     run = finished_search.run
     assert {path.name for path in run.iterdir()} - {".lock"} == {
         *("settings.json", "space.json", "journal.jsonl", "trials.csv", "summary.json", "best.json"),
-        *("checkpoints", "finalists", "model"),
+        *("answers.json", "report.html", "checkpoints", "finalists", "model"),
     }
     best = Blueprint(**finished_search.summary["best"])
     assert load_config(str(run / "best.json")).blueprints[0] == load_config(str(run)).blueprints[0] == best

@@ -9,6 +9,7 @@ from anas.jobs import Trained
 from anas.network import fused, plain
 from anas.network.builder import Network
 from anas.network.checkpoint import restored
+from anas.network.feed import Step
 from anas.network.layers import Pass
 from anas.network.learner import Learner
 from benchmarks.literal import literal_network
@@ -59,7 +60,9 @@ def test_a_shared_trace_trains_like_keras_at_any_width(corpus, units):
     for rows in np.split(corpus.train[:300], 3):
         literal.reset_metrics()
         expected = literal.train_on_batch(padded(corpus, rows), rows[:, 2])
-        assert learner.step(corpus.batch(rows), rows[:, 2], 0.001) == pytest.approx(expected, abs=1e-3)
+        assert learner.train([Step(corpus.batch(rows), rows[:, 2], 0.001)]) == pytest.approx(
+            expected, abs=1e-3
+        )
 
     expected = np.asarray(literal(padded(corpus, corpus.validation)))[:, 0]
     batch = corpus.batch(corpus.validation)

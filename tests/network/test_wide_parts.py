@@ -7,7 +7,7 @@ from anas.jobs import Budget, Training
 from anas.network import fused, plain
 from anas.network.builder import Network
 from anas.network.layers import Pass
-from anas.network.muon import direction
+from anas.network.optimizers import orthogonalised
 from tests.network.blueprints import ALIGNER, AVERAGER, UNSHARED
 
 VARIANTS = [ALIGNER, ALIGNER | UNSHARED, AVERAGER]
@@ -57,7 +57,7 @@ def test_the_parts_learn(run, fields):
 def test_muon_evens_out_the_singular_values():
     random = np.random.default_rng(0)
     matrix = random.normal(size=(100, 10)) * np.geomspace(1, 30, 10)
-    moved = np.asarray(direction(tf.constant(matrix, tf.float32)))
+    moved = np.asarray(orthogonalised(tf.constant(matrix, tf.float32)))
     values = np.linalg.svd(moved, compute_uv=False)
     assert values.max() < 2 * values.min()
     assert np.sqrt(np.mean(moved**2)) == pytest.approx(0.2, rel=0.3)

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from anas.blueprint import Blueprint
 from anas.features.batches import make_batch
 from anas.jobs import Budget, Distillation, Export, Trained, Training
-from anas.model.scorer import Scorer
+from anas.model.scorer import OnnxScorer
 from anas.network.checkpoint import restored
 from anas.network.learner import _Graphs
 from anas.network.protocols import train
@@ -68,7 +68,7 @@ def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, f
     assert exported.error is None
     for suffix, content in exported.files.items():
         (tmp_path / f"member{suffix}").write_bytes(content)
-    scorer, ranks = Scorer(tmp_path, "member"), corpus.texts.ranks
+    scorer, ranks = OnnxScorer(tmp_path, "member"), corpus.texts.ranks
     words = scorer.table.lookup(ranks, corpus.table[ranks == 0])
 
     def score(pairs):
@@ -83,8 +83,8 @@ def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, f
     assert np.allclose(score(corpus.validation[:, 1::-1]), trained.logits, atol=1e-4) == symmetric
 
 
-def test_the_path_that_a_gpu_takes_learns_too(run, monkeypatch):
-    monkeypatch.setattr("tensorflow.config.list_logical_devices", lambda kind: [kind])
+def test_the_path_of_short_trainings_on_a_gpu_learns_too(run, monkeypatch):
+    monkeypatch.setattr("anas.network.learner.on_gpu", lambda: True)
     monkeypatch.setattr("anas.network.learner._graphs", _Graphs)
     monkeypatch.delattr("anas.network.fused.finish_block")
     assert run(training(Budget(pairs=4000), schedule="linear")).score > 0.95

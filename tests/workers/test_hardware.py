@@ -37,7 +37,7 @@ def test_a_container_limit_caps_the_memory(tmp_path, membership, files):
 @pytest.fixture
 def bare_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    for name in ("CUDA_VISIBLE_DEVICES", "TF_FORCE_GPU_ALLOW_GROWTH"):
+    for name in ("CUDA_VISIBLE_DEVICES", "JAX_PLATFORMS", "TF_FORCE_GPU_ALLOW_GROWTH"):
         # Set first, so that whatever a test writes there is undone.
         monkeypatch.setenv(name, "")
         monkeypatch.delenv(name)
@@ -80,5 +80,5 @@ def test_a_gpu_without_cuda_libraries_is_not_used(two_gpus, monkeypatch):
     monkeypatch.setattr(hardware, "distributions", list)
     monkeypatch.setattr(hardware, "find_library", lambda name: None)
     assert hardware.choose_gpus("auto") == []
-    with pytest.raises(AnasError, match="and-cuda"):
+    with pytest.raises(AnasError, match=r"\[gpu\]"):
         hardware.choose_gpus("gpu")

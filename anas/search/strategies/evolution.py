@@ -22,7 +22,10 @@ class Evolution(Strategy):
 
 
 def offspring(space: Space, evidence: Evidence, rng: np.random.Generator) -> list[Blueprint]:
-    return [space.blueprint(params) for params in breed(space.ranges, evidence.history, rng)]
+    """Without those that would only train a scored network again."""
+    brood = [space.blueprint(params) for params in breed(space.ranges, evidence.history, rng)]
+    known = {each.essence for each in evidence.scores}
+    return [child for child in brood if child.essence not in known]
 
 
 def most_promising(

@@ -1,0 +1,55 @@
+"""How fast one device trains a network and answers with it."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from anas.blueprint import Blueprint
+from anas.features.corpus import Corpus
+from anas.jobs import Budget, Training
+from anas.network.feed import Feed
+from anas.network.protocols import train
+from anas.network.training import equip, new_network
+from anas.timing import BATCH_SIZES, answer_seconds
+
+ANSWERS = 50
+
+
+@dataclass(frozen=True)
+class Timings:
+    """In seconds. Each includes preparing the batches, and waiting for the device's result."""
+
+    first_call: float
+    """Building, compiling and the first steps."""
+    epochs: list[float]
+    """The first one includes `first_call`. None includes validation."""
+    answers: dict[int, list[float]]
+    """By batch size."""
+
+
+def measure(device: str, blueprint: Blueprint, data: Path, epochs: int) -> Timings:
+    corpus = Corpus.load(data)
+    job = Training(blueprint=blueprint, budget=Budget(pairs=epochs * len(corpus.train)), seed=0)
+    calls: list[list[float]] = [[time.perf_counter()]]
+    with keras.device(device):
+        train(
+            job,
+            corpus,
+            beat=lambda: calls[-1].append(time.perf_counter()),
+            on_epoch=lambda _: calls.append([time.perf_counter()]),
+        )
+        feed = Feed(corpus, new_network(job, corpus.sizes), np.random.default_rng(0))
+        feed, learner = equip(feed, job.budget, momentum=0.0)
+
+        def seconds(size: int) -> list[float]:
+            pairs = list(corpus.validation[: size * ANSWERS])
+            return answer_seconds(
+                lambda rows: feed.score(learner.predict, np.array(rows)), pairs, size, ANSWERS
+            )
+
+        # The first round over the same batches compiles for their shapes.
+        answers = {size: [seconds(size), seconds(size)][1] for size in BATCH_SIZES}
+    return Timings(calls[0][1] - calls[0][0], [each[-1] - each[0] for each in calls[:-1]], answers)

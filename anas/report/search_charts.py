@@ -1,0 +1,75 @@
+"""How the search went."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.ticker import FormatStrFormatter, MaxNLocator, NullFormatter
+
+from anas.report.canvas import ACCENT, GREY, SECOND, chart
+from anas.runs.trials import Trial
+
+MOST_DOTS = 400
+MOST_LEVELS = 8
+
+
+@chart
+def score_over_time(axes: Axes, trials: Sequence[Trial]) -> None:
+    """`trials` have scores, and are in the order in which they ended."""
+    minutes = np.array([(trial.started + trial.result.seconds) / 60 for trial in trials if trial.result])
+    scores, rungs = np.array([trial.score for trial in trials]), np.array([trial.rung for trial in trials])
+    levels = np.unique(rungs)
+    for rung, shade in zip(levels, np.linspace(0.9, 0.4, len(levels))[::-1], strict=True):
+        rows = _some(np.flatnonzero(rungs == rung))
+        axes.plot(
+            minutes[rows], scores[rows], "o", ms=3.5, color=colormaps["BuGn"](shade), label=f"rung {rung + 1}"
+        )
+    order = minutes.argsort()
+    axes.step(
+        minutes[order], np.maximum.accumulate(scores[order]), where="post", color=SECOND, lw=1.2, label="best"
+    )
+    axes.set(xlabel="minutes", ylabel="validation AUC", xlim=(0, None))
+    axes.legend(loc="lower right", fontsize=8)
+
+
+@chart
+def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool) -> None:
+    values, scores = [getattr(t.blueprint, field) for t in trials], np.array([t.score for t in trials])
+    levels, shown = sorted(set(values)), _some(np.arange(len(trials)))
+    discrete = len(levels) <= MOST_LEVELS or field == "blocks"
+    places = np.array([levels.index(value) for value in values] if discrete else values)
+    jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(shown)) * discrete
+    axes.plot(places[shown] + jitter, scores[shown], "o", ms=3.5, alpha=0.45, mew=0, color=ACCENT)
+    axes.set(xlabel=field.replace("_", " "), ylabel="validation AUC")
+    if discrete:
+        ticks = np.arange(len(levels))
+        medians = [np.median(scores[places == tick]) for tick in ticks]
+        axes.hlines(medians, ticks - 0.35, ticks + 0.35, color=SECOND, lw=1.6)
+        step = 1 + len(levels) // 12
+        axes.set_xticks(ticks[::step], [_label(level) for level in levels[::step]])
+        axes.grid(visible=False, axis="x")
+    elif log_scale:
+        axes.set_xscale("log")
+        axes.xaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
+
+
+@chart
+def loss_curves(axes: Axes, history: Sequence[dict[str, float]]) -> None:
+    epochs = [each["epoch"] for each in history]
+    for name, label, color in [("loss", "training", GREY), ("validation_log_loss", "validation", ACCENT)]:
+        axes.plot(epochs, [each[name] for each in history], "o-", ms=3.5, color=color, label=label)
+    axes.set(xlabel="epoch", ylabel="log loss")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend()
+
+
+def _some(rows: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    return rows[:: 1 + len(rows) // MOST_DOTS]
+
+
+def _label(level: object) -> str:
+    if isinstance(level, bool):
+        return "yes" if level else "no"
+    return f"{level:.2g}" if isinstance(level, float) else str(level)

@@ -1,0 +1,74 @@
+"""`anas baselines`: a random forest, a GBDT and an SVM on the split of a search."""
+
+import logging
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from anas.baselines.learners import LEARNERS
+from anas.clock import Stopwatch
+from anas.data.options import ReadOptions
+from anas.errors import AnasError
+from anas.features.featurizer import Featurizer
+from anas.files import write_json
+from anas.model.matcher import opening
+from anas.runs.folder import RunFolder
+from anas.workers.hardware import usable_cores
+from anas.workflows.dataset import Dataset, DataSettings
+from anas.workflows.goals import Goals
+from anas.workflows.report import write_report
+from anas.workflows.rivals import Rivals, Row
+
+log = logging.getLogger(__name__)
+
+
+def baselines(data: DataSettings, features: str) -> dict[str, Row | None]:
+    """By learner; None for one that cannot run here."""
+    clock = Stopwatch()
+    dataset = Dataset.read(data, clock)
+    return _fit(Rivals(dataset, dataset.encode(clock, wide=True).featurizer, Goals()), features)
+
+
+def baselines_of_run(
+    path: Path, data: str | None, reading: ReadOptions, features: str
+) -> dict[str, Row | None]:
+    """With the run's split, vectors and goals. The rows join its summary and its report."""
+    run = RunFolder(path)
+    settings, summary = run.read_settings(), run.read_summary()
+    if not settings or not summary:
+        raise AnasError(f"--run takes the folder of a finished run, which {path} is not.")
+    dataset = Dataset.read(_data_of(settings, data, reading), Stopwatch())
+    if dataset.digest != settings["data"]:
+        raise AnasError(
+            f"{dataset.settings.data} does not hold the pairs and labels that {path} was made from."
+        )
+    with opening(path) as folder:
+        featurizer = Featurizer.load(folder)
+    goals = Goals(metric=settings.get("metric"), min_precision=settings.get("min_precision"))
+    with run.locked(resume=True):
+        found = _fit(Rivals(dataset, featurizer, goals), features)
+        rows = [*summary.get("baselines", []), *filter(None, found.values())]
+        summary["baselines"] = list({(row["model"], row["features"]): row for row in rows}.values())
+        write_json(run.summary, summary)
+    write_report(run)
+    return found
+
+
+def _data_of(settings: dict[str, Any], data: str | None, reading: ReadOptions) -> DataSettings:
+    given = settings["given"]
+    if reading == ReadOptions():
+        reading = replace(reading, **{field.name: given[field.name] for field in fields(reading)})
+    return DataSettings(
+        data=data or given["data"],
+        reading=reading,
+        **{name: given[name] for name in ("validation", "test")},
+        **{name: settings[name] for name in ("split", "seed")},
+    )
+
+
+def _fit(rivals: Rivals, features: str) -> dict[str, Row | None]:
+    found: dict[str, Row | None] = dict.fromkeys(LEARNERS)
+    for row in rivals.baselines(features, usable_cores()):
+        log.info(f"Fitted the {row['model']} in {row['fit_seconds']} s.")
+        found[row["model"]] = row
+    return found

@@ -1,0 +1,64 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+from anas import AnasError
+from anas.data.pairs import Pairs
+from anas.report.answers import digest_answers
+from anas.runs.folder import RunFolder
+from anas.workflows.report import write_report
+
+MARKUP = '<img src=x onerror="document.title=1"></p>{{ 7 * 7 }} &amp; ' + "w" * 200
+TEST = Pairs([MARKUP, "b", "c", "d", "e"], ["\ud800", "g", "h", "i", "j" * 999], np.array([0, 0, 1, 1, 1]))
+ANSWERS = digest_answers(TEST, np.array([0.95, 0.2, 0.9, 0.4, 0.01]), threshold=0.45)
+
+
+@pytest.fixture
+def run(finished_search, tmp_path):
+    return RunFolder(shutil.copytree(finished_search.run, tmp_path / "run"))
+
+
+def test_the_digest_of_answers():
+    assert ANSWERS["confusion"] == [[1, 2], [1, 1]]
+    assert [(each["label"], each["probability"]) for each in ANSWERS["mistakes"]] == [
+        (0, 0.95),
+        (1, 0.01),
+        (1, 0.4),
+    ]
+    assert {"threshold": 0.3, "precision": 2 / 3, "recall": 2 / 3} in ANSWERS["cuts"]
+    assert ANSWERS["calibration"][-1] == {"probability": 0.925, "rate": 0.5, "pairs": 2}
+
+
+@pytest.mark.parametrize("lines", [1, 6])
+def test_an_unfinished_run_shows_no_test_figure(run, lines):
+    run.journal.write_text("".join(run.journal.read_text().splitlines(keepends=True)[:lines]))
+    page = write_report(run).read_text(encoding="utf-8")
+    assert "unfinished" in page and "Right on" not in page
+    assert ("The leading network" in page) == (lines > 1)
+
+
+def test_a_training_has_a_report_too_but_a_model_folder_has_none(trained_run, tmp_path):
+    page = write_report(RunFolder(trained_run), tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "Its training" in page and "The search" not in page
+    with pytest.raises(AnasError, match="not a run folder"):
+        write_report(RunFolder(trained_run / "model"))
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+def test_in_a_browser_it_is_whole_offline_and_text_stays_text(run, finished_search):
+    run.answers.write_text(json.dumps(ANSWERS))
+    address = write_report(run).as_uri()
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        for width in (1280, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            page.goto(address)
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert f"{finished_search.summary['test']['accuracy']:.1%}" in page.inner_text("h1")
+        assert page.inner_text(".mistake p") == MARKUP
+        drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
+        assert len(drawn) >= 8 and all(drawn)
+        assert "pairs.jsonl" in page.inner_text("main") and "skipped no rows" in page.inner_text("main")
