@@ -6,18 +6,20 @@ import platform
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from multiprocessing import get_context
 from pathlib import Path
+
+import psutil
 
 from anas.clock import Stopwatch
 from anas.data.options import ReadOptions
 from anas.files import write_json
 from anas.jobs import Budget
 from anas.network.work import perform, warm_up
-from anas.workers.hardware import usable_cores, worker_environment
+from anas.workers.hardware import processor_name, usable_cores, worker_environment
 from anas.workflows.dataset import Dataset, DataSettings
 
 RESULTS = Path(__file__).parent / "results"
@@ -43,15 +45,23 @@ def quora_corpus(vectors=GLOVE_300):
 
 
 def machine():
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     return {
-        "processor": names[0] if names else platform.processor(),
+        "processor": processor_name(),
         "cores": usable_cores(),
         "python": platform.python_version(),
         **{package: version(package) for package in ("keras", "tensorflow")},
     }
+
+
+def watch(process):
+    """Every two seconds: the resident bytes of a process and its descendants. Shared pages count in each."""
+    samples = []
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
+            samples.append(sum(member.memory_info().rss for member in family))
+        time.sleep(2)
+    return samples
 
 
 def load(name):

@@ -70,7 +70,7 @@ def threshold_on_neighbours(matcher, pairs):
     texts = questions(pairs)
     candidates, (left, right) = candidate_pairs(Vectors(texts)), ends(pairs, texts)
     near = np.isin(np.minimum(left, right) * len(texts) + np.maximum(left, right), candidates)
-    accepted = matcher.predict(zip(pairs.left, pairs.right, strict=True))
+    accepted = matcher.predict(pairs.texts())
     sample = np.divmod(np.random.default_rng(0).permutation(candidates)[:10_000], len(texts))
     scores = matcher.predict_proba([(texts[a], texts[b]) for a, b in zip(*sample, strict=True)])[:, 1]
     return {

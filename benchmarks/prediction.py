@@ -84,7 +84,7 @@ def bulk(matcher, pairs, labels, screen_at):
 def main(quora_model, paper_model):
     everything = read_pairs(data_file("quora.tsv.gz"))
     test = everything.take(np.random.default_rng(0).permutation(split_pairs(everything, 0).test))
-    pairs = list(zip(test.left, test.right, strict=True))
+    pairs = test.texts()
     quora, paper = anas.load(quora_model), anas.load(paper_model)
     encoder = SentenceEncoder.open(Path(locate_encoder("all-MiniLM-L6-v2", wanted=True)))
     texts = [text for pair in pairs[:ENCODED_PAIRS] for text in pair]

@@ -10,23 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from benchmarks.common import GLOVE_300, data_file, save
-
-
-def watch(process):
-    """Every two seconds: the resident bytes of a process and its descendants. Shared pages count in each."""
-    samples = []
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
-            samples.append(sum(member.memory_info().rss for member in family))
-        time.sleep(2)
-    return samples
+from benchmarks.common import GLOVE_300, data_file, save, watch
 
 
 def rungs(journal):

@@ -62,7 +62,7 @@ def svm(features: Array, labels: Array, seed: int, cores: int) -> Fitted:
         StandardScaler(),
         Nystroem(gamma=0.5 / features.shape[1], n_components=landmarks, random_state=seed),
         SGDClassifier(
-            alpha=1 / len(labels),
+            alpha=0.1 / len(labels),
             average=len(labels),
             max_iter=int(np.clip(1_000_000 // len(labels), 10, 50)),
             tol=None,

@@ -16,7 +16,7 @@ from anas.cli.export import export
 from anas.cli.fetch import fetch
 from anas.cli.index import index
 from anas.cli.inspect import inspect
-from anas.cli.notices import show_notices
+from anas.cli.notices import notices_shown
 from anas.cli.pairs import pairs
 from anas.cli.predict import predict
 from anas.cli.query import query
@@ -64,12 +64,12 @@ def _anas(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 on success, 2 on bad input, and, by Typer, 130 after Ctrl-C."""
-    show_notices()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal's encoding may lack characters that the user's text has.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="anas")
+        with notices_shown():
+            app(arguments, prog_name="anas")
     except AnasError as error:
         _refuse(str(error))
     except OSError as error:

@@ -16,20 +16,15 @@ class _StandardError(logging.Handler):
 _HANDLER = _StandardError()
 
 
-def show_notices() -> None:
+@contextmanager
+def notices_shown() -> Iterator[None]:
+    """Afterwards, the logging of the calling program is as it was."""
     logger = logging.getLogger("anas")
+    before = logger.level, list(logger.handlers), logger.propagate
     logger.setLevel(logging.INFO)
     logger.addHandler(_HANDLER)
     # Libraries give the root logger handlers of their own, which would print each notice again.
     logger.propagate = False
-
-
-@contextmanager
-def notices_shown() -> Iterator[None]:
-    """For a call from someone else's program, whose logging is theirs again afterwards."""
-    logger = logging.getLogger("anas")
-    before = logger.level, list(logger.handlers), logger.propagate
-    show_notices()
     try:
         yield
     finally:

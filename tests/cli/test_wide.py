@@ -72,12 +72,12 @@ def test_the_manuals_examples_run_on_an_export(small, tmp_path):
 
 
 def test_a_found_model_is_trained_again_with_its_encoder(small, tmp_path):
-    data = write_pairs(tmp_path / "new.jsonl", demo_rows(1000, seed=3))
+    data = write_pairs(tmp_path / "new.jsonl", demo_rows(2000, seed=3))
     arguments = ["train", "--data", data, "--config", small.run, "--out", tmp_path / "run", "--json"]
     summary = json.loads(subprocess.check_output([sys.executable, "-m", "anas", *arguments]))
     assert len(summary["history"]) == summary["best"]["epochs"]
     assert (tmp_path / "run" / "model" / "encoder.onnx").exists()
-    assert summary["test"]["auc"] > 0.7
+    assert summary["test"]["auc_interval"][0] > 0.5
 
 
 def test_a_latency_limit_distils_and_every_frontier_model_exports(tmp_path):

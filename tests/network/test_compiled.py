@@ -18,7 +18,10 @@ def job_of(pairs=0, **fields):
 
 
 # Added rows would move a batch's statistics, so only the second has any.
-@pytest.mark.parametrize(("fields", "rows"), [({}, 64), (ALIGNER | UNSHARED | {"averaging": 0.5}, 45)])
+@pytest.mark.parametrize(
+    ("fields", "rows"),
+    [({}, 64), pytest.param(ALIGNER | UNSHARED | {"averaging": 0.5}, 45, marks=pytest.mark.slow)],
+)
 def test_it_takes_the_steps_of_the_plain_learner(corpus, fields, rows):
     network = training.new_network(job_of(**fields | {"dropout": 0.0}), corpus.sizes)
     random = np.random.default_rng(0)

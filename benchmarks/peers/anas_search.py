@@ -1,0 +1,18 @@
+"""A default `anas search`. It reads the file and makes the same split by itself."""
+
+import time
+
+import anas
+from benchmarks.accuracy import search
+from benchmarks.common import GLOVE_300, data_file
+
+
+def fit(train, validation, deadline, folder):
+    limit = f"{int(deadline - time.monotonic())}s"
+    summary = search(folder / "run", data_file("quora.tsv.gz"), limit, "--embeddings", data_file(GLOVE_300))
+    matcher = anas.load(folder / "run")
+    return (
+        lambda pairs: matcher.predict_proba(pairs)[:, 1],
+        matcher.threshold,
+        summary["candidates"]["trained"],
+    )
