@@ -63,9 +63,9 @@ STARTERS = (
         epochs=4,
     ),
     # Offsets remember texts. Without them a network overfits later, and does better on new ones.
-    replace(_ALIGNER, width=128, offsets=0, epochs=7),
+    replace(_ALIGNER, width=128, offsets=0, epochs=16),
     replace(_ALIGNER, width=96, offsets=16, dropout=0.15, token_dropout=0.08, epochs=6),
-    replace(_ALIGNER, alignments=2, offsets=0, epochs=6),
+    replace(_ALIGNER, alignments=2, offsets=0, epochs=10),
 )
 """Unlike one another, since that is what an ensemble gains from. The first ones need least time."""
 

@@ -16,7 +16,7 @@ from anas.search.strategies import Evidence, Strategy
 FEWEST_TRIED, FEWEST_PROMOTED = 12, 3
 FINALISTS = 2
 """Without a time limit. With one, finalists train until it is reached."""
-SHORTEST_TURN = 0.4
+SHORTEST_TURN = 0.3
 """With less than this share of a full training, a further finalist would add nothing."""
 OVERRUN = 1.2
 """How much longer than expected a finalist may take before its schedule is squeezed."""
