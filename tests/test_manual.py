@@ -14,6 +14,7 @@ from typer.main import get_command
 
 from anas.cli import app
 from anas.data.demo import demo_rows
+from benchmarks.tables import PAGE, TABLES, filled
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -27,6 +28,12 @@ def test_every_command_has_an_example_and_a_place_in_the_reference():
         options = {option for each in command.params for option in each.opts if option.startswith("--")}
         shared = reference[reference.index("## Shared options") :]
         assert not {option for option in options if f"`{option}" not in row + shared and option not in row}
+
+
+def test_the_benchmark_tables_are_those_of_the_result_files():
+    page = PAGE.read_text(encoding="utf-8")
+    assert sorted(re.findall(r"<!-- table: (\w+)", page)) == sorted(TABLES)
+    assert filled(page) == page, "Run: python -m benchmarks.tables"
 
 
 def test_links_between_pages_lead_somewhere():

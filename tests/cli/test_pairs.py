@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from anas.cli import main
-from anas.collection.links_cells import ids_in
+from anas.collection.links_cells import ids_in, plain_id
 from anas.data.pairs import read_pairs
 from anas.data.splits import split_pairs
 
@@ -197,3 +197,8 @@ def test_a_real_export(run):
     counts = json.loads(run("pairs", *files, "--output", "pairs.xlsx", "--json")[0])
     assert (counts["tickets"], counts["links"]) == (2503, 66)
     assert len(split_pairs(read_pairs("pairs.xlsx"), seed=0).test) == counts["splits"]["test"]
+
+
+def test_case_tells_only_drawn_ids_apart():
+    assert plain_id("5003000000D8cuI") != plain_id("5003000000D8cui")
+    assert plain_id("Hadoop-12345678") == plain_id("HADOOP-12345678")

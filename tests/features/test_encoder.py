@@ -131,3 +131,17 @@ def test_the_estimate_counts_distinct_texts_up_to_the_cut():
 def test_importing_loads_neither_library():
     code = "import sys, anas.features.encoder; assert not {'onnxruntime', 'tokenizers'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_recent_texts_are_remembered_within_a_bound(folder, monkeypatch):
+    monkeypatch.setattr("anas.features.encoder.REMEMBERED_BYTES", 2000)
+    encoder, counts = SentenceEncoder.open(folder), []
+    run = encoder._run
+    monkeypatch.setattr(encoder, "_run", lambda pieces: counts.append(len(pieces)) or run(pieces))
+    first = encoder.interpret(TEXTS[:2], np.array([[0, 1]]))
+    again = encoder.interpret(TEXTS[:2], np.array([[1, 0]]))
+    assert sum(counts) == 2
+    np.testing.assert_allclose(first.likeness, again.likeness, atol=1e-6)
+    encoder.encode(TEXTS[4:14])
+    encoder.encode(TEXTS[:2])
+    assert sum(counts) == 14

@@ -97,3 +97,21 @@ def test_cross_validation_stops_when_gains_are_within_the_noise(tmp_path, gain, 
     scheduler = search(tmp_path, 100, ladder, SMALL_DATA_STARTERS, lambda each: float(next(scores)))
     assert (scheduler.journal.elapsed < 50) == stops_early
     assert len(scheduler.journal.trials) > 2 * len(SMALL_DATA_STARTERS)
+
+
+def test_no_offspring_differs_only_in_parts_that_it_does_not_have(tmp_path):
+    ladder = CrossValidation.of(2000, 50, cost, SMALL_DATA_STARTERS, noise=0.0)
+    scheduler = search(tmp_path, 30, ladder, SMALL_DATA_STARTERS, lambda each: 0.9 - each.width / 1000)
+    linear = [trial.blueprint for trial in scheduler.journal.trials if trial.blueprint.width == 0]
+    assert len(linear) > 15 and len({each.essence for each in linear}) >= len(linear) - 2
+    assert linear[0].essence == replace(linear[0], alignments=3, units=9).essence
+
+
+def test_a_resumed_finalist_keeps_its_turn_as_far_as_the_deadline_allows(tmp_path):
+    ladder = WideLadder.of(PAIRS, 50, cost, STARTERS, 3600)
+    scheduler = search(tmp_path, 1800, ladder, STARTERS, lambda each: 0.9)
+    trial = next(each for each in scheduler.journal.trials if each.rung == ladder.final)
+    scheduler.clock = lambda: trial.started + trial.job.budget.seconds
+    assert scheduler.job_to_resume(trial) == trial.job
+    scheduler.clock = lambda: 1750
+    assert scheduler.job_to_resume(trial).budget.seconds == pytest.approx(48)

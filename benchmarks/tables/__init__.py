@@ -1,0 +1,25 @@
+"""The tables of docs/benchmarks.md, made from the result files. To bring the page up to date:
+
+python -m benchmarks.tables
+"""
+
+import re
+from pathlib import Path
+
+from benchmarks.tables import accuracy, plumbing, searching, using
+
+PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+TABLES = {
+    table.__name__: table for module in (accuracy, plumbing, searching, using) for table in module.TABLES
+}
+
+
+def filled(page):
+    """A table is a function that yields its header and its rows. It follows a comment with its name."""
+
+    def table(marker):
+        header, *rows = TABLES[marker[1]]()
+        lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows)]
+        return f"<!-- table: {marker[1]} -->\n\n" + "\n".join(lines) + "\n"
+
+    return re.sub(r"<!-- table: (\w+) -->\n(?:\n(?:\|.*\n)+)?", table, page)

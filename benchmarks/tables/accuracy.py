@@ -1,0 +1,109 @@
+"""How good the models are, and their rivals."""
+
+from anas.wording import comparison
+from benchmarks.common import load
+from benchmarks.tables.cells import by_batch, percent, with_interval
+
+PUBLISHED = {
+    "forest": ("Random forest", "94.6%", "74.5%", "110 / 115 / 270"),
+    "gbdt": ("GBDT", "98.4%", "77.1%", "3 / 3 / 9"),
+    "svm": ("SVM", "78.8%", "68.0%", "95 / 98 / 250"),
+}
+
+
+def quora():
+    yield (
+        "",
+        "Test (95% interval)",
+        "Unseen",
+        "Calibration error",
+        "Networks",
+        "Seconds",
+        "Share of the cores",
+    )
+    for name, title in {
+        "quora-30m": "`--time 30m`",
+        "starters-30m": "No search: the starters for 30 minutes",
+        "quora-5m": "`--time 5m`",
+        "quora-5m-corpus": "`--time 5m --embeddings corpus`",
+    }.items():
+        run = load("accuracy")[name]
+        test, cores = run["test"], f"{run['own_share_of_cpu']:.0%}"
+        figures = with_interval(test), percent(run["unseen"]["accuracy"]), f"{test['calibration_error']:.3f}"
+        yield title, *figures, run["members"], f"{run['wall_seconds']:,}", cores
+
+
+def quora_effort():
+    yield "", "Candidates trained", "Share of training spent on new blueprints", "Finalists that were new"
+    for limit in ("30m", "5m"):
+        run = load("accuracy")[f"quora-{limit}"]
+        new = f"{sum(not each['starter'] for each in run['finalists'])} of {len(run['finalists'])}"
+        yield f"`--time {limit}`", run["candidates"]["trained"], f"{run['share_on_new_blueprints']:.0%}", new
+
+
+def closing_table():
+    yield "", "Test", "Unseen", "F1", "Training"
+    yield from comparison(load("accuracy")["quora-30m"])
+
+
+def small_sets():
+    yield "", "Test pairs", "Accuracy", "Majority", "The encoder's cosine", "Seconds a search"
+    for name, title in {
+        "mrpc": "MRPC",
+        "medical": "Medical questions",
+        "chinese": "Chinese STS",
+        "paws": "PAWS",
+    }.items():
+        run = load("accuracy")[name]
+        folds = run.get("folds", [run])
+        pairs = sum(fold["test"]["pairs"] for fold in folds)
+        accuracy, majority = (
+            percent(sum(fold["test"][key] * fold["test"]["pairs"] for fold in folds) / pairs)
+            for key in ("accuracy", "majority")
+        )
+        cosine = percent(run["cosine"]) if "cosine" in run else ""
+        yield title, f"{pairs:,}", accuracy, majority, cosine, round(run["wall_seconds"] / len(folds))
+
+
+def baselines():
+    yield "", "Features", "Train", "Test", "Unseen", "Fit, s", "1 / 10 / 100 pairs, ms"
+    for name, (title, train, test, latency) in PUBLISHED.items():
+        yield title, "Published", train, test, "", "", latency
+        for kind in ("paper", "engineered"):
+            row = load("commands")[kind][name]
+            accuracies = (percent(row[part]["accuracy"]) for part in ("train", "test", "unseen"))
+            yield "", f"`{kind}`", *accuracies, round(row["fit_seconds"]), by_batch(row["latency_ms"])
+
+
+def baseline_times():
+    yield "`anas baselines`", "The whole command, s"
+    yield from (
+        (f"`--features {kind}`", load("commands")[kind]["wall_seconds"]) for kind in ("paper", "engineered")
+    )
+
+
+def peers():
+    yield (
+        "",
+        "Test (95% interval)",
+        "Unseen",
+        "Candidates",
+        "Seconds",
+        "Peak memory, GB",
+        "1 / 10 / 100 pairs, ms",
+    )
+    for name, title in {
+        "anas_search": "anas",
+        "cross_encoder": "all-MiniLM-L6-v2, fine-tuned as a cross-encoder",
+        "cosine": "all-MiniLM-L6-v2, cosine",
+        "hyperband": "KerasTuner's Hyperband",
+        "auto_keras": "AutoKeras",
+    }.items():
+        if peer := load("peers").get(name):
+            costs = peer["candidates"], peer["seconds"], peer["peak_gb"], by_batch(peer["latency_ms"])
+            yield title, with_interval(peer["test"]), percent(peer["unseen"]["accuracy"]), *costs
+        else:
+            yield title, "Not measured", *[""] * 5
+
+
+TABLES = quora, quora_effort, closing_table, small_sets, baselines, baseline_times, peers

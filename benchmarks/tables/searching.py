@@ -1,0 +1,96 @@
+"""The two papers' methods."""
+
+from benchmarks.common import load
+from benchmarks.tables.cells import by_batch, percent, with_interval
+
+
+def paper_space():
+    runs = [load(f"search_grid-random_{limit}") for limit in ("30m", "60m")]
+    yield "", "`--time 30m`", "`--time 60m`", "The ANAS paper"
+    for title, cell, published in [
+        ("Wall time", lambda run: f"{run['wall_seconds']:,} s", "Over 60 hours on a GPU"),
+        (
+            "Generated, trained, failed",
+            lambda run: " / ".join(map(str, run["candidates"].values())),
+            "2000, each in full",
+        ),
+        ("Depths trained", lambda run: run["depths_trained"], 20),
+        ("Test accuracy (95% interval)", lambda run: with_interval(run["test"]), "81.8%"),
+        ("Validation accuracy", lambda run: percent(run["validation"]["accuracy"]), "81.85%"),
+        ("Networks in the model", lambda run: run["members"], 1),
+        ("Peak memory in each quarter, GB", lambda run: ", ".join(map(str, run["peak_gb_by_quarter"])), ""),
+        ("Run folder", lambda run: f"{run['folder_mb']} MB", ""),
+        ("Seconds a candidate on the first rung", lambda run: run["rungs"][0]["mean_seconds"], ""),
+        (
+            "Of those, outside the training steps",
+            lambda run: run["rungs"][0]["mean_seconds_outside_steps"],
+            "",
+        ),
+        ("Share of the cores", lambda run: f"{run['own_cpu_seconds'] / run['machine_cpu_seconds']:.0%}", ""),
+    ]:
+        yield title, *map(cell, runs), published
+
+
+def throughput():
+    found = load("throughput")
+    yield "`--config paper`, both cores, batch preparation included", "Pairs a second, median of 3"
+    yield "Stock Keras layers", f"{found['literal']:,}"
+    yield "anas", f"{found['fast']:,}, or **{found['ratio']} times**"
+
+
+def devices():
+    found = load("commands")["devices"]
+    yield "`--config paper`", "Compiling, s", "An epoch, s", "50 epochs, s", "Keras: 1 / 10 / 100 pairs, ms"
+    for row in found["devices"]:
+        epoch = "{:.1f} ({:.1f} to {:.1f})".format(row["epoch_seconds"], *row["epoch_seconds_range"])
+        whole = f"{row['training_seconds']:,.0f}" + ", projected" * row["training_is_projected"]
+        yield (
+            f"anas, {row['device'].upper()}",
+            row["compile_seconds"],
+            epoch,
+            whole,
+            by_batch(row["latency_ms"]),
+        )
+    yield "Published, CPU", "", 54.7, "2,735", "17 / 17 / 39"
+    yield "Published, GPU", "", 4.04, 202, "5 / 5 / 11"
+
+
+def start_up():
+    found = load("start_up")
+    yield "From the command's start until a first candidate of the paper's space is scored", "Seconds"
+    yield "With the 300-d subset", found["subset_seconds"]
+    yield "With a generated, cached file of 400,000 × 300", found["full_size_seconds"]
+    yield "Not included: that file's first parse", found["first_parse_seconds"]
+
+
+def strategies():
+    def cell(figure):
+        return "{:.3g} ({:.3g} to {:.3g})".format(figure["median"], *figure["interval"]) if figure else ""
+
+    yield (
+        "Strategy",
+        "Seeds that got there",
+        "CPU seconds of training",
+        "`guided` needs this share",
+        "Trials until one of the best is tried",
+    )
+    for name, row in load("strategies")["strategies"].items():
+        share = cell(row["guided_needs"]) * (name != "guided")
+        yield name, row["reached"], cell(row["seconds"]), share, cell(row.get("trials_to_meet"))
+
+
+def _ranking(dataset, title):
+    yield title, "Regression", "Pairwise", "G1", "G2"
+    for learner, row in load("ranking_tables")["tables"][dataset].items():
+        yield learner, *("{mean:.2f} ± {sd:.2f} ({published:.2f})".format(**cell) for cell in row.values())
+
+
+def cifar10():
+    return _ranking("cifar10", "CIFAR-10")
+
+
+def cifar100():
+    return _ranking("cifar100", "CIFAR-100")
+
+
+TABLES = paper_space, throughput, devices, start_up, strategies, cifar10, cifar100
