@@ -74,7 +74,7 @@ def updating(folder: Path) -> Iterator[Contents | None]:
     """Keep other writers waiting, and yield what the index holds so far."""
     from filelock import FileLock
 
-    if folder.exists() and not (folder / ARCHIVE_FILE).exists() and not _holds_only_leftovers(folder):
+    if folder.exists() and not _is_or_may_become_an_index(folder):
         raise AnasError(f"{folder} exists and is not an index. Name an index, or a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / LOCK_FILE):
@@ -118,5 +118,9 @@ def _is_leftover(path: Path) -> bool:
     return path.name.startswith(SCRATCH_PREFIX) or bool(_MODEL_NAME.fullmatch(path.name))
 
 
-def _holds_only_leftovers(folder: Path) -> bool:
-    return folder.is_dir() and all(path.name == LOCK_FILE or _is_leftover(path) for path in folder.iterdir())
+def _is_or_may_become_an_index(folder: Path) -> bool:
+    """The archive is looked for last, since another writer may be adding it."""
+    if not folder.is_dir():
+        return False
+    is_empty = all(path.name == LOCK_FILE or _is_leftover(path) for path in folder.iterdir())
+    return is_empty or (folder / ARCHIVE_FILE).exists()

@@ -99,7 +99,7 @@ def test_row_numbers_exclude_only_the_row_itself(run):
 
 def test_rows_that_were_renumbered_in_the_index_do_not_match_themselves(run):
     Path("old.txt").write_text("Why does login fail?\n")
-    Path("new.txt").write_text("Why is the export slow?\nWhy does the export fail?\n")
+    Path("new.txt").write_text("Why is the export slow?\nThe export is so slow\n")
     for name in ("old.txt", "new.txt"):
         run("index --out index --data", name)
     assert [row[2] for row in table(run("query index --data new.txt --top 1").out)[1:]] == ["3", "2"]
