@@ -48,7 +48,7 @@ def measure(name, seconds, folder):
         "candidates": candidates,
         "test": metrics(test.labels, scores, threshold),
         "unseen": metrics(test.labels[unseen], scores[unseen], threshold),
-        "latency_ms": latencies(score, pairs.take(rows[TEST_PAIRS:]).texts()),
+        "latency_ms": latencies(score, pairs.take(validation[-2000:]).texts()),
     }
 
 
