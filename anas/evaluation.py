@@ -71,5 +71,9 @@ def _f1_interval(f1: float, count: int) -> list[float] | None:
 
 def _calibration_error(labels: NDArray[Any], probabilities: NDArray[Any]) -> float:
     """The mean gap between probability and duplicate rate, over bins of equal width."""
-    bins = np.minimum((probabilities * CALIBRATION_BINS).astype(np.intp), CALIBRATION_BINS - 1)
-    return float(np.abs(np.bincount(bins, weights=probabilities - labels)).sum() / len(labels))
+    gaps = np.bincount(calibration_bins(probabilities), weights=probabilities - labels)
+    return float(np.abs(gaps).sum() / len(labels))
+
+
+def calibration_bins(probabilities: NDArray[Any]) -> NDArray[np.intp]:
+    return np.asarray(np.minimum(probabilities * CALIBRATION_BINS, CALIBRATION_BINS - 1), np.intp)

@@ -9,7 +9,7 @@ _RIVALS = {"forest": "Random forest", "gbdt": "GBDT", "svm": "SVM", "paper": "Th
 
 def describe(blueprint: dict[str, Any]) -> str:
     parts = [
-        "overlap features alone" * (blueprint["width"] == 0),
+        "features of the pair" * (blueprint["width"] == 0),
         f"{blueprint['width']}-wide shared encoder"
         * (blueprint["shared_encoder"] and blueprint["width"] > 0),
         "convolution" * (blueprint["convolution"] and blueprint["width"] > 0),
@@ -24,14 +24,15 @@ def rival_name(row: dict[str, Any]) -> str:
     return _RIVALS[row["model"]] + (" on token ids" if row["features"] == "paper" else "")
 
 
+def share(row: dict[str, Any], part: str, figure: str = "accuracy") -> str:
+    return f"{row[part][figure]:.1%}" if row[part] else "-"
+
+
 def comparison(summary: dict[str, Any]) -> list[list[str]]:
     """A row for the majority answer, each baseline and the model: name, test, unseen, F1, training."""
 
-    def share(row: dict[str, Any], part: str, figure: str) -> str:
-        return f"{row[part][figure]:.1%}" if row[part] else "-"
-
     def cells(name: str, row: dict[str, Any], training: str) -> list[str]:
-        accuracies = (share(row, part, "accuracy") for part in ("test", "unseen"))
+        accuracies = (share(row, part) for part in ("test", "unseen"))
         return [name, *accuracies, f"{row['test']['f1']:.3f}", training]
 
     majority = (share(summary, part, "majority") for part in ("test", "unseen"))

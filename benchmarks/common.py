@@ -18,7 +18,8 @@ from anas.clock import Stopwatch
 from anas.data.options import ReadOptions
 from anas.files import write_json
 from anas.jobs import Budget
-from anas.network.work import perform, warm_up
+from anas.network.loading import warm_up
+from anas.network.work import perform
 from anas.workers.hardware import processor_name, usable_cores, worker_environment
 from anas.workflows.dataset import Dataset, DataSettings
 

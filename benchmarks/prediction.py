@@ -23,7 +23,7 @@ from anas.features.encoder import SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.tokens import tokenize
 from anas.model.matcher import opening
-from anas.network.work import warm_up
+from anas.network.loading import warm_up
 from benchmarks.common import data_file, save
 
 SIZES = (1, 10, 100)

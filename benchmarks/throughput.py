@@ -10,7 +10,7 @@ from statistics import median
 
 from anas.blueprint import Blueprint
 from anas.jobs import Budget, Training
-from anas.network.work import warm_up
+from anas.network.loading import warm_up
 from benchmarks.common import quora_corpus, save
 
 ROUNDS = 3

@@ -8,7 +8,7 @@ from anas.cli.printing import print_json, print_table
 from anas.cli.training_options import Embeddings, Seed, Split, Test, Validation
 from anas.data.options import ReadOptions
 from anas.errors import AnasError
-from anas.wording import rival_name
+from anas.wording import rival_name, share
 
 
 def baselines(
@@ -41,21 +41,18 @@ def baselines(
     from anas.workflows.dataset import DataSettings
 
     reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
-    if run:
-        found = workflow.baselines_of_run(run, data, reading, features)
-    elif data:
-        source = DataSettings(
-            data=data,
-            reading=reading,
-            split=split,
-            embeddings=embeddings,
-            seed=seed,
-            validation=validation,
-            test=test,
-        )
-        found = workflow.baselines(source, features)
-    else:
+    if not (data or run):
         raise AnasError("Give the pairs with --data, or a finished run with --run.")
+    source = DataSettings(
+        data=data or "",
+        reading=reading,
+        split=split,
+        embeddings=embeddings,
+        seed=seed,
+        validation=validation,
+        test=test,
+    )
+    found = workflow.baselines_of_run(run, source, features) if run else workflow.baselines(source, features)
     if as_json:
         print_json(found)
         return
@@ -65,10 +62,7 @@ def baselines(
         [
             [
                 rival_name(row),
-                *(
-                    f"{row[part]['accuracy']:.1%}" if row[part] else "-"
-                    for part in ("train", "test", "unseen")
-                ),
+                *(share(row, part) for part in ("train", "test", "unseen")),
                 f"{row['test']['f1']:.3f}",
                 f"{row['fit_seconds']} s",
                 " / ".join(f"{each:.1f}" for each in row["latency_ms"].values()),

@@ -29,29 +29,39 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
         print_table(["", "test", "unseen", "F1", "training"], comparison(summary), left=(0, 4))
     if (report := Path(summary["run"], "report.html")).exists():
         print(f"\nThe report is {report}")
-    print(f'\nUse it:\n  anas predict {run} "first text" "second text"')
+    if summary.get("needs_export"):
+        print(
+            "\nJAX has no ONNX exporter. Where TensorFlow is installed, complete the model:\n"
+            f"  anas export {run} --out DIR"
+        )
+    else:
+        print(f'\nUse it:\n  anas predict {run} "first text" "second text"')
 
 
 def _print_frontier(frontier: list[dict[str, Any]]) -> None:
-    print(f"{'N':>3}{'networks':>10}{'accuracy':>10}{'log loss':>10}{'one pair':>11}")
-    for number, row in enumerate(frontier, 1):
-        figures = "{members:10}{accuracy:10.1%}{log_loss:10.3f}{latency_ms:8.2f} ms".format(**row)
-        print(f"{number:3}{figures}{'  delivered' * row['delivered']}")
+    forms = "{members}", "{accuracy:.1%}", "{log_loss:.3f}", "{latency_ms:.2f} ms"
+    rows = [
+        [str(number), *(form.format(**row) for form in forms), "delivered" if row["delivered"] else ""]
+        for number, row in enumerate(frontier, 1)
+    ]
+    print_table(["N", "networks", "accuracy", "log loss", "one pair", ""], rows)
 
 
 def _print_figures(summary: dict[str, Any]) -> None:
-    print(
-        f"\n{'':12}{'pairs':>8}{'accuracy':>10}{'95% interval':>15}{'majority':>10}"
-        f"{'F1':>7}{'AUC':>7}{'log loss':>10}"
+    forms = (
+        "{pairs:,}",
+        "{accuracy:.1%}",
+        "{accuracy_interval[0]:.1%}-{accuracy_interval[1]:.1%}",
+        "{majority:.1%}",
+        "{f1:.3f}",
     )
-    for part in ("train", "validation", "test", "unseen"):
-        if row := summary[part]:
-            interval = "{:.1%}-{:.1%}".format(*row["accuracy_interval"])
-            auc = "-" if row["auc"] is None else f"{row['auc']:.3f}"
-            print(
-                f"{part:12}{row['pairs']:8,}{row['accuracy']:10.1%}{interval:>15}{row['majority']:10.1%}"
-                f"{row['f1']:7.3f}{auc:>7}{row['log_loss']:10.3f}"
-            )
+    rows = [
+        [part, *(form.format(**row) for form in forms), "-" if row["auc"] is None else f"{row['auc']:.3f}"]
+        for part in ("train", "validation", "test", "unseen")
+        if (row := summary[part])
+    ]
+    print()
+    print_table(["", "pairs", "accuracy", "95% interval", "majority", "F1", "AUC"], rows)
     print(
         "\nUnseen pairs are the test pairs with neither text in training."
         if summary["unseen"]

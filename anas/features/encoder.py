@@ -34,6 +34,10 @@ SECONDS_A_PIECE = 2e-4
 class _Encoded(NamedTuple):
     mean: NDArray[np.float32]
     pieces: NDArray[np.float16]
+    characters: int
+
+    def size(self) -> int:
+        return self.mean.nbytes + self.pieces.nbytes + self.characters
 
 
 class SentenceEncoder:
@@ -54,7 +58,7 @@ class SentenceEncoder:
         self._inputs = _input_types(self._session, graph)
         outputs = [output.name for output in self._session.get_outputs()]
         self._output = next((name for name in OUTPUTS if name in outputs), outputs[0])
-        self._remembered = LRUCache[str, _Encoded](REMEMBERED_BYTES, lambda encoded: encoded.pieces.nbytes)
+        self._remembered = LRUCache[str, _Encoded](REMEMBERED_BYTES, _Encoded.size)
         self._lock = Lock()
         self.dimensions: int = self._run([self._pieces("a text")] * 2).shape[2]
 
@@ -115,11 +119,12 @@ class SentenceEncoder:
             self._remembered.clear()
 
     def _encoded(self, texts: Sequence[str]) -> list[_Encoded]:
+        texts = [text.strip()[:MAX_CHARACTERS] for text in texts]
         with self._lock:
             found = {text: self._remembered[text] for text in texts if text in self._remembered}
         new = [text for text in dict.fromkeys(texts) if text not in found]
         for number, pieces in self._piece_vectors(new):
-            found[new[number]] = _Encoded(pieces.mean(axis=0), pieces.astype(np.float16))
+            found[new[number]] = _Encoded(pieces.mean(axis=0), pieces.astype(np.float16), len(new[number]))
         with self._lock:
             self._remembered.update((text, found[text]) for text in new)
         return [found[text] for text in texts]
@@ -138,7 +143,7 @@ class SentenceEncoder:
 
     def _pieces(self, text: str) -> NDArray[np.int32]:
         # Lone surrogates have no UTF-8 form, which the tokenizer needs.
-        text = text.strip()[:MAX_CHARACTERS].encode(errors="replace").decode()
+        text = text.encode(errors="replace").decode()
         return np.array(self._tokenizer.encode(text).ids or [0], np.int32)
 
     def _run(self, pieces: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:

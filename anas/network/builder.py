@@ -58,6 +58,11 @@ class Network(keras.Model):
         return shape, self.sizes
 
     @property
+    def stored_weights(self) -> list[keras.Variable]:
+        """In the order of a checkpoint."""
+        return [*self.trainable_weights, *self.non_trainable_weights]
+
+    @property
     def compares(self) -> bool:
         """Whether its batches must be `compared`."""
         return self.blueprint.reads_in_context or self.blueprint.reads_overlap or self.reads_sentence_vectors

@@ -12,7 +12,7 @@ from anas.network.builder import Network
 
 def unpack(network: Network, checkpoint: bytes | bytearray) -> dict[int, NDArray[np.float32]]:
     """Views into `checkpoint`, by the `id` of the weight that each belongs to."""
-    weights = network.trainable_weights + network.non_trainable_weights
+    weights = network.stored_weights
     ends = np.cumsum([math.prod(weight.shape) for weight in weights])
     parts = np.split(np.frombuffer(checkpoint, np.float32), ends[:-1])
     return {id(weight): part.reshape(weight.shape) for weight, part in zip(weights, parts, strict=True)}

@@ -91,9 +91,7 @@ class CompiledLearner:
 
     def _holding(self, values: list[Tensor]) -> keras.StatelessScope:
         scope = keras.StatelessScope()
-        for update in zip(
-            self.network.trainable_weights + self.network.non_trainable_weights, values, strict=True
-        ):
+        for update in zip(self.network.stored_weights, values, strict=True):
             scope.add_update(update)
         return scope
 

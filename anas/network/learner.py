@@ -78,7 +78,7 @@ class _Graphs:
         trainable = weights.split(network.trainable_weights)
         values = trainable + moments.split(network.non_trainable_weights)
         with keras.StatelessScope() as scope:
-            for update in zip(network.trainable_weights + network.non_trainable_weights, values, strict=True):
+            for update in zip(network.stored_weights, values, strict=True):
                 scope.add_update(update)
             yield trainable
 

@@ -1,6 +1,7 @@
 """How fast one device trains a network and answers with it."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,17 +31,26 @@ class Timings:
     """By batch size."""
 
 
-def measure(device: str, blueprint: Blueprint, data: Path, epochs: int) -> Timings:
+class _EnoughError(Exception):
+    pass
+
+
+def measure(device: str, blueprint: Blueprint, data: Path, timed_epochs: int, epochs: int) -> Timings:
+    """Times the first epochs of a training, since its whole length decides how it trains."""
     corpus = Corpus.load(data)
-    job = Training(blueprint=blueprint, budget=Budget(pairs=epochs * len(corpus.train)), seed=0)
+    job = Training(
+        blueprint=blueprint, budget=Budget(pairs=max(epochs, timed_epochs) * len(corpus.train)), seed=0
+    )
     calls: list[list[float]] = [[time.perf_counter()]]
+
+    def end_epoch(_: object) -> None:
+        if len(calls) == timed_epochs:
+            raise _EnoughError
+        calls.append([time.perf_counter()])
+
     with keras.device(device):
-        train(
-            job,
-            corpus,
-            beat=lambda: calls[-1].append(time.perf_counter()),
-            on_epoch=lambda _: calls.append([time.perf_counter()]),
-        )
+        with suppress(_EnoughError):
+            train(job, corpus, beat=lambda: calls[-1].append(time.perf_counter()), on_epoch=end_epoch)
         feed = Feed(corpus, new_network(job, corpus.sizes), np.random.default_rng(0))
         feed, learner = equip(feed, job.budget, momentum=0.0)
 
@@ -52,4 +62,4 @@ def measure(device: str, blueprint: Blueprint, data: Path, epochs: int) -> Timin
 
         # The first round over the same batches compiles for their shapes.
         answers = {size: [seconds(size), seconds(size)][1] for size in BATCH_SIZES}
-    return Timings(calls[0][1] - calls[0][0], [each[-1] - each[0] for each in calls[:-1]], answers)
+    return Timings(calls[0][1] - calls[0][0], [each[-1] - each[0] for each in calls], answers)

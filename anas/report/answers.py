@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.data.pairs import Pairs
+from anas.evaluation import calibration_bins
 
-CALIBRATION_BINS = 10
 MISTAKES_OF_A_KIND = 8
 LONGEST_TEXT = 400
 
@@ -15,8 +15,8 @@ LONGEST_TEXT = 400
 def digest_answers(test: Pairs, probabilities: NDArray[np.float64], threshold: float) -> dict[str, Any]:
     labels, flagged = np.asarray(test.labels) == 1, probabilities >= threshold
     cuts = np.unique([*np.arange(101) / 100, threshold])
-    bins = np.minimum(probabilities * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-    surest = np.argsort(-np.abs(probabilities - 0.5), kind="stable")
+    bins = calibration_bins(probabilities)
+    surest = np.argsort(-np.abs(probabilities - threshold), kind="stable")
     return {
         "confusion": [[int(np.sum((labels == y) & (flagged == p))) for p in (1, 0)] for y in (1, 0)],
         "cuts": [

@@ -4,11 +4,11 @@ from importlib.util import find_spec
 
 from anas.errors import AnasError
 from anas.workers.contract import Routine
-from anas.workers.hardware import DEVICES, check_device, use_device
+from anas.workers.gpus import check_device, use_device
 from anas.workers.local import LocalWorkers
 from anas.workers.pool import Workers
 
-__all__ = ["DEVICES", "Routine", "Workers", "open_workers", "use_device"]
+__all__ = ["Routine", "Workers", "open_workers", "use_device"]
 
 
 def open_workers(
@@ -24,7 +24,8 @@ def open_workers(
         raise AnasError(f"--workers must be 1 or more, but is {count}.")
     if routine is None:
         # Imported late, because every worker process loads this package before it can watch its coordinator.
-        from anas.network.work import perform, warm_up
+        from anas.network.loading import warm_up
+        from anas.network.work import perform
 
         routine = Routine(perform=perform, warm_up=warm_up)
     if cluster is None:

@@ -12,7 +12,7 @@ from anas.workers.contract import Routine, WorkerGoneError
 from anas.workers.pool import Workers
 from anas.workers.remote import RemoteWorker
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1.0
 
@@ -58,9 +58,7 @@ class ClusterWorkers(Workers):
                 present = self._connection.roll_call()
                 self._welcome(present)
                 if not present and not said_empty:
-                    logger.warning(
-                        "Waiting for a worker. Start one: dask worker %s", self._connection.address
-                    )
+                    log.warning("Waiting for a worker. Start one: dask worker %s", self._connection.address)
                 said_empty = not present
                 self._closed.wait(CHECK_SECONDS)
         except Exception as error:

@@ -5,6 +5,7 @@ from functools import partial
 from anas.wording import counted
 from anas.workers import hardware
 from anas.workers.contract import Routine
+from anas.workers.gpus import choose_gpus
 from anas.workers.pool import Workers
 from anas.workers.process import WorkerProcess
 
@@ -12,7 +13,7 @@ from anas.workers.process import WorkerProcess
 class LocalWorkers(Workers):
     def __init__(self, *, count: int | None, device: str, routine: Routine) -> None:
         super().__init__(check_seconds=0.1)
-        gpus = hardware.choose_gpus(device)
+        gpus = choose_gpus(device)
         cores = hardware.usable_cores()
         count = count or hardware.default_count(cores=cores, memory=hardware.usable_memory(), gpus=len(gpus))
         self._place = counted(min(count, len(gpus)), "GPU") if gpus else "the CPU"

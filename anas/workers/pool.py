@@ -15,7 +15,7 @@ from anas.errors import AnasError
 from anas.jobs import Job, Result, Training
 from anas.workers.contract import JobLostError, Worker, WorkerGoneError, WorkerUnfitError
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 JOB_ATTEMPTS = 2
 HOPELESS_JOBS = 3
@@ -92,7 +92,7 @@ class Workers(ABC):
                 raise self._failure
             # Held back until another worker has proved itself: if all are unfit, one error says so.
             while self._results and self._unreported:
-                logger.warning(self._unreported.pop(0))
+                log.warning(self._unreported.pop(0))
             results, self._results = self._results, []
             return results
 
@@ -135,7 +135,7 @@ class Workers(ABC):
             with closing(start()) as worker:
                 self._keep_busy(worker)
         except WorkerGoneError as cause:
-            logger.debug("Lost %s: %s.", name, cause)
+            log.debug("Lost %s: %s.", name, cause)
         except WorkerUnfitError as error:
             unfit = error
         except Exception as error:
@@ -197,7 +197,7 @@ class Workers(ABC):
                 return
             order.losses += 1
             if order.losses < JOB_ATTEMPTS:
-                logger.warning("Lost a worker: %s. Its job runs once more.", cause)
+                log.warning("Lost a worker: %s. Its job runs once more.", cause)
                 self._queue.appendleft(order)
                 self._job_waiting.notify()
                 return

@@ -22,7 +22,7 @@ from anas.jobs import Job, Result
 from anas.workers import child
 from anas.workers.contract import JobLostError, Routine, WorkerUnfitError
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 START_ATTEMPTS = 3
 
@@ -71,7 +71,7 @@ class WorkerProcess:
             return None
         self._first_memory = self._first_memory or reply.memory
         if reply.memory - self._first_memory > self._routine.growth_bytes:
-            logger.debug("Recycling a worker that has grown to %d MB.", reply.memory // 10**6)
+            log.debug("Recycling a worker that has grown to %d MB.", reply.memory // 10**6)
             self.restart()
         return reply.result
 
@@ -167,4 +167,4 @@ class _Child:
             for line in pipe:
                 if text := line.decode(errors="replace").strip():
                     self._last_line = text
-                    logger.debug("Worker %d: %s", self._process.pid, text)
+                    log.debug("Worker %d: %s", self._process.pid, text)

@@ -16,6 +16,7 @@ from distributed import get_worker
 from anas.jobs import Job, Result
 from anas.workers import hardware
 from anas.workers.contract import JobLostError, Routine, WorkerGoneError, WorkerUnfitError
+from anas.workers.gpus import choose_gpus
 from anas.workers.process import WorkerProcess
 
 
@@ -24,7 +25,7 @@ class Station:
 
     def __init__(self, routine: Routine, device: str) -> None:
         host = get_worker()
-        gpus = hardware.choose_gpus(device)
+        gpus = choose_gpus(device)
         environment = hardware.worker_environment(threads=host.state.nthreads, gpu=gpus[0] if gpus else None)
         # Set by Dask's nanny, this makes glibc fetch fresh pages for every large tensor.
         environment.pop("MALLOC_TRIM_THRESHOLD_", None)

@@ -1,7 +1,7 @@
 """`anas baselines`: a random forest, a GBDT and an SVM on the split of a search."""
 
 import logging
-from dataclasses import fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,19 +25,20 @@ log = logging.getLogger(__name__)
 def baselines(data: DataSettings, features: str) -> dict[str, Row | None]:
     """By learner; None for one that cannot run here."""
     clock = Stopwatch()
+    if features == "paper" and data.embeddings == "auto":
+        # Token ids need no vectors, so none are downloaded.
+        data = replace(data, embeddings="corpus")
     dataset = Dataset.read(data, clock)
     return _fit(Rivals(dataset, dataset.encode(clock, wide=True).featurizer, Goals()), features)
 
 
-def baselines_of_run(
-    path: Path, data: str | None, reading: ReadOptions, features: str
-) -> dict[str, Row | None]:
+def baselines_of_run(path: Path, data: DataSettings, features: str) -> dict[str, Row | None]:
     """With the run's split, vectors and goals. The rows join its summary and its report."""
     run = RunFolder(path)
     settings, summary = run.read_settings(), run.read_summary()
     if not settings or not summary:
         raise AnasError(f"--run takes the folder of a finished run, which {path} is not.")
-    dataset = Dataset.read(_data_of(settings, data, reading), Stopwatch())
+    dataset = Dataset.read(_data_of(settings, data), Stopwatch())
     if dataset.digest != settings["data"]:
         raise AnasError(
             f"{dataset.settings.data} does not hold the pairs and labels that {path} was made from."
@@ -54,14 +55,17 @@ def baselines_of_run(
     return found
 
 
-def _data_of(settings: dict[str, Any], data: str | None, reading: ReadOptions) -> DataSettings:
+def _data_of(settings: dict[str, Any], data: DataSettings) -> DataSettings:
+    """The run's own, but for the files and the reading options that are named anew."""
     given = settings["given"]
-    if reading == ReadOptions():
-        reading = replace(reading, **{field.name: given[field.name] for field in fields(reading)})
+    if (data.split, data.seed, data.embeddings) != ("random", 0, "auto"):
+        raise AnasError("--run brings its own split and vectors. Leave out --split, --seed and --embeddings.")
+    if given["data"] == "-" and not data.data:
+        raise AnasError("the run read its pairs from standard input. Name them with --data.")
+    reading = {name: given[name] if value is None else value for name, value in asdict(data.reading).items()}
     return DataSettings(
-        data=data or given["data"],
-        reading=reading,
-        **{name: given[name] for name in ("validation", "test")},
+        reading=ReadOptions(**reading),
+        **{name: getattr(data, name) or given[name] for name in ("data", "validation", "test")},
         **{name: settings[name] for name in ("split", "seed")},
     )
 

@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from anas.blueprint import PAPER_EPOCHS, Blueprint
 from anas.clock import Stopwatch
 from anas.errors import AnasError
-from anas.network.work import backend_name, device_names, warm_up
-from anas.workers.hardware import NO_GPU, gpu_names, processor_name
+from anas.network.loading import backend_name, device_names, warm_up
+from anas.workers.gpus import NO_GPU, choose_gpus, gpu_names
+from anas.workers.hardware import processor_name, usable_cores
 from anas.workflows.config import load_config
 from anas.workflows.dataset import Dataset, DataSettings
 
@@ -36,13 +37,21 @@ def benchmark(data: DataSettings, *, config: str, epochs: int | None, repeats: i
     epochs = epochs or blueprint.epochs or PAPER_EPOCHS
     corpus = Dataset.read(replace(data, encoder="none"), clock).encode(clock, wide=found.wide).corpus
     names, rows = _apart(device_names), []
-    if not any(name.startswith("gpu") for name in names):
-        log.info("Found no GPU, so only the CPU is measured.")
+    if not choose_gpus("auto", backend_name()):
+        log.info("Found no GPU to use, so only the CPU is measured.")
+    if found.model:
+        log.info("Timing the model's first network, without a sentence encoder.")
     with tempfile.TemporaryDirectory() as folder:
         corpus.save(Path(folder))
         for name in names:
             log.info(f"Timing {name}: {1 + repeats} epochs of {len(corpus.train):,} pairs.")
-            rows.append(_row(name, _apart(_measure, name, blueprint, Path(folder), 1 + repeats), epochs))
+            try:
+                timings = _apart(_measure, name, blueprint, Path(folder), 1 + repeats, epochs)
+                rows.append(_row(name, timings, epochs))
+            except Exception as error:  # Each backend has errors of its own, and a process may be killed.
+                if not rows:
+                    raise AnasError(f"training failed on {name}: {error}") from None
+                log.warning(f"Leaving out {name}, where training failed: {error}")
     cpu, backend = rows[0], backend_name()
     for row in rows:
         row["times_the_cpu"] = round(cpu["epoch_seconds"] / row["epoch_seconds"], 2)
@@ -51,7 +60,7 @@ def benchmark(data: DataSettings, *, config: str, epochs: int | None, repeats: i
         "pairs": len(corpus.train),
         "epochs": epochs,
         "blueprint": blueprint.to_dict(),
-        "hardware": {"processor": processor_name(), "cores": os.cpu_count(), "gpus": gpu_names()},
+        "hardware": {"processor": processor_name(), "cores": usable_cores(), "gpus": gpu_names()},
         "backend": backend,
         "versions": {"python": platform.python_version(), **{p: version(p) for p in ("keras", backend)}},
     }
@@ -82,13 +91,10 @@ def _apart(function: Callable[..., Answer], *arguments: object) -> Answer:
         return pool.submit(function, *arguments).result()
 
 
-def _measure(device: str, blueprint: Blueprint, data: Path, epochs: int) -> "Timings":
+def _measure(device: str, blueprint: Blueprint, data: Path, timed_epochs: int, epochs: int) -> "Timings":
     if device.startswith("cpu"):
         os.environ.update(NO_GPU)
     warm_up()
     from anas.network.speed import measure
 
-    try:
-        return measure(device, blueprint, data, epochs)
-    except FloatingPointError as error:
-        raise AnasError(f"training failed on {device}: {error}. A lower learning rate may help.") from None
+    return measure(device, blueprint, data, timed_epochs, epochs)

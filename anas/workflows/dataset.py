@@ -3,30 +3,27 @@
 import hashlib
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from anas.blueprint import PAPER_TOKENS
 from anas.clock import Stopwatch, format_duration
 from anas.data.pairs import Pairs, ReadOptions, read_with_account
 from anas.data.sources import locate_data, locate_encoder, locate_vectors
-from anas.data.splits import Split, folds_by_question, split_pairs, unseen_rows, with_own_splits
+from anas.data.splits import Split, folds_by_question, split_pairs, with_own_splits
 from anas.data.vectors import open_vectors
-from anas.evaluation import metrics
 from anas.features.encoder import SentenceEncoder, rough_encoding_seconds
 from anas.features.tokens import may_be_english
 from anas.workflows.encoding import Encoded, choose_max_tokens, encode
+from anas.workflows.judge import Judge
 
 log = logging.getLogger(__name__)
 
-TRAINING_SAMPLE = 5000
-"""The training figures are measured on so many pairs."""
 LITTLE_DATA = 8000
 """With at most so many training pairs, validation is too small to choose by."""
 FOLDS = 4
@@ -120,35 +117,9 @@ class Dataset:
         log.info(f"With so few pairs, candidates are judged by {folds.max() + 1}-fold cross-validation.")
         return replace(encoded, corpus=replace(encoded.corpus, folds=folds))
 
-    def training_sample(self, most: int | None) -> Pairs:
-        """A smaller sample is the start of a larger one."""
-        return self.pairs.take(np.random.default_rng(0).permutation(self.split.train)[:most])
-
-    def scored_parts(self) -> dict[str, Pairs]:
-        """The pairs behind each of a run's figures."""
-        held_out = {"validation": self.split.validation, "test": self.split.test}
-        parts = {name: self.pairs.take(rows) for name, rows in held_out.items()}
-        return {"train": self.training_sample(TRAINING_SAMPLE), **parts}
-
-    def figures(
-        self, parts: Mapping[str, Pairs], probabilities: Mapping[str, NDArray[Any]], threshold: float
-    ) -> dict[str, Any]:
-        """For each of `scored_parts`, and for the unseen test pairs."""
-        scored = {name: (np.asarray(part.labels), probabilities[name]) for name, part in parts.items()}
-        figures = {name: metrics(*each, threshold) for name, each in scored.items()}
-        labels, answers = (each[self._unseen] for each in scored["test"])
-        return figures | {"unseen": metrics(labels, answers, threshold) if len(labels) else None}
-
     @cached_property
-    def _unseen(self) -> NDArray[np.bool_]:
-        """Which test pairs have neither question in training."""
-        return unseen_rows(self.pairs, self.split.train, self.split.test)
-
-    def describe_training(self, *pairs_seen: int) -> str:
-        """For one network, or several."""
-        epochs = ", ".join(f"{seen / len(self.split.train):.2g}" for seen in pairs_seen)
-        networks = f"{len(pairs_seen)} networks, " * (len(pairs_seen) > 1)
-        return f"{len(self.split.train):,} pairs, {networks}{epochs} epochs"
+    def judge(self) -> Judge:
+        return Judge(self.pairs, self.split)
 
     @property
     def digest(self) -> str:

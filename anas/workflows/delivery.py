@@ -27,10 +27,11 @@ from anas.runs.trials import Trial
 from anas.search.cost import rough_seconds
 from anas.threshold import check_precision
 from anas.timing import answer_seconds
-from anas.workflows.dataset import TRAINING_SAMPLE, Dataset
+from anas.workflows.dataset import Dataset
 from anas.workflows.encoding import Encoded
 from anas.workflows.frontier import Option, frontier_of, save_frontier
 from anas.workflows.goals import Goals
+from anas.workflows.judge import TRAINING_SAMPLE
 
 log = logging.getLogger(__name__)
 
@@ -110,7 +111,8 @@ class Delivery:
             chosen = self._fitting(options) if limit else best
             frontier = frontier_of(options, chosen)
             save_frontier(folder, frontier)
-            self.run.summary.unlink(missing_ok=True)
+            for outdated in (self.run.summary, self.run.report):
+                outdated.unlink(missing_ok=True)
         self._warn_of_missed_goals(chosen)
         members = chosen.manifest.members
         write_model(self.run.model, chosen.manifest, self.run.finalists, self.encoded.save)
@@ -118,20 +120,22 @@ class Delivery:
         return {
             "best": members[0].blueprint,
             "members": len(members),
-            "training": self.dataset.describe_training(*(self._pairs_seen[each.name] for each in members)),
+            "training": self.dataset.judge.describe_training(
+                *(self._pairs_seen[each.name] for each in members)
+            ),
             "threshold": chosen.manifest.threshold,
             "frontier": [each.figures() | {"delivered": each is chosen} for each in frontier],
         }
 
     def figures(self) -> dict[str, Any]:
         """Measured on the model as it was saved. This is its only meeting with the test pairs."""
-        folder, parts = self.run.model, self.dataset.scored_parts()
+        folder, parts = self.run.model, self.dataset.judge.parts()
         manifest = Manifest.load(folder)
         feeder = Feeder(Featurizer.load(folder), self.encoded.remembered)
         matcher = Matcher(manifest, feeder, open_scorers(folder, manifest, self.scorer))
         probabilities = {name: matcher.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
         write_json(self.run.answers, digest_answers(parts["test"], probabilities["test"], matcher.threshold))
-        return self.dataset.figures(parts, probabilities, matcher.threshold)
+        return self.dataset.judge.figures(parts, probabilities, matcher.threshold)
 
     def _add(self, blueprint: Blueprint, result: Result, pairs_seen: int) -> None:
         self._pairs_seen[_name(len(self._networks))] = pairs_seen

@@ -104,6 +104,7 @@ def _encode_once(encoder: SentenceEncoder, pairs: Pairs) -> Interpret:
     known = np.array([[rows[text] for text in side] for side in (pairs.left, pairs.right)]).T
     keys, firsts = np.unique(key_of(known), return_index=True)
     vectors, likeness = encoder.interpret(list(rows), known[firsts])
+    encoder.forget()
 
     def look_up(texts: Sequence[str], wanted: NDArray[np.integer]) -> Meanings:
         own = np.array([rows[text] for text in texts])

@@ -54,7 +54,7 @@ def export(model: Path, out: Path, frontier: int | None) -> None:
 
 
 def _write_graphs(manifest: Manifest, networks: Path, target: Path) -> None:
-    from anas.network.work import warm_up
+    from anas.network.loading import warm_up
 
     os.environ["KERAS_BACKEND"] = "tensorflow"
     warm_up()

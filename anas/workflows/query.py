@@ -58,11 +58,10 @@ def _own_ids(found: Texts, index: Index, path: Path) -> Sequence[str | None]:
     contents = storage.read(path)
     ids = dict(zip(contents.texts, contents.ids, strict=True))
     was_added = len(found.texts) > 1 and all(text in ids for text in found.texts if text)
-    return (
-        [id or ids.get(text) for id, text in zip(numbered, found.texts, strict=True)]
-        if was_added
-        else numbered
-    )
+    if not was_added:
+        return numbered
+    log.info("Every text of the file is in the index, so each row's own copy there is no match.")
+    return [id or ids.get(text) for id, text in zip(numbered, found.texts, strict=True)]
 
 
 def _answer(index: Index, queries: Iterable[_Query], top: int, output: Output) -> dict[str, int | str]:

@@ -18,6 +18,8 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
 
     if not (settings := run.read_settings()):
         raise AnasError(f"{run.path} is not a run folder: it has no {run.settings.name}.")
+    if output and not output.parent.is_dir():
+        raise AnasError(f"{output.parent}: no such folder.")
     journal = Journal(run.journal)
     summary = run.read_summary() if journal.ended else None
     leaders = Standings(journal).leaders()

@@ -46,9 +46,9 @@ class Rivals:
 
     def baselines(self, kind: str, cores: int, most_pairs: int | None = None) -> Iterator[Row]:
         """One row for each learner that can run here."""
-        features, sample = Features(self.featurizer, kind), self.dataset.training_sample(most_pairs)
-        parts = self.dataset.scored_parts()
-        parts["train"] = self.dataset.training_sample(min(len(sample), len(parts["train"])))
+        features, sample = Features(self.featurizer, kind), self.dataset.judge.training_sample(most_pairs)
+        parts = self.dataset.judge.parts()
+        parts["train"] = self.dataset.judge.training_sample(min(len(sample), len(parts["train"])))
         training = features.of(sample.texts())
         described = {name: features.of(part.texts()) for name, part in parts.items()}
         for name, learn in LEARNERS.items():
@@ -81,7 +81,7 @@ class Rivals:
         member = Member(name="paper", weight=1.0, blueprint=Blueprint().to_dict())
         manifest, parts = (
             Manifest(members=[member], intercept=0.0, threshold=0.5),
-            self.dataset.scored_parts(),
+            self.dataset.judge.parts(),
         )
         feeder = Feeder(replace(self.featurizer, max_tokens=min(PAPER_TOKENS, self.featurizer.max_tokens)))
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -92,7 +92,7 @@ class Rivals:
             return {
                 "model": "paper",
                 "features": None,
-                "training": self.dataset.describe_training(result.pairs_seen),
+                "training": self.dataset.judge.describe_training(result.pairs_seen),
                 "fit_seconds": round(result.seconds, 1),
                 **self._figures(parts, scores),
                 "latency_ms": latencies(answer, parts["test"].texts()),
@@ -104,7 +104,7 @@ class Rivals:
         calibration = Finalists(scores["validation"][None], labels).ensemble([0])
         probabilities = {name: expit(calibration.logits(each[None])) for name, each in scores.items()}
         threshold = self.goals.threshold(labels, probabilities["validation"])
-        return {"threshold": threshold, **self.dataset.figures(parts, probabilities, threshold)}
+        return {"threshold": threshold, **self.dataset.judge.figures(parts, probabilities, threshold)}
 
 
 def _chained(first: Callable[[Any], Any], second: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -22,6 +22,7 @@ from anas.search.space import Space
 from anas.search.standings import Standings
 from anas.search.strategies import Strategy, make_strategy
 from anas.workers import Workers, open_workers
+from anas.workflows.closing import Closing
 from anas.workflows.dataset import Dataset, DataSettings
 from anas.workflows.delivery import Delivery, seconds_for_each_member
 from anas.workflows.encoding import Encoded
@@ -36,9 +37,6 @@ DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
 DISTILLING_SHARE = 0.15
 """Of the time limit, set aside under --max-latency."""
-RIVALS_SHARE, LEAST_FOR_RIVALS, MOST_FOR_RIVALS = 0.08, 8, 90
-"""Of the time limit, for the baselines and the paper's network; and the bounds in seconds."""
-REPORT_SECONDS = 4
 
 
 def search(
@@ -67,6 +65,8 @@ def search(
             journal = task.open_journal(space)
             if journal.ended and run.model.exists() and (summary := run.read_summary()):
                 log.info(f"The search in {run.path} is finished. A longer --time extends it.")
+                if not run.report.exists():
+                    write_report(run)
                 return summary
             encoded.corpus.save(run.corpus)
             workers.share(run.corpus)
@@ -75,7 +75,7 @@ def search(
             except KeyboardInterrupt:
                 task.save_best_so_far()
                 raise
-            return task.present(summary) if settings.presented else summary
+            return task.closing.present(summary, workers, clock)
 
 
 def _encode(
@@ -136,15 +136,13 @@ class _Search:
         most_members = 1 if settings.preset else max(2 if space.starters else 1, int(affordable))
         distils = settings.goals.max_latency and math.isfinite(settings.time) and not len(corpus.folds)
         distilling = DISTILLING_SHARE * settings.time if distils else None
-        closing = most_members * each + (distilling + each if distilling else 0)
-        if settings.presented and math.isfinite(settings.time):
-            closing += REPORT_SECONDS + self._seconds_for_rivals()
+        reserve = most_members * each + (distilling + each if distilling else 0) + self.closing.seconds
         scheduler = Scheduler(
             strategy=self.strategy,
             ladder=settings.ladder(corpus, space, self.workers.size),
             journal=journal,
             clock=self.clock,
-            deadline=settings.time - closing,
+            deadline=settings.time - reserve,
             seed=self.dataset.settings.seed,
         )
         log.info(f"Searching in {self.run.path} with {self.workers.description}.")
@@ -176,25 +174,11 @@ class _Search:
         journal.end(self.clock())
         return summary
 
-    def present(self, summary: dict[str, Any]) -> dict[str, Any]:
-        """Set the finished model beside its rivals, and write the report."""
-        left = self.settings.time - self.clock() - REPORT_SECONDS
-        if (seconds := min(left, self._seconds_for_rivals())) >= LEAST_FOR_RIVALS * 0.75:
-            log.info("The model is saved. Training the baselines and the paper's network, to compare.")
-            rivals = Rivals(self.dataset, self.encoded.featurizer, self.settings.goals)
-            # Without a time limit, the clock decides nothing.
-            training = left if math.isinf(left) else max(1, seconds - seconds_for_each_member(self.dataset))
-            summary["baselines"] = rivals.within(training, self.workers, self.settings.epochs)
-            write_json(self.run.summary, summary := summary | {"seconds": round(self.clock(), 1)})
-        write_report(self.run)
-        return summary
-
-    def _seconds_for_rivals(self) -> float:
-        seconds = RIVALS_SHARE * self.settings.time
-        wanted = (
-            self.settings.baselines and self.strategy.space.base == "wide" and seconds >= LEAST_FOR_RIVALS
-        )
-        return min(seconds, MOST_FOR_RIVALS) if wanted else 0
+    @property
+    def closing(self) -> Closing:
+        compares = self.settings.baselines and self.strategy.space.base == "wide"
+        rivals = Rivals(self.dataset, self.encoded.featurizer, self.settings.goals)
+        return Closing(self.run, self.settings, rivals if compares else None)
 
     def save_best_so_far(self) -> None:
         # The interruption may have come halfway through an update, so only the disk is trusted.

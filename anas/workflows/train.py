@@ -13,7 +13,8 @@ from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder
 from anas.files import write_json
 from anas.jobs import Budget, Job, Result, Training
-from anas.network.work import backend_name, check_backend, device_names, perform
+from anas.network.loading import backend_name, device_names
+from anas.network.work import perform
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
@@ -43,15 +44,12 @@ def train(
     run = RunFolder.choose(out)
     found = load_config(config)
     blueprints = [replace(each, batch_size=batch_size or each.batch_size) for each in found.blueprints]
-    check_backend()
     use_device(device, backend_name())
     dataset = Dataset.read(data, clock)
     encoded = dataset.encode(clock, wide=found.wide, encoder=_encoder(found, dataset, clock))
     if found.model and found.wide:
         encoded = dataset.with_folds_if_small(encoded)
     place = device_names()[-1].partition(":")[0].upper()
-    if device == "gpu" and place != "GPU":
-        raise AnasError(f"--device gpu: {backend_name()} cannot use the GPU. Install its CUDA build.")
     training_pairs = len(encoded.corpus.train)
 
     def perform_all(jobs: Sequence[Job]) -> list[Result]:
@@ -97,13 +95,10 @@ def train(
             from anas.network.keras_scorer import KerasScorer
 
             delivery.scorer = KerasScorer
-            log.warning(
-                "JAX has no ONNX exporter, so the model cannot predict yet. Where TensorFlow is installed, "
-                f"complete it with: anas export {run.path} --out DIR"
-            )
         outcome = delivery.deliver(trials, most_members=len(trials)) | delivery.figures()
         history = trials[0].result.history if trials[0].result else []
         summary = {"run": str(run.path), "seconds": round(clock(), 1), "history": history, **outcome}
+        summary["needs_export"] = backend_name() == "jax"
         write_json(run.summary, summary)
         journal.end(clock())
     return summary

@@ -25,7 +25,7 @@ def run(*arguments, **environment):
 
 @pytest.fixture
 def only_jax(tmp_path):
-    absent = ["tensorflow", "tf2onnx", "lightgbm", "optuna", "loky", "numba", "matplotlib"]
+    absent = ["tensorflow", "tf2onnx", "lightgbm", "optuna", "numba", "matplotlib"]
     (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules.update(dict.fromkeys({absent}))")
     return {"KERAS_BACKEND": "jax", "PYTHONPATH": str(tmp_path)}
 
@@ -41,7 +41,9 @@ def test_jax_trains_a_model_that_an_export_completes(only_jax, pairs_file, tmp_p
     options = ["--config", config(tmp_path, **ALIGNER), "--epochs", 3, "--out", tmp_path / "run", "--json"]
     done = run("train", "--data", pairs_file, *options, **only_jax)
     figures = json.loads(done.stdout)["test"]
-    assert figures["accuracy"] > 0.9 and "anas export" in done.stderr and "on the CPU" in done.stderr
+    assert (
+        figures["accuracy"] > 0.9 and json.loads(done.stdout)["needs_export"] and "on the CPU" in done.stderr
+    )
     with pytest.raises(anas.AnasError, match="anas export"):
         anas.load(tmp_path / "run")
 

@@ -5,7 +5,8 @@ from anas.features.corpus import Corpus
 from anas.features.featurizer import Featurizer
 from anas.features.likeness import LIKENESS_FEATURES, Meanings, unit
 from anas.features.tokens import Tokens
-from anas.network.work import perform, warm_up
+from anas.network.loading import warm_up
+from anas.network.work import perform
 
 warm_up()
 

@@ -13,7 +13,7 @@ from anas.workflows.report import write_report
 
 MARKUP = '<img src=x onerror="document.title=1"></p>{{ 7 * 7 }} &amp; ' + "w" * 200
 TEST = Pairs([MARKUP, "b", "c", "d", "e"], ["\ud800", "g", "h", "i", "j" * 999], np.array([0, 0, 1, 1, 1]))
-ANSWERS = digest_answers(TEST, np.array([0.95, 0.2, 0.9, 0.4, 0.01]), threshold=0.45)
+ANSWERS = digest_answers(TEST, np.array([0.96, 0.2, 0.94, 0.4, 0.01]), threshold=0.45)
 
 
 @pytest.fixture
@@ -24,12 +24,12 @@ def run(finished_search, tmp_path):
 def test_the_digest_of_answers():
     assert ANSWERS["confusion"] == [[1, 2], [1, 1]]
     assert [(each["label"], each["probability"]) for each in ANSWERS["mistakes"]] == [
-        (0, 0.95),
+        (0, 0.96),
         (1, 0.01),
         (1, 0.4),
     ]
     assert {"threshold": 0.3, "precision": 2 / 3, "recall": 2 / 3} in ANSWERS["cuts"]
-    assert ANSWERS["calibration"][-1] == {"probability": 0.925, "rate": 0.5, "pairs": 2}
+    assert ANSWERS["calibration"][-1] == {"probability": 0.95, "rate": 0.5, "pairs": 2}
 
 
 @pytest.mark.parametrize("lines", [1, 6])

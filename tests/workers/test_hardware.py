@@ -5,6 +5,7 @@ import pytest
 
 from anas.errors import AnasError
 from anas.workers import hardware, use_device
+from anas.workers.gpus import choose_gpus
 
 GB = 10**9
 
@@ -49,9 +50,8 @@ def two_gpus(bare_machine, tmp_path, monkeypatch):
         pytest.skip("TensorFlow uses GPUs on Linux only")
     (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-aa\necho GPU-bb\n")
     (tmp_path / "nvidia-smi").chmod(0o755)
-    (tmp_path / "nvidia_cudnn_cu12-9.0.dist-info").mkdir()
-    (tmp_path / "nvidia_cudnn_cu12-9.0.dist-info/METADATA").write_text("Name: nvidia-cudnn-cu12\n")
-    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "tensorflow.py").write_text("class config:\n    list_physical_devices = list")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def two_gpus(bare_machine, tmp_path, monkeypatch):
 def test_gpus_are_counted_as_cuda_would(two_gpus, monkeypatch, visible, gpus):
     if visible is not None:
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-    assert hardware.choose_gpus("auto") == gpus
+    assert choose_gpus("auto") == gpus
 
 
 @pytest.mark.parametrize(("device", "visible"), [("auto", "GPU-aa"), ("gpu", "GPU-aa"), ("cpu", "-1")])
@@ -71,14 +71,13 @@ def test_a_device_applies_to_this_process(two_gpus, device, visible):
 
 
 def test_a_missing_gpu_is_an_error_only_when_asked_for(bare_machine):
-    assert hardware.choose_gpus("auto") == []
+    assert choose_gpus("auto") == []
     with pytest.raises(AnasError, match="found no NVIDIA GPU"):
-        hardware.choose_gpus("gpu")
+        choose_gpus("gpu")
 
 
-def test_a_gpu_without_cuda_libraries_is_not_used(two_gpus, monkeypatch):
-    monkeypatch.setattr(hardware, "distributions", list)
-    monkeypatch.setattr(hardware, "find_library", lambda name: None)
-    assert hardware.choose_gpus("auto") == []
+def test_a_gpu_without_cuda_libraries_is_not_used(two_gpus, tmp_path, caplog):
+    (tmp_path / "tensorflow.py").write_text("class config:\n    list_physical_devices = lambda kind: []")
+    assert choose_gpus("auto") == [] and "[gpu]" in caplog.text
     with pytest.raises(AnasError, match=r"\[gpu\]"):
-        hardware.choose_gpus("gpu")
+        choose_gpus("gpu")

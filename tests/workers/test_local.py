@@ -73,7 +73,7 @@ def test_cores_are_shared_out_and_gpus_hidden(start, monkeypatch):
 
 
 def test_each_worker_has_a_gpu_of_its_own(start, monkeypatch, tmp_path):
-    monkeypatch.setattr(hardware, "choose_gpus", lambda device: ["4", "6"])
+    monkeypatch.setattr("anas.workers.local.choose_gpus", lambda device: ["4", "6"])
     workers = start(2)
     assert workers.description == "2 workers on 2 GPUs"
     for ticket in (0, 1):
@@ -189,7 +189,7 @@ def test_workers_that_cannot_start_are_one_error(start, caplog, changes, cause):
 
 @pytest.mark.slow
 def test_the_others_go_on_without_a_worker_that_cannot_start(start, monkeypatch, caplog):
-    monkeypatch.setattr(hardware, "choose_gpus", lambda device: ["0", "broken"])
+    monkeypatch.setattr("anas.workers.local.choose_gpus", lambda device: ["0", "broken"])
     workers = start(2, warm_up=chores.warm_up_unless_broken)
     wait_until(lambda: workers.size == 1)
     assert run(workers, chore("nothing")).error is None
