@@ -15,7 +15,7 @@ _INCHES = 4.2, 2.9
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "anas",
-    "font.size": 9,
+    "font.size": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
@@ -38,7 +38,7 @@ def chart(draw: Callable[Concatenate[Axes, Details], None]) -> Callable[Details,
     def picture(*arguments: Details.args, **options: Details.kwargs) -> str:
         with matplotlib.rc_context(_STYLE):
             figure = Figure(_INCHES)
-            draw(figure.add_axes((0.16, 0.17, 0.81, 0.79)), *arguments, **options)
+            draw(figure.add_axes((0.18, 0.17, 0.79, 0.79)), *arguments, **options)
             figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
 

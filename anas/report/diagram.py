@@ -23,7 +23,12 @@ def diagram(blueprint: Blueprint, *, has_encoder: bool) -> list[list[Box]]:
         described.append(Box("The two vectors", how))
     if blueprint.reads_overlap:
         likeness = ", the sentence encoder's likeness" * has_encoder
-        described.append(Box("Features of the pair", f"shared words, spelling, numbers, order{likeness}"))
+        described.append(
+            Box(
+                "Features of the pair",
+                f"straight from the texts: shared words, spelling, numbers, order{likeness}",
+            )
+        )
     if blueprint.sentence_vectors and has_encoder:
         described.append(Box("The encoder's vectors", "difference, product and sum"))
     rows.append(described)

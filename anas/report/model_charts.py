@@ -17,7 +17,7 @@ Rows = Sequence[dict[str, Any]]
 def frontier(axes: Axes, models: Rows) -> None:
     axes.plot(*_columns(models, "latency_ms", "accuracy"), "o-", color=ACCENT, lw=1)
     for number, model in enumerate(models, 1):
-        _mark(axes, (model["latency_ms"], model["accuracy"]), str(number), chosen=model["delivered"])
+        _mark(axes, (model["latency_ms"], model["accuracy"]), str(number), (-5, 4), chosen=model["delivered"])
     axes.margins(0.2)
     axes.set(xlabel="milliseconds for one pair", ylabel="validation accuracy", xlim=(0, None))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
@@ -29,7 +29,9 @@ def precision_and_recall(axes: Axes, cuts: Rows, threshold: float) -> None:
     for cut in cuts:
         chosen = cut["threshold"] == threshold
         if chosen or (cut["threshold"] in MARKED_THRESHOLDS and abs(cut["threshold"] - threshold) > 0.08):
-            _mark(axes, (cut["recall"], cut["precision"]), f"{cut['threshold']:.2g}", chosen=chosen)
+            _mark(
+                axes, (cut["recall"], cut["precision"]), f"{cut['threshold']:.2g}", (-5, -12), chosen=chosen
+            )
     _in_per_cent(axes, "recall", "precision")
 
 
@@ -47,10 +49,10 @@ def _columns(rows: Rows, *names: str) -> list[list[float]]:
     return [[row[name] for row in rows] for name in names]
 
 
-def _mark(axes: Axes, point: tuple[float, float], text: str, *, chosen: bool) -> None:
+def _mark(axes: Axes, point: tuple[float, float], text: str, shift: tuple[int, int], *, chosen: bool) -> None:
     color = SECOND if chosen else ACCENT
     axes.plot(*point, "o", ms=7 if chosen else 4, color=color)
-    axes.annotate(text, point, (-5, -12), textcoords="offset points", ha="right", color=color)
+    axes.annotate(text, point, shift, textcoords="offset points", ha="right", color=color)
 
 
 def _in_per_cent(axes: Axes, across: str, up: str) -> None:

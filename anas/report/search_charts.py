@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.ticker import FormatStrFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from anas.report.canvas import ACCENT, GREY, SECOND, chart
 from anas.runs.trials import Trial
@@ -52,6 +52,7 @@ def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool) -
         axes.grid(visible=False, axis="x")
     elif log_scale:
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(values) < 100 * min(values) else (1,)))
         axes.xaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
 
 

@@ -44,7 +44,7 @@ class Judge:
     def describe_training(self, *pairs_seen: int) -> str:
         """For one network, or several."""
         epochs = ", ".join(f"{round(seen / len(self.split.train), 1):g}" for seen in pairs_seen)
-        networks = f"{len(pairs_seen)} networks, " * (len(pairs_seen) > 1)
+        networks = f"{len(pairs_seen)} networks: " * (len(pairs_seen) > 1)
         return f"{len(self.split.train):,} pairs, {networks}{epochs} epochs"
 
     @cached_property
