@@ -58,7 +58,9 @@ class Search:
 
     def wait_for_results(self, process, count):
         deadline = time.monotonic() + PATIENCE
-        while len(self.events("finish")) < count and process.poll() is None:
+        # Once the table of trials is written, no further result will come.
+        table = self.run / "trials.csv"
+        while len(self.events("finish")) < count and process.poll() is None and not table.exists():
             assert time.monotonic() < deadline
             time.sleep(0.005)
 

@@ -80,10 +80,11 @@ def _record(scheduler: Scheduler, checkpoints: Checkpoints, trial: Trial, result
 def _progress(scheduler: Scheduler) -> Progress:
     standings, final = scheduler.standings, scheduler.ladder.final
     waiting = sum(trial.rung == 0 for trial in standings.running)
+    last_stage = "final training" if final else "training each in full"
     return Progress(
         elapsed=scheduler.clock(),
         limit=scheduler.journal.limit or 0.0,
-        stage="final training" if scheduler.rung == final else f"rung {scheduler.rung + 1} of {final}",
+        stage=last_stage if scheduler.rung == final else f"rung {scheduler.rung + 1} of {final}",
         scored=len(standings.tried) - len(standings.failed) - waiting,
         failed=len(standings.failed),
         best=next(iter(standings.leaders()), None),

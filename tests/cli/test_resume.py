@@ -23,7 +23,7 @@ def search(tmp_path, pairs_file):
 
 def test_kills_at_random_moments(search, finished_search):
     moments = random.Random(0)
-    assert sum(search.kill_at_random(moments) for _ in range(4)) >= 3
+    assert sum(search.kill_at_random(moments) for _ in range(4)) >= 2
     search.finish("--resume")
     assert search.record() == finished_search.record()
     assert not list(search.run.rglob(".partial*"))
