@@ -17,7 +17,8 @@ PLAIN_LINE_SECONDS = 15
 @contextmanager
 def progress_display() -> Iterator[Callable[[Progress], None]]:
     console = Console(stderr=True, highlight=False, markup=False)
-    if console.is_terminal:
+    # Not Rich's own test: a notebook sets FORCE_COLOR for its subprocesses, and cannot redraw their lines.
+    if sys.stderr.isatty():
         status = console.status("")
 
         def update(progress: Progress) -> None:
