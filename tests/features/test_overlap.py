@@ -54,5 +54,14 @@ def test_likeness_is_symmetric_and_finds_a_piece_without_a_match():
     left, right = pieces[[0, 1, 2, 3, 7]], pieces[[0, 2, 1, 7]]
     features = likeness(left, right)
     assert len(features) == LIKENESS_FEATURES and features == pytest.approx(likeness(right, left))
-    assert features[2:4] == pytest.approx([2 / 3, 0])
+    assert features[3:5] == pytest.approx([2 / 3, 0])
     assert np.isfinite(likeness(pieces[:1], 0 * pieces[:1])).all()
+
+
+def test_likeness_tells_a_question_after_its_background_from_one_mixed_with_it():
+    pieces = np.eye(8, dtype=np.float32)
+    question = pieces[[0, 1, 2, 0]]
+    after, mixed = (likeness(pieces[[0, *order, 0]], question) for order in ([5, 6, 1, 2], [5, 1, 2, 6]))
+    assert after[0] == pytest.approx(mixed[0])
+    best_tail_of_the_worse_side = 3 + 12
+    assert after[best_tail_of_the_worse_side] > mixed[best_tail_of_the_worse_side]
