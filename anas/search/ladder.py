@@ -37,11 +37,11 @@ class Ladder:
     largest_first_share: float = 0.6
 
     @classmethod
-    def halving(cls, training_pairs: int, epochs: int) -> "Ladder":
+    def halving(cls, training_pairs: int, epochs: int, *, caches: bool = True) -> "Ladder":
         final = max(training_pairs * epochs, FIRST_RUNG_PAIRS)
         sizes = [FIRST_RUNG_PAIRS * GROWTH**rung for rung in range(MOST_RUNGS)]
         rungs = [
-            replace(_rung(pairs, batch_for(pairs)), cached_sentences=pairs == FIRST_RUNG_PAIRS)
+            replace(_rung(pairs, batch_for(pairs)), cached_sentences=caches and pairs == FIRST_RUNG_PAIRS)
             for pairs in sizes
             if pairs == FIRST_RUNG_PAIRS or pairs * GROWTH <= final
         ]

@@ -56,6 +56,10 @@ class Space:
     def to_dict(self) -> dict[str, Any]:
         return {"base": self.base, **{name: _entry(each) for name, each in self.ranges.items()}, **self.fixed}
 
+    @property
+    def has_only_the_papers_fields(self) -> bool:
+        return {*self.ranges, *self.fixed} <= SPACES["paper"].keys()
+
     def values(self, name: str) -> list[Any]:
         """Every value that a discrete field can take."""
         if name in self.ranges:

@@ -59,8 +59,11 @@ class SearchSettings:
 
     def ladder(self, corpus: Corpus, space: Space, workers: int) -> Ladder:
         pairs, epochs = len(corpus.train), self.epochs
+        if self.preset:
+            return Ladder.full_training(pairs, epochs)
         if not space.starters:
-            return (Ladder.full_training if self.preset else Ladder.halving)(pairs, epochs)
+            # Cached sentences come from the paper's encoder, and fit no other.
+            return Ladder.halving(pairs, epochs, caches=space.has_only_the_papers_fields)
         tokens = 2 * float(corpus.texts.lengths.mean())
 
         def cost(blueprint: Blueprint) -> float:

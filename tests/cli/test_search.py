@@ -19,7 +19,7 @@ from anas.data.splits import split_pairs
 from anas.search.space import load_space
 from anas.search.strategies import STRATEGIES
 from anas.workflows.config import load_config
-from tests.searching import Search
+from tests.searching import SMALL_SPACE, Search
 
 
 @pytest.fixture
@@ -170,3 +170,11 @@ def test_candidates_that_diverge_are_recorded_and_never_win(tmp_path, pairs_file
     summary, _ = search.finish()
     assert summary["candidates"] == {"generated": 4, "trained": 2, "failed": 2}
     assert summary["best"]["learning_rate"] == 0.003
+
+
+def test_the_papers_space_takes_parts_of_the_wide_one(tmp_path, pairs_file):
+    search = Search(tmp_path, pairs_file, candidates=2, epochs=1)
+    (tmp_path / "space.json").write_text(json.dumps(SMALL_SPACE | {"width": 8, "overlap": True}))
+    summary, _ = search.finish()
+    assert summary["candidates"] == {"generated": 2, "trained": 2, "failed": 0}
+    assert summary["best"]["width"] == 8
