@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import httpx
 import pytest
@@ -166,7 +167,9 @@ def test_the_page_needs_no_other_host(client):
 
 
 def test_with_no_index_it_says_so_and_ctrl_c_ends_it_quietly(model_folder):
-    with serving(model_folder, stderr=subprocess.PIPE) as (process, url):
+    # As in a terminal: tests that run as a background job would pass on an ignored SIGINT.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with serving(model_folder, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as (process, url):
         reply = httpx.post(f"{url}/query", json={"text": "a"}, trust_env=False, timeout=60)
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
