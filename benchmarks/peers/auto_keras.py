@@ -16,7 +16,7 @@ from anas.blueprint import PAPER_TOKENS
 from anas.features.tokens import tokenize
 from benchmarks.peers.tuning import StopAt, answer, start_no_trial_after, train_on
 
-WORDS, BATCH = 20_000, 256
+WORDS, BATCH, LEARNING_RATE = 20_000, 256, 1e-3
 SEARCHED_PAIRS, SCORED_PAIRS = 60_000, 4000
 
 
@@ -38,19 +38,21 @@ def fit(train, validation, deadline, folder):
     texts = [autokeras.TextBlock(max_tokens=WORDS)(each) for each in inputs]
     head = autokeras.ClassificationHead()(autokeras.DenseBlock()(autokeras.Merge()(texts)))
     search = autokeras.AutoModel(inputs, head, directory=folder, seed=0)
-    sides = spaced(train.texts())
+    sides, scored_sides = spaced(train.texts()), spaced(validation.texts()[:SCORED_PAIRS])
+    scored_labels = validation.labels[:SCORED_PAIRS]
     start_no_trial_after(stop := time.monotonic() + (deadline - time.monotonic()) / 3, search.tuner)
     search.fit(
         [side[:SEARCHED_PAIRS] for side in sides],
         train.labels[:SEARCHED_PAIRS],
         batch_size=BATCH,
         epochs=1,
-        validation_data=(spaced(validation.texts()[:SCORED_PAIRS]), validation.labels[:SCORED_PAIRS]),
+        validation_data=(scored_sides, scored_labels),
         callbacks=[StopAt(stop), keras.callbacks.EarlyStopping()],
         verbose=0,
     )
     model, pipeline = search.export_model(), search.tuner.get_best_pipeline()
-    model.compile("adam", "binary_crossentropy")
-    train_on(model, list(pipeline.transform_x(sides)), train.labels.astype(np.float32), BATCH, deadline)
+    numbered, labels = list(pipeline.transform_x(sides)), train.labels.astype(np.float32)
+    scored = list(pipeline.transform_x(scored_sides)), scored_labels.astype(np.float32)
+    train_on(model, numbered, labels, scored, BATCH, LEARNING_RATE, deadline)
     candidates = len(search.tuner.oracle.trials)
     return lambda pairs: answer(model, list(pipeline.transform_x(spaced(pairs)))), 0.5, candidates

@@ -4,6 +4,8 @@ import time
 
 import keras
 
+MOST_EPOCHS = 50
+
 
 class StopAt(keras.callbacks.Callback):
     def __init__(self, deadline):
@@ -25,15 +27,20 @@ def start_no_trial_after(deadline, tuner):
     tuner.on_trial_end = end
 
 
-def train_on(model, inputs, labels, batch_size, deadline):
-    """The rest of the time goes to the winner, at a falling rate."""
-    rate, started = float(model.optimizer.learning_rate), time.monotonic()
+def train_on(model, inputs, labels, scored, batch_size, rate, deadline):
+    """The rest of the time goes to the winner, at a falling rate. It keeps its best epoch on `scored`."""
+    model.compile(keras.optimizers.Adam(rate), "binary_crossentropy", metrics=["accuracy"])
+    started = time.monotonic()
 
     def lower_the_rate(batch, logs):
         model.optimizer.learning_rate = rate * max(0, (deadline - time.monotonic()) / (deadline - started))
 
-    callbacks = [StopAt(deadline), keras.callbacks.LambdaCallback(on_train_batch_end=lower_the_rate)]
-    model.fit(inputs, labels, batch_size=batch_size, epochs=50, callbacks=callbacks, verbose=2)
+    callbacks = [
+        StopAt(deadline),
+        keras.callbacks.LambdaCallback(on_train_batch_end=lower_the_rate),
+        keras.callbacks.EarlyStopping("val_accuracy", patience=MOST_EPOCHS, restore_best_weights=True),
+    ]
+    model.fit(inputs, labels, batch_size, MOST_EPOCHS, verbose=2, callbacks=callbacks, validation_data=scored)
 
 
 def answer(model, inputs):
