@@ -1,4 +1,5 @@
 import logging
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,6 +34,7 @@ def query(
 
     Example: anas query tickets.index --data new.csv --top 3 --output matches.csv
     """
+    from anas.cli.listing import MatchListing
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
     from anas.workflows.query import query_table, query_text
@@ -44,7 +46,10 @@ def query(
     elif text is not None and data is None:
         if options != TextOptions():
             raise AnasError("--text, --id, --encoding and --delimiter describe the file of --data.")
-        summary = query_text(index, text, top, Output(path, exact, as_json))
+        for_a_person = sys.stdout.isatty() and output is None and not as_json
+        summary = query_text(
+            index, text, top, MatchListing() if for_a_person else Output(path, exact, as_json)
+        )
     else:
         raise AnasError("Give either one text, in quotes, or a file of texts with --data FILE.")
     if path and as_json:

@@ -112,7 +112,10 @@ def with_own_splits(pairs: Pairs, validation: Pairs | None, test: Pairs | None) 
 
 def _labels(pairs: Pairs, subject: str) -> NDArray[np.int8]:
     if pairs.labels is None:
-        raise AnasError(f"{subject} have no labels. Name their column with --columns A,B,LABEL.")
+        raise AnasError(
+            f"{subject} have no labels. Name their column with --columns A,B,LABEL. "
+            "If each row is one ticket, `anas pairs` makes pairs of them, and `anas dedupe` needs no labels."
+        )
     return pairs.labels
 
 

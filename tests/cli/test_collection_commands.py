@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -87,6 +88,17 @@ def test_index_and_query(run):
         "T-4": "T-1",
         "T-5": "T-2",
     }
+
+
+def test_in_a_terminal_each_match_takes_one_plain_line(run, monkeypatch):
+    long = "[bold]Login\x1b[2J fails\n\non Safari" + " again" * 100
+    Path("long.json").write_text(json.dumps([{"id": "T-1", "text": long}]))
+    run("index --data long.json --out index")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "60")
+    _, line = run("query index login").out.splitlines()
+    assert "T-1  [bold]Login [2J fails on Safari" in line and len(line) <= 60
+    assert table(run("query index login --output -").out)[1][4] == long
 
 
 def test_row_numbers_exclude_only_the_row_itself(run):
