@@ -34,22 +34,23 @@ def query(
 
     Example: anas query tickets.index --data new.csv --top 3 --output matches.csv
     """
-    from anas.cli.listing import MatchListing
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
     from anas.workflows.query import query_table, query_text
 
     options = TextOptions(text_column, id_column, encoding, delimiter)
     path = None if output == Path("-") else output
+    destination = Output(path, exact, as_json)
     if data is not None and text is None:
-        summary = query_table(index, data, options, top, Output(path, exact, as_json))
+        summary = query_table(index, data, options, top, destination)
     elif text is not None and data is None:
         if options != TextOptions():
             raise AnasError("--text, --id, --encoding and --delimiter describe the file of --data.")
-        for_a_person = sys.stdout.isatty() and output is None and not as_json
-        summary = query_text(
-            index, text, top, MatchListing() if for_a_person else Output(path, exact, as_json)
-        )
+        if sys.stdout.isatty() and output is None and not as_json:
+            from anas.cli.listing import MatchListing
+
+            destination = MatchListing()
+        summary = query_text(index, text, top, destination)
     else:
         raise AnasError("Give either one text, in quotes, or a file of texts with --data FILE.")
     if path and as_json:

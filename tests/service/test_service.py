@@ -167,7 +167,7 @@ def test_the_page_needs_no_other_host(client):
 
 
 def test_with_no_index_it_says_so_and_ctrl_c_ends_it_quietly(model_folder):
-    # As in a terminal: tests that run as a background job would pass on an ignored SIGINT.
+    # A background job ignores SIGINT, and a server started from it would inherit that.
     heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with serving(model_folder, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as (process, url):
         reply = httpx.post(f"{url}/query", json={"text": "a"}, trust_env=False, timeout=60)
