@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from anas.errors import AnasError
 
 if TYPE_CHECKING:
+    from anas.api.estimator import PairClassifier
     from anas.collection.duplicates import dedupe
-    from anas.collection.index import Index
-    from anas.estimator import PairClassifier
+    from anas.collection.index.index import Index
+    from anas.families.networks.architecture.network import Network
     from anas.model.matcher import load
-    from anas.network.builder import Network
     from anas.ranking.ranker import PairwiseRanker
     from anas.search.sampler import PairwiseRankingSampler
 
@@ -33,10 +33,10 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Imported on first use, so that prediction never pays for scikit-learn or Optuna.
 _HOMES = {
     "dedupe": "anas.collection.duplicates",
-    "Index": "anas.collection.index",
+    "Index": "anas.collection.index.index",
     "load": "anas.model.matcher",
-    "Network": "anas.network.builder",
-    "PairClassifier": "anas.estimator",
+    "Network": "anas.families.networks.architecture.network",
+    "PairClassifier": "anas.api.estimator",
     "PairwiseRanker": "anas.ranking.ranker",
     "PairwiseRankingSampler": "anas.search.sampler",
 }

@@ -18,21 +18,21 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from anas.clock import Stopwatch
 from anas.data.pairs import read_pairs
 from anas.data.sources import locate_encoder
-from anas.data.splits import folds_by_question
+from anas.dataset.dataset import Dataset, DataSettings
+from anas.dataset.splits import folds_by_question
+from anas.ensemble.delivery import Delivery, seconds_for_each_member
+from anas.evaluation.goals import Goals
 from anas.features.encoder import SentenceEncoder
-from anas.jobs import Budget, Training
 from anas.runs.folder import RunFolder
+from anas.runs.jobs import Budget, Training
 from anas.runs.journal import Journal
 from anas.search.built_in import STARTERS
 from anas.search.coordinator import perform_all
 from anas.search.cost import rough_seconds
+from anas.tools.clock import Stopwatch
 from anas.workers import open_workers
-from anas.workflows.dataset import Dataset, DataSettings
-from anas.workflows.delivery import Delivery, seconds_for_each_member
-from anas.workflows.goals import Goals
 from benchmarks.common import GLOVE_300, data_file, load, save
 
 OUTER_FOLDS = 3

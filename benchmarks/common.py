@@ -14,14 +14,14 @@ from pathlib import Path
 
 import psutil
 
-from anas.clock import Stopwatch
 from anas.data.options import ReadOptions
-from anas.files import write_json
-from anas.jobs import Budget
-from anas.network.loading import warm_up
-from anas.network.work import perform
+from anas.dataset.dataset import Dataset, DataSettings
+from anas.runs.jobs import Budget
+from anas.tools.clock import Stopwatch
+from anas.tools.files import write_json
+from anas.training.loading import warm_up
 from anas.workers.hardware import processor_name, usable_cores, worker_environment
-from anas.workflows.dataset import Dataset, DataSettings
+from anas.workers.work import perform
 
 RESULTS = Path(__file__).parent / "results"
 GLOVE_300 = "glove.840B.300d.subset.txt.gz"

@@ -6,7 +6,7 @@ ANAS_TEST_DATA=DIR python -m benchmarks.curves
 from dataclasses import replace
 from itertools import product
 
-from anas.jobs import Training
+from anas.runs.jobs import Training
 from anas.search.ladder import Ladder
 from anas.search.space import Space
 from benchmarks.common import GLOVE_50, load, quora_corpus, record, save

@@ -25,9 +25,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import anas
 from anas.collection.duplicates import candidate_pairs, dedupe
-from anas.collection.neighbours import Vectors
+from anas.collection.retrievers.neighbours import TfidfVectors
 from anas.data.pairs import read_pairs
-from anas.data.splits import split_pairs
+from anas.dataset.splits import split_pairs
 from benchmarks.common import data_file, load, save
 
 WRONGLY_JOINED = 0.12
@@ -68,7 +68,7 @@ def cosines(pairs):
 def threshold_on_neighbours(matcher, pairs):
     """What the model accepts of all labelled pairs, of those that are candidates, and of all candidates."""
     texts = questions(pairs)
-    candidates, (left, right) = candidate_pairs(Vectors(texts)), ends(pairs, texts)
+    candidates, (left, right) = candidate_pairs(TfidfVectors(texts)), ends(pairs, texts)
     near = np.isin(np.minimum(left, right) * len(texts) + np.maximum(left, right), candidates)
     accepted = matcher.predict(pairs.texts())
     sample = np.divmod(np.random.default_rng(0).permutation(candidates)[:10_000], len(texts))
@@ -126,7 +126,7 @@ def candidates(model, pairs, split):
     texts, test = questions(pairs), pairs.take(split.test)
     left, right = (side[test.labels == 1] for side in ends(test, texts))
     started = time.monotonic()
-    found = candidate_pairs(Vectors(texts))
+    found = candidate_pairs(TfidfVectors(texts))
     seconds = time.monotonic() - started
     graph = csr_matrix((np.ones(len(found), bool), np.divmod(found, len(texts))), (len(texts),) * 2)
     step = graph + graph.T + identity(len(texts), bool, "csr")

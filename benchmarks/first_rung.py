@@ -6,7 +6,7 @@ ANAS_TEST_DATA=DIR python -m benchmarks.first_rung
 import numpy as np
 from scipy.stats import spearmanr
 
-from anas.jobs import Budget, Training
+from anas.runs.jobs import Budget, Training
 from anas.search.ladder import Ladder
 from anas.search.space import load_space
 from benchmarks.common import load, quora_corpus, record, save

@@ -15,15 +15,15 @@ from statistics import median
 import numpy as np
 
 import anas
-from anas.blueprint import Blueprint
 from anas.data.pairs import read_pairs
 from anas.data.sources import locate_encoder
-from anas.data.splits import split_pairs
+from anas.dataset.splits import split_pairs
 from anas.features.encoder import SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.tokens import tokenize
 from anas.model.matcher import opening
-from anas.network.loading import warm_up
+from anas.runs.blueprint import Blueprint
+from anas.training.loading import warm_up
 from benchmarks.common import data_file, save
 
 SIZES = (1, 10, 100)

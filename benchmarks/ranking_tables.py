@@ -22,8 +22,8 @@ from threadpoolctl import threadpool_limits
 from anas import PairwiseRanker
 from anas.data.cache import cache_folder
 from anas.data.downloads import cached
-from anas.files import write_json
 from anas.ranking import LEARNERS
+from anas.tools.files import write_json
 
 RESULTS = Path(__file__).parent / "results" / "ranking_tables.json"
 PROTOCOLS = ("regression", "pairwise", "g1", "g2")

@@ -19,7 +19,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from anas.files import write_json
+from anas.tools.files import write_json
 
 RESULTS = Path(__file__).parent / "results" / "reading.json"
 ROUNDS = 7

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from anas.jobs import Result
 from anas.runs.folder import RunFolder
+from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.coordinator import coordinate
 from anas.search.ladder import Ladder

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from anas.jobs import Result
+from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.ladder import Ladder
 from anas.search.strategies import make_strategy

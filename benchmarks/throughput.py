@@ -8,9 +8,9 @@ The two take turns in one process, on all cores, after a warm-up. Batch preparat
 import time
 from statistics import median
 
-from anas.blueprint import Blueprint
-from anas.jobs import Budget, Training
-from anas.network.loading import warm_up
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Budget, Training
+from anas.training.loading import warm_up
 from benchmarks.common import quora_corpus, save
 
 ROUNDS = 3
@@ -19,7 +19,7 @@ LITERAL_STEPS, FAST_STEPS = 6, 60
 
 def main():
     warm_up()
-    from anas.network.protocols import train
+    from anas.training.folds import train
     from benchmarks.literal import literal_network
 
     corpus, blueprint = quora_corpus(), Blueprint()

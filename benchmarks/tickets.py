@@ -24,7 +24,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from anas.collection.index import Index
+from anas.collection.index.index import Index
 from anas.data.texts import TextOptions, read_texts
 from benchmarks.common import GLOVE_50, data_file, load, save
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from anas import AnasError
-from anas.blueprint import Blueprint
-from anas.clock import format_duration, parse_duration, parse_latency
-from anas.ensemble import Finalists
-from anas.evaluation import metrics, wilson_interval
-from anas.files import replacing
+from anas.ensemble.selection import Finalists
+from anas.evaluation.metrics import metrics, wilson_interval
+from anas.runs.blueprint import Blueprint
+from anas.tools.clock import format_duration, parse_duration, parse_latency
+from anas.tools.files import replacing
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,15 @@ import shutil
 import pytest
 
 import anas
-from anas.clock import Stopwatch
-from anas.jobs import Result
-from anas.network.work import perform
+from anas.dataset.dataset import Dataset, DataSettings
+from anas.ensemble.delivery import Delivery
+from anas.evaluation.goals import Goals
 from anas.runs.folder import RunFolder
+from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.standings import Standings
-from anas.workflows.dataset import Dataset, DataSettings
-from anas.workflows.delivery import Delivery
-from anas.workflows.goals import Goals
+from anas.tools.clock import Stopwatch
+from anas.workers.work import perform
 
 
 def test_a_finalist_that_cannot_be_exported_leaves_the_model_to_the_others(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from anas.evaluation import auc_standard_error, metrics
+from anas.evaluation.metrics import auc_standard_error, metrics
 
 
 def calibrated(count, seed):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from anas.errors import AnasError
-from anas.threshold import check_precision, choose_threshold
-from anas.workflows.goals import Goals
+from anas.evaluation.goals import Goals
+from anas.evaluation.threshold import check_precision, choose_threshold
 
 
 def calibrated(count, seed=0):

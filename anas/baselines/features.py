@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.blueprint import PAPER_TOKENS
 from anas.features.batches import group_by_length
 from anas.features.featurizer import RANKED_WORDS, Featurizer
 from anas.features.feeder import Feeder, Prepared
-from anas.features.likeness import unit
 from anas.features.overlap import compare
-from anas.features.texts import Texts
+from anas.features.similarity import unit
+from anas.features.texts import TokenizedTexts
+from anas.runs.blueprint import PAPER_TOKENS
 
 PAIRS_AT_ONCE = 16_384
 TOPICS = 12
@@ -46,7 +46,7 @@ class Features:
         ]
         return np.concatenate(rows, dtype=np.float32)[np.concatenate(batches).argsort()]
 
-    def _by_vectors(self, texts: Texts, words: Floats, pairs: NDArray[np.intp]) -> list[Floats]:
+    def _by_vectors(self, texts: TokenizedTexts, words: Floats, pairs: NDArray[np.intp]) -> list[Floats]:
         """The same for both orders of a pair."""
         ids = [texts.tokens(side) for side in pairs.T]
         vectors, weights = [words[each] for each in ids], [texts.rarity[each] * (each > 0) for each in ids]

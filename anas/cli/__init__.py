@@ -16,7 +16,6 @@ from anas.cli.export import export
 from anas.cli.fetch import fetch
 from anas.cli.index import index
 from anas.cli.inspect import inspect
-from anas.cli.notices import notices_shown
 from anas.cli.pairs import pairs
 from anas.cli.predict import predict
 from anas.cli.query import query
@@ -25,6 +24,7 @@ from anas.cli.search import search
 from anas.cli.serve import serve
 from anas.cli.train import train
 from anas.errors import AnasError
+from anas.tools.notices import notices_shown
 
 BAD_INPUT = 2
 

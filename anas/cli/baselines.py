@@ -8,7 +8,7 @@ from anas.cli.printing import print_json, print_table
 from anas.cli.training_options import Embeddings, Seed, Split, Test, Validation
 from anas.data.options import ReadOptions
 from anas.errors import AnasError
-from anas.wording import rival_name, share
+from anas.tools.wording import rival_name, share
 
 
 def baselines(
@@ -37,8 +37,8 @@ def baselines(
 
     Example: anas baselines --data pairs.csv
     """
-    from anas.workflows import baselines as workflow
-    from anas.workflows.dataset import DataSettings
+    from anas.api import baselines as workflow
+    from anas.dataset.dataset import DataSettings
 
     reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
     if not (data or run):

@@ -28,8 +28,8 @@ def benchmark(
 
     Example: anas benchmark --data pairs.csv --config runs/first
     """
-    from anas.workflows import benchmark as workflow
-    from anas.workflows.dataset import DataSettings
+    from anas.api import benchmark as workflow
+    from anas.dataset.dataset import DataSettings
 
     reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
     source = DataSettings(data=data, reading=reading, embeddings=embeddings)

@@ -40,9 +40,9 @@ def dedupe(
 
     Example: anas dedupe --data tickets.csv --text Summary+Description --id "Issue key"
     """
+    from anas.api.dedupe import dedupe_table
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
-    from anas.workflows.dedupe import dedupe_table
 
     options = TextOptions(text_column, id_column, encoding, delimiter)
     path = None if output == Path("-") else output

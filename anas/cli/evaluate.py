@@ -21,7 +21,7 @@ def evaluate(
 
     Example: anas evaluate runs/quora --data held-out.csv
     """
-    from anas.workflows import evaluate as workflow
+    from anas.api import evaluate as workflow
 
     metrics = workflow.evaluate(model, data, ReadOptions(columns, positive, positive_at, encoding, delimiter))
     if as_json:

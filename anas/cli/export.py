@@ -21,7 +21,7 @@ def export(
 
     Example: anas export runs/first --frontier 1 --out fastest
     """
-    from anas.workflows import export as workflow
+    from anas.api import export as workflow
 
     workflow.export(model, out, frontier)
     log.info(f"Wrote {out}. It is a model folder too.")

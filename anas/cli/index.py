@@ -25,8 +25,8 @@ def index(
 
     Example: anas index --data tickets.csv --out tickets.index
     """
+    from anas.api.index import index_table
     from anas.data.texts import TextOptions
-    from anas.workflows.index import index_table
 
     summary = index_table(model, data, TextOptions(text_column, id_column, encoding, delimiter), out)
     if as_json:

@@ -21,7 +21,7 @@ def inspect(
 
     Example: anas inspect pairs.csv
     """
-    from anas.workflows import inspect as workflow
+    from anas.api import inspect as workflow
 
     options = ReadOptions(columns, positive, positive_at, encoding, delimiter)
     if rows and as_json:

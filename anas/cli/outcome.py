@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from anas.cli.printing import print_json, print_table
-from anas.clock import format_duration
-from anas.wording import comparison, describe
+from anas.tools.clock import format_duration
+from anas.tools.wording import comparison, describe
 
 
 def print_outcome(summary: dict[str, Any], as_json: bool) -> None:

@@ -43,8 +43,8 @@ def predict(
     if texts and output:
         raise AnasError("--output goes with --data. The result for two texts is printed.")
 
+    from anas.api.predict import predict_pair, predict_table
     from anas.data.tables.output import Output
-    from anas.workflows.predict import predict_pair, predict_table
 
     if texts:
         result = predict_pair(model, texts[0], texts[1], threshold)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from anas.clock import format_duration
 from anas.search.coordinator import Progress
-from anas.wording import describe
+from anas.tools.clock import format_duration
+from anas.tools.wording import describe
 
 PLAIN_LINE_SECONDS = 15
 

@@ -34,9 +34,9 @@ def query(
 
     Example: anas query tickets.index --data new.csv --top 3 --output matches.csv
     """
+    from anas.api.query import query_table, query_text
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
-    from anas.workflows.query import query_table, query_text
 
     options = TextOptions(text_column, id_column, encoding, delimiter)
     path = None if output == Path("-") else output

@@ -18,8 +18,8 @@ def report(
 
     Example: anas report runs/first
     """
+    from anas.api.report import write_report
     from anas.runs.folder import RunFolder
-    from anas.workflows.report import write_report
 
     path = write_report(RunFolder(run), output)
     if as_json:

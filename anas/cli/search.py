@@ -21,8 +21,8 @@ from anas.cli.training_options import (
     Test,
     Validation,
 )
-from anas.clock import Stopwatch, parse_duration, parse_latency
 from anas.data.options import ReadOptions
+from anas.tools.clock import Stopwatch, parse_duration, parse_latency
 
 Strategy = Literal["guided", "grid-random", "evolution", "random", "tpe"]
 
@@ -89,12 +89,12 @@ def search(
     # SIGINT too, since a script's background jobs start with it ignored.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    from anas.api import search as workflow
     from anas.cli.progress import progress_display
+    from anas.dataset.dataset import DataSettings, is_demo
+    from anas.evaluation.goals import Goals
     from anas.runs.folder import RunFolder
-    from anas.workflows import search as workflow
-    from anas.workflows.dataset import DataSettings, is_demo
-    from anas.workflows.goals import Goals
-    from anas.workflows.search_settings import SearchSettings
+    from anas.search.settings import SearchSettings
 
     run = RunFolder.choose(out, resume=resume)
     usual_time = "none" if preset else "2m" if is_demo(data) else "30m"

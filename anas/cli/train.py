@@ -20,8 +20,8 @@ from anas.cli.training_options import (
     Test,
     Validation,
 )
-from anas.clock import format_duration
 from anas.data.options import ReadOptions
+from anas.tools.clock import format_duration
 
 
 def train(
@@ -59,9 +59,9 @@ def train(
 
     Example: anas train --data new-pairs.csv --config runs/first
     """
-    from anas.workflows import train as workflow
-    from anas.workflows.dataset import DataSettings
-    from anas.workflows.goals import Goals
+    from anas.api import train as workflow
+    from anas.dataset.dataset import DataSettings
+    from anas.evaluation.goals import Goals
 
     def show(epoch: dict[str, float]) -> None:
         print(

@@ -9,7 +9,7 @@ import numpy as np
 
 from anas.collection.grouping import Positions, Scores, distinct_pairs, form_groups
 from anas.collection.inputs import as_texts
-from anas.collection.neighbours import Vectors
+from anas.collection.retrievers.neighbours import TfidfVectors
 from anas.errors import AnasError
 from anas.model.matcher import Matcher, load
 
@@ -76,7 +76,7 @@ def choose_judge(
     return matcher, threshold
 
 
-def candidate_pairs(vectors: Vectors, least_similarity: float = LEAST_SIMILARITY) -> Positions:
+def candidate_pairs(vectors: TfidfVectors, least_similarity: float = LEAST_SIMILARITY) -> Positions:
     """The pairs that are worth scoring, in the form of `distinct_pairs`."""
     neighbours, similarities = vectors.nearest(NEIGHBOURS)
     rows, ranks = np.nonzero((neighbours >= 0) & (similarities >= least_similarity))
@@ -84,7 +84,7 @@ def candidate_pairs(vectors: Vectors, least_similarity: float = LEAST_SIMILARITY
 
 
 def _group(texts: list[str], matcher: Matcher | None, threshold: float) -> tuple[list[int], list[float]]:
-    vectors = Vectors(texts)
+    vectors = TfidfVectors(texts)
 
     def score(left: Positions, right: Positions) -> Scores:
         if matcher is None:

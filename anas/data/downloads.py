@@ -15,7 +15,7 @@ from filelock import FileLock
 from anas.data.cache import cache_folder
 from anas.data.pairs import read_pairs
 from anas.errors import AnasError
-from anas.files import SCRATCH_PREFIX, replacing
+from anas.tools.files import SCRATCH_PREFIX, replacing
 
 log = logging.getLogger(__name__)
 

@@ -37,7 +37,7 @@ class TextOptions:
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class TextTable:
     """Every row of a table. The lists are of one length."""
 
     table: Table  # Closed by now; it still finds and names columns.
@@ -53,7 +53,7 @@ class Texts:
         return Typed(self.ids[row], row + 1) if self.id_column is None else self.cells[row][self.id_column]
 
 
-def read_texts(source: Any, options: TextOptions) -> Texts:
+def read_texts(source: Any, options: TextOptions) -> TextTable:
     """Read a path, "-" for standard input, a DataFrame, an array or a list."""
     given = {plain_name(name) for name in f"{options.text or ''}+{options.id or ''}".split("+")}
     usual = re.compile("|".join((*ID_NAMES, *TITLE_NAMES, *BODY_NAMES)))
@@ -88,7 +88,7 @@ def _splits_lines_of_prose(table: Table, options: TextOptions) -> bool:
     return table.titles > 0 or min(map(len, table.sample)) == 1 < max(map(len, table.sample))
 
 
-def _collect(table: Table, options: TextOptions) -> Texts:
+def _collect(table: Table, options: TextOptions) -> TextTable:
     id_column = _id_column(table, options.id)
     columns = _text_columns(table, id_column) if options.text is None else table.find_columns(options.text)
     log.info(f"{_describe(table, columns, id_column)}.")
@@ -115,7 +115,7 @@ def _collect(table: Table, options: TextOptions) -> Texts:
         ids = [str(number) for number in range(1, len(rows) + 1)]
     else:
         ids = [row[id_column].strip() for row in rows]
-    return Texts(table, names, rows, texts, ids, id_column, unusable)
+    return TextTable(table, names, rows, texts, ids, id_column, unusable)
 
 
 def _id_column(table: Table, spec: str | None) -> int | None:

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.features.overlap import compare
-from anas.features.texts import Texts
+from .overlap import compare
+from .texts import TokenizedTexts
 
 Batch = dict[str, NDArray[Any]]
 SIDES = ("left", "right")
 
 
-def make_batch(texts: Texts, pairs: NDArray[np.integer], *, compared: bool) -> Batch:
+def make_batch(texts: TokenizedTexts, pairs: NDArray[np.integer], *, compared: bool) -> Batch:
     """`SIDE_tokens` (pairs, length) and, if `compared`, `SIDE_sentence_vectors` and what `compare` gives."""
     batch: Batch = compare(texts, pairs) if compared else {}
     for side, rows in zip(SIDES, pairs.T, strict=False):

@@ -12,8 +12,8 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from anas.errors import AnasError
-from anas.features.likeness import LIKENESS_FEATURES, Meanings, likeness, unit
+from ..errors import AnasError
+from .similarity import SIMILARITY_FEATURES, Meanings, similarity, unit
 
 GRAPH_FILE, TOKENIZER_FILE = "encoder.onnx", "encoder-tokenizer.json"
 MAX_PIECES = 256
@@ -111,8 +111,8 @@ class SentenceEncoder:
             encoded = self._encoded([texts[row] for row in rows.tolist()])
             means[rows] = [each.mean for each in encoded]
             pieces = (each.pieces.astype(np.float32) for each in encoded)
-            features += [likeness(left, right) for left, right in zip(pieces, pieces, strict=True)]
-        return Meanings(unit(means), np.array(features, np.float32).reshape(-1, LIKENESS_FEATURES))
+            features += [similarity(left, right) for left, right in zip(pieces, pieces, strict=True)]
+        return Meanings(unit(means), np.array(features, np.float32).reshape(-1, SIMILARITY_FEATURES))
 
     def forget(self) -> None:
         with self._lock:

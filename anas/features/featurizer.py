@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.features.likeness import Meanings
-from anas.features.texts import Texts, key_of, number_stems, spell
-from anas.features.tokens import PADDING, Tokens
+from .similarity import Meanings
+from .texts import TokenizedTexts, key_of, number_stems, spell
+from .tokens import PADDING, Tokens
 
 SPARE_WORDS = 100_000
 """So many of a vector file's first, commonest words keep their vector though training never saw them."""
@@ -76,7 +76,9 @@ class Featurizer:
         places = dict(zip(self.common_words, range(1, len(self.common_words) + 1), strict=True))
         return places, np.array([1, *self.rarities], np.float32)
 
-    def describe(self, tokens: Tokens, pairs: NDArray[np.integer], meanings: Meanings | None) -> Texts:
+    def describe(
+        self, tokens: Tokens, pairs: NDArray[np.integer], meanings: Meanings | None
+    ) -> TokenizedTexts:
         """`meanings` are those of these texts and pairs."""
         if meanings is None:
             pairs = pairs[:0]
@@ -85,11 +87,11 @@ class Featurizer:
         order = keys.argsort()
         known, rarities = self._commonness
         places = np.array([known.get(word, 0) for word in tokens.words], np.int32)
-        return Texts(
+        return TokenizedTexts(
             ids=tokens.ids,
             sentence_vectors=meanings.vectors,
             pair_keys=keys[order],
-            likeness=meanings.likeness[order],
+            similarity=meanings.similarity[order],
             ranks=places * (places <= RANKED_WORDS),
             rarity=rarities[places],
             stems=number_stems(tokens.words),

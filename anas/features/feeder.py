@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.features.batches import Batch, make_batch, with_vectors
-from anas.features.encoder import SentenceEncoder
-from anas.features.featurizer import Featurizer
-from anas.features.likeness import Meanings
-from anas.features.texts import Texts
-from anas.features.tokens import Tokens
-from anas.features.word_table import WordTable
+from .batches import Batch, make_batch, with_vectors
+from .encoder import SentenceEncoder
+from .featurizer import Featurizer
+from .similarity import Meanings
+from .texts import TokenizedTexts
+from .tokens import Tokens
+from .word_table import WordTable
 
 Interpret = Callable[[Sequence[str], NDArray[np.integer]], Meanings]
 
@@ -25,7 +25,7 @@ class Prepared:
 
     featurizer: Featurizer
     words: list[str]
-    texts: Texts
+    texts: TokenizedTexts
     pairs: NDArray[np.intp]
 
     @cached_property

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.features.texts import SPELLING_BITS, Texts, key_of
+from .texts import SPELLING_BITS, TokenizedTexts, key_of
 
 MARKS = PRESENT, RARITY, MATCHED, STEM_MATCHED, BIGRAM_MATCHED, MISSING, MISSING_NUMBER, PLACE = range(8)
 FEATURES = 24
-"""A sentence encoder adds its `LIKENESS_FEATURES`."""
+"""A sentence encoder adds its `SIMILARITY_FEATURES`."""
 
 Floats = NDArray[np.float32]
 
 
-def compare(texts: Texts, pairs: NDArray[np.integer]) -> dict[str, Floats]:
+def compare(texts: TokenizedTexts, pairs: NDArray[np.integer]) -> dict[str, Floats]:
     """`same` (pairs, left, right), `SIDE_marks` (pairs, tokens, MARKS) and `overlap` (pairs, FEATURES).
 
     Swapping the texts of a pair leaves its `overlap` as it is.
@@ -72,7 +72,7 @@ def compare(texts: Texts, pairs: NDArray[np.integer]) -> dict[str, Floats]:
     ]
     features = [each_side.min(axis=1), each_side.max(axis=1), np.array(both_sides)]
     if len(texts.pair_keys):
-        features.append(texts.likeness[np.searchsorted(texts.pair_keys, key_of(pairs))].T)
+        features.append(texts.similarity[np.searchsorted(texts.pair_keys, key_of(pairs))].T)
     overlap = np.concatenate(features, dtype=np.float32)
     return {
         "same": (links + akin) / 2,

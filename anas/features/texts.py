@@ -12,7 +12,7 @@ SPELLING_BITS = 1024
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class TokenizedTexts:
     """Word 0 is the padding."""
 
     ids: NDArray[np.int32]
@@ -21,7 +21,7 @@ class Texts:
     """(texts, dimensions of the sentence encoder), or (texts, 0) without one."""
     pair_keys: NDArray[np.int64]
     """Sorted: the `key_of` each pair that the sentence encoder compared."""
-    likeness: NDArray[np.float32]
+    similarity: NDArray[np.float32]
     """What it found, for each of `pair_keys`."""
     ranks: NDArray[np.int32]
     """(words,): from 1 for the commonest words of the training text, and 0 for all others."""

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.blueprint import Blueprint
 from anas.errors import AnasError
 from anas.features.batches import group_by_length, make_batch
 from anas.features.feeder import Feeder, Prepared
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.scorer import OnnxScorer, Scorer
+from anas.runs.blueprint import Blueprint
 
 MODEL_FOLDER = "model"
 """Where a run folder keeps its model."""

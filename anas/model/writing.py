@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from anas.files import replacing
 from anas.model.manifest import SUFFIXES, Manifest
+from anas.tools.files import replacing
 
 
 def write_model(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.data.pairs import Pairs
-from anas.evaluation import calibration_bins
+from anas.evaluation.metrics import calibration_bins
 
 MISTAKES_OF_A_KIND = 8
 LONGEST_TEXT = 400

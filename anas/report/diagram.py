@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from anas.blueprint import Blueprint
-from anas.wording import counted
+from anas.runs.blueprint import Blueprint
+from anas.tools.wording import counted
 
 _POOLING = {"max": "Maximum", "mean": "Mean", "attention": "Attention"}
 

@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 
 import anas
-from anas import wording
-from anas.clock import format_duration
 from anas.report import model_charts, search_charts
 from anas.report.diagram import diagram
 from anas.runs.trials import Trial
+from anas.tools import wording
+from anas.tools.clock import format_duration
 
 FEWEST_TO_COMPARE = 4
 

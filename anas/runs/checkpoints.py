@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from anas.files import replacing
-from anas.jobs import Result
+from anas.runs.jobs import Result
 from anas.runs.trials import Trial
+from anas.tools.files import replacing
 
 
 class Checkpoints:

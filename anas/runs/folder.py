@@ -13,8 +13,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from anas.errors import AnasError
-from anas.files import SCRATCH_PREFIX, replacing, write_json
 from anas.runs.checkpoints import Checkpoints
+from anas.tools.files import SCRATCH_PREFIX, replacing, write_json
 
 FORMAT = 1
 _LOCK_FILE = ".lock"

@@ -7,9 +7,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from anas.blueprint import Blueprint
 from anas.errors import AnasError
-from anas.jobs import Budget, Result, Training
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Budget, Result, Training
 from anas.runs.trials import Trial
 
 _RESULT_FIELDS = ("error", "score", "steps", "pairs_seen", "seconds", "pace", "history")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from anas.blueprint import Blueprint
-from anas.jobs import Result, Training
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Result, Training
 
 LEAST_STEPS, LEAST_PAIRS = 30, 4000
 """A candidate counts as trained after so much, or all pairs that there are, and then a score."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from anas.blueprint import CHOICES, Blueprint
+from anas.runs.blueprint import CHOICES, Blueprint
 
 _PAPER = {
     "blocks": {"low": 0, "high": 19},

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from anas.jobs import Job, Result
 from anas.runs.checkpoints import Checkpoints
+from anas.runs.jobs import Job, Result
 from anas.runs.trials import Trial
 from anas.search.scheduler import Scheduler
 from anas.workers import Workers

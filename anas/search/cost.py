@@ -1,6 +1,6 @@
 """What a blueprint costs to train, from a count of its arithmetic and not from the clock."""
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 
 USUAL_TOKENS = 25.0
 """In both texts of a pair of short questions."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 from statistics import median
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.runs.trials import Trial
 from anas.search.ladder import Ladder
 from anas.search.standings import Standings

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from anas.blueprint import Blueprint
-from anas.jobs import Budget
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Budget
 
 FIRST_RUNG_PAIRS = 4096
 LEAST_VALIDATION_PAIRS = 2048

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from anas.blueprint import Blueprint
-from anas.jobs import Budget, Training
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Budget, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import Trial
 from anas.search.finalists import full_seconds, line_up

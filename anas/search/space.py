@@ -15,8 +15,8 @@ from optuna.distributions import (
     IntDistribution,
 )
 
-from anas.blueprint import Blueprint
 from anas.errors import AnasError
+from anas.runs.blueprint import Blueprint
 from anas.search.axes import Params, Ranges, draw, is_ordered, levels
 from anas.search.built_in import SPACES
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.runs.journal import Journal
 from anas.runs.trials import Trial
 

@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 
 import anas
-from anas.collection.index import Index
+from anas.collection.index.index import Index
 from anas.model.matcher import load
 from anas.service.guard import Guard
 from anas.service.page import page_routes

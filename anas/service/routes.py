@@ -7,11 +7,11 @@ from typing import Any
 from fastapi import APIRouter, HTTPException
 
 import anas
-from anas.collection.index import Index
+from anas.collection.index.index import Index
 from anas.model.matcher import Matcher
 from anas.service.schemas import (
     Health,
-    Match,
+    QueryMatch,
     QueryReply,
     QueryRequest,
     Refusal,
@@ -48,7 +48,7 @@ def api_routes(matcher: Matcher, index: Index | None) -> APIRouter:
             pool.submit(index.query, request.text, top=request.top, exclude=own_id)
         )
         matches = [
-            Match(
+            QueryMatch(
                 rank=rank,
                 match_id=match.id,
                 score=match.score,

@@ -41,7 +41,7 @@ class QueryRequest(_Request):
     id: Text | int | None = Field(None, description="The text's own id, which is then never a match.")
 
 
-class Match(BaseModel):
+class QueryMatch(BaseModel):
     rank: int = Field(description="From 1.")
     match_id: str
     score: float = Field(description="What the matches are ranked by.")
@@ -51,7 +51,7 @@ class Match(BaseModel):
 
 
 class QueryReply(BaseModel):
-    matches: list[Match] = Field(description="Best first.")
+    matches: list[QueryMatch] = Field(description="Best first.")
     score_kind: str = Field(description='"blend" for an index made with a model, else "similarity".')
 
 

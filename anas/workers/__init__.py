@@ -24,8 +24,8 @@ def open_workers(
         raise AnasError(f"--workers must be 1 or more, but is {count}.")
     if routine is None:
         # Imported late, because every worker process loads this package before it can watch its coordinator.
-        from anas.network.loading import warm_up
-        from anas.network.work import perform
+        from anas.training.loading import warm_up
+        from anas.workers.work import perform
 
         routine = Routine(perform=perform, warm_up=warm_up)
     if cluster is None:

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from anas.jobs import Result
+from anas.runs.jobs import Result
 
 # Ctrl-C reaches the whole process group, and the coordinator alone decides what it means.
 PROGRAM = """

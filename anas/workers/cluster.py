@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from threading import Thread
 
-from anas.wording import counted
+from anas.tools.wording import counted
 from anas.workers.connection import CONNECT_SECONDS, Connection
 from anas.workers.contract import Routine, WorkerGoneError
 from anas.workers.pool import Workers

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from anas.errors import AnasError
-from anas.jobs import Job, Result
+from anas.runs.jobs import Job, Result
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from anas.wording import counted
+from anas.tools.wording import counted
 from anas.workers import hardware
 from anas.workers.contract import Routine
 from anas.workers.gpus import choose_gpus

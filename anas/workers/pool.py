@@ -10,9 +10,9 @@ from pathlib import Path
 from threading import Condition, Event, RLock, Thread
 from typing import Self
 
-from anas.clock import Stopwatch
 from anas.errors import AnasError
-from anas.jobs import Job, Result, Training
+from anas.runs.jobs import Job, Result, Training
+from anas.tools.clock import Stopwatch
 from anas.workers.contract import JobLostError, Worker, WorkerGoneError, WorkerUnfitError
 
 log = logging.getLogger(__name__)

@@ -18,7 +18,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO
 
-from anas.jobs import Job, Result
+from anas.runs.jobs import Job, Result
 from anas.workers import child
 from anas.workers.contract import JobLostError, Routine, WorkerUnfitError
 

@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 
 from anas.data.pairs import read_pairs
-from anas.data.splits import split_pairs, unseen_rows
-from anas.evaluation import metrics
-from anas.timing import latencies
+from anas.dataset.splits import split_pairs, unseen_rows
+from anas.evaluation.metrics import metrics
+from anas.tools.timing import latencies
 from benchmarks.common import data_file, load, save, watch
 
 PEERS = ("anas_search", "cosine", "cross_encoder", "hyperband", "auto_keras")

@@ -9,10 +9,10 @@ import keras_tuner
 import numpy as np
 import tensorflow as tf
 
-from anas.blueprint import PAPER_TOKENS, Blueprint
 from anas.data.vectors import open_vectors
 from anas.features.featurizer import Featurizer
 from anas.features.tokens import Tokens, tokenize
+from anas.runs.blueprint import PAPER_TOKENS, Blueprint
 from benchmarks.common import GLOVE_300, data_file
 from benchmarks.literal import literal_network
 from benchmarks.peers.tuning import StopAt, answer, start_no_trial_after, train_on

@@ -10,7 +10,7 @@ import pytest
 
 import anas
 from anas.data.pairs import read_pairs
-from anas.data.splits import split_pairs
+from anas.dataset.splits import split_pairs
 from tests.network.blueprints import ALIGNER
 
 pytestmark = pytest.mark.slow

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from anas.cli import main
-from anas.collection.links_cells import ids_in, plain_id
+from anas.collection.links.cells import ids_in, plain_id
 from anas.data.pairs import read_pairs
-from anas.data.splits import split_pairs
+from anas.dataset.splits import split_pairs
 
 TICKETS = Path(os.environ.get("ANAS_TEST_DATA", ""), "tickets").resolve()
 PARTS = ("login page", "export button", "search box", "billing form", "user list")

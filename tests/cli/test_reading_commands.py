@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 import anas
+from anas.api import inspect, predict
 from anas.cli import main
-from anas.workflows import inspect, predict
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_bytes())

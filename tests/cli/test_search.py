@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 
 import anas
-from anas.blueprint import Blueprint
+from anas.api.config import load_config
 from anas.cli import main
 from anas.cli.outcome import print_outcome
 from anas.cli.search import Strategy
 from anas.data.pairs import read_pairs
-from anas.data.splits import split_pairs
+from anas.dataset.splits import split_pairs
+from anas.runs.blueprint import Blueprint
 from anas.search.space import load_space
 from anas.search.strategies import STRATEGIES
-from anas.workflows.config import load_config
 from tests.searching import SMALL_SPACE, Search
 
 
@@ -142,7 +142,7 @@ def test_every_strategy_is_offered():
 
 
 def test_the_coordinator_never_loads_keras():
-    code = "import sys, anas.workflows.search, anas.network.work; print(*sys.modules)"
+    code = "import sys, anas.api.search, anas.workers.work; print(*sys.modules)"
     assert not {"keras", "tensorflow"} & set(
         subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )

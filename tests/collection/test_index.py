@@ -11,7 +11,7 @@ import pytest
 
 import anas
 from anas import AnasError
-from anas.collection.index import Index
+from anas.collection.index.index import Index
 
 TEXTS = ["The login page is blank", "Export to PDF is slow", "Blank page after logging in", "如何学习编程"]
 IDS = ["A-1", "A-2", "A-3", "A-4"]
@@ -148,7 +148,7 @@ def test_queries_import_nothing_heavy(tmp_path, model_folder):
     Index.build(tmp_path, QUESTIONS, model=model_folder)
     heavy = {"scipy", "sklearn", "pandas", "pyarrow", "numba", "keras", "filelock", "sparse_dot_topn"}
     script = (
-        "import sys; from anas.collection.index import Index; "
+        "import sys; from anas.collection.index.index import Index; "
         f"assert Index(sys.argv[1]).query('chess'); assert not {heavy} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)

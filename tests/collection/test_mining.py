@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anas.collection import mining
-from anas.collection.neighbours import Vectors
+from anas.collection.mining import pairs as mining
+from anas.collection.retrievers.neighbours import TfidfVectors
 
 
 def sentences(count, words=60):
@@ -51,7 +51,7 @@ def test_a_large_group_is_capped_and_its_pairs_are_spread_over_it():
 
 def test_half_the_negatives_are_look_alikes():
     texts = sentences(600)
-    pairs, vectors = mine(texts, [[i, i + 1] for i in range(0, 60, 2)]), Vectors(texts)
+    pairs, vectors = mine(texts, [[i, i + 1] for i in range(0, 60, 2)]), TfidfVectors(texts)
 
     def mean_similarity(origin):
         left, right = zip(*((pair.left, pair.right) for pair in pairs if pair.origin == origin), strict=True)
@@ -80,5 +80,5 @@ def test_pairs_to_label_are_distinct_and_spread_from_the_first_rows():
     pairs = mining.pairs_to_label(texts, 100, Random(0))
     found = {frozenset((texts[pair.left], texts[pair.right])) for pair in pairs}
     assert len(found) == 100 and {len(pair) for pair in found} == {2}
-    first = Vectors(texts).similarities([p.left for p in pairs[:10]], [p.right for p in pairs[:10]])
+    first = TfidfVectors(texts).similarities([p.left for p in pairs[:10]], [p.right for p in pairs[:10]])
     assert first.min() < 0.45 and first.max() > 0.75

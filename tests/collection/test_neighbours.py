@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from anas.collection import neighbours
-from anas.collection.neighbours import look_alikes
-from anas.collection.postings import Postings
+from anas.collection.retrievers import neighbours
+from anas.collection.retrievers.neighbours import look_alikes
+from anas.collection.retrievers.postings import Postings
 
 
 @pytest.fixture(scope="module")

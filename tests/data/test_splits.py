@@ -6,7 +6,7 @@ import pytest
 from anas.data.copies import Copies, count_copies, first_copies
 from anas.data.demo import demo_rows
 from anas.data.pairs import Pairs, read_pairs
-from anas.data.splits import folds_by_question, split_pairs, unseen_rows, with_own_splits
+from anas.dataset.splits import folds_by_question, split_pairs, unseen_rows, with_own_splits
 from anas.errors import AnasError
 
 

@@ -141,7 +141,7 @@ def test_recent_texts_are_remembered_within_a_bound(folder, monkeypatch):
     first = encoder.interpret(TEXTS[:2], np.array([[0, 1]]))
     again = encoder.interpret(TEXTS[:2], np.array([[1, 0]]))
     assert sum(counts) == 2
-    np.testing.assert_allclose(first.likeness, again.likeness, atol=1e-6)
+    np.testing.assert_allclose(first.similarity, again.similarity, atol=1e-6)
     encoder.encode(TEXTS[4:14])
     encoder.encode(TEXTS[:2])
     assert sum(counts) == 14

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from anas.dataset.cooccurrence import learn_vectors
 from anas.features.batches import group_by_length, with_vectors
-from anas.features.cooccurrence import learn_vectors
 from anas.features.featurizer import Featurizer, hashed_vectors
 from anas.features.tokens import Tokens, may_be_english, tokenize
 

@@ -3,8 +3,8 @@ import pytest
 
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
-from anas.features.likeness import LIKENESS_FEATURES, likeness
 from anas.features.overlap import FEATURES, MARKS, MATCHED, MISSING_NUMBER, PRESENT, STEM_MATCHED, compare
+from anas.features.similarity import SIMILARITY_FEATURES, similarity
 
 FEATURIZER = Featurizer.fit({"the": 90, "dog": 5}, 100, {"the": 0}, np.ones((1, 4), np.float32), 256)
 PAIRS = [
@@ -49,19 +49,19 @@ def test_word_order_and_spelling_show():
     assert typo[SPELLING] > 0.7 and other[SPELLING] < 0.1
 
 
-def test_likeness_is_symmetric_and_finds_a_piece_without_a_match():
+def test_similarity_is_symmetric_and_finds_a_piece_without_a_match():
     pieces = np.eye(8, dtype=np.float32)
     left, right = pieces[[0, 1, 2, 3, 7]], pieces[[0, 2, 1, 7]]
-    features = likeness(left, right)
-    assert len(features) == LIKENESS_FEATURES and features == pytest.approx(likeness(right, left))
+    features = similarity(left, right)
+    assert len(features) == SIMILARITY_FEATURES and features == pytest.approx(similarity(right, left))
     assert features[3:5] == pytest.approx([2 / 3, 0])
-    assert np.isfinite(likeness(pieces[:1], 0 * pieces[:1])).all()
+    assert np.isfinite(similarity(pieces[:1], 0 * pieces[:1])).all()
 
 
-def test_likeness_tells_a_question_after_its_background_from_one_mixed_with_it():
+def test_similarity_tells_a_question_after_its_background_from_one_mixed_with_it():
     pieces = np.eye(8, dtype=np.float32)
     question = pieces[[0, 1, 2, 0]]
-    after, mixed = (likeness(pieces[[0, *order, 0]], question) for order in ([5, 6, 1, 2], [5, 1, 2, 6]))
+    after, mixed = (similarity(pieces[[0, *order, 0]], question) for order in ([5, 6, 1, 2], [5, 1, 2, 6]))
     assert after[0] == pytest.approx(mixed[0])
     best_tail_of_the_worse_side = 3 + 12
     assert after[best_tail_of_the_worse_side] > mixed[best_tail_of_the_worse_side]

@@ -10,7 +10,7 @@ from scipy.special import expit
 import anas
 from anas.data.demo import demo_rows
 from anas.features.feeder import Feeder
-from anas.network.loading import warm_up
+from anas.training.loading import warm_up
 
 FOLDER = Path(__file__).parent / "format-1"
 EXPECTED = json.loads((FOLDER.parent / "format-1-answers.json").read_text(encoding="utf-8"))

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from anas.features.corpus import Corpus
+from anas.dataset.corpus import Corpus
 from anas.features.featurizer import Featurizer
-from anas.features.likeness import LIKENESS_FEATURES, Meanings, unit
+from anas.features.similarity import SIMILARITY_FEATURES, Meanings, unit
 from anas.features.tokens import Tokens
-from anas.network.loading import warm_up
-from anas.network.work import perform
+from anas.training.loading import warm_up
+from anas.workers.work import perform
 
 warm_up()
 
@@ -25,7 +25,9 @@ def corpus():
     words = ["", *(f"word{number}" if number % 5 else str(number) for number in range(1, 30))]
     featurizer = Featurizer.fit(dict.fromkeys(words[1:20], 5), 400, {"": 0}, table + 1, max_tokens=6)
     vectors = unit(random.normal(size=(400, 4)).astype(np.float32))
-    meanings = Meanings(vectors, (vectors[pairs].prod(axis=1) @ np.ones((4, LIKENESS_FEATURES), np.float32)))
+    meanings = Meanings(
+        vectors, (vectors[pairs].prod(axis=1) @ np.ones((4, SIMILARITY_FEATURES), np.float32))
+    )
     described = featurizer.describe(Tokens(words, texts, np.zeros(400, bool)), pairs, meanings)
     return Corpus(described, table, rows[:1000], rows[1000:], folds=np.zeros(0, np.int32))
 

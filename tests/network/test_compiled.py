@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from anas.blueprint import Blueprint
-from anas.jobs import Budget, Training
-from anas.network import training
-from anas.network.compiled import CompiledLearner
-from anas.network.feed import Feed, Step
-from anas.network.learner import Learner
+from anas.families.networks.fast.learner import Learner
+from anas.families.networks.feed import Feed, Step
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Budget, Training
+from anas.training import trainer as training
+from anas.training.learner import CompiledLearner
 from tests.network.blueprints import ALIGNER, UNSHARED
 
 
@@ -52,7 +52,7 @@ def test_it_takes_the_steps_of_the_plain_learner(corpus, fields, rows):
 def test_a_long_training_on_a_gpu_takes_it_and_learns(run, monkeypatch):
     monkeypatch.setattr(training, "on_gpu", lambda: True)
     monkeypatch.setattr(training, "WORTH_COMPILING", 4000)
-    monkeypatch.delattr("anas.network.learner.Learner")
+    monkeypatch.delattr("anas.families.networks.fast.learner.Learner")
     result = run(job_of(4000, schedule="linear"))
     assert (result.error, result.steps, result.pairs_seen) == (None, 80, 4000)
     assert result.score > 0.95

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from anas.blueprint import Blueprint
-from anas.jobs import Trained
-from anas.network import fused, plain
-from anas.network.builder import Network
-from anas.network.checkpoint import restored
-from anas.network.feed import Step
-from anas.network.layers import Pass
-from anas.network.learner import Learner
+from anas.families.networks.architecture import plain
+from anas.families.networks.architecture.layers import Pass
+from anas.families.networks.architecture.network import Network
+from anas.families.networks.fast import fused
+from anas.families.networks.fast.learner import Learner
+from anas.families.networks.feed import Step
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Trained
+from anas.training.checkpoint import restored
 from benchmarks.literal import literal_network
 
 

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from anas.blueprint import Blueprint
-from anas.jobs import Budget, Training
-from anas.network import fused, plain
-from anas.network.builder import Network
-from anas.network.layers import Pass
-from anas.network.optimizers import orthogonalised
+from anas.families.networks.architecture import plain
+from anas.families.networks.architecture.layers import Pass
+from anas.families.networks.architecture.network import Network
+from anas.families.networks.fast import fused
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Budget, Training
+from anas.training.optimizers import orthogonalised
 from tests.network.blueprints import ALIGNER, AVERAGER, UNSHARED
 
 VARIANTS = [ALIGNER, ALIGNER | UNSHARED, AVERAGER]

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from anas.blueprint import Blueprint
+from anas.families.networks.fast.learner import _Graphs
 from anas.features.batches import make_batch
-from anas.jobs import Budget, Distillation, Export, Trained, Training
 from anas.model.scorer import OnnxScorer
-from anas.network.checkpoint import restored
-from anas.network.learner import _Graphs
-from anas.network.protocols import train
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Budget, Distillation, Export, Trained, Training
+from anas.training.checkpoint import restored
+from anas.training.folds import train
 from tests.network.blueprints import ALIGNER, UNSHARED
 
 SMALL = {"blocks": 2, "units": 16, "batch_size": 50, "learning_rate": 0.01}
@@ -84,9 +84,9 @@ def test_both_exported_files_answer_as_the_training_did(run, corpus, tmp_path, f
 
 
 def test_the_path_of_short_trainings_on_a_gpu_learns_too(run, monkeypatch):
-    monkeypatch.setattr("anas.network.learner.on_gpu", lambda: True)
-    monkeypatch.setattr("anas.network.learner._graphs", _Graphs)
-    monkeypatch.delattr("anas.network.fused.finish_block")
+    monkeypatch.setattr("anas.families.networks.fast.learner.on_gpu", lambda: True)
+    monkeypatch.setattr("anas.families.networks.fast.learner._graphs", _Graphs)
+    monkeypatch.delattr("anas.families.networks.fast.fused.finish_block")
     assert run(training(Budget(pairs=4000), schedule="linear")).score > 0.95
 
 

@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from anas import AnasError
+from anas.api.report import write_report
 from anas.data.pairs import Pairs
 from anas.report.answers import digest_answers
 from anas.runs.folder import RunFolder
-from anas.workflows.report import write_report
 
 MARKUP = '<img src=x onerror="document.title=1"></p>{{ 7 * 7 }} &amp; ' + "w" * 200
 TEST = Pairs([MARKUP, "b", "c", "d", "e"], ["\ud800", "g", "h", "i", "j" * 999], np.array([0, 0, 1, 1, 1]))

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from anas import AnasError
-from anas.blueprint import Blueprint
-from anas.jobs import Budget, Result, Training
+from anas.runs.blueprint import Blueprint
 from anas.runs.folder import RunFolder
+from anas.runs.jobs import Budget, Result, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
 

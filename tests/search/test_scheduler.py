@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from anas.jobs import Result
+from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
 from anas.search.ladder import Ladder

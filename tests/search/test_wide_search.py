@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from anas.blueprint import Blueprint
-from anas.jobs import Result
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.built_in import SMALL_DATA_STARTERS, STARTERS
 from anas.search.cost import rough_seconds

@@ -14,7 +14,7 @@ import pytest
 
 import anas
 from anas.cli import main
-from anas.collection.index import Index
+from anas.collection.index.index import Index
 from anas.service import schemas
 from tests.service.serving import serving
 

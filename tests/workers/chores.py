@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from anas.blueprint import Blueprint
-from anas.jobs import Export, Result, Trained
+from anas.runs.blueprint import Blueprint
+from anas.runs.jobs import Export, Result, Trained
 from anas.workers import Workers
 from anas.workers.contract import Routine
 

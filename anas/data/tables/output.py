@@ -18,7 +18,7 @@ from typing import IO, Any
 from anas.data.tables.cells import Typed, as_number
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
-from anas.files import replacing
+from anas.tools.files import replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _UNWRITABLE = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".xlsx.gz", ".parquet.gz")

@@ -15,7 +15,7 @@ from anas.data.cache import cache_folder
 from anas.data.unpack import unpacked
 from anas.data.vectors.formats import FLOAT, read_blocks
 from anas.errors import AnasError
-from anas.files import replacing, write_json
+from anas.tools.files import replacing, write_json
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ INDEX, TABLE = "index.json", "table.f32"
 
 
 @dataclass(frozen=True, eq=False)
-class Vectors:
+class WordVectors:
     words: list[str]  # As written, in the file's order.
     table: NDArray[np.float32]  # (words, dimension), mapped into memory.
 
@@ -39,7 +39,7 @@ class Vectors:
         return rows
 
 
-def open_vectors(path: str | Path) -> Vectors:
+def open_vectors(path: str | Path) -> WordVectors:
     """Open a vector file, parsing it into the cache if this version of it is not there yet."""
     path = Path(path)
     if not path.is_file():
@@ -61,17 +61,17 @@ def open_vectors(path: str | Path) -> Vectors:
     return vectors
 
 
-def _load(entry: Path) -> Vectors | None:
+def _load(entry: Path) -> WordVectors | None:
     try:
         return _map(entry)
     except (OSError, ValueError):
         return None
 
 
-def _map(entry: Path) -> Vectors:
+def _map(entry: Path) -> WordVectors:
     index = json.loads((entry / INDEX).read_bytes())
     shape = (len(index["words"]), index["dimension"])
-    return Vectors(index["words"], np.memmap(entry / TABLE, FLOAT, mode="r", shape=shape))
+    return WordVectors(index["words"], np.memmap(entry / TABLE, FLOAT, mode="r", shape=shape))
 
 
 def _parse(path: Path, entry: Path) -> None:

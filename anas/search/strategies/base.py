@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.search.axes import History
 from anas.search.space import Space
 

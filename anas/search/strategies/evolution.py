@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.search.breeding import FOUNDERS, breed
 from anas.search.predictor import Predictor
 from anas.search.space import Space

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.search.space import Space
 from anas.search.strategies.base import Evidence, Strategy
 

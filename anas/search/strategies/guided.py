@@ -1,6 +1,6 @@
 """The grid-random candidates, of which the predictor picks a part; then evolution around the best."""
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.search.predictor import Predictor
 from anas.search.space import Space
 from anas.search.strategies.base import Evidence

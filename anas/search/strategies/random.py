@@ -1,6 +1,6 @@
 """Plain random search."""
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.search.strategies.base import Evidence, Strategy
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import optuna
 from optuna.distributions import FloatDistribution
 
-from anas.blueprint import Blueprint
+from anas.runs.blueprint import Blueprint
 from anas.search.axes import Params, is_ordered, position_of, value_at
 from anas.search.space import Space
 from anas.search.strategies.base import Evidence, Strategy

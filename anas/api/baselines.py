@@ -1,0 +1,78 @@
+"""`anas baselines`: a random forest, a GBDT and an SVM on the split of a search."""
+
+import logging
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from anas.api.report import write_report
+from anas.baselines.comparison import Comparison, Row
+from anas.baselines.learners import LEARNERS
+from anas.data.options import ReadOptions
+from anas.dataset.dataset import Dataset, DataSettings
+from anas.errors import AnasError
+from anas.evaluation.goals import Goals
+from anas.features.featurizer import Featurizer
+from anas.model.matcher import opening
+from anas.runs.folder import RunFolder
+from anas.tools.clock import Stopwatch
+from anas.tools.files import write_json
+from anas.workers.hardware import usable_cores
+
+log = logging.getLogger(__name__)
+
+
+def baselines(data: DataSettings, features: str) -> dict[str, Row | None]:
+    """By learner; None for one that cannot run here."""
+    clock = Stopwatch()
+    if features == "paper" and data.embeddings == "auto":
+        # Token ids need no vectors, so none are downloaded.
+        data = replace(data, embeddings="corpus")
+    dataset = Dataset.read(data, clock)
+    return _fit(Comparison(dataset, dataset.encode(clock, wide=True).featurizer, Goals()), features)
+
+
+def baselines_of_run(path: Path, data: DataSettings, features: str) -> dict[str, Row | None]:
+    """With the run's split, vectors and goals. The rows join its summary and its report."""
+    run = RunFolder(path)
+    settings, summary = run.read_settings(), run.read_summary()
+    if not settings or not summary:
+        raise AnasError(f"--run takes the folder of a finished run, which {path} is not.")
+    dataset = Dataset.read(_data_of(settings, data), Stopwatch())
+    if dataset.digest != settings["data"]:
+        raise AnasError(
+            f"{dataset.settings.data} does not hold the pairs and labels that {path} was made from."
+        )
+    with opening(path) as folder:
+        featurizer = Featurizer.load(folder)
+    goals = Goals(metric=settings.get("metric"), min_precision=settings.get("min_precision"))
+    with run.locked(resume=True):
+        found = _fit(Comparison(dataset, featurizer, goals), features)
+        rows = [*summary.get("baselines", []), *filter(None, found.values())]
+        summary["baselines"] = list({(row["model"], row["features"]): row for row in rows}.values())
+        write_json(run.summary, summary)
+    write_report(run)
+    return found
+
+
+def _data_of(settings: dict[str, Any], data: DataSettings) -> DataSettings:
+    """The run's own, but for the files and the reading options that are named anew."""
+    given = settings["given"]
+    if (data.split, data.seed, data.embeddings) != ("random", 0, "auto"):
+        raise AnasError("--run brings its own split and vectors. Leave out --split, --seed and --embeddings.")
+    if given["data"] == "-" and not data.data:
+        raise AnasError("the run read its pairs from standard input. Name them with --data.")
+    reading = {name: given[name] if value is None else value for name, value in asdict(data.reading).items()}
+    return DataSettings(
+        reading=ReadOptions(**reading),
+        **{name: getattr(data, name) or given[name] for name in ("data", "validation", "test")},
+        **{name: settings[name] for name in ("split", "seed")},
+    )
+
+
+def _fit(rivals: Comparison, features: str) -> dict[str, Row | None]:
+    found: dict[str, Row | None] = dict.fromkeys(LEARNERS)
+    for row in rivals.baselines(features, usable_cores()):
+        log.info(f"Fitted the {row['model']} in {row['fit_seconds']} s.")
+        found[row["model"]] = row
+    return found

@@ -1,0 +1,111 @@
+"""What a found model is set beside: the three baselines and the paper's own network, on the same split."""
+
+import logging
+import math
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from anas.baselines.features import Features
+from anas.baselines.learners import LEARNERS
+from anas.data.pairs import Pairs
+from anas.dataset.dataset import Dataset
+from anas.ensemble.selection import Finalists
+from anas.evaluation.goals import Goals
+from anas.features.featurizer import Featurizer
+from anas.features.feeder import Feeder
+from anas.model.manifest import Manifest, Member
+from anas.model.matcher import Matcher, open_scorers
+from anas.runs.blueprint import PAPER_EPOCHS, PAPER_TOKENS, Blueprint
+from anas.runs.jobs import Budget, Reference, Result, Training
+from anas.search.coordinator import collect_all
+from anas.tools.clock import Stopwatch
+from anas.tools.timing import latencies
+from anas.workers import Workers
+
+log = logging.getLogger(__name__)
+
+SAMPLED_PAIRS_A_SECOND, LARGEST_SAMPLE = 400, 50_000
+"""Within a search. One slow core fits all three baselines on so many."""
+MOST_PAPER_PAIRS = 1_000_000
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    dataset: Dataset
+    featurizer: Featurizer
+    goals: Goals
+
+    def baselines(self, kind: str, cores: int, most_pairs: int | None = None) -> Iterator[Row]:
+        """One row for each learner that can run here."""
+        features, sample = Features(self.featurizer, kind), self.dataset.evaluator.training_sample(most_pairs)
+        parts = self.dataset.evaluator.parts()
+        parts["train"] = self.dataset.evaluator.training_sample(min(len(sample), len(parts["train"])))
+        training = features.of(sample.texts())
+        described = {name: features.of(part.texts()) for name, part in parts.items()}
+        for name, learn in LEARNERS.items():
+            clock = Stopwatch()
+            if fitted := learn(training, np.asarray(sample.labels), self.dataset.settings.seed, cores):
+                yield {
+                    "model": name,
+                    "features": kind,
+                    "training": f"{len(sample):,} pairs, {fitted.method}",
+                    "fit_seconds": round(clock(), 1),
+                    **self._figures(parts, {part: fitted.scores(rows) for part, rows in described.items()}),
+                    "latency_ms": latencies(_chained(features.of, fitted.scores), parts["test"].texts()),
+                }
+
+    def within(self, seconds: float, workers: Workers, epochs: int) -> list[Row]:
+        """A worker trains the paper's network for so long, while this process fits the baselines."""
+        pairs = min(MOST_PAPER_PAIRS, min(epochs, PAPER_EPOCHS) * len(self.dataset.split.train))
+        budget = Budget(pairs=pairs, seconds=seconds if math.isfinite(seconds) else None)
+        training = Training(blueprint=Blueprint(), budget=budget, seed=self.dataset.settings.seed)
+        workers.submit(0, Reference(training, PAPER_TOKENS))
+        sample = int(min(LARGEST_SAMPLE, max(2000, SAMPLED_PAIRS_A_SECOND * seconds)))
+        rows = list(self.baselines("engineered", cores=1, most_pairs=sample))
+        [result] = collect_all(workers, 1)
+        if result.error:
+            log.warning(f"Leaving out the paper's network, which failed with {result.error}.")
+            return rows
+        return [*rows, self._paper_row(result)]
+
+    def _paper_row(self, result: Result) -> Row:
+        member = Member(name="paper", weight=1.0, blueprint=Blueprint().to_dict())
+        manifest, parts = (
+            Manifest(members=[member], intercept=0.0, threshold=0.5),
+            self.dataset.evaluator.parts(),
+        )
+        feeder = Feeder(replace(self.featurizer, max_tokens=min(PAPER_TOKENS, self.featurizer.max_tokens)))
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for suffix, content in result.files.items():
+                Path(folder, f"{member.name}{suffix}").write_bytes(content)
+            answer = Matcher(manifest, feeder, open_scorers(Path(folder), manifest)).predict_proba
+            scores = {name: logit(answer(p.texts())[:, 1].clip(1e-9, 1 - 1e-9)) for name, p in parts.items()}
+            return {
+                "model": "paper",
+                "features": None,
+                "training": self.dataset.evaluator.describe_training(result.pairs_seen),
+                "fit_seconds": round(result.seconds, 1),
+                **self._figures(parts, scores),
+                "latency_ms": latencies(answer, parts["test"].texts()),
+            }
+
+    def _figures(self, parts: Mapping[str, Pairs], scores: Mapping[str, NDArray[Any]]) -> Row:
+        """Calibrated and cut on the validation pairs, as a found model is."""
+        labels = np.asarray(parts["validation"].labels)
+        calibration = Finalists(scores["validation"][None], labels).ensemble([0])
+        probabilities = {name: expit(calibration.logits(each[None])) for name, each in scores.items()}
+        threshold = self.goals.threshold(labels, probabilities["validation"])
+        return {"threshold": threshold, **self.dataset.evaluator.figures(parts, probabilities, threshold)}
+
+
+def _chained(first: Callable[[Any], Any], second: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda value: second(first(value))

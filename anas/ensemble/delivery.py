@@ -1,0 +1,249 @@
+"""The end of a run: from its leading trials to a model folder and its figures."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from anas.dataset.dataset import Dataset
+from anas.dataset.encoding import Encoded
+from anas.dataset.evaluator import TRAINING_SAMPLE
+from anas.ensemble.frontier import Option, frontier_of, save_frontier
+from anas.ensemble.selection import Ensemble, Finalists
+from anas.errors import AnasError
+from anas.evaluation.goals import Goals
+from anas.evaluation.threshold import check_precision
+from anas.features.featurizer import Featurizer
+from anas.features.feeder import Feeder
+from anas.model.manifest import Manifest, Member, Screen
+from anas.model.matcher import Matcher, open_scorers
+from anas.model.scorer import OnnxScorer, Scorer
+from anas.model.writing import write_model
+from anas.report.answers import digest_answers
+from anas.runs.blueprint import Blueprint
+from anas.runs.folder import RunFolder
+from anas.runs.jobs import Budget, Distillation, Export, Job, Result, Trained, Training
+from anas.runs.trials import Trial
+from anas.search.cost import rough_seconds
+from anas.tools.files import replacing, write_json
+from anas.tools.timing import answer_seconds
+
+log = logging.getLogger(__name__)
+
+TIMED_PAIRS = 41
+DISTILLING_EPOCHS = 2
+DISTILLING_RATE = 0.3
+"""Of the student's own learning rate, since it starts trained."""
+
+PerformAll = Callable[[Sequence[Job]], list[Result]]
+
+
+class _ExportError(AnasError):
+    def __init__(self, place: int, cause: str) -> None:
+        super().__init__(f"the export of a finalist failed: {cause}")
+        self.place = place
+
+
+def seconds_for_each_member(dataset: Dataset) -> float:
+    """What to set aside for exporting one network and scoring the run's figures with it."""
+    pairs = min(TRAINING_SAMPLE, len(dataset.split.train)) + len(dataset.split.validation)
+    return 3 + (pairs + len(dataset.split.test)) / 14_000
+
+
+@dataclass
+class Delivery:
+    run: RunFolder
+    dataset: Dataset
+    encoded: Encoded
+    goals: Goals
+    perform_all: PerformAll
+    scorer: Callable[[Path, str], Scorer] = OnnxScorer
+
+    def __post_init__(self) -> None:
+        self._networks: list[Trained] = []
+        self._logits: list[Any] = []
+        self._pairs_seen: dict[str, int] = {}
+
+    def deliver(
+        self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
+    ) -> dict[str, Any]:
+        """Write the model, and return what the summary says of it. `leaders` share a rung, best first."""
+        try:
+            return self._deliver(
+                leaders if most_members > 1 else leaders[:1], most_members, distilling_seconds
+            )
+        except _ExportError as error:
+            if len(leaders) == 1:
+                raise
+            log.warning(f"Going on without trial {leaders[error.place].number}: {error}")
+            others = [trial for place, trial in enumerate(leaders) if place != error.place]
+            return replace(self).deliver(others, most_members, distilling_seconds)
+
+    def _deliver(
+        self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None
+    ) -> dict[str, Any]:
+        for trial in leaders:
+            self._add(trial.blueprint, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
+        finalists, limit = self._finalists(), self.goals.max_latency
+        grown = finalists.grow(most_members)
+        singles = range(len(self._networks)) if limit else grown[-1].weights
+        ensembles = [*(finalists.ensemble([place]) for place in singles if place), *grown]
+
+        with replacing(self.run.finalists) as folder:
+            folder.mkdir()
+            self._export(folder, singles)
+            options = [self._option(folder, finalists, each) for each in ensembles]
+            best = options[-1]
+            if (
+                limit
+                and best.latency > limit
+                and distilling_seconds != 0
+                and not len(self.encoded.corpus.folds)
+            ):
+                fitting = self._fitting([each for each in options if len(each.manifest.members) == 1])
+                student = next(iter(ensembles[options.index(fitting)].weights))
+                options += self._distilled(folder, student, grown[-1], distilling_seconds)
+            chosen = self._fitting(options) if limit else best
+            frontier = frontier_of(options, chosen)
+            save_frontier(folder, frontier)
+            for outdated in (self.run.summary, self.run.report):
+                outdated.unlink(missing_ok=True)
+        self._warn_of_missed_goals(chosen)
+        members = chosen.manifest.members
+        write_model(self.run.model, chosen.manifest, self.run.finalists, self.encoded.save)
+        write_json(self.run.best, members[0].blueprint)
+        return {
+            "best": members[0].blueprint,
+            "members": len(members),
+            "training": self.dataset.evaluator.describe_training(
+                *(self._pairs_seen[each.name] for each in members)
+            ),
+            "threshold": chosen.manifest.threshold,
+            "frontier": [each.figures() | {"delivered": each is chosen} for each in frontier],
+        }
+
+    def figures(self) -> dict[str, Any]:
+        """Measured on the model as it was saved. This is its only meeting with the test pairs."""
+        folder, parts = self.run.model, self.dataset.evaluator.parts()
+        manifest = Manifest.load(folder)
+        feeder = Feeder(Featurizer.load(folder), self.encoded.remembered)
+        matcher = Matcher(manifest, feeder, open_scorers(folder, manifest, self.scorer))
+        probabilities = {name: matcher.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
+        write_json(self.run.answers, digest_answers(parts["test"], probabilities["test"], matcher.threshold))
+        return self.dataset.evaluator.figures(parts, probabilities, matcher.threshold)
+
+    def _add(self, blueprint: Blueprint, result: Result, pairs_seen: int) -> None:
+        self._pairs_seen[_name(len(self._networks))] = pairs_seen
+        self._networks.append(Trained(blueprint, result.checkpoint or b""))
+        self._logits.append(result.logits)
+
+    def _finalists(self) -> Finalists:
+        logits = np.array(self._logits)
+        return Finalists(logits, self.encoded.corpus.judged[: logits.shape[1], 2])
+
+    def _trained(self, trial: Trial) -> Result:
+        if saved := self.run.checkpoints.load(trial):
+            return saved
+        log.warning(
+            f"The weights of trial {trial.number} are missing or damaged. It trains again from its seed."
+        )
+        [result] = self.perform_all([trial.job])
+        if result.error:
+            raise AnasError(f"the training of a finalist failed: {result.error}")
+        self.run.checkpoints.save(trial, result)
+        return result
+
+    def _export(self, folder: Path, places: Collection[int]) -> None:
+        results = self.perform_all([Export(self._networks[place]) for place in places])
+        for place, result in zip(places, results, strict=True):
+            if result.error:
+                raise _ExportError(place, result.error)
+            for suffix, content in result.files.items():
+                (folder / f"{_name(place)}{suffix}").write_bytes(content)
+
+    def _option(self, folder: Path, finalists: Finalists, ensemble: Ensemble) -> Option:
+        probabilities, labels = expit(ensemble.logits(finalists.logits)), finalists.labels
+        threshold = self.goals.threshold(labels, probabilities)
+        members = [
+            Member(name=_name(place), weight=weight, blueprint=self._networks[place].blueprint.to_dict())
+            for place, weight in ensemble.weights.items()
+        ]
+        screen = self._screen(finalists, ensemble, threshold)
+        manifest = Manifest(members=members, intercept=ensemble.intercept, threshold=threshold, screen=screen)
+
+        matcher = Matcher(
+            manifest, self.encoded.forgetful_feeder(), open_scorers(folder, manifest, self.scorer)
+        )
+        timed = self.dataset.pairs.take(self.dataset.split.validation[:TIMED_PAIRS]).texts()
+        return Option(
+            manifest=manifest,
+            decisions=probabilities >= threshold,
+            accuracy=float(np.mean((probabilities >= threshold) == labels)),
+            log_loss=ensemble.loss,
+            latency=median(answer_seconds(matcher.predict_proba, timed, 1, TIMED_PAIRS)),
+        )
+
+    def _screen(self, finalists: Finalists, ensemble: Ensemble, threshold: float) -> Screen | None:
+        # Prediction finds the work on single words done.
+        costs = [rough_seconds(each.blueprint, 0, 1) for each in self._networks]
+        if not (found := finalists.screener(ensemble, float(logit(threshold)), costs)):
+            return None
+        alone, margin = found
+        [(place, weight)] = alone.weights.items()
+        return Screen(name=_name(place), weight=weight, intercept=alone.intercept, margin=margin)
+
+    def _fitting(self, options: Sequence[Option]) -> Option:
+        """The best within --max-latency, or else the fastest."""
+        within = [each for each in options if each.latency <= (self.goals.max_latency or 0)]
+        return (
+            min(within, key=lambda each: each.log_loss) if within else min(options, key=lambda e: e.latency)
+        )
+
+    def _distilled(
+        self, folder: Path, student: int, teachers: Ensemble, seconds: float | None
+    ) -> list[Option]:
+        """None where it fails."""
+        log.info("The best ensemble is too slow for --max-latency. Distilling it into one network.")
+        own = self._networks[student].blueprint
+        blueprint = replace(own, learning_rate=DISTILLING_RATE * own.learning_rate, schedule="linear")
+        budget = Budget(pairs=DISTILLING_EPOCHS * len(self.encoded.corpus.train), seconds=seconds)
+        job = Distillation(
+            training=Training(blueprint=blueprint, budget=budget, seed=self.dataset.settings.seed),
+            student=self._networks[student],
+            teachers=tuple((self._networks[place], weight) for place, weight in teachers.weights.items()),
+            intercept=teachers.intercept,
+        )
+        [result] = self.perform_all([job])
+        if result.error:
+            log.warning(f"The distillation failed with {result.error}.")
+            return []
+        result = replace(result, logits=np.asarray(result.logits)[: len(self._logits[0])])
+        self._add(own, result, self._pairs_seen[_name(student)] + result.pairs_seen)
+        finalists, place = self._finalists(), len(self._networks) - 1
+        try:
+            self._export(folder, [place])
+        except _ExportError as error:
+            log.warning(f"Going on without the distilled network: {error}")
+            return []
+        return [self._option(folder, finalists, finalists.ensemble([place]))]
+
+    def _warn_of_missed_goals(self, chosen: Option) -> None:
+        if self.goals.min_precision:
+            check_precision(self._finalists().labels, chosen.decisions, self.goals.min_precision)
+        if self.goals.max_latency and chosen.latency > self.goals.max_latency:
+            hint = (
+                " Most of that is the sentence encoder: try --encoder none." if self.encoded.encoder else ""
+            )
+            log.warning(
+                "No model meets --max-latency, so the fastest is delivered. "
+                f"It takes {1000 * chosen.latency:.2f} ms.{hint}"
+            )
+
+
+def _name(place: int) -> str:
+    return f"member-{place + 1}"

@@ -1,0 +1,61 @@
+"""The models that a run's exported finalists can make, and which of them no other beats on both counts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.errors import AnasError
+from anas.model.manifest import Manifest
+from anas.tools.files import write_json
+
+FRONTIER_FILE = "frontier.json"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Option:
+    manifest: Manifest
+    decisions: NDArray[np.bool_]
+    """For each validation pair."""
+    accuracy: float
+    log_loss: float
+    latency: float
+    """Seconds for one pair, from its texts to its probability."""
+
+    def figures(self) -> dict[str, Any]:
+        return {
+            "members": len(self.manifest.members),
+            "accuracy": self.accuracy,
+            "log_loss": self.log_loss,
+            "latency_ms": round(1000 * self.latency, 3),
+        }
+
+
+def frontier_of(options: Sequence[Option], chosen: Option) -> list[Option]:
+    """Fastest first. Log loss stands for accuracy here, since it is less noisy."""
+    frontier: list[Option] = []
+    for option in sorted(options, key=lambda each: each.latency):
+        if option is chosen or all(option.log_loss < faster.log_loss for faster in frontier):
+            frontier.append(option)
+    return frontier
+
+
+def save_frontier(folder: Path, frontier: Sequence[Option]) -> None:
+    write_json(
+        folder / FRONTIER_FILE, [each.figures() | {"manifest": asdict(each.manifest)} for each in frontier]
+    )
+
+
+def frontier_manifest(folder: Path, number: int) -> Manifest:
+    if not (folder / FRONTIER_FILE).is_file():
+        raise AnasError(
+            f"--frontier needs the run folder of a finished search, which {folder.parent} is not."
+        )
+    entries = json.loads((folder / FRONTIER_FILE).read_bytes())
+    if not 1 <= number <= len(entries):
+        raise AnasError(f"--frontier takes a number from 1 to {len(entries)} for this run, but is {number}.")
+    return Manifest.from_dict(entries[number - 1]["manifest"])

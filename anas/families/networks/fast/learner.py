@@ -1,0 +1,188 @@
+"""Training steps and predictions on TensorFlow, traced once for all networks of one structure.
+
+Tracing costs more than a first short training. So the traced functions take the weights as flat variables,
+with their shapes as values, and every width, dropout and learning rate runs through the same graph.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from anas.dataset.corpus import Sizes
+from anas.families.networks.architecture import plain
+from anas.families.networks.architecture.layers import Pass
+from anas.families.networks.architecture.network import Network
+from anas.families.networks.architecture.plain import Tensor
+from anas.families.networks.fast import fused
+from anas.families.networks.feed import Step
+from anas.features.batches import Batch
+from anas.runs.blueprint import Blueprint
+from anas.training.backend import on_gpu
+from anas.training.optimizers import ADAM_EPSILON, BETA_1, BETA_2, muon_places, muon_step
+
+
+def batch_signature(example: Batch) -> dict[str, tf.TensorSpec]:
+    """Any number of pairs, words and tokens; only the sizes of vectors are fixed."""
+
+    def shape(name: str, array: NDArray[Any]) -> list[int | None]:
+        free = array.ndim if array.dtype == np.int32 or name == "same" else array.ndim - 1
+        return [*[None] * free, *array.shape[free:]]
+
+    return {name: tf.TensorSpec(shape(name, array), array.dtype, name) for name, array in example.items()}
+
+
+class _Flat(NamedTuple):
+    """Many weights end to end. `shapes` is (weights, 2); a vector has the shape (1, length) there."""
+
+    values: tf.Variable
+    shapes: Tensor
+
+    @classmethod
+    def of(cls, weights: Sequence[keras.Variable]) -> "_Flat":
+        values = np.concatenate([np.zeros(0, np.float32), *(weight.numpy().ravel() for weight in weights)])
+        shapes = np.array([(1, *weight.shape)[-2:] for weight in weights], np.int32).reshape(-1, 2)
+        return cls(tf.Variable(values, shape=[None]), tf.constant(shapes))
+
+    def split(self, like: Sequence[keras.Variable]) -> list[Tensor]:
+        if not like:
+            return []
+        parts = tf.split(self.values, tf.reduce_prod(self.shapes, axis=1), num=len(like))
+        return [
+            part if len(weight.shape) == 1 else tf.reshape(part, self.shapes[index])
+            for index, (part, weight) in enumerate(zip(parts, like, strict=True))
+        ]
+
+
+def _join(tensors: Sequence[Tensor]) -> Tensor:
+    return tf.concat([tf.reshape(tensor, [-1]) for tensor in tensors], axis=0)
+
+
+class _Graphs:
+    """The traced functions of one structure."""
+
+    def __init__(self, structure: Blueprint, sizes: Sizes) -> None:
+        self.network = Network(structure, sizes)
+        self.steps = plain if on_gpu() else fused
+        self.step = tf.function(self._step, autograph=False)
+        self.predict = tf.function(self._predict, autograph=False)
+
+    @contextmanager
+    def _holding(self, weights: _Flat, moments: _Flat) -> Iterator[list[Tensor]]:
+        """Let the network run on another's weights; yields the trainable ones."""
+        network = self.network
+        trainable = weights.split(network.trainable_weights)
+        values = trainable + moments.split(network.non_trainable_weights)
+        with keras.StatelessScope() as scope:
+            for update in zip(network.stored_weights, values, strict=True):
+                scope.add_update(update)
+            yield trainable
+
+    def _predict(self, weights: _Flat, moments: _Flat, batch: Batch) -> Tensor:
+        with self._holding(weights, moments):
+            return self.network.answer(batch, Pass(self.steps))
+
+    def _step(
+        self,
+        weights: _Flat,
+        moments: _Flat,
+        adam: list[tf.Variable],
+        velocities: _Flat,
+        batch: Batch,
+        labels: Tensor,
+        dials: Tensor,
+        seed: Tensor,
+    ) -> Tensor:
+        learning_rate, rate, momentum, count, decay = tf.unstack(dials)
+        with self._holding(weights, moments) as trainable:
+            logits = self.network.answer(batch, Pass(self.steps, rate, momentum, seed))
+            if moved := [weight.value for weight in self.network.non_trainable_weights]:
+                moments.values.assign(_join(moved))
+        loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(labels, logits))
+        gradients = tf.gradients(loss, trainable, unconnected_gradients="zero")
+
+        values = list(trainable)
+        if self.network.blueprint.weight_decay:
+            shrink = 1 - learning_rate * decay
+            values = [value * shrink if value.shape.rank == 2 else value for value in values]
+        if places := muon_places(self.network):
+            speeds = velocities.split([self.network.trainable_weights[place] for place in places])
+            for index, place in enumerate(places):
+                speeds[index], direction = muon_step(speeds[index], gradients[place])
+                values[place] -= learning_rate * direction
+                # Adam leaves a weight alone whose gradient is always zero.
+                gradients[place] = tf.zeros_like(direction)
+            velocities.values.assign(_join(speeds))
+        if places or self.network.blueprint.weight_decay:
+            weights.values.assign(_join(values))
+        tf.raw_ops.ResourceApplyAdam(
+            var=weights.values.handle,
+            m=adam[0].handle,
+            v=adam[1].handle,
+            beta1_power=BETA_1**count,
+            beta2_power=BETA_2**count,
+            lr=learning_rate,
+            beta1=BETA_1,
+            beta2=BETA_2,
+            epsilon=ADAM_EPSILON,
+            grad=_join(gradients),
+        )
+        return loss
+
+
+_graphs = cache(_Graphs)
+
+
+class Learner:
+    """Trains a copy of a network's weights."""
+
+    steps_a_call = 1
+
+    def __init__(
+        self, network: Network, example: Batch, momentum: float, random: np.random.Generator
+    ) -> None:
+        self.network, self.momentum, self.random = network, momentum, random
+        self.steps = 0
+        self._weights = _Flat.of(network.trainable_weights)
+        self._moments = _Flat.of(network.non_trainable_weights)
+        self._answering = (
+            _Flat.of(network.trainable_weights) if network.blueprint.averaging else self._weights
+        )
+        adam = [tf.Variable(tf.zeros_like(self._weights.values), shape=[None]) for _ in range(2)]
+        velocities = _Flat.of([network.trainable_weights[place] for place in muon_places(network)])
+        velocities.values.assign(tf.zeros_like(velocities.values))
+        self._state = self._weights, self._moments, adam, velocities
+
+        graphs, batch = _graphs(*network.structure), batch_signature(example)
+        others = tf.TensorSpec([None]), tf.TensorSpec([5]), tf.TensorSpec([], tf.int32)
+        self._step = graphs.step.get_concrete_function(*self._state, batch, *others)
+        self._predict = graphs.predict.get_concrete_function(self._answering, self._moments, batch)
+
+    def train(self, steps: Sequence[Step]) -> float:
+        """Returns the loss before the update."""
+        [(batch, labels, learning_rate)] = steps
+        self.steps += 1
+        own = self.network.blueprint
+        dials = [learning_rate, own.dropout, self.momentum, self.steps, own.weight_decay]
+        seed = self.random.integers(2**31, dtype=np.int32)
+        inputs = _tensors([batch, labels.astype(np.float32), np.array(dials, np.float32), seed])
+        return float(self._step(*self._state, *inputs))
+
+    def average(self, share: float) -> None:
+        """Move the weights that predict so far towards those that train."""
+        self._answering.values.assign_add(share * (self._weights.values - self._answering.values))
+
+    def predict(self, batch: Batch) -> NDArray[np.float32]:
+        return np.asarray(self._predict(self._answering, self._moments, _tensors(batch)))
+
+    def checkpoint(self) -> bytes:
+        return np.concatenate([self._answering.values.numpy(), self._moments.values.numpy()]).tobytes()
+
+
+def _tensors(arrays: object) -> Tensor:
+    return tf.nest.map_structure(tf.convert_to_tensor, arrays)

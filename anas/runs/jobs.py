@@ -1,0 +1,92 @@
+"""What a worker is asked to do, and what it answers. Plain data, so it can travel between machines."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.runs.blueprint import Blueprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """How much training a candidate gets. Scores compare only under equal budgets."""
+
+    pairs: int
+    seconds: float | None = None
+    """The learning rate's schedule is squeezed so that training ends by then."""
+    batch_size: int | None = None
+    """Replaces the blueprint's, whose learning rate is scaled to match."""
+    validation_pairs: int | None = None
+    """Score on this many validation pairs, and only at the end. By default: on all, after each epoch."""
+    cached_sentences: bool = False
+    """Train the block stack alone, on the sentence vectors of one encoder that all candidates share."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """Train a blueprint from its seed."""
+
+    blueprint: Blueprint
+    budget: Budget
+    seed: int
+
+    def late_by(self, seconds: float) -> "Training":
+        """The job that ends at the same moment, though it starts so much later."""
+        if self.budget.seconds is None:
+            return self
+        return replace(self, budget=replace(self.budget, seconds=max(self.budget.seconds - seconds, 1.0)))
+
+
+@dataclass(frozen=True)
+class Trained:
+    blueprint: Blueprint
+    checkpoint: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distillation:
+    """Train `student` further, to answer `sigmoid(intercept + sum(weight * logit))` of its teachers."""
+
+    training: Training
+    student: Trained
+    teachers: tuple[tuple[Trained, float], ...]
+    intercept: float
+
+
+@dataclass(frozen=True)
+class Export:
+    """Turn trained weights into the files of a model's member."""
+
+    network: Trained
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Train a network to compare others with, on texts cut at `max_tokens` and in no folds, and export it."""
+
+    training: Training
+    max_tokens: int
+
+
+Job = Training | Distillation | Export | Reference
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The outcome of a job. With an `error`, nothing else in it counts."""
+
+    error: str | None = None
+    score: float | None = None
+    """Area under the ROC curve on the pairs of `logits`."""
+    steps: int = 0
+    pairs_seen: int = 0
+    seconds: float = 0.0
+    pace: float = 0.0
+    """Pairs a second, without the set-up: what a longer training can expect."""
+    history: list[dict[str, float]] = field(default_factory=list)
+    checkpoint: bytes | None = field(default=None, repr=False)
+    logits: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
+    """The answers for the start of `Corpus.judged`, or all of it."""
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """An export's files, by suffix."""
