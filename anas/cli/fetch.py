@@ -5,15 +5,20 @@ from typer import Argument
 
 def fetch(
     name: Annotated[
-        str, Argument(metavar="NAME", help="glove.6B, glove.840B, all-MiniLM-L6-v2, quora or pri.")
+        str,
+        Argument(
+            metavar="NAME",
+            help="all-MiniLM-L6-v2, paraphrase-multilingual-MiniLM-L12-v2, nli-MiniLM2-L6-H768, a Hugging "
+            "Face model as owner/name, glove.6B, glove.840B, quora or pri.",
+        ),
     ],
 ) -> None:
-    """Download word vectors, a sentence encoder or a data set into the cache, and print its path.
+    """Download a pretrained model, word vectors or a data set into the cache, and print its path.
 
     ANAS_CACHE moves the cache; ANAS_OFFLINE=1 forbids downloads.
 
-    Example: anas fetch glove.6B
+    Example: anas fetch all-MiniLM-L6-v2
     """
-    from anas.data import downloads
+    from anas.data.sources import fetch_by_name
 
-    print(downloads.fetch(name))
+    print(fetch_by_name(name))

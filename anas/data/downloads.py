@@ -1,90 +1,75 @@
-"""The public files that anas can download, and the download itself."""
+"""The word vectors and data sets that anas can download, and the download itself."""
 
-import json
 import logging
-import os
-import shutil
-import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock
 
-from anas.data.cache import cache_folder
+from anas.data.cache import cache_folder, offline_setting
 from anas.data.pairs import read_pairs
 from anas.errors import AnasError
-from anas.tools.files import SCRATCH_PREFIX, replacing
+from anas.tools.files import sha256
 
 log = logging.getLogger(__name__)
+
+HUB = "https://huggingface.co"
+
+
+@dataclass(frozen=True)
+class File:
+    mirrors: tuple[str, ...]
+    sha256: str | None
+    """None for a file of labelled pairs whose checksum is not known. It is checked by reading it."""
+
+    def is_at(self, path: Path) -> bool:
+        if self.sha256:
+            return sha256(path) == self.sha256
+        try:
+            return read_pairs(path).labels is not None
+        except AnasError:
+            return False
 
 
 @dataclass(frozen=True)
 class Download:
     size: str
-    files: dict[str, tuple[str, ...]]  # From each file's name to its mirrors.
-    is_valid: Callable[[Path], bool]  # A server may answer with an error page and status 200.
+    files: dict[str, File]
 
 
-def _holds_labelled_pairs(path: Path) -> bool:
-    return read_pairs(path).labels is not None
-
-
-def _holds_architectures(path: Path) -> bool:
-    return bool(np.loadtxt(path, delimiter=",", ndmin=2).shape[1] == 33)
-
-
-def _is_part_of_encoder(path: Path) -> bool:
-    if path.suffix == ".json":
-        content = json.loads(path.read_bytes())
-        return isinstance(content, dict) and "model" in content
-    import onnxruntime
-
-    try:
-        onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
-    except Exception:  # ONNX Runtime's errors have no base class of their own.
-        return False
-    return True
-
-
-def _glove(file: str, size: str) -> Download:
+def _glove(file: str, size: str, digest: str) -> Download:
     hosts = (
-        "https://huggingface.co/stanfordnlp/glove/resolve/main",
+        f"{HUB}/stanfordnlp/glove/resolve/1db2080b2d94def6e5b0386a523102f9d8849e9d",
         "https://nlp.stanford.edu/data/wordvecs",
     )
-    return Download(size, {file: tuple(f"{host}/{file}" for host in hosts)}, zipfile.is_zipfile)
+    return Download(size, {file: File(tuple(f"{host}/{file}" for host in hosts), digest)})
 
 
-_QUORA_MIRRORS = (
-    "http://qim.fs.quoracdn.net/quora_duplicate_questions.tsv",
-    "https://huggingface.co/datasets/sentence-transformers/quora-duplicates/resolve/main/"
-    "pair-class/train-00000-of-00001.parquet",
+_QUORA = (
+    f"{HUB}/datasets/sentence-transformers/quora-duplicates/resolve/main/"
+    "pair-class/train-00000-of-00001.parquet"
 )
-_PRI_FILES = ("cifar10_train.txt", "cifar10_test.txt", "cifar100_train.txt", "cifar100_test.txt")
-_MINILM = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main"
-
-DEFAULT_ENCODER = "all-MiniLM-L6-v2"
-DOWNLOADS = {
-    "glove.6B": _glove("glove.6B.zip", "822 MB"),
-    "glove.840B": _glove("glove.840B.300d.zip", "2.03 GB"),
-    DEFAULT_ENCODER: Download(
-        "91 MB",
-        {"tokenizer.json": (f"{_MINILM}/tokenizer.json",), "model.onnx": (f"{_MINILM}/onnx/model.onnx",)},
-        _is_part_of_encoder,
-    ),
-    # No suffix, since one mirror has TSV and the other Parquet.
-    "quora": Download("58 MB", {"quora_duplicate_questions": _QUORA_MIRRORS}, _holds_labelled_pairs),
-    "pri": Download(
-        "116 kB",
-        {file: (f"https://raw.githubusercontent.com/yn-sun/PRI/master/{file}",) for file in _PRI_FILES},
-        _holds_architectures,
-    ),
+_PRI = "https://raw.githubusercontent.com/yn-sun/PRI/134e0868553b2b31aa3846822c9a3c2b5e8fc0da"
+_PRI_FILES = {
+    "cifar10_train.txt": "70dafbb3b332c3c7fc6e2ed54bd617b871a0f27a41ef908a2c5d3dee511be406",
+    "cifar10_test.txt": "9ccd984078c4e3a23c21187d6576863738653b5904b79213030137fc2c09e135",
+    "cifar100_train.txt": "d27b379ca211f789b6e9a50d1e95662e23aa93291407233cde6aec2d371cd41b",
+    "cifar100_test.txt": "8c352fe126ce399d6dcbf4b6defb03c7789c0cee75bdecd498d08628949d822d",
 }
 
-
-def is_offline() -> bool:
-    return os.environ.get("ANAS_OFFLINE", "").lower() not in ("", "0", "false", "no")
+DOWNLOADS = {
+    "glove.6B": _glove(
+        "glove.6B.zip", "822 MB", "6471382cdd837544bf3ac72497a38715e845897d265b2b424b4761832009c837"
+    ),
+    "glove.840B": _glove(
+        "glove.840B.300d.zip", "2.03 GB", "f47355dd5b267bd10f08671e513790690233c76a9ffd73aa915d78f894a8912e"
+    ),
+    # No suffix, since the first release may have kept a TSV file under this name.
+    "quora": Download("up to 58 MB", {"quora_duplicate_questions": File((_QUORA,), None)}),
+    "pri": Download(
+        "116 kB", {file: File((f"{_PRI}/{file}",), digest) for file, digest in _PRI_FILES.items()}
+    ),
+}
 
 
 def cached(name: str) -> Path | None:
@@ -97,49 +82,48 @@ def cached(name: str) -> Path | None:
 
 def fetch(name: str) -> Path:
     """Download `name` into the cache unless it is there, and return its place."""
-    if name not in DOWNLOADS:
-        raise AnasError(f'There is no download named "{name}". Choose from {", ".join(DOWNLOADS)}.')
     if path := cached(name):
         return path
     download, folder = DOWNLOADS[name], cache_folder() / name
-    if is_offline():
-        raise AnasError(f"{name} is not in {folder}, and ANAS_OFFLINE forbids downloading it.")
+    if setting := offline_setting():
+        raise AnasError(f"{name} is not in {folder}, and {setting} forbids downloading it.")
     log.info(f"Downloading {name} ({download.size}) to {folder}")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f"{name}.lock")):
-        for abandoned in folder.glob(f"{SCRATCH_PREFIX}*"):
-            shutil.rmtree(abandoned)
-        for file, mirrors in download.files.items():
-            if not (folder / file).is_file():
-                _try_mirrors(mirrors, folder / file, download.is_valid)
+        for file_name, file in download.files.items():
+            if not (folder / file_name).is_file():
+                _try_mirrors(file, folder / file_name)
     return fetch(name)
 
 
-def _try_mirrors(mirrors: tuple[str, ...], path: Path, is_valid: Callable[[Path], bool]) -> None:
-    failures = []
-    for url in mirrors:
+def _try_mirrors(file: File, path: Path) -> None:
+    part, failures = path.with_name(f"{path.name}.part"), []
+    for url in file.mirrors:
         try:
-            with replacing(path) as scratch:
-                _transfer(url, scratch)
-                if not is_valid(scratch):
+            if not (part.exists() and file.is_at(part)):
+                _transfer(url, part)
+                if not file.is_at(part):
+                    part.unlink()
                     raise AnasError("the reply is not the expected file")
+            part.replace(path)
             return
-        except (AnasError, OSError, ValueError) as error:
-            failures.append(f"\n  {url}: {error}")
+        except Exception as error:  # The hub client passes on its HTTP library's errors.
+            failures.append(f"\n  {url}: {str(error).strip()}")
     raise AnasError(f"Could not download {path.name}. To use a copy, save it as {path}.{''.join(failures)}")
 
 
-def _transfer(url: str, path: Path) -> None:
-    import requests
-    from rich.console import Console
-    from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
+def _transfer(url: str, part: Path) -> None:
+    """Go on from the end of `part`, which `hf_hub_download` would not do after a restart."""
+    from huggingface_hub import constants
+    from huggingface_hub.errors import HfHubHTTPError
+    from huggingface_hub.file_download import http_get
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn())
-    with requests.get(url, stream=True, timeout=30) as reply:
-        reply.raise_for_status()
-        with Progress(*columns, console=console) as progress, path.open("wb") as file:
-            task = progress.add_task(path.name, total=int(reply.headers.get("Content-Length", 0)) or None)
-            for chunk in reply.iter_content(1 << 18):
-                file.write(chunk)
-                progress.update(task, completed=reply.raw.tell())
+    headers = build_hf_headers() if url.startswith(f"{HUB}/") else None
+    try:
+        with part.open("ab") as file:
+            http_get(url.replace(HUB, constants.ENDPOINT), file, resume_size=file.tell(), headers=headers)
+    except HfHubHTTPError as error:
+        # 416 says that nothing is left to send.
+        if error.response.status_code != 416:
+            raise

@@ -3,14 +3,17 @@
 import logging
 from pathlib import Path
 
+from anas.data import hub
+from anas.data.cache import offline_setting
 from anas.data.demo import demo_rows
-from anas.data.downloads import DEFAULT_ENCODER, cached, fetch, is_offline
+from anas.data.downloads import DOWNLOADS, cached, fetch
 from anas.errors import AnasError
 
 log = logging.getLogger(__name__)
 
 EMBEDDINGS_FOLDER = Path("embeddings")
 GLOVES = ("glove.840B", "glove.6B")  # The better one first.
+ENCODER_FORMS = (hub.Form.GRAPH, hub.Form.WEIGHTS)  # A graph runs as it is.
 
 
 def locate_data(name: str) -> str | Path | list[dict[str, object]]:
@@ -23,12 +26,15 @@ def locate_data(name: str) -> str | Path | list[dict[str, object]]:
     return name
 
 
-def locate_vectors(name: str, *, english: bool) -> Path | None:
-    """The vector file that --embeddings names; None means that vectors are to be learned from the text."""
+def locate_vectors(name: str, *, english: bool, worth_a_download: bool = True) -> Path | None:
+    """The vector file that --embeddings names; None means that vectors are to be learned from the text.
+
+    Unless it is `worth_a_download`, `auto` takes GloVe only if it is already there.
+    """
     if name == "corpus":
         return None
     if name == "auto":
-        return _automatic_vectors(english)
+        return _automatic_vectors(english, worth_a_download)
     if (path := Path(name).expanduser()).is_file():
         return path
     if name in GLOVES:
@@ -36,34 +42,36 @@ def locate_vectors(name: str, *, english: bool) -> Path | None:
     raise AnasError(f"{name}: no such file. --embeddings takes auto, corpus, {', '.join(GLOVES)} or a file.")
 
 
-def locate_encoder(name: str, *, wanted: bool) -> Path | None:
+def locate_encoder(name: str, *, wanted: bool, english: bool = True) -> Path | None:
     """The sentence encoder that --encoder names, if any. `wanted` says whether `auto` should take one."""
-    if name == "none":
+    if name == "none" or (name == "auto" and not wanted):
         return None
     if name == "auto":
-        return _automatic_encoder() if wanted else None
-    if (path := Path(name).expanduser()).exists():
-        return path
-    if name == DEFAULT_ENCODER:
+        name = hub.ENGLISH if english else hub.MULTILINGUAL
+        return hub.model_if_available(name, *ENCODER_FORMS, without="a sentence encoder")
+    return hub.locate_model(name, *ENCODER_FORMS)
+
+
+def fetch_by_name(name: str) -> Path:
+    """What `anas fetch` does. A model is fetched in each form that it has, so that all work runs offline."""
+    if name in DOWNLOADS:
         return fetch(name)
-    raise AnasError(
-        f"{name}: no such file or folder. --encoder takes auto, none, {DEFAULT_ENCODER} or a path."
-    )
-
-
-def _automatic_encoder() -> Path | None:
-    try:
-        return fetch(DEFAULT_ENCODER)
-    except (AnasError, OSError):
-        cause = "ANAS_OFFLINE is set" if is_offline() else "its download failed"
-        log.warning(
-            f"Going on without a sentence encoder: {DEFAULT_ENCODER} is not in the cache and {cause}. "
-            f"Small sets gain much from one; try `anas fetch {DEFAULT_ENCODER}`, or --encoder PATH."
+    if "/" not in name and name not in hub.BUILT_IN:
+        names = ", ".join([*DOWNLOADS, *hub.BUILT_IN])
+        raise AnasError(
+            f'There is no download named "{name}". Choose from {names}, or name a model as owner/name.'
         )
-        return None
+    folders = []
+    for form in ENCODER_FORMS:
+        try:
+            folders.append(hub.locate_model(name, form))
+        except hub.NoSuchModelError:
+            if form is ENCODER_FORMS[-1] and not folders:
+                raise
+    return folders[0]
 
 
-def _automatic_vectors(english: bool) -> Path | None:
+def _automatic_vectors(english: bool, worth_a_download: bool) -> Path | None:
     instead = "so word vectors are learned from the training text (--embeddings corpus)"
     if not english:
         log.info(f"The text does not look English and GloVe is, {instead}.")
@@ -71,8 +79,10 @@ def _automatic_vectors(english: bool) -> Path | None:
     for path in (*map(_dropped_in, (*GLOVES, "glove")), *map(cached, GLOVES)):
         if path:
             return path
-    if is_offline():
-        log.info(f"GloVe is not in {EMBEDDINGS_FOLDER}/ or the cache and ANAS_OFFLINE is set, {instead}.")
+    if not worth_a_download:
+        return None
+    if setting := offline_setting():
+        log.info(f"GloVe is not in {EMBEDDINGS_FOLDER}/ or the cache and {setting} is set, {instead}.")
         return None
     try:
         return fetch("glove.6B")

@@ -1,108 +1,205 @@
+import hashlib
 import io
+import json
 import threading
 import zipfile
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 
-from anas.data.downloads import DEFAULT_ENCODER, DOWNLOADS, cached, fetch
+from anas.data import hub
+from anas.data.downloads import DOWNLOADS, File, cached, fetch
+from anas.data.hub import BUILT_IN, ENGLISH, MULTILINGUAL, Form, cached_model, locate_model
 from anas.data.pairs import read_pairs
-from anas.data.sources import locate_data, locate_encoder, locate_vectors
+from anas.data.sources import fetch_by_name, locate_data, locate_encoder, locate_vectors
 from anas.data.vectors import open_vectors
 from anas.errors import AnasError
-from anas.features.encoder import SentenceEncoder
-from tests.encoders import write_tiny_encoder
 
 with zipfile.ZipFile(_buffer := io.BytesIO(), "w") as _archive:
     _archive.writestr("glove.6B.300d.txt", "the 0.1 0.2\n")
+GLOVE = _buffer.getvalue()
 PAIRS = b"question1\tquestion2\tis_duplicate\nWhy not?\tHow so?\t1\n"
-REPLIES = {
-    "/glove": _buffer.getvalue(),
-    "/quora": PAIRS,
-    "/cut": PAIRS,
-    "/pri": b",".join([b"0.5"] * 33),
-    "/page": b"<html>Please sign in</html>",
+REPLIES = {"/glove": GLOVE, "/quora": PAIRS, "/page": b"<html>Please sign in</html>"}
+PUBLISHED = dict(DOWNLOADS)
+MODEL = {
+    "model.safetensors": b"w" * 2_000_000,
+    "onnx/model.onnx": b"graph",
+    "tokenizer.json": b"{}",
+    "1_Pooling/config.json": b"{ }",
+    "pytorch_model.bin": b"a pickle",
 }
+MAIN = "a" * 40
+
+
+def digest(content):
+    return hashlib.sha256(content).hexdigest()
 
 
 class Mirror(BaseHTTPRequestHandler):
+    """Serves `REPLIES`, and as much of the hub's protocol as its client needs."""
+
     def do_GET(self):
-        self.server.asked.append(self.path)
-        if self.path not in REPLIES:
+        if self.path.startswith("/api/") and not self.path.startswith("/api/models"):
             return self.send_error(404)
-        self.send_response(200)
-        self.send_header("Content-Length", len(REPLIES[self.path]) + 99 * (self.path == "/cut"))
+        self.server.asked.append(self.path)
+        self.server.headers.append(self.headers)
+        if (content := REPLIES.get(self.path) or self.from_hub()) is None:
+            return self.send_error(404)
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        if start >= len(content):
+            return self.send_error(416)
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", len(content) - start)
+        self.send_header("ETag", digest(content))
+        self.send_header("X-Repo-Commit", self.server.commit)
         self.end_headers()
-        self.wfile.write(REPLIES[self.path])
+        if self.command == "GET":
+            self.wfile.write(content[start:].replace(*self.server.damage))
+
+    def do_HEAD(self):
+        self.do_GET()
+
+    def from_hub(self):
+        parts = self.path.partition("?")[0].removeprefix("/api/models").split("/", 5)[1:]
+        files, commit = self.server.files, self.server.commit
+        match parts:
+            case [owner, name] | [owner, name, "revision", "main"]:
+                return json.dumps({"id": f"{owner}/{name}", "sha": commit}).encode()
+            case [owner, name, "revision", revision] if revision == commit:
+                return json.dumps({"id": f"{owner}/{name}", "sha": commit}).encode()
+            case [_, _, "tree", _]:
+                return json.dumps([entry(*file) for file in files.items()]).encode()
+            case [_, _, "resolve", _, path]:
+                return files.get(path)
 
     def log_message(self, *arguments):
         pass
 
 
+def entry(path, content):
+    lfs = {"oid": digest(content), "size": len(content), "pointerSize": 1}
+    return {"type": "file", "path": path, "size": len(content), "oid": MAIN, "lfs": lfs}
+
+
 @pytest.fixture(autouse=True)
-def serve(tmp_path, monkeypatch):
-    """Points every download at a server on loopback. `serve(*paths)` sets the mirrors."""
-    server = HTTPServer(("127.0.0.1", 0), Mirror)
-    server.asked = []
+def server(tmp_path, monkeypatch):
+    """Points every download at a server on loopback. `server.mirrors(*paths)` says where on it."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Mirror)
+    server.asked, server.headers, server.files, server.commit = [], [], dict(MODEL), MAIN
+    server.damage = b"", b""
+    address = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
 
-    def set_mirrors(*paths):
-        mirrors = tuple(f"http://127.0.0.1:{server.server_port}{path}" for path in paths)
-        for name, download in DOWNLOADS.items():
-            monkeypatch.setitem(
-                DOWNLOADS, name, replace(download, files=dict.fromkeys(download.files, mirrors))
-            )
+    def mirrors(*paths):
+        for name, download in PUBLISHED.items():
+            file = File(tuple(address + path for path in paths), None if name == "quora" else digest(GLOVE))
+            monkeypatch.setitem(DOWNLOADS, name, replace(download, files=dict.fromkeys(download.files, file)))
         return server.asked
 
-    set_mirrors("/gone")
+    server.mirrors = mirrors
+    mirrors("/gone")
+    for name, model in BUILT_IN.items():
+        sources = {
+            form: replace(source, sha256=source.sha256 and digest(MODEL[form.value]))
+            for form, source in model.sources.items()
+        }
+        monkeypatch.setitem(BUILT_IN, name, replace(model, sources=sources))
+    # The hub client reads HF_ENDPOINT once, when it is imported.
+    monkeypatch.setattr(constants, "ENDPOINT", address)
+    template = address + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ANAS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.delenv("ANAS_OFFLINE", raising=False)
-    yield set_mirrors
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    for name in ("ANAS_OFFLINE", "HF_HUB_OFFLINE", "HF_HOME", "HF_HUB_CACHE"):
+        monkeypatch.delenv(name, raising=False)
+    yield server
     server.shutdown()
     server.server_close()
 
 
-def test_mirrors_are_tried_in_turn_and_the_result_is_kept(serve):
-    asked = serve("/gone", "/page", "/cut", "/quora")
+def test_every_address_is_https():
+    files = [file for download in PUBLISHED.values() for file in download.files.values()]
+    assert all(url.startswith("https://") for file in files for url in file.mirrors)
+
+
+def test_mirrors_are_tried_in_turn_and_the_result_is_kept(server):
+    asked = server.mirrors("/gone", "/page", "/quora")
     assert read_pairs(locate_data("quora")).left == ["Why not?"]
     assert fetch("quora").read_bytes() == PAIRS
-    assert asked == ["/gone", "/page", "/cut", "/quora"]
+    assert asked == ["/gone", "/page", "/quora"]
 
 
 @pytest.mark.parametrize("name", DOWNLOADS)
-def test_a_failed_download_leaves_nothing(serve, name):
-    serve("/page", "/cut", "/gone")
-    with pytest.raises(AnasError, match=r"(?s)Could not download.*404"):
+def test_a_wrong_reply_is_not_kept(server, name):
+    server.mirrors("/gone", "/page")
+    with pytest.raises(AnasError, match=r"(?s)Could not download.*404.*not the expected file"):
         fetch(name)
-    assert cached(name) is None
     assert not list(Path("cache", name).iterdir())
 
 
-def test_a_download_of_several_files_is_a_folder(serve):
-    serve("/pri")
+def test_one_changed_byte_fails_the_checksum(server):
+    server.mirrors("/glove")
+    server.damage = b"0.1", b"0.7"
+    with pytest.raises(AnasError, match="not the expected file"):
+        fetch("glove.6B")
+
+
+@pytest.mark.parametrize(
+    ("kept", "ranges"),
+    [(GLOVE[:50], ["bytes=50-"]), (GLOVE, []), (b"x" * 999, ["bytes=999-", None])],
+    ids=["a part", "all", "rubbish"],
+)
+def test_an_interrupted_download_goes_on_where_it_stopped(server, kept, ranges):
+    server.mirrors("/glove", "/glove")
+    Path("cache/glove.6B").mkdir(parents=True)
+    Path("cache/glove.6B/glove.6B.zip.part").write_bytes(kept)
+    assert fetch("glove.6B").read_bytes() == GLOVE
+    assert [headers["Range"] for headers in server.headers] == ranges
+
+
+def test_the_hubs_mirror_gets_the_token_and_no_other_host_does(server, monkeypatch):
+    server.mirrors("/glove")
+    fetch("glove.6B")
+    server.files = {"glove.840B.300d.zip": GLOVE}
+    (name, file), *_ = PUBLISHED["glove.840B"].files.items()
+    download = replace(PUBLISHED["glove.840B"], files={name: File(file.mirrors[:1], digest(GLOVE))})
+    monkeypatch.setitem(DOWNLOADS, "glove.840B", download)
+    assert fetch("glove.840B").read_bytes() == GLOVE
+    assert [headers["Authorization"] for headers in server.headers] == [None, "Bearer made-up"]
+
+
+def test_a_download_of_several_files_is_a_folder(server):
+    server.mirrors("/glove")
     assert len(list(fetch("pri").glob("cifar*.txt"))) == 4
 
 
-def test_offline_asks_no_server(serve, monkeypatch, notices):
-    asked = serve("/glove")
-    monkeypatch.setenv("ANAS_OFFLINE", "1")
-    with pytest.raises(AnasError, match="ANAS_OFFLINE"):
+@pytest.mark.parametrize("setting", ["ANAS_OFFLINE", "HF_HUB_OFFLINE"])
+def test_offline_asks_no_server(server, monkeypatch, notices, setting):
+    asked = server.mirrors("/glove")
+    monkeypatch.setenv(setting, "1")
+    with pytest.raises(AnasError, match=setting):
         locate_vectors("glove.6B", english=True)
-    assert locate_vectors("auto", english=True) is None
+    with pytest.raises(AnasError, match=setting):
+        locate_encoder(ENGLISH, wanted=False)
+    assert locate_vectors("auto", english=True) is locate_encoder("auto", wanted=True) is None
     assert "--embeddings corpus" in notices.text
+    assert "Going on without a sentence encoder" in notices.text
     assert not asked
 
 
-def test_auto_announces_and_downloads_glove_for_english_only(serve, notices):
-    asked = serve("/glove")
+def test_auto_announces_and_downloads_glove_only_where_it_helps(server, notices):
+    asked = server.mirrors("/glove")
     assert locate_vectors("auto", english=False) is locate_vectors("corpus", english=True) is None
+    assert locate_vectors("auto", english=True, worth_a_download=False) is None
     assert not asked
     assert open_vectors(locate_vectors("auto", english=True)).words == ["the"]
     assert f"(822 MB) to {cached('glove.6B').parent}" in notices.text
+    assert locate_vectors("auto", english=True, worth_a_download=False) == cached("glove.6B")
 
 
 def test_auto_goes_on_when_the_download_fails():
@@ -123,35 +220,90 @@ def test_a_file_wins_over_a_built_in_name():
 
 def test_unknown_names():
     with pytest.raises(AnasError, match="Choose from"):
-        fetch("glove")
+        fetch_by_name("glove")
     with pytest.raises(AnasError, match="no such file"):
         locate_vectors("glove.txt", english=True)
 
 
-def test_the_encoder_is_downloaded_only_when_wanted_and_then_kept(serve, monkeypatch, tmp_path):
-    for file in write_tiny_encoder(tmp_path / "published").iterdir():
-        monkeypatch.setitem(REPLIES, f"/{file.name}", file.read_bytes())
-    # Each of the two files must turn down the other's content.
-    asked = serve("/page", "/model.onnx", "/tokenizer.json")
+def files_of(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_model_is_announced_fetched_in_one_form_and_kept(server, notices):
+    assert cached_model("someone/model", Form.WEIGHTS) is None
+    assert not server.asked
+    folder = locate_model("someone/model", Form.WEIGHTS)
+    assert files_of(folder) == {"model.safetensors", "tokenizer.json", "1_Pooling/config.json"}
+    assert "Downloading someone/model (2 MB)" in notices.text
+    assert {headers["Authorization"] for headers in server.headers} == {"Bearer made-up"}
+    server.asked.clear()
+    assert locate_model("someone/model", Form.GRAPH, Form.WEIGHTS) == folder
+    assert cached_model("someone/model", Form.GRAPH) is None
+    assert not server.asked
+
+
+def test_a_built_in_name_is_pinned(server, notices):
+    source = BUILT_IN[ENGLISH].sources[Form.WEIGHTS]
+    server.commit = source.revision
+    folder = locate_model(ENGLISH, Form.WEIGHTS)
+    assert not any("main" in path for path in server.asked)
+    assert cached_model(source.repository, Form.WEIGHTS) == folder
+    assert "Apache-2.0" in notices.text
+
+
+def test_a_mirror_with_only_the_main_branch_serves_if_its_weights_are_the_pinned_ones(server):
+    assert locate_model(ENGLISH, Form.WEIGHTS) == cached_model(ENGLISH, Form.WEIGHTS)
+    server.files["model.safetensors"] = b"retrained"
+    with pytest.raises(AnasError, match="wrong checksum"):
+        locate_model(hub.INFERENCE, Form.WEIGHTS)
+    assert cached_model(hub.INFERENCE, Form.WEIGHTS) is None
+
+
+def test_a_damaged_model_is_removed(server):
+    server.damage = b"graph", b"grapH"
+    with pytest.raises(AnasError, match="wrong checksum"):
+        locate_model("someone/model", Form.GRAPH)
+    server.damage = b"", b""
+    assert (locate_model("someone/model", Form.GRAPH) / "onnx/model.onnx").read_bytes() == b"graph"
+
+
+def test_auto_takes_the_encoder_for_the_language_in_the_form_that_the_hub_has(server):
     assert locate_encoder("none", wanted=True) is locate_encoder("auto", wanted=False) is None
-    assert not asked
-    folder = locate_encoder("auto", wanted=True)
-    assert SentenceEncoder.open(folder).digest == SentenceEncoder.open(tmp_path / "published").digest
-    monkeypatch.setenv("ANAS_OFFLINE", "1")
-    assert locate_encoder("auto", wanted=True) == locate_encoder(DEFAULT_ENCODER, wanted=False) == folder
+    assert not server.asked
+    assert "onnx/model.onnx" in files_of(locate_encoder("auto", wanted=True))
+    del server.files["onnx/model.onnx"]
+    folder = locate_encoder("auto", wanted=True, english=False)
+    assert MULTILINGUAL in str(folder)
+    assert "model.safetensors" in files_of(folder)
 
 
-@pytest.mark.parametrize(("offline", "cause"), [("1", "ANAS_OFFLINE"), ("0", "download failed")])
-def test_auto_goes_on_without_an_encoder_but_a_named_one_is_needed(monkeypatch, notices, offline, cause):
-    monkeypatch.setenv("ANAS_OFFLINE", offline)
+def test_auto_goes_on_without_an_encoder_but_a_named_one_is_needed(server, notices):
+    server.files = {"pytorch_model.bin": b"a pickle", "tokenizer.json": b"{}"}
     assert locate_encoder("auto", wanted=True) is None
-    assert cause in notices.messages[-1]
-    with pytest.raises(AnasError):
-        locate_encoder(DEFAULT_ENCODER, wanted=False)
+    assert "Going on without a sentence encoder" in notices.messages[-1]
+    with pytest.raises(AnasError, match=r"has no model\.safetensors"):
+        locate_encoder("someone/model", wanted=False)
 
 
-def test_any_other_encoder_is_a_path():
+def test_fetch_gets_every_form(server):
+    assert fetch_by_name(ENGLISH) == cached_model(ENGLISH, Form.GRAPH)
+    assert cached_model(ENGLISH, Form.WEIGHTS)
+    assert fetch_by_name(hub.INFERENCE) == cached_model(hub.INFERENCE, Form.WEIGHTS)
+
+
+def test_the_first_releases_cache_is_still_used(server):
+    folder = Path("cache", ENGLISH).absolute()
+    folder.mkdir(parents=True)
+    for name in ("model.onnx", "tokenizer.json"):
+        (folder / name).touch()
+    assert locate_encoder("auto", wanted=True) == folder
+    assert not server.asked
+
+
+def test_a_path_is_never_sent_to_the_hub(server):
     Path("mine").mkdir()
     assert locate_encoder("mine", wanted=False) == Path("mine")
-    with pytest.raises(AnasError, match="no such file or folder"):
-        locate_encoder("yours", wanted=True)
+    for name in ("yours", "mine/typo", "./a/b"):
+        with pytest.raises(AnasError, match="no such file or folder"):
+            locate_encoder(name, wanted=True)
+    assert not server.asked
