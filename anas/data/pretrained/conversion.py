@@ -1,0 +1,60 @@
+"""A sentence model that is published as weights alone, in the ONNX form that a frozen encoder needs."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from anas.data.cache import cache_folder
+from anas.data.pretrained.folder import Pretrained
+from anas.errors import AnasError
+from anas.tools.files import replacing
+
+
+def as_encoder(path: Path) -> Path:
+    """`path` itself if it has a graph or no weights, else a folder in the cache with the model converted."""
+    if not (path / "model.safetensors").is_file() or any(path.glob("**/model.onnx")):
+        return path
+    model = Pretrained.open(path)
+    if model.labels:
+        raise AnasError(f"{path} is no sentence encoder: it is a classifier of {', '.join(model.labels)}.")
+    folder = cache_folder() / "encoders" / _stamp(path)
+    if not folder.exists():
+        graph = _graph(model)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(folder) as scratch:
+            scratch.mkdir()
+            (scratch / "model.onnx").write_bytes(graph)
+            (scratch / "tokenizer.json").write_bytes(model.tokenizer)
+    return folder
+
+
+def _stamp(folder: Path) -> str:
+    """It changes when any of the model's files does."""
+    files = sorted([folder / "model.safetensors", *folder.glob("*.json"), *folder.glob("1_Pooling/*.json")])
+    facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def _graph(model: Pretrained) -> bytes:
+    from onnx import TensorProto
+
+    from anas.data.pretrained.graph import FLOAT, UNSEEN, Graph, quantised
+
+    graph = Graph(model, model.weights(model.layers))
+    node = graph.node
+    ids, mask = (graph.input(name, TensorProto.INT64) for name in ("input_ids", "attention_mask"))
+    # The table is most of a multilingual model, and loses nothing that matters as bytes.
+    levels, steps = quantised(model.table())
+    words = node(
+        "Mul", node("Cast", node("Gather", levels, ids), to=FLOAT), node("Gather", steps[:, None], ids)
+    )
+    pieces = graph.embedded(words, node("CumSum", mask, np.array(1), exclusive=1), np.array(0))
+    present = node("Cast", mask, to=FLOAT)
+    bias = node("Unsqueeze", node("Mul", node("Sub", np.float32(1), present), UNSEEN), np.array([1, 2]))
+    for number in range(model.layers):
+        pieces = graph.layer(pieces, number, bias)
+    if model.pooling in (None, "mean"):
+        return graph.finished({"last_hidden_state": (pieces, ["rows", "length", model.width])})
+    pooled = graph.pooled(pieces, present, model.pooling)
+    return graph.finished({"sentence_embedding": (pooled, ["rows", model.width])})
