@@ -36,6 +36,7 @@ def predict_table(
     with open_pair_table(source, options, labelled=False) as found:
         log.info(f"{found.describe()}.")
         names, unscored = found.table.all_names(), Tally(found.table)
+        output.check_cells(names, (cells for _, cells in found.table.rows()))
 
         def rows() -> Iterator[list[str]]:
             for cells, probability in _score(found, matcher, threshold if fast else None, unscored):

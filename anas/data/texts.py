@@ -21,9 +21,11 @@ ID_NAMES = (
     "(issue|ticket)?key",
     "(issue|ticket|bug|question|q|post|case|doc)id",
     "(issue|ticket)?number",
+    "iid",
 )
-TITLE_NAMES = ("text|question(text)?|sentence", "summary|title|subject|shortdesc(ription)?")
-BODY_NAMES = ("description|body", "content|message|details")
+PROJECT_NUMBER_NAMES = ("iid", "number")
+TITLE_NAMES = ("text|question(text)?|sentence", "(fields)?summary|title|subject|shortdesc(ription)?")
+BODY_NAMES = ("(fields)?description|body", "content|message|details")
 # Mean words in a cell: sentences first, then phrases, then single words.
 TEXT_LENGTHS = (3.0, 1.5, 0.5)
 
@@ -118,9 +120,14 @@ def _collect(table: Table, options: TextOptions) -> TextTable:
     return TextTable(table, names, rows, texts, ids, id_column, unusable)
 
 
+def id_columns(table: Table) -> list[int]:
+    """Every column with the usual name of an id, the likeliest first."""
+    return [position for pattern in ID_NAMES if (position := _named(table, (pattern,))) is not None]
+
+
 def _id_column(table: Table, spec: str | None) -> int | None:
     if spec is None:
-        return _named(table, ID_NAMES)
+        return next(iter(id_columns(table)), None)
     position, *others = table.find_columns(spec)
     if others:
         raise AnasError(f'--id takes one column, got "{spec}".')

@@ -1,4 +1,7 @@
 import csv
+import re
+import shutil
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -6,6 +9,7 @@ import pytest
 from anas.data.tables.cells import to_cells
 from anas.data.tables.output import Output
 from anas.errors import AnasError
+from tests.users import as_ordinary_user
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1"]
 HARMLESS = ["-5", "+1.5e3", "a=b", ""]
@@ -46,6 +50,38 @@ def test_an_interrupted_write_leaves_the_old_file(saved, tmp_path, name):
 def test_a_workbook_never_cuts_a_text(tmp_path):
     with pytest.raises(AnasError, match="32,767"):
         Output(tmp_path / "out.xlsx").write(["a"], [["x" * 40_000]])
+
+
+def test_a_cell_too_long_for_a_workbook_is_named_before_the_work(tmp_path):
+    table = ["id", "body"], [["1", "short"], ["2", "x" * 40_000]]
+    Output(tmp_path / "out.csv").check_cells(*table)
+    with pytest.raises(AnasError, match='"body" in data row 2 takes 40,000'):
+        Output(tmp_path / "out.xlsx").check_cells(*table)
+
+
+def test_nothing_of_a_stored_model_or_run_is_written_over(tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "runs/format-1/run", tmp_path / "run")
+    for path in filter(Path.is_file, list(run.rglob("*"))):
+        with pytest.raises(AnasError, match="part of a model"):
+            Output(path).check()
+    for own in (run / "scores.csv", run / "model/scores.json", tmp_path / "summary.json"):
+        own.touch()
+        Output(own).check()
+
+
+def test_a_read_only_file_is_refused_before_the_work(saved):
+    (path := saved("old")).chmod(0o444)
+    with pytest.raises(AnasError, match="read-only"):
+        Output(path).check()
+
+
+def test_a_folder_that_takes_no_files_is_refused_before_the_work(tmp_path):
+    with as_ordinary_user() as folder:
+        folder.chmod(0o555)
+        with pytest.raises(
+            AnasError, match=re.escape(f"can't write {folder / 'out.csv'}: Permission denied")
+        ):
+            Output(folder / "out.csv").check()
 
 
 @pytest.mark.parametrize(

@@ -68,3 +68,13 @@ def test_ids_keep_their_type():
 def test_refusals_name_the_cause(read, content, options, message):
     with pytest.raises(AnasError, match=message):
         read(content, **options)
+
+
+@pytest.mark.parametrize("size", [2_000_000, 10_500_000])
+@pytest.mark.parametrize(
+    "phrase", ["one, two, three ", "a long line " * 40 + "with a comma,\n"], ids=["line", "lines"]
+)
+@pytest.mark.parametrize("others", [0, 20])
+def test_a_huge_quoted_cell_is_refused_as_a_cell(read, size, phrase, others):
+    with pytest.raises(AnasError, match=r"line 2: .*field.* 1,000,000"):
+        read(f'id,text\n1,"{phrase * (size // len(phrase))}"\n' + "2,short text\n" * others)

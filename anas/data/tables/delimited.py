@@ -5,7 +5,14 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 
-from anas.data.tables.cells import MAX_COLUMNS, MAX_ROW_CHARACTERS, Grid, Row, check_limits
+from anas.data.tables.cells import (
+    MAX_COLUMNS,
+    MAX_FIELD_CHARACTERS,
+    MAX_ROW_CHARACTERS,
+    Grid,
+    Row,
+    check_limits,
+)
 from anas.data.tables.dialect import Dialect, detect_dialect
 from anas.data.tables.regular import read_regular
 from anas.data.tables.text import Text
@@ -13,13 +20,15 @@ from anas.errors import AnasError
 
 log = logging.getLogger(__name__)
 
+# A quote that closes within this distance opened a field, however long. One that does not is a stray.
+MAX_QUOTED_CHARACTERS = 2 * MAX_ROW_CHARACTERS
 MAX_REREAD_CHARACTERS = 3 * MAX_ROW_CHARACTERS
 _FORMATS = {",": "CSV", "\t": "TSV"}
 
 
 def delimited_grid(text: Text, delimiter: str | None) -> Grid:
     # The csv module's own limit is global and low. `check_limits` applies ours.
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_REREAD_CHARACTERS + 1))
     dialect = detect_dialect(text, delimiter)
     format = _FORMATS.get(dialect.delimiter, f"text delimited by {dialect.delimiter!r}")
     return Grid(
@@ -53,7 +62,7 @@ class _Lines:
         """`first` and the lines after it, for as long as a parser asks."""
         self._taken, self.record_size = [], len(first)
         yield first
-        while self.record_size <= MAX_ROW_CHARACTERS and (
+        while self.record_size <= MAX_QUOTED_CHARACTERS and (
             item := self._returned.pop() if self._returned else next(self._unread, None)
         ):
             self._taken.append(item)
@@ -99,8 +108,10 @@ class _Records:
 
     def _check_size(self, number: int, cells: list[str], size: int) -> None:
         place = f"{self._text.name}, line {number}"
-        check_limits(cells, place)
+        # Such a row was not read to its end, so its fields cannot be counted.
         if size > MAX_ROW_CHARACTERS:
             raise AnasError(
-                f"{place}: the row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters."
+                f"{place}: the row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters. "
+                f"The limit on one field is {MAX_FIELD_CHARACTERS:,}."
             )
+        check_limits(cells, place)

@@ -69,7 +69,9 @@ def _sample(lines: Iterable[str]) -> list[str]:
     sample, size = [], 0
     for line in lines:
         if not line.isspace():
-            sample.append(line[: 10 * SAMPLE_CHARACTERS])
+            # A huge line keeps both ends, and so the quotes that enclose its huge field.
+            half = 5 * SAMPLE_CHARACTERS
+            sample.append(line if len(line) <= 2 * half else line[:half] + line[-half:])
         if (size := size + len(line)) > SAMPLE_CHARACTERS and len(sample) > 10:
             break
     return sample

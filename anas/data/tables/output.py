@@ -5,24 +5,25 @@ import gzip
 import io
 import json
 import math
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import IO, Any
 
+from anas.data.destinations import check_destination
 from anas.data.tables.cells import Typed, as_number
-from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
 from anas.tools.files import replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _UNWRITABLE = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".xlsx.gz", ".parquet.gz")
 _SHEET_ROWS, _SHEET_CELL_CHARACTERS = 1_048_576, 32_767
+# What XML cannot hold is written as _x0000_, so text that already looks like that needs it too.
+_NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _PARQUET_GROUP_ROWS = 50_000
 
 Rows = Iterable[list[str]]
@@ -34,22 +35,24 @@ class Output:
     exact: bool = False  # Leave text that looks like a formula as it is.
     as_json: bool = False  # Standard output gets {"rows": [...]} in place of CSV.
 
-    def check(self, source: object) -> None:
+    @property
+    def is_sheet(self) -> bool:
+        return self.path is not None and self.path.suffix.lower() == ".xlsx"
+
+    def check(self, *sources: object) -> None:
         """Refuse, before any work, a place that cannot or must not be written."""
         if (path := self.path) is None:
             return
-        if not path.parent.is_dir():
-            raise AnasError(f"--output: there is no folder {path.parent}.")
         if path.name.lower().endswith(_UNWRITABLE):
             raise AnasError(
                 f"--output: {path.name} must end in .csv, .tsv, .json, .jsonl, .xlsx or .parquet."
             )
-        if path.exists() and not path.is_file():
-            raise AnasError(f"--output: {path} is not a regular file.")
-        if _is_same_file(path, source):
-            raise AnasError(
-                f"--output: {path} is the input, which anas never writes over. Choose another name."
-            )
+        check_destination(path, *sources)
+
+    def check_cells(self, names: list[str], rows: Rows) -> None:
+        """Refuse, before any work, input rows that the format could not hold."""
+        for _ in _sheet_rows(names, rows) if self.is_sheet else ():
+            pass
 
     def write(self, names: list[str], rows: Rows) -> None:
         if self.path is None:
@@ -61,7 +64,7 @@ class Output:
             return
         name = self.path.name.lower()
         create: Any = gzip.open if name.endswith(".gz") else open
-        with replacing(self.path.resolve()) as scratch, create(scratch, "wb") as file:
+        with replacing(self.path) as scratch, create(scratch, "wb") as file:
             self._write_file(file, Path(name.removesuffix(".gz")).suffix, names, rows)
 
     def _write_file(self, file: Any, suffix: str, names: list[str], rows: Rows) -> None:
@@ -80,14 +83,6 @@ class Output:
 def append_names(names: list[str], added: list[str]) -> list[str]:
     """`added` keep their names, so a column of the user's that has one of them is renamed."""
     return [f"input_{name}" if name in added else name for name in names] + added
-
-
-def _is_same_file(path: Path, source: object) -> bool:
-    with suppress(OSError):
-        if source == STANDARD_INPUT:
-            return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
-        return isinstance(source, str | Path) and path.samefile(source)
-    return False
 
 
 @contextmanager
@@ -127,31 +122,43 @@ def _json_value(cell: str) -> object:
     return cell if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def _sheet_rows(names: list[str], rows: Rows) -> Iterator[list[object]]:
+    """The header and the rows as a sheet holds them: numbers, None, and escaped text."""
+
+    def convert(cell: str, number: int, column: int) -> object:
+        value = _value(cell)
+        if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
+            return value
+        text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell)
+        if len(text) > _SHEET_CELL_CHARACTERS:
+            raise AnasError(
+                f'--output: "{names[column]:.40}" in data row {number:,} takes {len(text):,} characters, '
+                f"and an xlsx cell holds at most {_SHEET_CELL_CHARACTERS:,}. Write CSV or Parquet."
+            )
+        return text
+
+    for number, row in enumerate(chain([names], rows)):
+        if number >= _SHEET_ROWS:
+            raise AnasError(
+                f"--output: an xlsx sheet holds at most {_SHEET_ROWS:,} rows. Write CSV or Parquet."
+            )
+        yield [convert(cell, number, column) for column, cell in enumerate(row[: len(names)])]
+
+
 def _write_workbook(file: IO[bytes], names: list[str], rows: Rows) -> None:
     import openpyxl
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
-    # What XML cannot hold is written as _x0000_, so text that already looks like that needs it too.
-    needs_escape = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
-    def convert(cell: str) -> object:
-        value = _value(cell)
-        if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
-            return value
-        text = needs_escape.sub(lambda match: f"_x{ord(match[0]):04X}_", cell)
-        if len(text) > _SHEET_CELL_CHARACTERS:
-            raise AnasError(f"An xlsx cell holds at most {_SHEET_CELL_CHARACTERS:,} characters. Write CSV.")
-        written = openpyxl.cell.WriteOnlyCell(sheet, text)
-        written.data_type = "s"  # Never a formula.
-        return written
+    def as_text(text: str) -> object:
+        cell = openpyxl.cell.WriteOnlyCell(sheet, text)
+        cell.data_type = "s"  # Never a formula.
+        return cell
 
     try:
-        sheet.append([convert(name) for name in names])
-        for number, row in enumerate(rows, 2):
-            if number > _SHEET_ROWS:
-                raise AnasError(f"An xlsx sheet holds at most {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
-            sheet.append([convert(cell) for cell in row])
+        for row in _sheet_rows(names, rows):
+            sheet.append([as_text(value) if isinstance(value, str) else value for value in row])
     finally:
         # Saving is also what releases the sheet's temporary file.
         book.save(file)
