@@ -8,7 +8,8 @@ from random import Random
 from typing import Any
 
 from anas.collection.links.duplicates import Duplicates, LinkOptions, find_duplicates
-from anas.collection.links.tracker_export import Ticket, TrackerExport
+from anas.collection.links.tickets import Ticket
+from anas.collection.links.tracker_export import TrackerExport
 from anas.collection.mining import pairs as mining
 from anas.collection.mining.pairs import MinedPair
 from anas.data.tables.cells import NULL, Typed
@@ -37,16 +38,13 @@ def write_pairs(
     pages: Sequence[str], reading: TextOptions, links: LinkOptions, drawing: Drawing, output: Output
 ) -> dict[str, Any]:
     """Returns what was read and written, in numbers."""
-    for source in (*pages, links.file):
-        output.check(source)
-    export = TrackerExport(pages, reading)
-    duplicates = find_duplicates(export, links)
-    positions = {id: i for i, id in enumerate(id for id, ticket in export.tickets.items() if ticket.text)}
-    tickets = [export.tickets[id] for id in positions]
+    output.check(*pages, links.file)
+    duplicates = find_duplicates(TrackerExport(pages, reading), links)
+    tickets = duplicates.tickets
     _describe_links(len(tickets), duplicates)
 
     texts, random = [ticket.text for ticket in tickets], Random(drawing.seed)
-    if groups := [[positions[id] for id in group] for group in duplicates.groups]:
+    if groups := duplicates.groups:
         pairs = mining.labelled_pairs(
             texts, groups, per_group=drawing.per_group, negatives=drawing.negatives, random=random
         )
@@ -55,7 +53,7 @@ def write_pairs(
         pairs = mining.pairs_to_label(texts, drawing.to_label, random)
         _check_unlabelled(pairs)
 
-    is_for_sheet = not groups or (output.path is not None and output.path.suffix.lower() == ".xlsx")
+    is_for_sheet = not groups or output.is_sheet
     output.write(NAMES, (_row(pair, tickets, SHEET_CHARACTERS if is_for_sheet else None) for pair in pairs))
     labels = Counter(pair.label for pair in pairs)
     return {

@@ -40,6 +40,14 @@ def pairs(
             metavar="FILE", help="A table of ids and the ids of their duplicates.", rich_help_panel=_LINKS
         ),
     ] = None,
+    link_type: Annotated[
+        str | None,
+        Option(
+            metavar="TYPE",
+            help="In --links, the type of link that marks a duplicate.",
+            rich_help_panel=_LINKS,
+        ),
+    ] = None,
     per_group: Annotated[
         int, Option(metavar="N", min=1, help="The most pairs from one group.", rich_help_panel=_DRAWING)
     ] = 30,
@@ -77,7 +85,7 @@ def pairs(
     counts = write_pairs(
         [*data, *(pages or ())],
         TextOptions(text=text, id=id, encoding=encoding, delimiter=delimiter),
-        LinkOptions(columns=tuple(link or ()), group=group, file=links),
+        LinkOptions(columns=tuple(link or ()), group=group, file=links, type=link_type),
         Drawing(per_group=per_group, negatives=negatives, to_label=to_label, seed=seed),
         Output(path, exact, as_json),
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from anas.cli import main
-from anas.collection.links.cells import ids_in, plain_id
+from anas.collection.links.cells import duplicates_in, reference
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
 
@@ -39,6 +39,10 @@ def export(name="tickets.csv", columns=(), cells=None, ids=TEXTS, id_name="Issue
         rows = ([id, TEXTS[id], *(cells or {}).get(id, blank)] for id in ids)
         csv.writer(file).writerows([[id_name, "Summary", *columns], *rows])
     return name
+
+
+def ids_in(cell, known):
+    return [found.id for found in duplicates_in(cell, known)]
 
 
 def table(out):
@@ -187,7 +191,7 @@ def test_the_seed_decides_the_file(run):
 )
 def test_refusals(run, options, cause):
     data = export(columns=["Project"], cells={id: ["web"] for id in TEXTS}, id_name="Ref")
-    Path("wide.csv").write_text("from,to,type\n11,12,blocks\n13,14,duplicates\n")
+    Path("wide.csv").write_text("a id,b id,type\n11,12,blocks\n13,14,duplicates\n")
     assert cause in run("pairs", "--data", data, *options, status=2)[1]
 
 
@@ -200,5 +204,108 @@ def test_a_real_export(run):
 
 
 def test_case_tells_only_drawn_ids_apart():
-    assert plain_id("5003000000D8cuI") != plain_id("5003000000D8cui")
-    assert plain_id("Hadoop-12345678") == plain_id("HADOOP-12345678")
+    assert reference("5003000000D8cuI") != reference("5003000000D8cui")
+    assert reference("Hadoop-12345678") == reference("HADOOP-12345678")
+
+
+POST_LINKS = (
+    "Id,CreationDate,PostId,RelatedPostId,LinkTypeId\n21,2020,11,12,3\n22,2020,13,14,1\n23,2020,15,16,3\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (POST_LINKS, []),
+        (POST_LINKS, ["--link", "RelatedPostId"]),
+        (POST_LINKS, ["--link", "PostId+RelatedPostId"]),
+        ("Id,Left,Right\n21,11,12\n22,15,16\n", ["--link", "left+right"]),
+        ("Id,Seen,Duplicate of\n11,2020,12\n15,2020,16\n", []),
+        (
+            "id,issue_from_id,issue_to_id,relation_type\n21,11,12,duplicates\n22,13,14,blocks\n"
+            "23,15,16,duplicated\n",
+            [],
+        ),
+        (
+            "ID,LINKTYPE,SOURCE,DESTINATION\n21,100,11,12\n22,101,13,14\n23,100,15,16\n",
+            ["--link-type", "100"],
+        ),
+    ],
+)
+def test_a_links_own_id_and_links_of_other_types_make_no_pairs(run, content, options):
+    Path("links.csv").write_text(content)
+    out, _ = run("pairs", "--data", export(id_name="Id"), "--links", "links.csv", *options)
+    assert linked(out) == [[11, 12], [15, 16]]
+
+
+def test_unknown_types_of_link_are_pointed_out(run):
+    Path("links.csv").write_text("from,to,type\n11,12,100\n13,14,101\n")
+    command = "pairs", "--data", export(), "--links", "links.csv"
+    assert "--link-type" in run(*command)[1]
+    assert 'types are "100", "101"' in run(*command, "--link-type", "7", status=2)[1]
+
+
+@pytest.mark.parametrize("name", ["iid", "number"])
+@pytest.mark.parametrize(("first", "second"), [("#2", "#6"), ("12", "16")])
+def test_the_id_column_is_the_one_that_links_refer_to(run, name, first, second):
+    cells = {id: [id - 10, {11: first, 15: second}.get(id, "")] for id in TEXTS if id < 20}
+    data = export(columns=[name, "Duplicate of"], cells=cells, ids=cells, id_name="id")
+    pairs = [
+        {row["text1"], row["text2"]} for row in table(run("pairs", "--data", data)[0]) if row["label"] == "1"
+    ]
+    assert sorted(map(sorted, pairs)) == sorted(
+        [sorted([TEXTS[11], TEXTS[12]]), sorted([TEXTS[15], TEXTS[16]])]
+    )
+
+
+@pytest.mark.parametrize("header", ["id,number,title,dupe_of", "html_url,number,title,dupe_of"])
+def test_ids_of_two_projects_do_not_collide(run, header):
+    links = {("web", 1): "#2", ("app", 3): "https://git.example/acme/web/issues/4", ("app", 5): "acme/app#6"}
+    links["web", 7] = "https://git.example/other/lib/issues/8"
+    tickets = [(project, number) for project in ("web", "app") for number in range(1, 10)]
+    rows = [
+        f"https://git.example/acme/{project}/issues/{number},{number},{project} fault {number},"
+        + links.get((project, number), "")
+        for project, number in tickets
+    ]
+    Path("tickets.csv").write_text("\n".join([header, *rows]))
+    out, err = run("pairs", "--data", "tickets.csv", *["--id", "id"] * header.startswith("id"))
+    assert "Tickets: 18." in err and "outside the export: 1." in err
+    assert sorted(sorted([row["text1"], row["text2"]]) for row in table(out) if row["label"] == "1") == [
+        ["app fault 3", "web fault 4"],
+        ["app fault 5", "app fault 6"],
+        ["web fault 1", "web fault 2"],
+    ]
+
+
+JIRA = [
+    {"id": "17", "type": {"name": "Blocker", "outward": "blocks"}, "outwardIssue": {"id": "90", "key": "13"}},
+    {
+        "id": "18",
+        "type": {"name": "Duplicate", "inward": "is duplicated by"},
+        "inwardIssue": {"id": "91", "key": "12", "fields": {"summary": "Fails 19 times", "flagged": None}},
+    },
+]
+REDMINE = [
+    {"id": 17, "issue_id": 11, "issue_to_id": 13, "relation_type": "blocks"},
+    {"id": 18, "issue_id": 12, "issue_to_id": 11, "relation_type": "duplicates"},
+]
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        ("issuelinks", json.dumps(JIRA)),
+        ("fields.issuelinks", repr(JIRA)),
+        ("relations", json.dumps(REDMINE)),
+        ("Related issues", "Blocks #13, #14, Is duplicate of #12, Related to #15"),
+        ("Related issues", "#13 (blocks); #12 (duplicate); not a duplicate of #14"),
+        ("Related issues", "Blockiert #13 Duplikat von #12"),
+    ],
+)
+def test_only_duplicate_links_count(run, column, cell, named):
+    out, err = run(
+        "pairs", "--data", export(columns=[column], cells={11: [cell]}), *["--link", column] * named
+    )
+    assert linked(out) == [[11, 12]] and "outside the export: 0." in err

@@ -1,16 +1,17 @@
 """Which columns hold links. Jira repeats a column's name, once for each link of the busiest ticket."""
 
+import logging
 import re
-from collections.abc import Sequence
 
 from anas.data.tables.cells import plain_name
 from anas.data.tables.table import Table
-from anas.errors import AnasError
+
+log = logging.getLogger(__name__)
 
 _LINK_NAME = re.compile(
     "(is)?dup(e|licate)?(of|ids?|ofids?)|duplicatedby|(inward|outward)issuelinkduplicates?"
 )
-_ID_NAME = re.compile(r".*(id|key|number)s?\d?|from|to|source|target|(issue|ticket|bug|dup|orig).*")
+_MIXED_NAME = re.compile("(fields)?issuelinks|relatedissues|relations")
 # pandas, and so every file that has passed through it, numbers the repeats of a name.
 _REPEAT = re.compile(r"\.\d+$")
 
@@ -27,26 +28,19 @@ def columns_named(table: Table, spec: str) -> list[int]:
 
 def evident_link_columns(table: Table) -> list[int]:
     """The columns whose names can only mean "the ids of this ticket's duplicates"."""
+    return _matching(table, _LINK_NAME)
+
+
+def mixed_link_columns(table: Table) -> list[int]:
+    """The columns in which Jira and Redmine list links of every type."""
+    return _matching(table, _MIXED_NAME)
+
+
+def announce(table: Table, positions: list[int]) -> None:
+    names = dict.fromkeys(f'"{table.column_name(position)}"' for position in positions)
+    log.info(f"{table.name}: links in {', '.join(names)}.")
+
+
+def _matching(table: Table, pattern: re.Pattern[str]) -> list[int]:
     names = (plain_name(_REPEAT.sub("", name)) for name in table.header or ())
-    return [position for position, name in enumerate(names) if _LINK_NAME.fullmatch(name)]
-
-
-def is_links_file_name(cell: str) -> bool:
-    """Tells the header of a file of links from a first row such as BUG-1,BUG-2."""
-    return bool(_ID_NAME.fullmatch(plain_name(cell[:200]))) and not re.search(r"\W\d", cell)
-
-
-def links_file_columns(table: Table, id_name: str, specs: Sequence[str]) -> list[int]:
-    """The columns of ids in a file of links, that of the ticket itself first."""
-    if table.width < 2:
-        raise AnasError(f"{table.name} needs two columns: a ticket's id, and the ids of its duplicates.")
-    if table.width == 2:
-        return [0, 1]
-    named = [position for spec in specs for position in columns_named(table, spec)]
-    own = [i for i, name in enumerate(table.header or ()) if plain_name(name) == plain_name(id_name)]
-    if len(found := list(dict.fromkeys(own + (named or evident_link_columns(table))))) < 2:
-        raise AnasError(
-            f"{table.name} has more than two columns, and I can't tell which hold the linked ids. "
-            f"Name both, as in --link from+to. {table.list_columns()}"
-        )
-    return found
+    return [position for position, name in enumerate(names) if pattern.fullmatch(name)]

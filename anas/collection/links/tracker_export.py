@@ -1,65 +1,52 @@
-"""The pages of a tracker's export, as one set of tickets."""
+"""The pages of a tracker's export, as one run of rows."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
-from anas.collection.links.cells import plain_id
+from anas.collection.links.cells import reference
+from anas.data.tables.cells import plain_name
 from anas.data.tables.table import Table
-from anas.data.texts import TextOptions, TextTable, read_texts
+from anas.data.texts import TextOptions, TextTable, id_columns, read_texts
 from anas.errors import AnasError
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Ticket:
-    id: str  # As the export spells it.
-    text: str  # May be empty.
 
 
 class TrackerExport:
     """Each page has columns of its own: Jira leaves out a link column that a page does not fill."""
 
     def __init__(self, sources: Sequence[Any], options: TextOptions) -> None:
-        self._pages = [_read_page(source, options) for source in sources]
-        self.tickets: dict[str, Ticket] = {}  # By plain id.
-        self._keys: list[list[str]] = []
-        numbers = count(1)
-        for page in self._pages:
-            self._keys.append(keys := [])
-            for id, text, number in zip(page.ids, page.texts, numbers, strict=False):
-                id = id if page.id_column is not None and id else f"row {number}"
-                keys.append(key := plain_id(id))
-                if text or key not in self.tickets:
-                    self.tickets[key] = Ticket(id, text)
-        if repeats := sum(map(len, self._keys)) - len(self.tickets):
-            log.info(f"Rows that repeat an id: {repeats:,}. A ticket has its last text and all of its links.")
+        self.pages = [_read_page(source, options) for source in sources]
+        self.ids: dict[str, set[str]] = {}
+        """The ids in each column that links may refer to, by its plain name, the likeliest first."""
+        for page in self.pages:
+            found = id_columns(page.table) if options.id is None else [page.id_column]
+            for column in (column for column in found if column is not None):
+                ids = self.ids.setdefault(plain_name(page.names[column]), set())
+                ids.update(reference(row[column]).id for row in page.cells if row[column].strip())
 
     @property
     def tables(self) -> list[Table]:
-        return [page.table for page in self._pages]
+        return [page.table for page in self.pages]
 
-    def require_ids(self) -> str:
-        """Links mean nothing without an id column. Returns its name."""
-        for page in self._pages:
+    def require_ids(self) -> None:
+        for page in self.pages:
             if page.id_column is None:
                 raise AnasError(
                     f"{page.table.name} has no id column that I can find, and links need one. "
                     f"Name it with --id. {page.table.list_columns()}"
                 )
-            name = page.names[page.id_column]
-        return name
 
-    def cells(self, choose: Callable[[Table], list[int]]) -> Iterator[tuple[str, str]]:
-        """The filled cells in the columns chosen from each page, each after the plain id of its ticket."""
-        for page, keys in zip(self._pages, self._keys, strict=True):
+    def cells(self, choose: Callable[[Table], list[int]]) -> Iterator[tuple[int, str]]:
+        """The filled cells in the columns chosen from each page, each after the position of its row."""
+        start = 0
+        for page in self.pages:
             for position in choose(page.table):
-                for key, row in zip(keys, page.cells, strict=True):
+                for number, row in enumerate(page.cells, start):
                     if row[position].strip():
-                        yield key, row[position]
+                        yield number, row[position]
+            start += len(page.cells)
 
 
 def _read_page(source: Any, options: TextOptions) -> TextTable:
