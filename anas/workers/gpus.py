@@ -2,8 +2,11 @@
 
 import logging
 import os
+import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import takewhile
 
 from anas.errors import AnasError
@@ -12,9 +15,22 @@ log = logging.getLogger(__name__)
 
 DEVICES = ("auto", "cpu", "gpu")
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1", "JAX_PLATFORMS": "cpu"}
+PROBE_SECONDS = 180
+# A listed GPU may still lack kernels, cuBLAS, cuDNN or free memory, so each probe computes on it.
 _PROBES = {
-    "tensorflow": "import tensorflow; assert tensorflow.config.list_physical_devices('GPU')",
-    "jax": "import jax; assert jax.devices('gpu')",
+    "tensorflow": """
+import tensorflow as tf
+assert tf.config.list_physical_devices("GPU"), "no GPU is listed"
+tf.config.set_soft_device_placement(False)
+with tf.device("GPU:0"):
+    x = tf.random.normal((2, 8, 8))
+    tf.nn.conv1d(tf.sigmoid(x @ x), x, 1, "SAME").numpy()
+""",
+    "jax": """
+import jax
+x = jax.device_put(jax.numpy.ones((8, 8)), jax.devices("gpu")[0])
+jax.nn.sigmoid(x @ x).block_until_ready()
+""",
 }
 _INSTALL_LINES = {
     "tensorflow": 'in your clone of anas, pip install ".[gpu]"',
@@ -49,16 +65,35 @@ def choose_gpus(device: str, backend: str = "tensorflow") -> list[str]:
         raise AnasError(
             "--device gpu: found no NVIDIA GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES, or leave it out."
         )
-    # In another process, since this one may never import the backend.
-    if gpus and subprocess.run([sys.executable, "-c", _PROBES[backend]], capture_output=True).returncode:
+    # In other processes, since this one may never import the backend.
+    with ThreadPoolExecutor() as pool:
+        failures = dict(zip(gpus, pool.map(partial(_probe, backend), gpus), strict=True))
+    working = [gpu for gpu in gpus if failures[gpu] is None]
+    if gpus and not working:
         trouble = (
-            f"{backend} cannot use the GPU. It needs Linux and its CUDA libraries: {_INSTALL_LINES[backend]}."
+            f"{backend} cannot use the GPU ({failures[gpus[0]]}). "
+            f"It needs Linux and its CUDA libraries: {_INSTALL_LINES[backend]}."
         )
         if device == "gpu":
             raise AnasError(f"--device gpu: {trouble}")
         log.warning(f"Going on with the CPU, since {trouble}")
-        return []
-    return gpus
+    for gpu in gpus if working else ():
+        if failures[gpu] is not None:
+            log.warning(f"Going on without the GPU {gpu}, on which {backend} fails ({failures[gpu]}).")
+    return working
+
+
+def _probe(backend: str, gpu: str) -> str | None:
+    """Why a first computation on the GPU fails, if it does."""
+    environment = {**os.environ, **gpu_environment(gpu), "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    command = [sys.executable, "-c", _PROBES[backend]]
+    try:
+        done = subprocess.run(command, env=environment, capture_output=True, timeout=PROBE_SECONDS)
+    except subprocess.TimeoutExpired:
+        return f"no answer in {PROBE_SECONDS} s"
+    lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit status {done.returncode}"]
+    causes = [line for line in lines if re.match(r"[\w.]+Error\b", line)] or lines
+    return causes[-1][:300] if done.returncode else None
 
 
 def _ask_the_driver(field: str) -> list[str]:

@@ -10,6 +10,8 @@ from anas.workers.gpus import gpu_environment
 
 WORKER_BYTES = 1_500_000_000
 COORDINATOR_BYTES = 1_000_000_000
+_CGROUP_1 = "memory.limit_in_bytes", "memory.usage_in_bytes", "total_{}_file"
+_CGROUP_2 = "memory.max", "memory.current", "{}_file"
 _THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "NUMBA_NUM_THREADS",
@@ -46,11 +48,16 @@ def usable_memory(root: Path = Path("/")) -> int:
         _, controllers, group = line.split(":", 2)
         if controllers not in ("", "memory"):
             continue
-        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        limit_file, usage_file, cache_key = _CGROUP_1 if controllers else _CGROUP_2
         own = PurePosixPath(group.lstrip("/"))
         for level in [own, *own.parents]:
-            if (limit := _read(root / "sys/fs/cgroup" / controllers / level / name)).isdigit():
-                limits.append(int(limit))
+            folder = root / "sys/fs/cgroup" / controllers / level
+            if (limit := _read(folder / limit_file)).isdigit():
+                figures = dict(line.split() for line in _read(folder / "memory.stat").splitlines())
+                # The usage includes cached files, which the kernel drops when it needs room.
+                cached = sum(int(figures.get(cache_key.format(kind), 0)) for kind in ("active", "inactive"))
+                used = max(0, int(_read(folder / usage_file) or 0) - cached)
+                limits.append(max(0, int(limit) - used))
     return min(limits)
 
 

@@ -8,6 +8,15 @@ from anas.workers import hardware, use_device
 from anas.workers.gpus import choose_gpus
 
 GB = 10**9
+# Stands in for a TensorFlow that lists a GPU, and whose kernels fail on those named in $BROKEN.
+STAND_IN = """
+import os, sys
+from unittest.mock import MagicMock
+tensorflow = sys.modules["tensorflow"] = MagicMock()
+tensorflow.device.return_value.__exit__.return_value = False
+if os.environ["CUDA_VISIBLE_DEVICES"] in os.environ.get("BROKEN", "").split():
+    tensorflow.sigmoid.side_effect = RuntimeError("no kernel image is available")
+"""
 
 
 @pytest.mark.parametrize(
@@ -24,9 +33,17 @@ def test_the_default_count_follows_the_scarcest_resource(cores, memory, gpus, co
         ("0::/", {"memory.max": "5000"}),
         ("0::/job/step", {"job/memory.max": "5000", "job/step/memory.max": "max"}),
         ("5:cpu:/\n4:memory:/docker/abc", {"memory/memory.limit_in_bytes": "5000"}),
+        (
+            "0::/",
+            {"memory.max": "9000", "memory.current": "7000", "memory.stat": "anon 4000\ninactive_file 3000"},
+        ),
+        (
+            "4:memory:/",
+            {"memory/memory.limit_in_bytes": "9000", "memory/memory.usage_in_bytes": "4000"},
+        ),
     ],
 )
-def test_a_container_limit_caps_the_memory(tmp_path, membership, files):
+def test_free_memory_is_a_containers_limit_less_its_use(tmp_path, membership, files):
     assert hardware.usable_memory(tmp_path) > 5000
     tree = {f"sys/fs/cgroup/{name}": limit for name, limit in files.items()}
     for name, text in {"proc/self/cgroup": membership, **tree}.items():
@@ -50,7 +67,7 @@ def two_gpus(bare_machine, tmp_path, monkeypatch):
         pytest.skip("TensorFlow uses GPUs on Linux only")
     (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-aa\necho GPU-bb\n")
     (tmp_path / "nvidia-smi").chmod(0o755)
-    (tmp_path / "tensorflow.py").write_text("class config:\n    list_physical_devices = list")
+    (tmp_path / "tensorflow.py").write_text(STAND_IN)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
 
@@ -80,4 +97,14 @@ def test_a_gpu_without_cuda_libraries_is_not_used(two_gpus, tmp_path, caplog):
     (tmp_path / "tensorflow.py").write_text("class config:\n    list_physical_devices = lambda kind: []")
     assert choose_gpus("auto") == [] and "[gpu]" in caplog.text
     with pytest.raises(AnasError, match=r"\[gpu\]"):
+        choose_gpus("gpu")
+
+
+def test_a_gpu_whose_first_kernel_fails_is_left_out(two_gpus, monkeypatch, caplog):
+    monkeypatch.setenv("BROKEN", "GPU-aa")
+    assert choose_gpus("auto") == ["GPU-bb"]
+    monkeypatch.setenv("BROKEN", "GPU-aa GPU-bb")
+    assert choose_gpus("auto") == []
+    assert "with the CPU" in caplog.messages[-1] and "no kernel image" in caplog.messages[-1]
+    with pytest.raises(AnasError, match="no kernel image"):
         choose_gpus("gpu")
