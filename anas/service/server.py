@@ -1,21 +1,26 @@
 """Listening on a port, and running the application there."""
 
+import asyncio
 import ipaddress
 import logging
 import os
 import socket
 from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from anas.errors import AnasError
+from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 MAX_CONNECTIONS = 512
-SHUTDOWN_SECONDS = 10
+SHUTDOWN_SECONDS = 8  # Docker, for one, kills a process 10 seconds after its SIGTERM.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -47,17 +52,43 @@ def url_of(listener: socket.socket) -> str:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Answer until SIGINT or SIGTERM, and then finish the requests under way."""
+    """Answer until SIGINT or SIGTERM, and then give the requests under way a few seconds to finish."""
     if not _is_loopback(listener):
         log.warning("The service has no authentication or TLS: whoever reaches this port can use it.")
     config = uvicorn.Config(
-        app,
+        cancellable := _Cancellable(app),
         log_level="warning",
         access_log=False,
+        lifespan="off",  # A second Ctrl-C would end it with a traceback.
         limit_concurrency=MAX_CONNECTIONS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
-    uvicorn.Server(config).run([listener])
+    logging.getLogger("uvicorn.error").addFilter(lambda record: not record.getMessage().startswith("Cancel"))
+    try:
+        uvicorn.Server(config).run([listener])
+    except KeyboardInterrupt:
+        if not cancellable.cancelled:
+            raise
+        log.warning(f"Stopped with {counted(cancellable.cancelled, 'request')} unanswered.")
+        # Threads that are still scoring cannot be stopped, and an ordinary exit would wait for them.
+        os._exit(130)
+
+
+@dataclass
+class _Cancellable:
+    """Middleware that answers the requests which a shutdown cuts off."""
+
+    app: ASGIApp
+    cancelled: int = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self.app(scope, receive, send)
+        except asyncio.CancelledError:
+            if scope["type"] == "http":
+                self.cancelled += 1
+                with suppress(RuntimeError):  # The reply had begun.
+                    await JSONResponse({"detail": "The service is stopping."}, 503)(scope, receive, send)
 
 
 def _is_loopback(listener: socket.socket) -> bool:
