@@ -1,5 +1,6 @@
 """What every request passes before it is parsed."""
 
+import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -8,15 +9,20 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from anas.service.page import FILES
 from anas.service.schemas import MAX_BODY_BYTES
+
+# A browser cannot send a token for the page itself, whose files hold nothing of the user's.
+OPEN_PATHS = ("/health", *FILES)
 
 
 @dataclass(frozen=True)
 class Guard:
-    """Middleware that refuses an unknown host name, a body that is not JSON, and a body past the limit."""
+    """Middleware that refuses an unknown host, a wrong token, and a body that is too large or not JSON."""
 
     app: ASGIApp
     hosts: Collection[str] | None  # None allows any.
+    token: str | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -27,6 +33,12 @@ class Guard:
         if self.hosts is not None and (host := _host_name(headers)) not in self.hosts:
             detail = f"This service does not answer to the name {host!r:.80}. Allow it with --allow-host."
             return await JSONResponse({"detail": detail}, 400)(scope, receive, send)
+
+        if self.token and scope["path"] not in OPEN_PATHS and not _bears(headers, self.token):
+            detail = "This service needs its token, in the header Authorization: Bearer TOKEN."
+            return await JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})(
+                scope, receive, send
+            )
 
         async def receive_checked() -> Message:
             nonlocal received
@@ -45,6 +57,13 @@ class Guard:
 def _host_name(headers: Headers) -> str:
     host = headers.get("host", "").lower()
     return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def _bears(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and secrets.compare_digest(
+        given.strip().encode("latin-1"), token.encode()
+    )
 
 
 def _check_size(size: int) -> None:

@@ -51,10 +51,11 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if listener.family == socket.AF_INET6 else f"http://{host}:{port}"
 
 
-def run(app: ASGIApp, listener: socket.socket) -> None:
+def run(app: ASGIApp, listener: socket.socket, *, has_token: bool = False) -> None:
     """Answer until SIGINT or SIGTERM, and then give the requests under way a few seconds to finish."""
     if not _is_loopback(listener):
-        log.warning("The service has no authentication or TLS: whoever reaches this port can use it.")
+        lacking = "TLS" if has_token else "authentication or TLS"
+        log.warning(f"The service is open to other machines, and has no {lacking}.")
     config = uvicorn.Config(
         cancellable := _Cancellable(app),
         log_level="warning",

@@ -17,6 +17,8 @@ from anas.data.pairs import read_pairs
 from anas.data.sources import fetch_by_name, locate_data, locate_encoder, locate_vectors
 from anas.data.vectors import open_vectors
 from anas.errors import AnasError
+from anas.features.encoder import SentenceEncoder
+from tests.transformers import write_tiny_transformer
 
 with zipfile.ZipFile(_buffer := io.BytesIO(), "w") as _archive:
     _archive.writestr("glove.6B.300d.txt", "the 0.1 0.2\n")
@@ -271,10 +273,12 @@ def test_auto_takes_the_encoder_for_the_language_in_the_form_that_the_hub_has(se
     assert locate_encoder("none", wanted=True) is locate_encoder("auto", wanted=False) is None
     assert not server.asked
     assert "onnx/model.onnx" in files_of(locate_encoder("auto", wanted=True))
-    del server.files["onnx/model.onnx"]
-    folder = locate_encoder("auto", wanted=True, english=False)
-    assert MULTILINGUAL in str(folder)
-    assert "model.safetensors" in files_of(folder)
+    published = write_tiny_transformer(Path("published"))
+    server.files = {name: (published / name).read_bytes() for name in files_of(published)}
+    sources = {form: hub.Source(f"someone/{MULTILINGUAL}") for form in Form}
+    BUILT_IN[MULTILINGUAL] = replace(BUILT_IN[MULTILINGUAL], sources=sources)
+    assert SentenceEncoder.open(locate_encoder("auto", wanted=True, english=False)).encode(["ja"]).any()
+    assert MULTILINGUAL in server.asked[-1]
 
 
 def test_auto_goes_on_without_an_encoder_but_a_named_one_is_needed(server, notices):

@@ -1,4 +1,4 @@
-"""A real `anas serve` on a free port of loopback."""
+"""A real `anas serve` or `anas label` on a free port of loopback."""
 
 import json
 import signal
@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def serving(*arguments, command=(sys.executable, "-m", "anas"), **options):
+def serving(*arguments, command=(sys.executable, "-m", "anas"), verb="serve", **options):
     """Yield the server's process and its address."""
-    command = [*command, "serve", *map(str, arguments), "--port", "0", "--json"]
+    command = [*command, verb, *map(str, arguments), "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             line = process.stdout.readline()
