@@ -1,30 +1,40 @@
 """Keras AutoML for sentence similarity. The names in `__all__` are the whole public API."""
 
 import os
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from anas.errors import AnasError
 
 if TYPE_CHECKING:
     from anas.api.estimator import PairClassifier
+    from anas.api.search import search
     from anas.collection.duplicates import dedupe
     from anas.collection.index.index import Index
-    from anas.families.networks.architecture.network import Network
+    from anas.families.base import Family
+    from anas.families.keras_classes import Network
+    from anas.families.settings import setting
     from anas.model.matcher import load
     from anas.ranking.ranker import PairwiseRanker
     from anas.search.sampler import PairwiseRankingSampler
+    from anas.search.strategies.base import Strategy
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AnasError",
+    "Family",
     "Index",
     "Network",
     "PairClassifier",
     "PairwiseRanker",
     "PairwiseRankingSampler",
+    "Strategy",
     "dedupe",
     "load",
+    "search",
+    "setting",
 ]
 
 # ONNX Runtime reports its use to its maker unless told not to.
@@ -33,12 +43,16 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Imported on first use, so that prediction never pays for scikit-learn or Optuna.
 _HOMES = {
     "dedupe": "anas.collection.duplicates",
+    "Family": "anas.families.base",
     "Index": "anas.collection.index.index",
     "load": "anas.model.matcher",
-    "Network": "anas.families.networks.architecture.network",
+    "Network": "anas.families.keras_classes",
     "PairClassifier": "anas.api.estimator",
     "PairwiseRanker": "anas.ranking.ranker",
     "PairwiseRankingSampler": "anas.search.sampler",
+    "search": "anas.api.search",
+    "setting": "anas.families.settings",
+    "Strategy": "anas.search.strategies.base",
 }
 
 
@@ -46,3 +60,17 @@ def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'anas' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Python sets an imported package on its parent, which would hide the function `search`.
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -47,7 +47,7 @@ def milliseconds(answer, pairs, repeats):
 
 def keras_times(model, pairs):
     warm_up()
-    from benchmarks.literal import literal_network
+    from harness.literal import literal_network
 
     with opening(model) as folder:
         featurizer = Featurizer.load(folder)

@@ -23,8 +23,8 @@ from anas.search.space import load_space
 from anas.search.strategies import make_strategy
 from anas.workers import Routine, open_workers
 from benchmarks.common import GLOVE_50, data_file, load, save
-from tests.searching import Search
-from tests.workers.dask_cluster import DaskCluster
+from harness.searching import Search
+from harness.dask_cluster import DaskCluster
 
 KILLS = 20
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from anas.data.vectors import open_vectors
 from benchmarks.common import GLOVE_50, GLOVE_300, data_file, save
-from tests.searching import Search
+from harness.searching import Search
 
 WORDS, DIMENSIONS = 400_000, 300
 

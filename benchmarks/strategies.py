@@ -22,7 +22,7 @@ from anas.search.ladder import Ladder
 from anas.search.strategies import make_strategy
 from benchmarks.common import load, save
 from benchmarks.curves import GRID, LADDER, SPACE, key
-from benchmarks.replay import replay
+from harness.replay import replay
 
 CURVES = load("curves")["curves"]
 LIMITS = [round(12 * 1.3**step) for step in range(16)]

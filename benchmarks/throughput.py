@@ -20,7 +20,7 @@ LITERAL_STEPS, FAST_STEPS = 6, 60
 def main():
     warm_up()
     from anas.training.folds import train
-    from benchmarks.literal import literal_network
+    from harness.literal import literal_network
 
     corpus, blueprint = quora_corpus(), Blueprint()
     model = literal_network(blueprint, corpus.table, corpus.texts.ids.shape[1])

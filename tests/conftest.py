@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -6,7 +7,9 @@ from itertools import product
 
 import pytest
 
-from tests.searching import Search
+from anas.data.demo import demo_rows
+from anas.data.pairs import read_pairs
+from harness.searching import Search
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,22 +18,33 @@ def _private_cache_and_no_downloads(tmp_path_factory):
     os.environ["ANAS_OFFLINE"] = "1"
 
 
+@pytest.fixture
+def notices(caplog, monkeypatch):
+    """The package's log. The command line stops it from propagating, and other tests run that."""
+    monkeypatch.setattr(logging.getLogger("anas"), "propagate", True)
+    caplog.set_level(logging.INFO, "anas")
+    return caplog
+
+
 @pytest.fixture(scope="session")
 def pairs_file(tmp_path_factory):
-    """Synthetic, and easy enough to learn in seconds: the second question's wording gives the label."""
+    """Synthetic, and easy enough to learn in seconds. Neither text alone says anything of the label."""
     path = tmp_path_factory.mktemp("pairs") / "pairs.jsonl"
     topics, units = ["Python", "chess", "Spanish", "cooking"], ["days", "weeks", "months", "years", "hours"]
-    wordings = ["Why would anyone give up {} after {} {}?", "Can I master {} in {} {}?"]
+    firsts = ["Is it time to quit {} after {} {}?", "How do I learn {} in {} {}?"]
+    seconds = ["Why would anyone give up {} after {} {}?", "Can I master {} in {} {}?"]
     rows = [
-        {
-            "text1": f"How do I learn {topic} in {count} {unit}?",
-            "text2": wordings[label].format(topic, count, unit),
-            "label": label,
-        }
-        for topic, unit, count, label in product(topics, units, range(2, 50), range(2))
+        {"text1": firsts[a].format(*blanks), "text2": seconds[b].format(*blanks), "label": int(a == b)}
+        for blanks in product(topics, range(2, 26), units)
+        for a, b in product(range(2), repeat=2)
     ]
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+@pytest.fixture(scope="session")
+def demo_pairs():
+    return read_pairs(demo_rows(2000))
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,6 @@ from typer.main import get_command
 
 from anas.cli import app
 from anas.data.demo import demo_rows
-from benchmarks.tables import PAGE, TABLES, filled
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -31,9 +30,7 @@ def test_every_command_has_an_example_and_a_place_in_the_reference():
 
 
 def test_the_benchmark_tables_are_those_of_the_result_files():
-    page = PAGE.read_text(encoding="utf-8")
-    assert sorted(re.findall(r"<!-- table: (\w+)", page)) == sorted(TABLES)
-    assert filled(page) == page, "Run: python -m benchmarks.tables"
+    subprocess.run([sys.executable, "-m", "benchmarks.tables", "--check"], cwd=ROOT, check=True)
 
 
 def test_links_between_pages_lead_somewhere():

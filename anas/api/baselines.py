@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from anas.api.report import write_report
 from anas.baselines.comparison import Comparison, Row
 from anas.baselines.learners import LEARNERS
 from anas.data.options import ReadOptions
@@ -14,6 +13,7 @@ from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.features.featurizer import Featurizer
 from anas.model.matcher import opening
+from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
 from anas.tools.clock import Stopwatch
 from anas.tools.files import write_json
@@ -60,8 +60,8 @@ def _data_of(settings: dict[str, Any], data: DataSettings) -> DataSettings:
     given = settings["given"]
     if (data.split, data.seed, data.embeddings) != ("random", 0, "auto"):
         raise AnasError("--run brings its own split and vectors. Leave out --split, --seed and --embeddings.")
-    if given["data"] == "-" and not data.data:
-        raise AnasError("the run read its pairs from standard input. Name them with --data.")
+    if given["data"] in ("-", None) and not data.data:
+        raise AnasError("the run did not read its pairs from a file. Name them with --data.")
     reading = {name: given[name] if value is None else value for name, value in asdict(data.reading).items()}
     return DataSettings(
         reading=ReadOptions(**reading),
@@ -70,9 +70,9 @@ def _data_of(settings: dict[str, Any], data: DataSettings) -> DataSettings:
     )
 
 
-def _fit(rivals: Comparison, features: str) -> dict[str, Row | None]:
+def _fit(comparison: Comparison, features: str) -> dict[str, Row | None]:
     found: dict[str, Row | None] = dict.fromkeys(LEARNERS)
-    for row in rivals.baselines(features, usable_cores()):
+    for row in comparison.baselines(features, usable_cores()):
         log.info(f"Fitted the {row['model']} in {row['fit_seconds']} s.")
         found[row["model"]] = row
     return found

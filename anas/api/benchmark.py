@@ -13,10 +13,12 @@ from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from anas.api.config import load_config
 from anas.dataset.dataset import Dataset, DataSettings
 from anas.errors import AnasError
-from anas.runs.blueprint import PAPER_EPOCHS, Blueprint
+from anas.families.config import load_config
+from anas.families.networks.base import NetworkFamily
+from anas.families.networks.words import PAPER_EPOCHS
+from anas.families.registry import Families
 from anas.tools.clock import Stopwatch
 from anas.training.loading import backend_name, device_names, warm_up
 from anas.workers.gpus import NO_GPU, choose_gpus, gpu_names
@@ -32,9 +34,11 @@ Answer = TypeVar("Answer")
 
 def benchmark(data: DataSettings, *, config: str, epochs: int | None, repeats: int) -> dict[str, Any]:
     """Times one epoch to warm up and `repeats` more. A longer whole training is projected from those."""
-    clock, found = Stopwatch(), load_config(config)
-    blueprint = found.blueprints[0]
-    epochs = epochs or blueprint.epochs or PAPER_EPOCHS
+    clock, found = Stopwatch(), load_config(config, Families())
+    network = next((each for each in found.members if isinstance(each, NetworkFamily)), None)
+    if network is None:
+        raise AnasError(f"{config} holds no word network and no feature network, and only those are timed.")
+    epochs = epochs or network.epochs or PAPER_EPOCHS
     corpus = Dataset.read(replace(data, encoder="none"), clock).encode(clock, wide=found.wide).corpus
     names, rows = _apart(device_names), []
     if not choose_gpus("auto", backend_name()):
@@ -46,7 +50,7 @@ def benchmark(data: DataSettings, *, config: str, epochs: int | None, repeats: i
         for name in names:
             log.info(f"Timing {name}: {1 + repeats} epochs of {len(corpus.train):,} pairs.")
             try:
-                timings = _apart(_measure, name, blueprint, Path(folder), 1 + repeats, epochs)
+                timings = _apart(_measure, name, network, Path(folder), 1 + repeats, epochs)
                 rows.append(_row(name, timings, epochs))
             except Exception as error:  # Each backend has errors of its own, and a process may be killed.
                 if not rows:
@@ -59,7 +63,7 @@ def benchmark(data: DataSettings, *, config: str, epochs: int | None, repeats: i
         "devices": rows,
         "pairs": len(corpus.train),
         "epochs": epochs,
-        "blueprint": blueprint.to_dict(),
+        "blueprint": network.candidate.to_dict(),
         "hardware": {"processor": processor_name(), "cores": usable_cores(), "gpus": gpu_names()},
         "backend": backend,
         "versions": {"python": platform.python_version(), **{p: version(p) for p in ("keras", backend)}},
@@ -91,10 +95,10 @@ def _apart(function: Callable[..., Answer], *arguments: object) -> Answer:
         return pool.submit(function, *arguments).result()
 
 
-def _measure(device: str, blueprint: Blueprint, data: Path, timed_epochs: int, epochs: int) -> "Timings":
+def _measure(device: str, network: NetworkFamily, data: Path, timed_epochs: int, epochs: int) -> "Timings":
     if device.startswith("cpu"):
         os.environ.update(NO_GPU)
     warm_up()
     from anas.families.networks.speed import measure
 
-    return measure(device, blueprint, data, timed_epochs, epochs)
+    return measure(device, network, data, timed_epochs, epochs)

@@ -2,33 +2,22 @@
 
 import os
 import secrets
-import shutil
-import tempfile
-import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from anas.api.export import export
 from anas.api.search import search
-from anas.cli.progress import progress_display
 from anas.data.labels import known_label
-from anas.data.pairs import Pairs
-from anas.dataset.dataset import DataSettings
 from anas.errors import AnasError
-from anas.evaluation.goals import Goals
-from anas.model.matcher import checked_pairs, load
-from anas.runs.folder import RunFolder
-from anas.search.coordinator import Progress
-from anas.search.settings import SearchSettings
-from anas.tools.clock import Stopwatch, parse_duration, parse_latency
-from anas.tools.notices import notices_shown
+from anas.model.voting import checked_pairs
+
+if TYPE_CHECKING:
+    from anas.families.base import Family
+    from anas.search.strategies import Strategy
 
 
 class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -41,12 +30,15 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Of the pairs given to `fit`, 5% choose the model and 10% give the test figures in `summary_`.
     """
 
+    families: "str | Sequence[str | type[Family]] | None" = None  # For a pickle that predates the argument.
+
     def __init__(
         self,
         *,
         time: str = "30m",
         space: str = "wide",
-        strategy: str = "guided",
+        families: "str | Sequence[str | type[Family]] | None" = None,
+        strategy: "str | type[Strategy]" = "guided",
         candidates: int = 2000,
         epochs: int = 50,
         embeddings: str = "auto",
@@ -63,6 +55,7 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.time = time
         self.space = space
+        self.families = families
         self.strategy = strategy
         self.candidates = candidates
         self.epochs = epochs
@@ -78,52 +71,38 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, pairs: Iterable[Sequence[str]], labels: ArrayLike) -> Self:
-        """`pairs` is (n, 2) text: a list, an array or a DataFrame."""
-        left, right = _columns(pairs)
-        given = column_or_1d(labels)
-        if len(given) != len(left):
-            raise AnasError(f"there are {len(left):,} pairs but {len(given):,} labels.")
+    def fit(self, pairs: Iterable[Sequence[str]], labels: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`pairs` is (n, 2) text: a list, an array or a DataFrame. Pairs of one group stay in one part."""
+        rows, given = list(checked_pairs(pairs)), column_or_1d(labels)
+        if len(given) != len(rows):
+            raise AnasError(f"there are {len(rows):,} pairs but {len(given):,} labels.")
         classes, self._duplicate = self._read_classes(given)
-        data = DataSettings(
-            data=Pairs(left, right, (given == classes[self._duplicate]).astype(np.int8)),
-            embeddings=os.fspath(self.embeddings),
-            encoder=os.fspath(self.encoder or "none"),
-            max_tokens=self.max_tokens and int(self.max_tokens),
-            seed=secrets.randbits(31) if self.random_state is None else int(self.random_state),
+        options = {
+            name: each for name, each in self.get_params().items() if name not in ("positive", "random_state")
+        }
+        seed = secrets.randbits(31) if self.random_state is None else int(self.random_state)
+        found = search(
+            rows, given == classes[self._duplicate], groups=groups, seed=seed, baselines=False, **options
         )
-        latency = parse_latency(self.max_latency) if self.max_latency else None
-        settings = SearchSettings(
-            time=parse_duration(str(self.time)),
-            goals=Goals(metric=self.metric, min_precision=self.min_precision, max_latency=latency),
-            space=os.fspath(self.space),
-            candidates=int(self.candidates),
-            epochs=int(self.epochs),
-            presented=False,
-            **{name: getattr(self, name) for name in ("strategy", "workers", "device")},
-        )
-        with tempfile.TemporaryDirectory() as scratch, _reporting(self.verbose) as show:
-            run = RunFolder(Path(scratch))
-            summary = search(run, data, settings, Stopwatch(), show)
-            self._model = _KeptModel({file.name: file.read_bytes() for file in run.model.iterdir()})
-        self.summary_ = {name: value for name, value in summary.items() if name != "run"}
+        self._model, self.trials_ = found.model, found.trials
+        self.summary_ = {name: value for name, value in found.summary.items() if name != "run"}
         self.classes_ = classes
         return self
 
     def predict_proba(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.float64]:
         """Shape (n, 2), in the order of `classes_`."""
         check_is_fitted(self)
-        probabilities = self._model.matcher.predict_proba(pairs)
+        probabilities = self._model.predict_proba(pairs)
         return probabilities if self._duplicate else probabilities[:, ::-1]
 
     def predict(self, pairs: Iterable[Sequence[str]]) -> NDArray[Any]:
         check_is_fitted(self)
-        return np.asarray(self.classes_[(self._model.matcher.predict(pairs) == self._duplicate).astype(int)])
+        return np.asarray(self.classes_[(self._model.predict(pairs) == self._duplicate).astype(int)])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model folder, for `anas.load` and the command line."""
         check_is_fitted(self)
-        export(self._model.folder, Path(path), frontier=None)
+        self._model.save(path)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -148,37 +127,3 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"Name it, like PairClassifier(positive={values[0]!r})."
             )
         return classes, meanings.index(1)
-
-
-class _KeptModel:
-    """A model in a folder that lasts as long as this object, and that travels with its pickle."""
-
-    def __init__(self, files: dict[str, bytes]) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="anas-"))
-        weakref.finalize(self, _remove, self.folder, os.getpid())
-        for name, content in files.items():
-            (self.folder / name).write_bytes(content)
-        self.matcher = load(self.folder)
-
-    def __reduce__(self) -> tuple[type, tuple[dict[str, bytes]]]:
-        return _KeptModel, ({file.name: file.read_bytes() for file in self.folder.iterdir()},)
-
-
-def _remove(folder: Path, owner: int) -> None:
-    # A forked child ends too, and must leave its parent's folder alone.
-    if os.getpid() == owner:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _columns(pairs: Iterable[Sequence[str]]) -> tuple[list[str], list[str]]:
-    rows = list(checked_pairs(pairs))
-    return [str(row[0]) for row in rows], [str(row[1]) for row in rows]
-
-
-@contextmanager
-def _reporting(verbose: bool) -> Iterator[Callable[[Progress], None]]:
-    if not verbose:
-        yield lambda progress: None
-        return
-    with notices_shown(), progress_display() as show:
-        yield show

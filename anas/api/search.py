@@ -1,214 +1,153 @@
-"""`anas search`: from labelled pairs to a run folder with a model in it."""
+"""`anas.search`, which the command line and the estimators call. Its late imports count on its clock."""
 
-import logging
-import math
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from __future__ import annotations
 
-from anas.api.closing import Closing
-from anas.api.report import write_report
-from anas.baselines.comparison import Comparison
-from anas.dataset.dataset import Dataset, DataSettings
-from anas.dataset.encoding import Encoded
-from anas.ensemble.delivery import Delivery, seconds_for_each_member
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 from anas.errors import AnasError
-from anas.model.manifest import Manifest
-from anas.runs.folder import RunFolder
-from anas.runs.journal import Journal
-from anas.runs.trials import candidate_rows
-from anas.search.coordinator import Progress, coordinate, perform_all
-from anas.search.cost import rough_seconds
-from anas.search.scheduler import Scheduler
-from anas.search.settings import SearchSettings, check_resumable, check_time, with_starters
-from anas.search.space import Space
-from anas.search.standings import Standings
-from anas.search.strategies import Strategy, make_strategy
-from anas.tools.clock import Stopwatch, format_duration
-from anas.tools.files import write_json
-from anas.workers import Workers, open_workers
+from anas.tools.clock import Stopwatch, parse_duration, parse_latency
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from anas.families.base import Family
+    from anas.model.matcher import Matcher
+    from anas.search.strategies import Strategy
 
-MOST_MEMBERS = 6
-DELIVERY_SHARE = 0.06
-"""Of the time limit; what it pays for bounds the size of the ensemble."""
-DISTILLING_SHARE = 0.15
-"""Of the time limit, set aside under --max-latency."""
-
-
-def search(
-    run: RunFolder,
-    data: DataSettings,
-    settings: SearchSettings,
-    clock: Stopwatch,
-    show: Callable[[Progress], None],
-) -> dict[str, Any]:
-    """Run or resume a search, and return its summary. Ctrl-C first saves the best model so far."""
-    space, stored = settings.load_space(), run.read_settings()
-    # Opened first, so that workers load TensorFlow while the pairs are read.
-    with open_workers(count=settings.workers, device=settings.device, cluster=settings.cluster) as workers:
-        dataset = Dataset.read(data, clock)
-        _check_enough_time(settings.time, dataset)
-        encoded = _encode(dataset, space, settings, stored, clock)
-        strategy = make_strategy(
-            settings.strategy,
-            with_starters(space, encoded.corpus),
-            candidates=settings.candidates,
-            seed=data.seed,
-            predictor=settings.predictor,
-        )
-        with run.locked(resume=settings.resume):
-            task = _Search(run, settings, dataset, encoded, strategy, workers, clock)
-            journal = task.open_journal(space)
-            if journal.ended and run.model.exists() and (summary := run.read_summary()):
-                log.info(f"The search in {run.path} is finished. A longer --time extends it.")
-                if not run.report.exists():
-                    write_report(run)
-                return summary
-            encoded.corpus.save(run.corpus)
-            workers.share(run.corpus)
-            try:
-                summary = task.finish(journal, show)
-            except KeyboardInterrupt:
-                task.save_best_so_far()
-                raise
-            return task.closing.present(summary, workers, clock)
-
-
-def _encode(
-    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
-) -> Encoded:
-    if space.base == "wide":
-        # What `auto` once declined stays declined, though the run is given more time.
-        declined = stored and dataset.settings.encoder == "auto" and not stored.get("encoder")
-        encoder = None if declined else dataset.open_encoder(clock, settings.time, settings.goals.max_latency)
-        return dataset.with_folds_if_small(dataset.encode(clock, wide=True, encoder=encoder))
-    if dataset.settings.encoder not in ("auto", "none"):
-        raise AnasError("the paper's networks have no use for --encoder. Leave it out, or use --space wide.")
-    return dataset.encode(clock)
-
-
-def _check_enough_time(limit: float, dataset: Dataset) -> None:
-    starting = 25 + sum(map(len, dataset.pairs.left)) / 1_200_000
-    least = 5 * math.ceil((starting + 10 + seconds_for_each_member(dataset)) / 5)
-    if limit < least:
-        raise AnasError(
-            f"--time {format_duration(limit)} is too short to train anything "
-            f"on {len(dataset.pairs):,} pairs. The least that would do is --time {least}s."
-        )
+Named = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class _Search:
-    run: RunFolder
-    settings: SearchSettings
-    dataset: Dataset
-    encoded: Encoded
-    strategy: Strategy
-    workers: Workers
-    clock: Stopwatch
+class SearchResult:
+    model: Matcher = field(repr=False)
+    summary: dict[str, Any]
+    """What `summary.json` holds: the figures, the best candidate and the frontier."""
+    trials: list[dict[str, Any]] = field(repr=False)
+    """The rows of `trials.csv`. `pandas.DataFrame(result.trials)` makes a table of them."""
 
-    def open_journal(self, space: Space) -> Journal:
-        run, limit = self.run, self.settings.time
-        wanted = self.settings.describe(space) | self.dataset.describe(self.encoded)
-        if stored := run.read_settings():
-            check_resumable(run.path, stored, wanted)
-        journal = Journal(run.journal)
-        if journal.limit is not None:
-            check_time(run.path, journal.limit, limit)
-            log.info(
-                f"Resuming after {format_duration(journal.elapsed)} and {len(journal.settled):,} trials."
+
+def search(
+    pairs: Any,
+    labels: Any = None,
+    *,
+    groups: Any = None,
+    validation: Any = None,
+    test: Any = None,
+    time: str | float | None = None,
+    out: Named | None = None,
+    resume: bool = False,
+    families: str | type[Family] | Sequence[str | type[Family]] | None = None,
+    strategy: str | type[Strategy] | None = None,
+    plugin: Named | Sequence[Named] | None = None,
+    space: Named | Mapping[str, Any] | None = None,
+    preset: str | None = None,
+    predictor: str = "svm",
+    candidates: int = 2000,
+    epochs: int = 50,
+    embeddings: Named = "auto",
+    encoder: Named | None = "auto",
+    max_tokens: int | None = None,
+    split: str = "random",
+    metric: str | None = None,
+    min_precision: float | None = None,
+    max_latency: str | None = None,
+    baselines: bool = True,
+    seed: int = 0,
+    workers: int | None = None,
+    device: str = "auto",
+    cluster: str | None = None,
+    columns: str | None = None,
+    positive: object = None,
+    positive_at: float | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    verbose: bool = True,
+) -> SearchResult:
+    """Search for the best model of whether two texts mean the same.
+
+    >>> result = anas.search("pairs.csv", time="10m")
+    >>> result.model.predict_proba([("How do I learn Go?", "How can I learn Go?")])
+
+    Args:
+        pairs: A file, DataFrame or list of rows with two texts and a label. With `labels`, the texts alone.
+        labels: One for each pair.
+        groups: A value for each pair, or a DataFrame's column. A group is never split between parts or folds.
+        validation: Your own validation pairs, like `pairs` or as a tuple of pairs and labels.
+        test: Your own test pairs, likewise.
+        time: Like "10m", or seconds. By default 30 minutes.
+        out: The run folder. Without it the run is removed, and `result.model.save` keeps the model.
+        families: The kinds of model to try: names of built-in ones, and subclasses of `anas.Family`.
+        strategy: A name, or a subclass of `anas.Strategy`.
+        space: A name, a space file, or such a file's content.
+        verbose: Whether to show progress. Warnings go to the `anas` logger either way.
+
+    All other arguments are the options of `anas search`.
+    """
+    clock = Stopwatch()
+    from anas.api.inputs import as_part, as_source
+    from anas.api.search_run import run_search
+    from anas.data.options import ReadOptions
+    from anas.dataset.dataset import DataSettings, is_demo
+    from anas.evaluation.goals import Goals
+    from anas.model.matcher import from_files, load, read_files
+    from anas.runs.folder import RunFolder
+    from anas.search.plugins import choose_parts
+    from anas.search.progress import progress_display
+    from anas.search.settings import SearchSettings
+    from anas.tools.notices import notices_shown
+
+    if resume and out is None:
+        raise AnasError("resume needs out, the folder of the run.")
+    with ExitStack() as stack:
+        if verbose:
+            stack.enter_context(notices_shown())
+        run = RunFolder.choose(Path(out or stack.enter_context(tempfile.TemporaryDirectory())), resume=resume)
+        reading = ReadOptions(
+            columns, None if positive is None else str(positive), positive_at, encoding, delimiter
+        )
+        data = DataSettings(
+            data=as_source(pairs, labels, groups, reading),
+            reading=reading,
+            validation=as_part(validation, reading),
+            test=as_part(test, reading),
+            split=split,
+            embeddings=os.fspath(embeddings),
+            encoder=os.fspath(encoder or "none"),
+            max_tokens=max_tokens and int(max_tokens),
+            seed=int(seed),
+        )
+        if time is None:
+            time = (run.read_settings() or {}).get(
+                "time", "none" if preset else "2m" if is_demo(data.data) else "30m"
             )
-        self.clock.add(journal.elapsed)
-        if journal.limit != limit:
-            run.write_settings(wanted | {"time": format_duration(limit), **self.dataset.provenance()})
-            write_json(run.space, space.to_dict())
-            journal.open_round(limit, self.clock())
-        return journal
-
-    def finish(self, journal: Journal, show: Callable[[Progress], None]) -> dict[str, Any]:
-        settings, corpus, space = self.settings, self.encoded.corpus, self.strategy.space
-        each = seconds_for_each_member(self.dataset)
-        affordable = min(MOST_MEMBERS, DELIVERY_SHARE * settings.time / each)
-        most_members = 1 if settings.preset else max(2 if space.starters else 1, int(affordable))
-        distils = settings.goals.max_latency and math.isfinite(settings.time) and not len(corpus.folds)
-        distilling = DISTILLING_SHARE * settings.time if distils else None
-        reserve = most_members * each + (distilling + each if distilling else 0) + self.closing.seconds
-        scheduler = Scheduler(
-            strategy=self.strategy,
-            ladder=settings.ladder(corpus, space, self.workers.size),
-            journal=journal,
-            clock=self.clock,
-            deadline=settings.time - reserve,
-            seed=self.dataset.settings.seed,
+        latency = parse_latency(max_latency) if max_latency else None
+        parts = choose_parts(families, strategy, plugin, usual="grid-random" if preset else "guided")
+        settings = SearchSettings(
+            time=parse_duration(time) if isinstance(time, str) else round(time),
+            goals=Goals(metric=metric, min_precision=min_precision, max_latency=latency),
+            candidates=int(candidates),
+            epochs=int(epochs),
+            space=space
+            if isinstance(space, Mapping)
+            else os.fspath(space or ("paper" if preset else "wide")),
+            families=parts.families,
+            only=parts.only,
+            strategy=parts.strategy,
+            predictor=predictor,
+            preset=preset,
+            resume=resume,
+            workers=workers,
+            device=device,
+            cluster=cluster,
+            baselines=baselines,
+            presented=out is not None,
         )
-        log.info(f"Searching in {self.run.path} with {self.workers.description}.")
-        if settings.preset:
-            self._announce_full_protocol(scheduler.ladder.budgets[-1].pairs)
-        coordinate(scheduler, self.workers, self.run.checkpoints, show)
-
-        rows = self._write_trials(journal)
-        leaders = scheduler.standings.leaders()
-        if not leaders:
-            raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
-        delivery = self._delivery()
-        model = delivery.deliver(leaders, most_members, distilling)
-        statuses = Counter(row["status"] for row in rows)
-        measured = delivery.figures()
-        summary = {
-            "run": str(self.run.path),
-            "seconds": round(self.clock(), 1),
-            "strategy_seconds": round(scheduler.strategy_seconds, 1),
-            "candidates": {
-                "generated": self.strategy.generated or len(rows),
-                "trained": statuses["trained"],
-                "failed": statuses["failed"],
-            },
-            **model,
-            **measured,
-        }
-        write_json(self.run.summary, summary)
-        journal.end(self.clock())
-        return summary
-
-    @property
-    def closing(self) -> Closing:
-        compares = self.settings.baselines and self.strategy.space.base == "wide"
-        rivals = Comparison(self.dataset, self.encoded.featurizer, self.settings.goals)
-        return Closing(self.run, self.settings, rivals if compares else None)
-
-    def save_best_so_far(self) -> None:
-        # The interruption may have come halfway through an update, so only the disk is trusted.
-        journal = Journal(self.run.journal)
-        self.workers.cancel()
-        self._write_trials(journal)
-        leaders = Standings(journal).leaders()
-        # One network, picked in haste, must not replace a finished model.
-        model = self.run.model
-        delivered = model.exists() and (self.run.summary.exists() or len(Manifest.load(model).members) > 1)
-        if leaders and not delivered and self.settings.presented:
-            log.info("Stopping. Saving the best model so far; press Ctrl-C again to skip that.")
-            self._delivery().deliver(leaders, most_members=1)
-            log.info(f"The best model so far is in {self.run.path}.")
-
-    def _write_trials(self, journal: Journal) -> list[dict[str, Any]]:
-        rows = candidate_rows(journal.trials, len(self.encoded.corpus.train))
-        self.run.write_trials(rows)
-        return rows
-
-    def _delivery(self) -> Delivery:
-        perform = partial(perform_all, self.workers)
-        return Delivery(self.run, self.dataset, self.encoded, self.settings.goals, perform)
-
-    def _announce_full_protocol(self, pairs: int) -> None:
-        pool, dimensions = self.strategy.pool, self.encoded.corpus.sizes.dimensions
-        seconds = sum(rough_seconds(each, dimensions, pairs) for each in pool) / max(1, self.workers.size)
-        spelled = f"{seconds / 86400:.0f} days" if seconds > 172_800 else format_duration(seconds)
-        log.info(
-            f"The published protocol trains {len(pool):,} candidates for {self.settings.epochs} epochs each. "
-            f"Its estimated duration on CPUs is about {spelled}.\n"
-            "The quick alternative: anas search --space paper --strategy grid-random --time 60m"
-        )
+        show = stack.enter_context(progress_display()) if verbose else lambda progress: None
+        summary, trials = run_search(run, data, settings, clock, show)
+        if out is None:
+            return SearchResult(from_files(read_files(run.model)), summary | {"run": None}, trials)
+        return SearchResult(load(run.model), summary, trials)

@@ -1,4 +1,4 @@
-"""`anas train`: one blueprint, or those of a model, trained in this process."""
+"""`anas train`: one candidate, or those of a model, trained in this process."""
 
 import logging
 import math
@@ -7,18 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from anas.api.config import Config, load_config
 from anas.dataset.dataset import Dataset, DataSettings
 from anas.ensemble.delivery import Delivery
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
+from anas.families.base import Family
+from anas.families.config import Config, load_config
+from anas.families.networks.words import PAPER_EPOCHS
+from anas.families.registry import Families
 from anas.features.encoder import SentenceEncoder
-from anas.runs.blueprint import PAPER_EPOCHS
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Budget, Job, Result, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
-from anas.search.ladder import batch_for
+from anas.search.plans.base import batch_for
+from anas.search.plugins import load_plugins
 from anas.tools.clock import Stopwatch
 from anas.tools.files import write_json
 from anas.training.loading import backend_name, device_names
@@ -32,6 +35,7 @@ def train(
     data: DataSettings,
     *,
     config: str,
+    plugins: Sequence[Path],
     epochs: int | None,
     batch_size: int | None,
     goals: Goals,
@@ -39,12 +43,13 @@ def train(
     device: str,
     on_epoch: Callable[[dict[str, float]], None],
 ) -> dict[str, Any]:
-    """Train each network for all its epochs, deliver the best of them, and return the summary."""
+    """Train each member for all its epochs, deliver the best of them, and return the summary."""
     clock = Stopwatch()
     run = RunFolder.choose(out)
-    found = load_config(config)
-    blueprints = [replace(each, batch_size=batch_size or each.batch_size) for each in found.blueprints]
     use_device(device, backend_name())
+    families = Families(load_plugins(plugins).families)
+    found = load_config(config, families)
+    members = [_with_batch_size(each, batch_size) for each in found.members]
     dataset = Dataset.read(data, clock)
     encoded = dataset.encode(clock, wide=found.wide, encoder=_encoder(found, dataset, clock))
     if found.model and found.wide:
@@ -59,15 +64,16 @@ def train(
         settings = {
             "command": "train",
             "epochs": epochs,
-            "blueprints": [each.to_dict() for each in blueprints],
+            "blueprints": [each.candidate.to_dict() for each in members],
         }
         run.write_settings(settings | dataset.describe(encoded) | dataset.provenance())
         encoded.corpus.save(run.corpus)
+        families.share(run.corpus)
         journal = Journal(run.journal)
         journal.open_round(math.inf, clock())
-        for number, blueprint in enumerate(blueprints):
-            own_epochs = epochs or blueprint.epochs or PAPER_EPOCHS
-            which = f"network {number + 1} of {len(blueprints)} " * (len(blueprints) > 1)
+        for number, member in enumerate(members):
+            own_epochs = epochs or member.recipe.epochs or PAPER_EPOCHS
+            which = f"member {number + 1} of {len(members)} " * (len(members) > 1)
             log.info(
                 f"Training {which}in {run.path}, on the {place}: "
                 f"{own_epochs} epochs of {training_pairs:,} pairs."
@@ -75,9 +81,9 @@ def train(
             budget = Budget(pairs=own_epochs * training_pairs)
             if found.model and not batch_size:
                 # As in the search that found it, or little data would leave too few steps.
-                budget = replace(budget, batch_size=min(blueprint.batch_size, batch_for(budget.pairs)))
+                budget = replace(budget, batch_size=min(member.recipe.batch_size, batch_for(budget.pairs)))
             trial = journal.start(
-                0, Training(blueprint=blueprint, budget=budget, seed=data.seed + number), clock()
+                0, Training(candidate=member.candidate, budget=budget, seed=data.seed + number), clock()
             )
             [result] = perform_all([trial.job])
             if not result.error:
@@ -90,9 +96,10 @@ def train(
                 )
 
         trials = sorted(journal.trials, key=lambda trial: -trial.score)
-        delivery = Delivery(run, dataset, encoded, goals, perform_all)
+        delivery = Delivery(run, dataset, encoded, families, goals, perform_all)
         if backend_name() == "jax":
-            from anas.families.networks.keras_scorer import KerasScorer
+            import anas.families.keras_classes  # noqa: F401
+            from anas.training.keras_scorer import KerasScorer
 
             delivery.scorer = KerasScorer
         outcome = delivery.deliver(trials, most_members=len(trials)) | delivery.figures()
@@ -104,11 +111,15 @@ def train(
     return summary
 
 
+def _with_batch_size(member: Family, size: int | None) -> Family:
+    return member.of(vars(member) | {"batch_size": size}) if size and "batch_size" in vars(member) else member
+
+
 def _encoder(config: Config, dataset: Dataset, clock: Stopwatch) -> SentenceEncoder | None:
-    """By default a model's own, or lack of one; and none for networks that would not read it."""
+    """By default a model's own, or lack of one; and none for members that would not read it."""
     if dataset.settings.encoder == "auto" and config.model:
         return SentenceEncoder.load(config.model)
-    if any(each.reads_overlap or each.sentence_vectors for each in config.blueprints):
+    if any(each.reads_encoder for each in config.members):
         return dataset.open_encoder(clock)
     if dataset.settings.encoder not in ("auto", "none"):
         raise AnasError('this blueprint has no use for --encoder. Set "overlap" or "sentence_vectors" in it.')

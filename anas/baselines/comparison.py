@@ -16,13 +16,15 @@ from anas.baselines.features import Features
 from anas.baselines.learners import LEARNERS
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
-from anas.ensemble.selection import Finalists
+from anas.dataset.encoding import PAPER_TOKENS
+from anas.evaluation.calibration import calibrate
 from anas.evaluation.goals import Goals
+from anas.families.networks.words import PAPER_EPOCHS, WordNetwork
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
-from anas.model.manifest import Manifest, Member
-from anas.model.matcher import Matcher, open_scorers
-from anas.runs.blueprint import PAPER_EPOCHS, PAPER_TOKENS, Blueprint
+from anas.model.manifest import Manifest
+from anas.model.matcher import open_scorers
+from anas.model.voting import Voter
 from anas.runs.jobs import Budget, Reference, Result, Training
 from anas.search.coordinator import collect_all
 from anas.tools.clock import Stopwatch
@@ -35,7 +37,14 @@ SAMPLED_PAIRS_A_SECOND, LARGEST_SAMPLE = 400, 50_000
 """Within a search. One slow core fits all three baselines on so many."""
 MOST_PAPER_PAIRS = 1_000_000
 
+TIME_SHARE, LEAST_SECONDS, MOST_SECONDS = 0.08, 8, 90
+
 Row = dict[str, Any]
+
+
+def seconds_to_compare(limit: float) -> float:
+    """What a search of so many seconds sets aside. A very short one compares with nothing."""
+    return min(TIME_SHARE * limit, MOST_SECONDS) if TIME_SHARE * limit >= LEAST_SECONDS else 0
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class Comparison:
         """A worker trains the paper's network for so long, while this process fits the baselines."""
         pairs = min(MOST_PAPER_PAIRS, min(epochs, PAPER_EPOCHS) * len(self.dataset.split.train))
         budget = Budget(pairs=pairs, seconds=seconds if math.isfinite(seconds) else None)
-        training = Training(blueprint=Blueprint(), budget=budget, seed=self.dataset.settings.seed)
+        training = Training(candidate=WordNetwork().candidate, budget=budget, seed=self.dataset.settings.seed)
         workers.submit(0, Reference(training, PAPER_TOKENS))
         sample = int(min(LARGEST_SAMPLE, max(2000, SAMPLED_PAIRS_A_SECOND * seconds)))
         rows = list(self.baselines("engineered", cores=1, most_pairs=sample))
@@ -78,7 +87,7 @@ class Comparison:
         return [*rows, self._paper_row(result)]
 
     def _paper_row(self, result: Result) -> Row:
-        member = Member(name="paper", weight=1.0, blueprint=Blueprint().to_dict())
+        member = WordNetwork().as_member("paper", weight=1.0)
         manifest, parts = (
             Manifest(members=[member], intercept=0.0, threshold=0.5),
             self.dataset.evaluator.parts(),
@@ -87,7 +96,7 @@ class Comparison:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             for suffix, content in result.files.items():
                 Path(folder, f"{member.name}{suffix}").write_bytes(content)
-            answer = Matcher(manifest, feeder, open_scorers(Path(folder), manifest)).predict_proba
+            answer = Voter(manifest, feeder, open_scorers(Path(folder), manifest)).predict_proba
             scores = {name: logit(answer(p.texts())[:, 1].clip(1e-9, 1 - 1e-9)) for name, p in parts.items()}
             return {
                 "model": "paper",
@@ -101,8 +110,8 @@ class Comparison:
     def _figures(self, parts: Mapping[str, Pairs], scores: Mapping[str, NDArray[Any]]) -> Row:
         """Calibrated and cut on the validation pairs, as a found model is."""
         labels = np.asarray(parts["validation"].labels)
-        calibration = Finalists(scores["validation"][None], labels).ensemble([0])
-        probabilities = {name: expit(calibration.logits(each[None])) for name, each in scores.items()}
+        slope, intercept, _ = calibrate(scores["validation"], labels)
+        probabilities = {name: expit(slope * each + intercept) for name, each in scores.items()}
         threshold = self.goals.threshold(labels, probabilities["validation"])
         return {"threshold": threshold, **self.dataset.evaluator.figures(parts, probabilities, threshold)}
 

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from anas.dataset.encoding import PAPER_TOKENS
 from anas.features.batches import group_by_length
 from anas.features.featurizer import RANKED_WORDS, Featurizer
 from anas.features.feeder import Feeder, Prepared
 from anas.features.overlap import compare
 from anas.features.similarity import unit
 from anas.features.texts import TokenizedTexts
-from anas.runs.blueprint import PAPER_TOKENS
 
 PAIRS_AT_ONCE = 16_384
 TOPICS = 12

@@ -1,4 +1,4 @@
-"""The `anas` command. Each subcommand imports its workflow when it runs, so that start-up stays quick."""
+"""The `anas` command. A subcommand imports its part of the API when it runs, to keep start-up quick."""
 
 import io
 import sys
@@ -56,7 +56,7 @@ def _anas(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Find a neural network that tells whether two texts mean the same, and put it to work.
+    """Find a model that tells whether two texts mean the same, and put it to work.
 
     Example: anas search --data demo
     """
@@ -72,6 +72,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             app(arguments, prog_name="anas")
     except AnasError as error:
         _refuse(str(error))
+    except MemoryError:
+        _refuse("There is not enough memory. Use less data or fewer workers, or give the process more.")
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 

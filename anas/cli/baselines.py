@@ -8,7 +8,7 @@ from anas.cli.printing import print_json, print_table
 from anas.cli.training_options import Embeddings, Seed, Split, Test, Validation
 from anas.data.options import ReadOptions
 from anas.errors import AnasError
-from anas.tools.wording import rival_name, share
+from anas.report.wording import baseline_name, share
 
 
 def baselines(
@@ -61,7 +61,7 @@ def baselines(
         ["", "train", "test", "unseen", "F1", "fit", "ms for 1 / 10 / 100 pairs", "training"],
         [
             [
-                rival_name(row),
+                baseline_name(row),
                 *(share(row, part) for part in ("train", "test", "unseen")),
                 f"{row['test']['f1']:.3f}",
                 f"{row['fit_seconds']} s",

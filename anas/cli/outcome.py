@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from anas.cli.printing import print_json, print_table
+from anas.report.wording import comparison
 from anas.tools.clock import format_duration
-from anas.tools.wording import comparison, describe
 
 
 def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
@@ -17,9 +17,10 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
     print(f"\nFinished in {format_duration(summary['seconds'])}.")
     if counts := summary.get("candidates"):
         print("Candidates: {generated:,} generated, {trained:,} trained, {failed:,} failed.".format(**counts))
-    print(f"Best network: {describe(summary['best'])}.")
-    if summary["members"] > 1:
-        print(f"The model averages it with {summary['members'] - 1} more.")
+    if description := summary.get("description"):  # A summary of format 1 has none.
+        print(f"Best candidate: {description}.")
+        if others := summary["families"][1:]:
+            print(f"The model combines it with {len(others)} more: {', '.join(others)}.")
     if len(summary["frontier"]) > 1:
         print(f"\nAccuracy against time. Write any of them with: anas export {run} --frontier N --out DIR")
         _print_frontier(summary["frontier"])
@@ -44,7 +45,7 @@ def _print_frontier(frontier: list[dict[str, Any]]) -> None:
         [str(number), *(form.format(**row) for form in forms), "delivered" if row["delivered"] else ""]
         for number, row in enumerate(frontier, 1)
     ]
-    print_table(["N", "networks", "accuracy", "log loss", "one pair", ""], rows)
+    print_table(["N", "members", "accuracy", "log loss", "one pair", ""], rows)
 
 
 def _print_figures(summary: dict[str, Any]) -> None:

@@ -18,7 +18,7 @@ def report(
 
     Example: anas report runs/first
     """
-    from anas.api.report import write_report
+    from anas.report.writing import write_report
     from anas.runs.folder import RunFolder
 
     path = write_report(RunFolder(run), output)

@@ -3,7 +3,7 @@ import signal
 import sys
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Context, Option
 
 from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
 from anas.cli.outcome import print_outcome
@@ -16,18 +16,16 @@ from anas.cli.training_options import (
     Metric,
     MinPrecision,
     Out,
+    Plugin,
     Seed,
     Split,
     Test,
     Validation,
 )
-from anas.data.options import ReadOptions
-from anas.tools.clock import Stopwatch, parse_duration, parse_latency
-
-Strategy = Literal["guided", "grid-random", "evolution", "random", "tpe"]
 
 
 def search(
+    context: Context,
     data: Data,
     out: Out = None,
     time: Annotated[
@@ -42,11 +40,25 @@ def search(
     epochs: Annotated[int, Option(metavar="N", min=1, help="The most that a finalist trains.")] = 50,
     space: Annotated[
         str | None,
-        Option(metavar="wide|paper|FILE", help="The networks to choose from.", show_default="wide"),
+        Option(metavar="wide|paper|FILE", help="The candidates to choose from.", show_default="wide"),
     ] = None,
     strategy: Annotated[
-        Strategy | None, Option(help="How candidates are chosen.", show_default="guided")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="How candidates are chosen: guided, grid-random, evolution, random or tpe.",
+            show_default="guided, or a plugin's",
+        ),
     ] = None,
+    families: Annotated[
+        str | None,
+        Option(
+            metavar="A,B",
+            help="The kinds of model to try: words, features, trees.",
+            show_default="all that suit the data",
+        ),
+    ] = None,
+    plugin: Plugin = None,
     predictor: Annotated[
         Literal["svm", "gbdt", "tree", "forest"], Option(help="The learner that guides the strategy.")
     ] = "svm",
@@ -81,57 +93,21 @@ def search(
     delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search for the best network for your pairs, and save it as a model.
+    """Search for the best model for your pairs, and save it.
 
     Example: anas search --data pairs.csv --time 10m --out runs/first
     """
-    clock = Stopwatch()
     # SIGINT too, since a script's background jobs start with it ignored.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    from anas.api import search as workflow
-    from anas.cli.progress import progress_display
-    from anas.dataset.dataset import DataSettings, is_demo
-    from anas.evaluation.goals import Goals
+    from anas.api.search import search as run_search
     from anas.runs.folder import RunFolder
-    from anas.search.settings import SearchSettings
 
     run = RunFolder.choose(out, resume=resume)
-    usual_time = "none" if preset else "2m" if is_demo(data) else "30m"
-    settings = SearchSettings(
-        time=parse_duration(time or (run.read_settings() or {}).get("time", usual_time)),
-        goals=Goals(
-            metric=metric,
-            min_precision=min_precision,
-            max_latency=parse_latency(max_latency) if max_latency else None,
-        ),
-        candidates=candidates,
-        epochs=epochs,
-        space=space or ("paper" if preset else "wide"),
-        strategy=strategy or ("grid-random" if preset else "guided"),
-        predictor=predictor,
-        preset=preset,
-        resume=resume,
-        workers=workers,
-        device=device,
-        cluster=cluster,
-        baselines=baselines,
-    )
-    reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
-    source = DataSettings(
-        data=data,
-        reading=reading,
-        validation=validation,
-        test=test,
-        split=split,
-        embeddings=embeddings,
-        encoder=encoder,
-        max_tokens=max_tokens,
-        seed=seed,
-    )
+    # The options have the names of the API's arguments.
+    options = {name: each for name, each in context.params.items() if name not in ("data", "out", "as_json")}
     try:
-        with progress_display() as show:
-            summary = workflow.search(run, source, settings, clock, show)
+        summary = run_search(data, out=run.path, **options).summary
     except (KeyboardInterrupt, OSError):
         if run.journal.exists():
             additions = ([] if out else ["--out", str(run.path)]) + ([] if resume else ["--resume"])

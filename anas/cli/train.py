@@ -15,6 +15,7 @@ from anas.cli.training_options import (
     Metric,
     MinPrecision,
     Out,
+    Plugin,
     Seed,
     Split,
     Test,
@@ -27,6 +28,7 @@ from anas.tools.clock import format_duration
 def train(
     data: Data,
     config: Config = "paper",
+    plugin: Plugin = None,
     epochs: Annotated[
         int | None,
         Option(
@@ -55,7 +57,7 @@ def train(
     delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train one network, or those of a found model, with no search.
+    """Train one candidate, or those of a found model, with no search.
 
     Example: anas train --data new-pairs.csv --config runs/first
     """
@@ -87,6 +89,7 @@ def train(
     summary = workflow.train(
         source,
         config=config,
+        plugins=plugin or [],
         epochs=epochs,
         batch_size=batch_size,
         goals=goals,

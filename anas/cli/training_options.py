@@ -41,4 +41,7 @@ MinPrecision = Annotated[
 Seed = Annotated[
     int, Option(metavar="N", min=0, max=2**32 - 1, help="Decides the split and all other draws.")
 ]
-Device = Annotated[Literal["auto", "cpu", "gpu"], Option(help="Where networks train.")]
+Device = Annotated[Literal["auto", "cpu", "gpu"], Option(help="Where models train.")]
+Plugin = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="A Python file with families or a strategy of your own.")
+]

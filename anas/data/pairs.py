@@ -29,6 +29,7 @@ class Pairs:
     right: list[str]
     labels: NDArray[np.int8] | None = None  # 1 for a duplicate.
     split: NDArray[np.str_] | None = None  # "train", "validation" or "test".
+    groups: NDArray[np.intp] | None = None  # Pairs with one number stay in one part, and in one fold.
 
     def __len__(self) -> int:
         return len(self.left)
@@ -44,6 +45,7 @@ class Pairs:
             [self.right[position] for position in positions],
             None if self.labels is None else self.labels[rows],
             None if self.split is None else self.split[rows],
+            None if self.groups is None else self.groups[rows],
         )
 
 

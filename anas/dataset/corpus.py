@@ -1,6 +1,9 @@
 """Encoded training and validation pairs, stored so that workers share one copy through memory maps."""
 
-from dataclasses import dataclass, fields, replace
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +12,10 @@ from numpy.typing import NDArray
 
 from anas.features.batches import Batch, make_batch, with_vectors
 from anas.features.texts import TokenizedTexts
+from anas.features.tokens import may_be_english
+
+LITTLE_DATA = 8000
+_ARRAYS = ("table", "train", "validation", "levels", "folds")
 
 
 class Sizes(NamedTuple):
@@ -19,28 +26,72 @@ class Sizes(NamedTuple):
     sentence_dimensions: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True)
+class DataProfile:
+    """What a family is told of the data, to say whether it suits and what a candidate costs."""
+
+    pairs: int
+    """For training."""
+    tokens: float = 25.0
+    """In both texts of an average pair."""
+    dimensions: int = 300
+    """Of a word vector."""
+    sentence_dimensions: int = 0
+    """Of the frozen sentence encoder's vectors; 0 without one."""
+    english: bool = True
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the validation pairs are too few to choose by."""
+        return self.pairs <= LITTLE_DATA
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Corpus:
     """The test pairs are not here: no worker ever sees them."""
 
     texts: TokenizedTexts
+    strings: Sequence[str]
+    """`texts` as they were written."""
+    max_tokens: int
     table: NDArray[np.float32]
     """(words, dimensions)"""
     train: NDArray[np.int32]
-    """(pairs, 3): two of `texts`, then the label"""
+    """(pairs, 3): two of `texts`, then the label as a position in `levels`"""
     validation: NDArray[np.int32]
     """Like `train`, and in random order, so that its start is a fair sample."""
-    folds: NDArray[np.int32]
+    levels: NDArray[np.float32] = field(default_factory=lambda: np.array([0, 1], np.float32))
+    """What a model should answer for each label, from 0 to 1."""
+    folds: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
     """For cross-validation, the fold of each training pair. Else empty."""
 
     @property
     def sizes(self) -> Sizes:
         return Sizes(self.table.shape[1], int(self.texts.ranks.max()), self.texts.sentence_vectors.shape[1])
 
+    @cached_property
+    def profile(self) -> DataProfile:
+        return DataProfile(
+            pairs=len(self.train),
+            tokens=2 * float(self.texts.lengths.mean()),
+            dimensions=self.sizes.dimensions,
+            sentence_dimensions=self.sizes.sentence_dimensions,
+            english=may_be_english(self.strings),
+        )
+
     @property
     def judged(self) -> NDArray[np.int32]:
         """The pairs on which candidates are scored."""
         return np.concatenate([self.train, self.validation]) if len(self.folds) else self.validation
+
+    def targets(self, pairs: NDArray[np.int32]) -> NDArray[np.float32]:
+        return self.levels[pairs[:, 2]]
+
+    def with_targets(self, targets: NDArray[np.float32]) -> "Corpus":
+        """With a target of its own for each training pair, in place of its label."""
+        train = self.train.copy()
+        train[:, 2] = len(self.levels) + np.arange(len(train))
+        return replace(self, train=train, levels=np.concatenate([self.levels, targets]))
 
     def without_fold(self, number: int) -> "Corpus":
         """That fold is the validation part. Past the last fold, nothing is held out."""
@@ -51,21 +102,44 @@ class Corpus:
     def plain(self, max_tokens: int) -> "Corpus":
         """With shorter texts, and no folds."""
         texts = replace(self.texts, ids=np.ascontiguousarray(self.texts.ids[:, :max_tokens]))
-        return replace(self, texts=texts, folds=self.folds[:0])
+        return replace(self, texts=texts, max_tokens=min(max_tokens, self.max_tokens), folds=self.folds[:0])
 
     def batch(self, pairs: NDArray[np.int32], *, compared: bool = False) -> Batch:
         return with_vectors(make_batch(self.texts, pairs, compared=compared), self.table, self.texts.ranks)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        for holder, own in ((self.texts, fields(TokenizedTexts)), (self, fields(self)[1:])):
-            for field in own:
-                np.save(folder / f"{field.name}.npy", getattr(holder, field.name))
+        arrays = {each.name: getattr(self.texts, each.name) for each in fields(TokenizedTexts)}
+        for name, array in (arrays | {name: getattr(self, name) for name in _ARRAYS}).items():
+            np.save(folder / f"{name}.npy", array)
+        (folder / "strings.json").write_text(json.dumps(list(self.strings)))
+        (folder / "corpus.json").write_text(json.dumps({"max_tokens": self.max_tokens}))
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":
-        def mapped(name: str) -> NDArray[Any]:
+        def mapped(name: str) -> Any:
             return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
-        texts = TokenizedTexts(*(mapped(field.name) for field in fields(TokenizedTexts)))
-        return cls(texts, *(mapped(field.name) for field in fields(cls)[1:]))
+        return cls(
+            texts=TokenizedTexts(*(mapped(each.name) for each in fields(TokenizedTexts))),
+            strings=_StoredStrings(folder / "strings.json"),
+            **json.loads((folder / "corpus.json").read_bytes()),
+            **{name: mapped(name) for name in _ARRAYS},
+        )
+
+
+class _StoredStrings(Sequence[str]):
+    """Read on first use: most families never ask, and each worker would hold a copy."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        return list(json.loads(self._path.read_bytes()))
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._strings[index]
+
+    def __len__(self) -> int:
+        return len(self._strings)

@@ -14,18 +14,15 @@ import numpy as np
 from anas.data.pairs import Pairs, ReadOptions, read_with_account
 from anas.data.sources import locate_data, locate_encoder, locate_vectors
 from anas.data.vectors import open_vectors
-from anas.dataset.encoding import Encoded, choose_max_tokens, encode
+from anas.dataset.encoding import PAPER_TOKENS, Encoded, choose_max_tokens, encode
 from anas.dataset.evaluator import Evaluator
 from anas.dataset.splits import Split, folds_by_question, split_pairs, with_own_splits
 from anas.features.encoder import SentenceEncoder, rough_encoding_seconds
 from anas.features.tokens import may_be_english
-from anas.runs.blueprint import PAPER_TOKENS
 from anas.tools.clock import Stopwatch, format_duration
 
 log = logging.getLogger(__name__)
 
-LITTLE_DATA = 8000
-"""With at most so many training pairs, validation is too small to choose by."""
 FOLDS = 4
 MOST_ENCODED_PAIRS, ENCODING_SHARE = 50_000, 0.25
 """`--encoder auto` takes one up to this size, and up to this share of the time."""
@@ -35,8 +32,8 @@ MOST_ENCODED_PAIRS, ENCODING_SHARE = 50_000, 0.25
 class DataSettings:
     data: str | Pairs
     reading: ReadOptions = field(default_factory=ReadOptions)
-    validation: str | None = None
-    test: str | None = None
+    validation: str | Pairs | None = None
+    test: str | Pairs | None = None
     split: str = "random"
     embeddings: str = "auto"
     encoder: str = "auto"
@@ -56,7 +53,9 @@ class Dataset:
     def read(cls, settings: DataSettings, clock: Stopwatch) -> "Dataset":
         account = []
 
-        def read(name: str) -> Pairs:
+        def read(name: str | Pairs) -> Pairs:
+            if isinstance(name, Pairs):
+                return name
             with clock.paused():
                 source = locate_data(name)
             reading = read_with_account(source, settings.reading)
@@ -66,7 +65,7 @@ class Dataset:
             )
             return reading.pairs
 
-        pairs = read(settings.data) if isinstance(settings.data, str) else settings.data
+        pairs = read(settings.data)
         own = (read(name) if name else None for name in (settings.validation, settings.test))
         pairs = with_own_splits(pairs, *own)
         return cls(settings, pairs, split_pairs(pairs, settings.seed, settings.split), account)
@@ -111,7 +110,7 @@ class Dataset:
         return encode(self.pairs, self.split, vectors, max_tokens, encoder)
 
     def with_folds_if_small(self, encoded: Encoded) -> Encoded:
-        if len(self.split.train) > LITTLE_DATA:
+        if not encoded.corpus.profile.is_small:
             return encoded
         folds = folds_by_question(self.pairs, self.split.train, FOLDS, self.settings.seed)
         log.info(f"With so few pairs, candidates are judged by {folds.max() + 1}-fold cross-validation.")
@@ -126,7 +125,8 @@ class Dataset:
         named = self.pairs.split
         texts = "\0".join(self.pairs.left + self.pairs.right).encode(errors="surrogatepass")
         parts = b"" if named is None else "".join(named.tolist()).encode()
-        return _digest([texts, np.asarray(self.pairs.labels).tobytes(), parts])
+        groups = b"" if self.pairs.groups is None else self.pairs.groups.tobytes()
+        return _digest([texts, np.asarray(self.pairs.labels).tobytes(), parts, groups])
 
     def describe(self, encoded: Encoded) -> dict[str, Any]:
         """What a run was trained on. The digests stay the same when a file is moved or saved anew."""
@@ -143,9 +143,11 @@ class Dataset:
     def provenance(self) -> dict[str, Any]:
         """The options that named the data and what they gave, for the reader of a run's settings."""
         settings = self.settings
+        named = {
+            name: getattr(settings, name) for name in ("data", "validation", "test", "embeddings", "encoder")
+        }
         given = {
-            "data": settings.data if isinstance(settings.data, str) else None,
-            **{name: getattr(settings, name) for name in ("validation", "test", "embeddings", "encoder")},
+            **{name: each if isinstance(each, str) else None for name, each in named.items()},
             **asdict(settings.reading),
         }
         sizes = {name: len(rows) for name, rows in vars(self.split).items()}

@@ -22,7 +22,8 @@ from anas.features.tokens import Tokens, tokenize
 
 log = logging.getLogger(__name__)
 
-TOKEN_LIMITS = range(25, 257)
+PAPER_TOKENS = 25
+TOKEN_LIMITS = range(PAPER_TOKENS, 257)
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,14 @@ def encode(
     )
     remembered = _encode_once(encoder, pairs) if encoder else None
     texts = featurizer.describe(tokens, rows, remembered(list(numbers), rows[:, :2]) if remembered else None)
-    no_folds = np.zeros(0, np.int32)
-    corpus = Corpus(texts, featurizer.vectors_of(tokens.words), train, rows[len(train) :], no_folds)
+    corpus = Corpus(
+        texts=texts,
+        strings=list(numbers),
+        max_tokens=max_tokens,
+        table=featurizer.vectors_of(tokens.words),
+        train=train,
+        validation=rows[len(train) :],
+    )
     return Encoded(featurizer, corpus, encoder, remembered)
 
 

@@ -42,10 +42,10 @@ class Evaluator:
         return figures | {"unseen": metrics(labels, answers, threshold) if len(labels) else None}
 
     def describe_training(self, *pairs_seen: int) -> str:
-        """For one network, or several."""
+        """For one member, or several."""
         epochs = ", ".join(f"{round(seen / len(self.split.train), 1):g}" for seen in pairs_seen)
-        networks = f"{len(pairs_seen)} networks: " * (len(pairs_seen) > 1)
-        return f"{len(self.split.train):,} pairs, {networks}{epochs} epochs"
+        members = f"{len(pairs_seen)} members: " * (len(pairs_seen) > 1)
+        return f"{len(self.split.train):,} pairs, {members}{epochs} epochs"
 
     @cached_property
     def _unseen(self) -> NDArray[np.bool_]:

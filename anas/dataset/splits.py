@@ -55,12 +55,12 @@ def split_pairs(pairs: Pairs, seed: int, kind: str = "random") -> Split:
             f"Pairs with contradictory labels: {copies.contradictory:,}."
         )
     random = np.random.default_rng(seed)
-    if kind == "random":
+    if kind == "random" and pairs.groups is None:
         parts = _named_parts(pairs, first[np.newaxis], "a copy of their pair")
         _hold_out(parts, _missing_shares(parts), first, labels, random)
     else:
-        ends = question_numbers(pairs)
-        parts = _named_parts(pairs, ends, "one of their questions")
+        ends = _ties(pairs, question_numbers(pairs) if kind == "unseen" else np.stack([first, first]))
+        parts = _named_parts(pairs, ends, "one of their questions" if kind == "unseen" else "their group")
         _hold_out_unseen(parts, _missing_shares(parts), ends, labels, random)
     _check_classes(parts, labels)
     return Split(*(np.flatnonzero(parts == part) for part in (TRAIN, VALIDATION, TEST)))
@@ -81,7 +81,7 @@ def folds_by_question(pairs: Pairs, rows: Rows, count: int, seed: int) -> NDArra
     if count < 2:
         raise AnasError(f"Cross-validation needs at least 2 folds, not {count}.")
     pairs, random = pairs.take(rows), np.random.default_rng(seed)
-    labels, ends = _both_classes(pairs), question_numbers(pairs)
+    labels, ends = _both_classes(pairs), _ties(pairs, question_numbers(pairs))
     for groups in _groupings(pairs, ends, count, random):
         largest = np.bincount(groups).max() / len(groups)
         if largest > LARGEST_FOLD:
@@ -115,7 +115,18 @@ def with_own_splits(pairs: Pairs, validation: Pairs | None, test: Pairs | None) 
         right += part.right
         labels.append(_labels(part, f"The --{name} pairs"))
         names.append(np.full(len(part), name))
-    return Pairs(left, right, np.concatenate(labels), np.concatenate(names))
+    groups = pairs.groups
+    if groups is not None:
+        groups = np.concatenate([groups, groups.max() + 1 + np.arange(len(left) - len(pairs))])
+    return Pairs(left, right, np.concatenate(labels), np.concatenate(names), groups)
+
+
+def _ties(pairs: Pairs, ends: Rows) -> Rows:
+    """`ends`, with all those that a group of pairs has made into one."""
+    if pairs.groups is None:
+        return ends
+    groups = np.tile(ends.max() + 1 + pairs.groups, 2)
+    return components(np.stack([ends.ravel(), groups]))[:1].reshape(ends.shape)
 
 
 def _labels(pairs: Pairs, subject: str) -> NDArray[np.int8]:
@@ -210,8 +221,8 @@ def _hold_out_unseen(
             break
     else:
         raise AnasError(
-            "Too few pairs with questions of their own for --split unseen: train, validation and test "
-            "each need both classes. Label pairs of other questions, or use --split random."
+            "Too few pairs with questions or groups of their own: train, validation and test each need both "
+            "classes. Label pairs of other questions, or use --split random and no groups."
         )
     if bridging := np.count_nonzero(parts[free] == LEFT_OUT):
         log.warning(f"Rows left out because their questions are in different splits: {bridging:,}.")

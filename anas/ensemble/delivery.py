@@ -5,40 +5,40 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
 from anas.dataset.evaluator import TRAINING_SAMPLE
+from anas.ensemble.distillation import distillation
 from anas.ensemble.frontier import Option, frontier_of, save_frontier
 from anas.ensemble.selection import Ensemble, Finalists
 from anas.errors import AnasError
+from anas.evaluation.answers import digest_answers
 from anas.evaluation.goals import Goals
 from anas.evaluation.threshold import check_precision
+from anas.families.config import as_reported
+from anas.families.registry import Families
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.model.manifest import Manifest, Member, Screen
-from anas.model.matcher import Matcher, open_scorers
-from anas.model.scorer import OnnxScorer, Scorer
+from anas.model.matcher import OpenScorer, open_scorers
+from anas.model.voting import Voter
 from anas.model.writing import write_model
-from anas.report.answers import digest_answers
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 from anas.runs.folder import RunFolder
-from anas.runs.jobs import Budget, Distillation, Export, Job, Result, Trained, Training
+from anas.runs.jobs import Export, Job, Result, Trained
 from anas.runs.trials import Trial
-from anas.search.cost import rough_seconds
 from anas.tools.files import replacing, write_json
 from anas.tools.timing import answer_seconds
 
 log = logging.getLogger(__name__)
 
 TIMED_PAIRS = 41
-DISTILLING_EPOCHS = 2
-DISTILLING_RATE = 0.3
-"""Of the student's own learning rate, since it starts trained."""
 
 PerformAll = Callable[[Sequence[Job]], list[Result]]
 
@@ -50,9 +50,15 @@ class _ExportError(AnasError):
 
 
 def seconds_for_each_member(dataset: Dataset) -> float:
-    """What to set aside for exporting one network and scoring the run's figures with it."""
+    """What to set aside for exporting one member and scoring the run's figures with it."""
     pairs = min(TRAINING_SAMPLE, len(dataset.split.train)) + len(dataset.split.validation)
     return 3 + (pairs + len(dataset.split.test)) / 14_000
+
+
+class _Finalist(NamedTuple):
+    trained: Trained
+    logits: NDArray[np.float32]
+    pairs_seen: int
 
 
 @dataclass
@@ -60,14 +66,14 @@ class Delivery:
     run: RunFolder
     dataset: Dataset
     encoded: Encoded
+    families: Families
     goals: Goals
     perform_all: PerformAll
-    scorer: Callable[[Path, str], Scorer] = OnnxScorer
+    scorer: OpenScorer | None = None
+    """Replaces the members' own."""
 
     def __post_init__(self) -> None:
-        self._networks: list[Trained] = []
-        self._logits: list[Any] = []
-        self._pairs_seen: dict[str, int] = {}
+        self._pool: list[_Finalist] = []
 
     def deliver(
         self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
@@ -88,10 +94,10 @@ class Delivery:
         self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None
     ) -> dict[str, Any]:
         for trial in leaders:
-            self._add(trial.blueprint, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
+            self._add(trial.candidate, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
         finalists, limit = self._finalists(), self.goals.max_latency
         grown = finalists.grow(most_members)
-        singles = range(len(self._networks)) if limit else grown[-1].weights
+        singles = range(len(self._pool)) if limit else grown[-1].weights
         ensembles = [*(finalists.ensemble([place]) for place in singles if place), *grown]
 
         with replacing(self.run.finalists) as folder:
@@ -107,7 +113,7 @@ class Delivery:
             ):
                 fitting = self._fitting([each for each in options if len(each.manifest.members) == 1])
                 student = next(iter(ensembles[options.index(fitting)].weights))
-                options += self._distilled(folder, student, grown[-1], distilling_seconds)
+                options += self._distilled(folder, student, best, distilling_seconds)
             chosen = self._fitting(options) if limit else best
             frontier = frontier_of(options, chosen)
             save_frontier(folder, frontier)
@@ -118,10 +124,12 @@ class Delivery:
         write_model(self.run.model, chosen.manifest, self.run.finalists, self.encoded.save)
         write_json(self.run.best, members[0].blueprint)
         return {
-            "best": members[0].blueprint,
+            "best": as_reported(members[0].blueprint),
+            "description": self.families.describe(Candidate.from_dict(members[0].blueprint)),
+            "families": [member.blueprint["family"] for member in members],
             "members": len(members),
             "training": self.dataset.evaluator.describe_training(
-                *(self._pairs_seen[each.name] for each in members)
+                *(self._pool[_place(each.name)].pairs_seen for each in members)
             ),
             "threshold": chosen.manifest.threshold,
             "frontier": [each.figures() | {"delivered": each is chosen} for each in frontier],
@@ -132,19 +140,19 @@ class Delivery:
         folder, parts = self.run.model, self.dataset.evaluator.parts()
         manifest = Manifest.load(folder)
         feeder = Feeder(Featurizer.load(folder), self.encoded.remembered)
-        matcher = Matcher(manifest, feeder, open_scorers(folder, manifest, self.scorer))
+        matcher = Voter(manifest, feeder, open_scorers(folder, manifest, self.scorer))
         probabilities = {name: matcher.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
         write_json(self.run.answers, digest_answers(parts["test"], probabilities["test"], matcher.threshold))
         return self.dataset.evaluator.figures(parts, probabilities, matcher.threshold)
 
-    def _add(self, blueprint: Blueprint, result: Result, pairs_seen: int) -> None:
-        self._pairs_seen[_name(len(self._networks))] = pairs_seen
-        self._networks.append(Trained(blueprint, result.checkpoint or b""))
-        self._logits.append(result.logits)
+    def _add(self, candidate: Candidate, result: Result, pairs_seen: int) -> None:
+        trained = Trained(candidate, result.checkpoint or b"")
+        self._pool.append(_Finalist(trained, np.asarray(result.logits), pairs_seen))
 
     def _finalists(self) -> Finalists:
-        logits = np.array(self._logits)
-        return Finalists(logits, self.encoded.corpus.judged[: logits.shape[1], 2])
+        corpus, scored = self.encoded.corpus, len(self._pool[0].logits)
+        logits = np.array([each.logits[:scored] for each in self._pool])
+        return Finalists(logits, corpus.targets(corpus.judged[:scored]))
 
     def _trained(self, trial: Trial) -> Result:
         if saved := self.run.checkpoints.load(trial):
@@ -159,7 +167,7 @@ class Delivery:
         return result
 
     def _export(self, folder: Path, places: Collection[int]) -> None:
-        results = self.perform_all([Export(self._networks[place]) for place in places])
+        results = self.perform_all([Export(self._pool[place].trained) for place in places])
         for place, result in zip(places, results, strict=True):
             if result.error:
                 raise _ExportError(place, result.error)
@@ -167,16 +175,13 @@ class Delivery:
                 (folder / f"{_name(place)}{suffix}").write_bytes(content)
 
     def _option(self, folder: Path, finalists: Finalists, ensemble: Ensemble) -> Option:
-        probabilities, labels = expit(ensemble.logits(finalists.logits)), finalists.labels
+        probabilities, labels = expit(ensemble.logits(finalists.logits)), finalists.targets
         threshold = self.goals.threshold(labels, probabilities)
-        members = [
-            Member(name=_name(place), weight=weight, blueprint=self._networks[place].blueprint.to_dict())
-            for place, weight in ensemble.weights.items()
-        ]
+        members = [self._member(place, weight) for place, weight in ensemble.weights.items()]
         screen = self._screen(finalists, ensemble, threshold)
         manifest = Manifest(members=members, intercept=ensemble.intercept, threshold=threshold, screen=screen)
 
-        matcher = Matcher(
+        matcher = Voter(
             manifest, self.encoded.forgetful_feeder(), open_scorers(folder, manifest, self.scorer)
         )
         timed = self.dataset.pairs.take(self.dataset.split.validation[:TIMED_PAIRS]).texts()
@@ -188,9 +193,13 @@ class Delivery:
             latency=median(answer_seconds(matcher.predict_proba, timed, 1, TIMED_PAIRS)),
         )
 
+    def _member(self, place: int, weight: float) -> Member:
+        return self.families.configure(self._pool[place].trained.candidate).as_member(_name(place), weight)
+
     def _screen(self, finalists: Finalists, ensemble: Ensemble, threshold: float) -> Screen | None:
         # Prediction finds the work on single words done.
-        costs = [rough_seconds(each.blueprint, 0, 1) for each in self._networks]
+        data = replace(self.encoded.corpus.profile, dimensions=0)
+        costs = [self.families.configure(each.trained.candidate).cost(data) for each in self._pool]
         if not (found := finalists.screener(ensemble, float(logit(threshold)), costs)):
             return None
         alone, margin = found
@@ -204,37 +213,29 @@ class Delivery:
             min(within, key=lambda each: each.log_loss) if within else min(options, key=lambda e: e.latency)
         )
 
-    def _distilled(
-        self, folder: Path, student: int, teachers: Ensemble, seconds: float | None
-    ) -> list[Option]:
+    def _distilled(self, folder: Path, student: int, teacher: Option, seconds: float | None) -> list[Option]:
         """None where it fails."""
-        log.info("The best ensemble is too slow for --max-latency. Distilling it into one network.")
-        own = self._networks[student].blueprint
-        blueprint = replace(own, learning_rate=DISTILLING_RATE * own.learning_rate, schedule="linear")
-        budget = Budget(pairs=DISTILLING_EPOCHS * len(self.encoded.corpus.train), seconds=seconds)
-        job = Distillation(
-            training=Training(blueprint=blueprint, budget=budget, seed=self.dataset.settings.seed),
-            student=self._networks[student],
-            teachers=tuple((self._networks[place], weight) for place, weight in teachers.weights.items()),
-            intercept=teachers.intercept,
-        )
+        log.info("The best ensemble is too slow for --max-latency. Distilling it into one member.")
+        feeder = Feeder(self.encoded.featurizer, self.encoded.remembered)
+        voter = Voter(teacher.manifest, feeder, open_scorers(folder, teacher.manifest, self.scorer))
+        own, seed = self._pool[student], self.dataset.settings.seed
+        job = distillation(own.trained, voter, self.encoded.corpus, seconds=seconds, seed=seed)
         [result] = self.perform_all([job])
         if result.error:
             log.warning(f"The distillation failed with {result.error}.")
             return []
-        result = replace(result, logits=np.asarray(result.logits)[: len(self._logits[0])])
-        self._add(own, result, self._pairs_seen[_name(student)] + result.pairs_seen)
-        finalists, place = self._finalists(), len(self._networks) - 1
+        self._add(own.trained.candidate, result, own.pairs_seen + result.pairs_seen)
+        finalists, place = self._finalists(), len(self._pool) - 1
         try:
             self._export(folder, [place])
         except _ExportError as error:
-            log.warning(f"Going on without the distilled network: {error}")
+            log.warning(f"Going on without the distilled member: {error}")
             return []
         return [self._option(folder, finalists, finalists.ensemble([place]))]
 
     def _warn_of_missed_goals(self, chosen: Option) -> None:
         if self.goals.min_precision:
-            check_precision(self._finalists().labels, chosen.decisions, self.goals.min_precision)
+            check_precision(self._finalists().targets, chosen.decisions, self.goals.min_precision)
         if self.goals.max_latency and chosen.latency > self.goals.max_latency:
             hint = (
                 " Most of that is the sentence encoder: try --encoder none." if self.encoded.encoder else ""
@@ -247,3 +248,7 @@ class Delivery:
 
 def _name(place: int) -> str:
     return f"member-{place + 1}"
+
+
+def _place(name: str) -> int:
+    return int(name.removeprefix("member-")) - 1

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+
+from anas.evaluation.calibration import calibrate, mixing_weights
 
 LEAST_GAIN = 0.003
 """A further member costs prediction time, so it has to lower the log loss by this share."""
@@ -26,15 +27,17 @@ class Ensemble:
 
 
 class Finalists:
-    def __init__(self, logits: NDArray[Any], labels: NDArray[Any]) -> None:
+    def __init__(self, logits: NDArray[Any], targets: NDArray[Any]) -> None:
         """`logits` is (finalists, validation pairs), the best finalist first."""
-        self.logits, self.labels = logits, labels
-        # A network that trained long is overconfident; calibrated first, it cannot outvote the others.
-        self._slopes = np.array([_calibrate(row, labels)[0] for row in logits])
+        self.logits, self.targets = logits, targets
+        # A model that trained long is overconfident; calibrated first, it cannot outvote the others.
+        self._slopes = np.array([calibrate(row, targets).slope for row in logits])
 
     def ensemble(self, members: Sequence[int]) -> Ensemble:
-        slopes = self._slopes[list(members)] / len(members)
-        slope, intercept, loss = _calibrate(slopes @ self.logits[list(members)], self.labels)
+        slopes, logits = self._slopes[list(members)], self.logits[list(members)]
+        if len(members) > 1:
+            slopes = slopes * mixing_weights(slopes[:, None] * logits, self.targets)
+        slope, intercept, loss = calibrate(slopes @ logits, self.targets)
         return Ensemble(dict(zip(members, (slope * slopes).tolist(), strict=True)), intercept, loss)
 
     def grow(self, most: int) -> list[Ensemble]:
@@ -43,7 +46,8 @@ class Finalists:
         while len((best := grown[-1]).weights) < min(most, len(self.logits)):
             others = (new for new in range(len(self.logits)) if new not in best.weights)
             challenger = min((self.ensemble([*best.weights, new]) for new in others), key=lambda e: e.loss)
-            if challenger.loss > best.loss * (1 - LEAST_GAIN):
+            # Any further weight gains a little by chance, and more so on few pairs.
+            if best.loss - challenger.loss < max(LEAST_GAIN * best.loss, best.loss / len(self.targets)):
                 break
             grown.append(challenger)
         return grown
@@ -64,18 +68,3 @@ class Finalists:
             if cost < least:
                 best, least = (alone, margin), cost
         return best
-
-
-def _calibrate(logits: NDArray[Any], labels: NDArray[Any]) -> tuple[float, float, float]:
-    """Platt scaling: the slope, the intercept and the mean log loss.
-
-    The slope stays positive and both are drawn towards no change, which matters with few validation pairs.
-    """
-    signs, values = 1.0 - 2.0 * labels, logits.astype(np.float64)
-
-    def loss(point: NDArray[np.float64]) -> float:
-        return float(np.logaddexp(0, signs * (np.exp(point[0]) * values + point[1])).mean())
-
-    bounds = [(-20, 5), (None, None)]
-    found = minimize(lambda point: loss(point) + point @ point / len(labels), np.zeros(2), bounds=bounds).x
-    return float(np.exp(found[0])), float(found[1]), loss(found)

@@ -1,25 +1,41 @@
 """Pairs of numbered texts to the arrays that a network takes."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .order import word_order
 from .overlap import compare
 from .texts import TokenizedTexts
 
 Batch = dict[str, NDArray[Any]]
 SIDES = ("left", "right")
+COMPARED = frozenset(
+    {"same", "overlap", *(f"{side}_{name}" for side in SIDES for name in ("marks", "sentence_vectors"))}
+)
 
 
-def make_batch(texts: TokenizedTexts, pairs: NDArray[np.integer], *, compared: bool) -> Batch:
-    """`SIDE_tokens` (pairs, length) and, if `compared`, `SIDE_sentence_vectors` and what `compare` gives."""
+def make_batch(
+    texts: TokenizedTexts, pairs: NDArray[np.integer], *, compared: bool, ordered: bool = False
+) -> Batch:
+    """`SIDE_tokens` (pairs, length). If `compared`, also `SIDE_sentence_vectors` and what `compare` gives;
+    if `ordered`, also `order`.
+    """
     batch: Batch = compare(texts, pairs) if compared else {}
     for side, rows in zip(SIDES, pairs.T, strict=False):
         batch[f"{side}_tokens"] = np.ascontiguousarray(texts.tokens(rows))
         if compared:
             batch[f"{side}_sentence_vectors"] = texts.sentence_vectors[rows]
+    if ordered:
+        batch["order"] = word_order(batch["left_tokens"], batch["right_tokens"], texts.rarity)
     return batch
+
+
+def batch_with(names: Collection[str], texts: TokenizedTexts, pairs: NDArray[np.integer]) -> Batch:
+    """A batch that has these inputs, without the work for others."""
+    return make_batch(texts, pairs, compared=not COMPARED.isdisjoint(names), ordered="order" in names)
 
 
 def with_vectors(batch: Batch, table: NDArray[np.float32], ranks: NDArray[np.int32]) -> Batch:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .batches import Batch, make_batch, with_vectors
+from .batches import SIDES, Batch, make_batch
 from .encoder import SentenceEncoder
 from .featurizer import Featurizer
 from .similarity import Meanings
@@ -24,9 +25,11 @@ class Prepared:
     """Pairs in which each distinct text and word has been worked on once."""
 
     featurizer: Featurizer
+    strings: list[str]
     words: list[str]
     texts: TokenizedTexts
     pairs: NDArray[np.intp]
+    """Positions in `strings`, and in `texts`."""
 
     @cached_property
     def _unranked_vectors(self) -> NDArray[np.float32]:
@@ -36,14 +39,29 @@ class Prepared:
     def words_from(self, table: WordTable) -> NDArray[np.float32]:
         return table.lookup(self.texts.ranks, self._unranked_vectors)
 
-    def for_onnx(self, table: Path) -> Batch:
-        """All that the graph may take of the member whose .npy file is `table`."""
-        batch = make_batch(self.texts, self.pairs, compared=True)
-        return batch | {"words": self.words_from(WordTable.load(table))}
+    @cached_property
+    def vectors(self) -> NDArray[np.float32]:
+        """(words, dimensions)"""
+        return self.featurizer.vectors_of(self.words)
 
     def for_keras(self) -> Batch:
-        batch = make_batch(self.texts, self.pairs, compared=True)
-        return with_vectors(batch, self.featurizer.vectors_of(self.words), self.texts.ranks)
+        """All that a member's Keras model may take."""
+        batch = make_batch(self.texts, self.pairs, compared=True, ordered=True)
+        for side in SIDES:
+            batch |= {f"{side}_vectors": self.vectors, f"{side}_ranks": self.texts.ranks}
+        return batch
+
+    def for_onnx(self, table: Path) -> Batch:
+        """All that a member's graph may take. `table` is its .npy file, which only a network has."""
+        batch = self.for_keras()
+        return batch | {"words": self.words_from(WordTable.load(table))} if table.exists() else batch
+
+    def for_fit(self) -> Batch:
+        """Like `for_keras`, but with a vector for each token: `Model.fit` needs a row for each pair."""
+        batch = self.for_keras()
+        for side, name in product(SIDES, ("vectors", "ranks")):
+            batch[f"{side}_{name}"] = batch[f"{side}_{name}"][batch[f"{side}_tokens"]]
+        return batch
 
 
 @dataclass(frozen=True)
@@ -64,4 +82,4 @@ class Feeder:
         texts = self.featurizer.describe(
             tokens, rows, self.interpret(list(numbers), rows) if self.interpret else None
         )
-        return Prepared(self.featurizer, tokens.words, texts, rows)
+        return Prepared(self.featurizer, list(numbers), tokens.words, texts, rows)

@@ -6,18 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
+from anas.runs.candidate import Candidate
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST_FILE = "manifest.json"
-SUFFIXES = (".keras", ".onnx", ".npy")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Member:
     name: str
-    """Its files are this name with each of `SUFFIXES`."""
+    """Its files are this name with a suffix."""
     weight: float
     blueprint: dict[str, Any]
+    symmetric: bool = True
+    """Whether the order of a pair's texts is all the same to it."""
+    scorer: str = "graph"
+    """How its files are fed and run."""
 
     def __post_init__(self) -> None:
         if Path(self.name).name != self.name:
@@ -51,16 +55,21 @@ class Manifest:
         """The members of a written model that have no `.onnx` file, since JAX trained them."""
         return [member.name for member in self.members if f"{member.name}.onnx" not in self.sizes]
 
+    def files_in(self, folder: Path) -> list[Path]:
+        """Those of its members."""
+        return sorted(file for member in self.members for file in folder.glob(f"{member.name}.*"))
+
     def save(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
 
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> "Manifest":
-        members = [Member(**member) for member in content["members"]]
+        upgrade = _from_format_1 if content["format"] == 1 else dict
+        members = [Member(**upgrade(member)) for member in content["members"]]
         if not members:
             raise ValueError("it has no members")
         screen = content["screen"] and Screen(**content["screen"])
-        return replace(cls(**content), members=members, screen=screen)
+        return replace(cls(**content), members=members, screen=screen, format=FORMAT)
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
@@ -75,3 +84,9 @@ class Manifest:
             if (found := (folder / name).stat().st_size) != size:
                 raise ValueError(f"{name} has {found:,} bytes instead of {size:,}")
         return manifest
+
+
+def _from_format_1(member: dict[str, Any]) -> dict[str, Any]:
+    own = member["blueprint"]
+    symmetric = own["both_orders"] or own["width"] == 0 or (own["shared_encoder"] and own["symmetric"])
+    return member | {"blueprint": Candidate.from_dict(own).to_dict(), "symmetric": symmetric}

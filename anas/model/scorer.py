@@ -1,5 +1,7 @@
 """One member of a model, in ONNX Runtime."""
 
+import re
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Protocol
 
@@ -7,32 +9,51 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from anas.features.batches import Batch
+from anas.features.batches import SIDES, Batch
+from anas.features.feeder import Prepared
 from anas.features.word_table import WordTable
+
+Answer = Callable[[NDArray[np.intp], Batch], NDArray[np.float32]]
+"""From some of `Prepared.pairs`, and their batch, to a logit for each. Threads may share it."""
 
 
 class Scorer(Protocol):
-    table: WordTable
-    compares: bool
-    """Whether its batches must be `compared`."""
+    """Opened with the model's folder and the member's name."""
 
-    def logits(self, batch: Batch, words: NDArray[np.float32]) -> NDArray[np.float32]: ...
+    @property
+    def inputs(self) -> Collection[str]:
+        """The arrays that it needs in a batch."""
+
+    def reading(self, prepared: Prepared) -> Answer:
+        """Do once what all batches of these texts share."""
 
 
-class OnnxScorer:
+class GraphScorer:
+    """A graph whose inputs are named after the arrays of a batch."""
+
     def __init__(self, folder: Path, name: str) -> None:
-        self.table = WordTable.load(folder / f"{name}.npy")
-        options = onnxruntime.SessionOptions()
-        # The graphs are small, so threads do better with a batch each than with a share of one.
-        options.intra_op_num_threads = 1
-        graph = (folder / f"{name}.onnx").read_bytes()
-        try:
-            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors have no base class of their own.
-            raise ValueError(f"ONNX Runtime cannot open {name}.onnx: {error}") from None
-        self._inputs = [given.name for given in self._session.get_inputs()]
-        self.compares = not set(self._inputs) <= {"words", "left_tokens", "right_tokens"}
+        self._session = open_graph((folder / f"{name}.onnx").read_bytes(), f"{name}.onnx")
+        self.inputs = [given.name for given in self._session.get_inputs()]
+        self._table = WordTable.load(folder / f"{name}.npy") if "words" in self.inputs else None
 
-    def logits(self, batch: Batch, words: NDArray[np.float32]) -> NDArray[np.float32]:
-        inputs = {name: words if name == "words" else batch[name] for name in self._inputs}
-        return np.asarray(self._session.run(None, inputs)[0])
+    def reading(self, prepared: Prepared) -> Answer:
+        shared = {"words": prepared.words_from(self._table)} if self._table else {}
+        shared |= {name: prepared.vectors for side in SIDES if (name := f"{side}_vectors") in self.inputs}
+
+        def answer(pairs: NDArray[np.intp], batch: Batch) -> NDArray[np.float32]:
+            inputs = {name: shared[name] if name in shared else batch[name] for name in self.inputs}
+            return np.asarray(self._session.run(None, inputs)[0])
+
+        return answer
+
+
+def open_graph(graph: bytes, name: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # The graphs are small, so threads do better with a batch each than with a share of one.
+    options.intra_op_num_threads = 1
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+        if re.search("bad_alloc|[Aa]llocate memory", str(error)):
+            raise MemoryError from None
+        raise ValueError(f"ONNX Runtime cannot open {name}: {error}") from None

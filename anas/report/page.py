@@ -3,16 +3,17 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
 import anas
-from anas.report import model_charts, search_charts
-from anas.report.diagram import diagram
+from anas.families.base import Box
+from anas.families.registry import Families
+from anas.report import model_charts, search_charts, wording
 from anas.runs.trials import Trial
-from anas.tools import wording
 from anas.tools.clock import format_duration
+from anas.tools.wording import counted
 
 FEWEST_TO_COMPARE = 4
 
@@ -31,6 +32,13 @@ class Story:
     answers: dict[str, Any] | None
 
 
+class _Choice(NamedTuple):
+    family: str
+    setting: str
+    trials: Sequence[Trial]
+    log_scale: bool
+
+
 def render(story: Story) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("anas.report"), autoescape=True, undefined=jinja2.StrictUndefined
@@ -38,23 +46,38 @@ def render(story: Story) -> str:
     templates.filters.update(percent="{:.1%}".format, thousands="{:,}".format, duration=format_duration)
     scored = [trial for trial in story.settled if trial.result and not trial.result.error]
     # Only scores under one budget compare.
-    first_rung = [trial for trial in scored if trial.rung == 0]
+    first_rung = [
+        trial for trial in scored if trial.rung == 0 and not trial.is_brief(story.settings["sizes"]["train"])
+    ]
+    families = dict.fromkeys(trial.candidate.family for trial in first_rung)
     return templates.get_template("report.html").render(
         **vars(story),
         **{"model_charts": model_charts, "search_charts": search_charts, "wording": wording},
-        diagram=diagram,
+        counted=counted,
+        diagram=_diagram(story),
         quoted_run=shlex.quote(story.run),
         version=anas.__version__,
         scored=scored,
         first_rung=first_rung,
-        choices=_choices(story.space, first_rung) if len(first_rung) >= FEWEST_TO_COMPARE else {},
+        families=list(families),
+        choices=[each for family in families for each in _choices(story.space, family, first_rung)],
     )
 
 
-def _choices(space: dict[str, Any], trials: Sequence[Trial]) -> dict[str, bool]:
-    """The fields in which the trials differ, depth first, and whether each is on a log scale."""
-    return {
-        name: isinstance(entry, dict) and entry["log"]
-        for name, entry in sorted(space.items(), key=lambda item: item[0] != "blocks")
-        if name != "base" and len({getattr(trial.blueprint, name) for trial in trials}) > 1
-    }
+def _diagram(story: Story) -> list[list[Box]]:
+    if not story.winner:
+        return []
+    rows = Families().diagram(story.winner.candidate, has_encoder=story.settings["encoder"] is not None)
+    return [[Box("First text"), Box("Second text")], *rows, [Box("Probability of a duplicate")]]
+
+
+def _choices(space: dict[str, Any], family: str, trials: Sequence[Trial]) -> list[_Choice]:
+    """The settings in which a family's trials differ."""
+    own = [trial for trial in trials if trial.candidate.family == family]
+    # The space of a format 1 run has no sections.
+    entries = space.get(family, space) if len(own) >= FEWEST_TO_COMPARE else {}
+    return [
+        _Choice(family, name, own, isinstance(entry, dict) and entry["log"])
+        for name, entry in entries.items()
+        if len({trial.candidate.settings.get(name) for trial in own}) > 1
+    ]

@@ -13,6 +13,8 @@ from anas.runs.trials import Trial
 
 MOST_DOTS = 400
 MOST_LEVELS = 8
+TICK_CHARACTERS = 44
+"""What fits along an axis."""
 
 
 @chart
@@ -36,7 +38,7 @@ def score_over_time(axes: Axes, trials: Sequence[Trial]) -> None:
 
 @chart
 def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool) -> None:
-    values, scores = [getattr(t.blueprint, field) for t in trials], np.array([t.score for t in trials])
+    values, scores = [t.candidate.to_dict()[field] for t in trials], np.array([t.score for t in trials])
     levels, shown = sorted(set(values)), _some(np.arange(len(trials)))
     discrete = len(levels) <= MOST_LEVELS or field == "blocks"
     places = np.array([levels.index(value) for value in values] if discrete else values)
@@ -47,7 +49,7 @@ def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool) -
         ticks = np.arange(len(levels))
         medians = [np.median(scores[places == tick]) for tick in ticks]
         axes.hlines(medians, ticks - 0.35, ticks + 0.35, color=SECOND, lw=1.6)
-        step = 1 + len(levels) // 12
+        step = 1 + sum(len(_label(level)) + 1 for level in levels) // TICK_CHARACTERS
         axes.set_xticks(ticks[::step], [_label(level) for level in levels[::step]])
         axes.grid(visible=False, axis="x")
     elif log_scale:
@@ -73,4 +75,4 @@ def _some(rows: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
 def _label(level: object) -> str:
     if isinstance(level, bool):
         return "yes" if level else "no"
-    return f"{level:.2g}" if isinstance(level, float) else str(level)
+    return f"{level:.3g}" if isinstance(level, float) else str(level)

@@ -16,7 +16,7 @@ from anas.errors import AnasError
 from anas.runs.checkpoints import Checkpoints
 from anas.tools.files import SCRATCH_PREFIX, replacing, write_json
 
-FORMAT = 1
+FORMAT = 2
 _LOCK_FILE = ".lock"
 
 
@@ -106,7 +106,7 @@ class RunFolder:
                     f"{self.path} already holds a run, which is never overwritten. "
                     "Choose another --out, or carry on a search with --resume."
                 )
-        elif any(not entry.name.startswith(".") for entry in self.path.glob("*")):
+        elif any(not entry.name.startswith((".", "lost+found")) for entry in self.path.glob("*")):
             raise AnasError(f"{self.path} holds other files. --out takes a new or empty folder.")
 
     def _sweep(self) -> None:

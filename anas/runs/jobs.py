@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +16,7 @@ class Budget:
     seconds: float | None = None
     """The learning rate's schedule is squeezed so that training ends by then."""
     batch_size: int | None = None
-    """Replaces the blueprint's, whose learning rate is scaled to match."""
+    """Replaces the candidate's, whose learning rate is scaled to match."""
     validation_pairs: int | None = None
     """Score on this many validation pairs, and only at the end. By default: on all, after each epoch."""
     cached_sentences: bool = False
@@ -25,9 +25,9 @@ class Budget:
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
-    """Train a blueprint from its seed."""
+    """Train a candidate from its seed."""
 
-    blueprint: Blueprint
+    candidate: Candidate
     budget: Budget
     seed: int
 
@@ -40,25 +40,24 @@ class Training:
 
 @dataclass(frozen=True)
 class Trained:
-    blueprint: Blueprint
+    candidate: Candidate
     checkpoint: bytes = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Distillation:
-    """Train `student` further, to answer `sigmoid(intercept + sum(weight * logit))` of its teachers."""
+    """Train further from a checkpoint, towards another model's probabilities for the training pairs."""
 
     training: Training
-    student: Trained
-    teachers: tuple[tuple[Trained, float], ...]
-    intercept: float
+    start: bytes = field(repr=False)
+    targets: NDArray[np.float32] = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Export:
     """Turn trained weights into the files of a model's member."""
 
-    network: Trained
+    trained: Trained
 
 
 @dataclass(frozen=True)
@@ -77,10 +76,13 @@ class Result:
     """The outcome of a job. With an `error`, nothing else in it counts."""
 
     error: str | None = None
+    traceback: str | None = field(default=None, repr=False)
     score: float | None = None
     """Area under the ROC curve on the pairs of `logits`."""
     steps: int = 0
     pairs_seen: int = 0
+    batch_size: int | None = None
+    """The size that it trained with, which long texts may lower."""
     seconds: float = 0.0
     pace: float = 0.0
     """Pairs a second, without the set-up: what a longer training can expect."""

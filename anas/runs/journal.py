@@ -3,16 +3,26 @@
 import json
 import math
 import os
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget, Result, Training
 from anas.runs.trials import Trial
 
-_RESULT_FIELDS = ("error", "score", "steps", "pairs_seen", "seconds", "pace", "history")
+_RESULT_FIELDS = (
+    "error",
+    "traceback",
+    "score",
+    "steps",
+    "pairs_seen",
+    "batch_size",
+    "seconds",
+    "pace",
+    "history",
+)
 
 
 class Journal:
@@ -46,7 +56,8 @@ class Journal:
         self._append("round", elapsed, limit=None if math.isinf(limit) else limit)
 
     def start(self, rung: int, job: Training, elapsed: float) -> Trial:
-        self._append("start", elapsed, trial=len(self.trials), rung=rung, **asdict(job))
+        details = {"blueprint": job.candidate.to_dict(), "budget": asdict(job.budget), "seed": job.seed}
+        self._append("start", elapsed, trial=len(self.trials), rung=rung, **details)
         return self.trials[-1]
 
     def settle(self, trial: Trial, result: Result, elapsed: float) -> None:
@@ -71,10 +82,10 @@ class Journal:
         if line["event"] == "round":
             self.limit, self.round_start = line["limit"] or math.inf, len(self.trials)
         elif line["event"] == "start":
-            blueprint, budget = Blueprint.from_dict(line["blueprint"]), Budget(**line["budget"])
-            job = Training(blueprint=blueprint, budget=budget, seed=line["seed"])
+            candidate, budget = Candidate.from_dict(line["blueprint"]), Budget(**line["budget"])
+            job = Training(candidate=candidate, budget=budget, seed=line["seed"])
             self.trials.append(Trial(number=line["trial"], rung=line["rung"], job=job, started=self.elapsed))
         elif line["event"] in ("finish", "fail"):
             trial = self.trials[line["trial"]]
-            trial.result = replace(Result(), **{name: line[name] for name in _RESULT_FIELDS})
+            trial.result = Result(**{name: line[name] for name in _RESULT_FIELDS if name in line})
             self.settled.append(trial)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 from anas.runs.jobs import Result, Training
 
 LEAST_STEPS, LEAST_PAIRS = 30, 4000
@@ -22,22 +22,30 @@ class Trial:
     """Without its checkpoint and logits, which the run folder keeps."""
 
     @property
-    def blueprint(self) -> Blueprint:
-        return self.job.blueprint
+    def candidate(self) -> Candidate:
+        return self.job.candidate
 
     @property
     def score(self) -> float:
         """Minus infinity until it has one, so that a failure never ranks."""
         return -float("inf") if self.result is None or self.result.score is None else self.result.score
 
+    def is_brief(self, training_pairs: int) -> bool:
+        """Whether it trained too little for its score to say much."""
+        result = self.result or Result()
+        return result.steps < LEAST_STEPS or result.pairs_seen < min(LEAST_PAIRS, training_pairs)
 
-def candidate_rows(trials: Iterable[Trial], training_pairs: int) -> list[dict[str, Any]]:
-    """A row for each candidate that was started, with its longest training."""
-    latest: dict[Blueprint, Trial] = {}
+
+def candidate_rows(
+    trials: Iterable[Trial], training_pairs: int, settings: Iterable[str] = ()
+) -> list[dict[str, Any]]:
+    """A row for each candidate that was started, with its longest training. All have the same columns."""
+    latest: dict[Candidate, Trial] = {}
     for trial in trials:
-        if trial.result or trial.blueprint not in latest:
-            latest[trial.blueprint] = trial
+        if trial.result or trial.candidate not in latest:
+            latest[trial.candidate] = trial
     rows = []
+    columns = dict.fromkeys([*settings, *(name for each in latest for name in each.settings)])
     for number, trial in enumerate(latest.values(), 1):
         result = trial.result or Result()
         if trial.result is None:
@@ -45,12 +53,12 @@ def candidate_rows(trials: Iterable[Trial], training_pairs: int) -> list[dict[st
         elif result.error:
             status = "failed"
         else:
-            enough = result.steps >= LEAST_STEPS and result.pairs_seen >= min(LEAST_PAIRS, training_pairs)
-            status = "trained" if enough else "brief"
+            status = "brief" if trial.is_brief(training_pairs) else "trained"
         rows.append(
             {
                 "candidate": number,
-                **trial.blueprint.to_dict(),
+                **columns,
+                **trial.candidate.settings,
                 "status": status,
                 "rung": trial.rung,
                 "steps": result.steps,
@@ -58,6 +66,8 @@ def candidate_rows(trials: Iterable[Trial], training_pairs: int) -> list[dict[st
                 "seconds": round(result.seconds, 2),
                 "score": result.score,
                 "error": result.error,
+                "family": trial.candidate.family,
+                "trained_batch_size": result.batch_size,
             }
         )
     return rows

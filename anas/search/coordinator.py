@@ -1,27 +1,17 @@
 """Keeps the workers busy with the scheduler's trials, and records what comes back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from anas.runs.checkpoints import Checkpoints
 from anas.runs.jobs import Job, Result
 from anas.runs.trials import Trial
+from anas.search.progress import Progress
 from anas.search.scheduler import Scheduler
 from anas.workers import Workers
 
 WAKE_SECONDS = 0.5
 GRACE_SECONDS = 15.0
 """How long past the deadline a final training may take to hand in its work."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Progress:
-    elapsed: float
-    limit: float
-    stage: str
-    scored: int
-    failed: int
-    best: Trial | None
 
 
 def coordinate(
@@ -68,7 +58,7 @@ def _is_overdue(scheduler: Scheduler) -> bool:
 def _record(scheduler: Scheduler, checkpoints: Checkpoints, trial: Trial, result: Result) -> None:
     """In this order, so that a kill at any point leaves every leader in the journal with its weights."""
     standings = scheduler.standings
-    leads = result.score is not None and standings.would_lead(trial.rung, result.score)
+    leads = result.score is not None and standings.would_lead(trial, result.score)
     if leads:
         checkpoints.save(trial, result)
     scheduler.journal.settle(trial, result, scheduler.clock())
@@ -78,14 +68,15 @@ def _record(scheduler: Scheduler, checkpoints: Checkpoints, trial: Trial, result
 
 
 def _progress(scheduler: Scheduler) -> Progress:
-    standings, final = scheduler.standings, scheduler.ladder.final
+    standings = scheduler.standings
     waiting = sum(trial.rung == 0 for trial in standings.running)
-    last_stage = "final training" if final else "training each in full"
+    best = next(iter(standings.leaders()), None)
     return Progress(
         elapsed=scheduler.clock(),
         limit=scheduler.journal.limit or 0.0,
-        stage=last_stage if scheduler.rung == final else f"rung {scheduler.rung + 1} of {final}",
+        stage=scheduler.plan.stage(scheduler.rung),
         scored=len(standings.tried) - len(standings.failed) - waiting,
         failed=len(standings.failed),
-        best=next(iter(standings.leaders()), None),
+        running=len(standings.running),
+        best=(best.score, scheduler.strategy.space.configure(best.candidate).describe()) if best else None,
     )

@@ -28,7 +28,7 @@ class Predictor:
     def pick(self, ranges: Ranges, history: History, candidates: Sequence[Params]) -> int:
         """The index of the candidate that should fare best against the leaders; 0 if too little is known."""
         known = history[: _milestone(len(history))]
-        if len(candidates) == 1 or len({score for _, score in known}) < 2:
+        if len(candidates) == 1 or not ranges or len({score for _, score in known}) < 2:
             return 0
         leaders = [params for params, _ in heapq.nlargest(RIVALS, known, key=lambda scored: scored[1])]
         ranker = self._ranker(ranges, known)

@@ -3,9 +3,9 @@
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 from anas.runs.journal import Journal
 from anas.runs.trials import Trial
 
@@ -19,42 +19,44 @@ class Standings:
         self._journal = journal
         self._started = self._settled = 0
         self.running: set[Trial] = set()
-        self.tried: set[Blueprint] = set()
-        self.failed: set[Blueprint] = set()
-        self.entered: defaultdict[int, dict[Blueprint, Trial]] = defaultdict(dict)
+        self.tried: set[Candidate] = set()
+        self.failed: set[Candidate] = set()
+        self.entered: defaultdict[int, dict[Candidate, Trial]] = defaultdict(dict)
         """By rung: each candidate's latest trial there."""
-        self.scores: defaultdict[int, dict[Blueprint, float]] = defaultdict(dict)
+        self.scores: defaultdict[int, dict[Candidate, float]] = defaultdict(dict)
         """By rung, in order of arrival."""
         self._ranked: defaultdict[int, list[Trial]] = defaultdict(list)
+        self._families: defaultdict[int, set[str]] = defaultdict(set)
         self.refresh()
 
     def refresh(self) -> None:
         for trial in self._journal.trials[self._started :]:
             self.running.add(trial)
-            self.tried.add(trial.blueprint)
-            self.entered[trial.rung][trial.blueprint] = trial
+            self.tried.add(trial.candidate)
+            self.entered[trial.rung][trial.candidate] = trial
         for trial in self._journal.settled[self._settled :]:
             self.running.remove(trial)
-            self.scores[trial.rung][trial.blueprint] = trial.score
+            self.scores[trial.rung][trial.candidate] = trial.score
             self._rank(trial)
         self._started, self._settled = len(self._journal.trials), len(self._journal.settled)
 
     def _rank(self, trial: Trial) -> None:
         if trial.result and trial.result.error:
-            self.failed.add(trial.blueprint)
+            self.failed.add(trial.candidate)
         elif not self._was_cut_too_short(trial):
             insort(self._ranked[trial.rung], trial, key=lambda each: -each.score)
+            self._families[trial.rung].add(trial.candidate.family)
 
     def _was_cut_too_short(self, trial: Trial) -> bool:
         """A final training that lost its time to an accident must not displace longer ones below it."""
-        if trial.job.budget.seconds is None or trial.result is None:
+        budget, below = trial.job.budget, self.rungs_below(trial.rung)
+        if budget.seconds is None or trial.result is None or not below:
             return False
-        below = self.rungs_below(trial.rung)
-        return bool(below) and trial.result.pairs_seen < self._ranked[below[0]][0].job.budget.pairs
+        return trial.result.pairs_seen < min(budget.pairs, self._ranked[below[0]][0].job.budget.pairs)
 
     def ranking(self, rung: int) -> Iterator[Trial]:
         """Best first. A candidate that failed on any rung ranks on none."""
-        return (trial for trial in self._ranked[rung] if trial.blueprint not in self.failed)
+        return (trial for trial in self._ranked[rung] if trial.candidate not in self.failed)
 
     def rungs_below(self, ceiling: float) -> list[int]:
         """Those that rank somebody, highest first."""
@@ -62,12 +64,23 @@ class Standings:
         return sorted(rungs, reverse=True)
 
     def leaders(self) -> list[Trial]:
-        """The best of the highest rung reached: what a model would be made from now."""
+        """The best of the highest rung reached, and each family's best there: the makings of a model."""
         rungs = self.rungs_below(float("inf"))
-        return list(islice(self.ranking(rungs[0]), MOST_LEADERS)) if rungs else []
+        if not rungs:
+            return []
+        leaders = list(islice(ranking := self.ranking(rungs[0]), MOST_LEADERS))
+        lacking = self._families[rungs[0]] - {trial.candidate.family for trial in leaders}
+        for trial in takewhile(lambda _: lacking, ranking):
+            if trial.candidate.family in lacking:
+                lacking.remove(trial.candidate.family)
+                leaders.append(trial)
+        return leaders
 
-    def would_lead(self, rung: int, score: float) -> bool:
+    def would_lead(self, trial: Trial, score: float) -> bool:
         leaders = self.leaders()
-        if not leaders or rung != leaders[0].rung:
-            return not leaders or rung > leaders[0].rung
-        return len(leaders) < MOST_LEADERS or score > leaders[-1].score
+        if not leaders or trial.rung != leaders[0].rung:
+            return not leaders or trial.rung > leaders[0].rung
+        relatives = [each.score for each in leaders if each.candidate.family == trial.candidate.family]
+        if len(leaders) < MOST_LEADERS or not relatives:
+            return True
+        return score > min(leaders[MOST_LEADERS - 1].score, relatives[0])

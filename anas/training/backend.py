@@ -5,8 +5,7 @@ from typing import Any
 
 import keras
 
-from anas.families.networks.architecture.plain import Tensor
-
+Tensor = Any
 ON_JAX = keras.backend.backend() == "jax"
 if ON_JAX:
     import jax
@@ -32,17 +31,3 @@ def compile_with_xla(function: Callable[..., Any]) -> Callable[..., Any]:
         jax.jit(function) if ON_JAX else tf.function(function, jit_compile=True, autograph=False)
     )
     return compiled
-
-
-def differentiate(
-    function: Callable[[list[Tensor]], tuple[Tensor, Any]], weights: list[Tensor]
-) -> tuple[tuple[Tensor, Any], list[Tensor]]:
-    """What `function` returns, and the gradients of the first part of that."""
-    if ON_JAX:
-        outputs, gradients = jax.value_and_grad(function, has_aux=True)(weights)
-        return outputs, gradients
-    with tf.GradientTape() as tape:
-        tape.watch(weights)
-        outputs = function(weights)
-    gradients = tape.gradient(outputs[0], weights, unconnected_gradients="zero")
-    return outputs, [tf.convert_to_tensor(gradient) for gradient in gradients]

@@ -1,57 +1,62 @@
-"""A network as an ONNX graph that takes its words ready projected."""
+"""A Keras model as a `.keras` file, and as an ONNX graph that is checked against it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
+import keras
 import numpy as np
-import onnxruntime
-import tensorflow as tf
-import tf2onnx
+from numpy.typing import NDArray
 
-from anas.families.networks.architecture import plain
-from anas.families.networks.architecture.network import Network
-from anas.families.networks.fast.learner import batch_signature
 from anas.features.batches import Batch
+from anas.model.scorer import open_graph
 
 OPSET = 17
 
+Sample = tuple[Batch, Batch]
+"""The same pairs twice: as the graph takes them, and as the Keras model does."""
 
-def to_onnx(network: Network, samples: Sequence[tuple[Batch, Batch]]) -> bytes:
-    """Each sample is the same pairs twice: with `words` for the graph, and with vectors for Keras."""
-    folded, example = _without_batch_normalization(network), samples[0][0]
+
+def keras_file(model: keras.Model) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(path := Path(folder, "model.keras"))
+        return path.read_bytes()
+
+
+def batch_signature(example: Batch) -> dict[str, Any]:
+    """Any number of pairs, words and tokens; only the sizes of vectors are fixed."""
+    import tensorflow as tf
+
+    def shape(name: str, array: NDArray[Any]) -> list[int | None]:
+        if name == "words":
+            return [len(array), None, array.shape[2]]
+        free = array.ndim if array.dtype == np.int32 or name == "same" else array.ndim - 1
+        return [*[None] * free, *array.shape[free:]]
+
+    return {name: tf.TensorSpec(shape(name, array), array.dtype, name) for name, array in example.items()}
+
+
+def to_onnx(forward: Callable[[Any], Any], example: Batch) -> bytes:
+    """The graph takes arrays like those of `example`, under their names. It needs TensorFlow."""
+    import tensorflow as tf
+    import tf2onnx
+
     signature = batch_signature({name: each for name, each in example.items() if each.size})
-    if "words" in signature:
-        encoders, _, width = example["words"].shape
-        signature["words"] = tf.TensorSpec([encoders, None, width], name="words")
-    forward = tf.function(
-        lambda batch: {"logit": folded(batch)}, input_signature=[signature], autograph=False
+    traced = tf.function(
+        lambda batch: {"logit": forward(batch)}, input_signature=[signature], autograph=False
     )
-    graph: bytes = tf2onnx.convert.from_function(forward, [signature], opset=OPSET)[0].SerializeToString()
+    graph: bytes = tf2onnx.convert.from_function(traced, [signature], opset=OPSET)[0].SerializeToString()
+    return graph
 
-    # tf2onnx logs what it cannot convert and carries on, so only running its graph shows that it works.
-    session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
-    for with_words, with_vectors in samples:
-        [exported] = session.run(None, {given.name: with_words[given.name] for given in session.get_inputs()})
-        expected = np.asarray(network(with_vectors))
+
+def checked(graph: bytes, model: keras.Model, samples: Sequence[Sample]) -> bytes:
+    """tf2onnx logs what it cannot convert and carries on, so only running a graph shows that it works."""
+    session = open_graph(graph, "the exported graph")
+    for for_graph, for_keras in samples:
+        [exported] = session.run(None, {given.name: for_graph[given.name] for given in session.get_inputs()})
+        expected = np.asarray(model(for_keras))
         # The tolerance admits a GPU's reduced-precision matrix products.
         if not np.allclose(exported, expected, rtol=0.01, atol=0.02):
             raise ArithmeticError(f"ONNX and Keras differ by {np.abs(exported - expected).max():.3g}")
     return graph
-
-
-def _without_batch_normalization(network: Network) -> Network:
-    """The same function, with each block's normalisation folded into the Dense that follows it."""
-    blueprint = network.blueprint
-    if blueprint.normalization != "batch" or blueprint.residual:
-        return network
-    folded = Network(replace(blueprint, normalization="none"), network.sizes)
-    folded.reader, folded.overlap = network.reader, network.overlap
-    scale, shift = np.ones(1), np.zeros(len(([*network.blocks, network.verdict])[0].kernel.numpy()))
-    for own, source in zip([*folded.blocks, folded.verdict], [*network.blocks, network.verdict], strict=True):
-        kernel, bias, *normalization = source.get_weights()
-        own.set_weights([kernel * scale[:, None], bias + shift @ kernel])
-        if normalization:
-            gamma, beta, mean, variance = normalization
-            scale = gamma / np.sqrt(variance + plain.EPSILON)
-            shift = beta - mean * scale
-    return folded

@@ -40,7 +40,6 @@ def warm_up() -> None:
         stderr = os.dup(2)
         os.dup2(noise.fileno(), 2)
         try:
-            import anas.training.folds  # noqa: F401
             from anas.training.backend import ON_JAX, on_gpu
 
             has_gpu = on_gpu()

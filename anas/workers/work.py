@@ -1,47 +1,55 @@
 """What a worker runs. Importing this module is cheap: Keras loads on first use."""
 
 import gc
+import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from anas.dataset.corpus import Corpus
-from anas.runs.jobs import Distillation, Export, Job, Reference, Result, Trained
-from anas.tools.clock import Stopwatch
+from anas.families.registry import Families
+from anas.runs.jobs import Distillation, Export, Job, Reference, Result
+from anas.training.folds import cross_validate
 from anas.training.loading import warm_up
+from anas.training.trainer import Epoch, Monitor
 
 
 def perform(
-    job: Job,
-    data: Path,
-    beat: Callable[[], None],
-    on_epoch: Callable[[dict[str, float]], None] | None = None,
+    job: Job, data: Path, beat: Callable[[], None], on_epoch: Callable[[Epoch], None] | None = None
 ) -> Result:
     """Run a job on the corpus saved in `data`, calling `beat` at each step. A failure is a result too."""
     warm_up()
-    corpus = _corpus(data)
-    clock = Stopwatch()
+    monitor = Monitor(beat, on_epoch)
     try:
-        from anas.families.networks.export import export
-        from anas.training.folds import distil, train
-
-        if isinstance(job, Export):
-            return Result(files=export(job.network, corpus))
-        if isinstance(job, Reference):
-            result = train(job.training, plain := corpus.plain(job.max_tokens), beat)
-            trained = Trained(job.training.blueprint, result.checkpoint or b"")
-            return replace(result, checkpoint=None, files=export(trained, plain))
-        if isinstance(job, Distillation):
-            return distil(job, corpus, beat)
-        return train(job, corpus, beat, on_epoch)
+        return _perform(job, *_shared(data), monitor)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
-        return Result(error=f"{type(error).__name__}: {cause}", seconds=clock())
+        return Result(
+            error=f"{type(error).__name__}: {cause}",
+            traceback=traceback.format_exc(),
+            seconds=monitor.clock(),
+        )
     finally:
         # A Keras model is full of cycles, and Python seldom looks for them beside so many lasting objects.
         gc.collect()
         gc.freeze()
 
 
-_corpus = lru_cache(maxsize=1)(Corpus.load)
+def _perform(job: Job, corpus: Corpus, families: Families, monitor: Monitor) -> Result:
+    if isinstance(job, Export):
+        return Result(files=families.configure(job.trained.candidate).export(job.trained.checkpoint, corpus))
+    if isinstance(job, Reference):
+        model, plain = families.configure(job.training.candidate), corpus.plain(job.max_tokens)
+        result = model.train(job.training, plain, monitor)
+        return replace(result, checkpoint=None, files=model.export(result.checkpoint or b"", plain))
+    if isinstance(job, Distillation):
+        student = families.configure(job.training.candidate)
+        return student.train(job.training, corpus.with_targets(job.targets), monitor, job.start)
+    train = families.configure(job.candidate).train
+    return cross_validate(train, job, corpus, monitor) if len(corpus.folds) else train(job, corpus, monitor)
+
+
+@lru_cache(maxsize=1)
+def _shared(data: Path) -> tuple[Corpus, Families]:
+    return Corpus.load(data), Families.shared_in(data)

@@ -14,7 +14,7 @@ from anas.features.featurizer import Featurizer
 from anas.features.tokens import Tokens, tokenize
 from anas.runs.blueprint import PAPER_TOKENS, Blueprint
 from benchmarks.common import GLOVE_300, data_file
-from benchmarks.literal import literal_network
+from harness.literal import literal_network
 from benchmarks.peers.tuning import StopAt, answer, start_no_trial_after, train_on
 
 EPOCH_PAIRS, SCORED_PAIRS = 20_000, 4000

@@ -1,4 +1,4 @@
-"""The tables of docs/benchmarks.md, made from the result files. To bring the page up to date:
+"""The tables of the manual, made from the result files. To bring its pages up to date:
 
 python -m benchmarks.tables
 """
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.tables import accuracy, plumbing, searching, using
 
-PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+PAGES = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
 TABLES = {
     table.__name__: table for module in (accuracy, plumbing, searching, using) for table in module.TABLES
 }

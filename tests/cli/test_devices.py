@@ -11,7 +11,7 @@ import pytest
 import anas
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
-from tests.network.blueprints import ALIGNER
+from tests.families.networks.parts import ALIGNER
 
 pytestmark = pytest.mark.slow
 

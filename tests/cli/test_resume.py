@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 import anas
-from tests.searching import Search
-from tests.workers.dask_cluster import DaskCluster
+from harness.dask_cluster import DaskCluster
+from harness.searching import Search
 
 pytestmark = pytest.mark.slow
 

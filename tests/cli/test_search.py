@@ -4,22 +4,21 @@ import re
 import signal
 import subprocess
 import sys
-from typing import get_args
 
 import numpy as np
 import pytest
+from typer.main import get_command
 
 import anas
-from anas.api.config import load_config
-from anas.cli import main
+from anas.cli import app, main
 from anas.cli.outcome import print_outcome
-from anas.cli.search import Strategy
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
-from anas.runs.blueprint import Blueprint
-from anas.search.space import load_space
+from anas.families.config import load_config
+from anas.families.registry import Families
+from anas.search.space_files import load_space
 from anas.search.strategies import STRATEGIES
-from tests.searching import SMALL_SPACE, Search
+from harness.searching import SMALL_SPACE, Search
 
 
 @pytest.fixture
@@ -56,9 +55,12 @@ def test_the_run_folder(finished_search):
         *("settings.json", "space.json", "journal.jsonl", "trials.csv", "summary.json", "best.json"),
         *("answers.json", "report.html", "checkpoints", "finalists", "model"),
     }
-    best = Blueprint(**finished_search.summary["best"])
-    assert load_config(str(run / "best.json")).blueprints[0] == load_config(str(run)).blueprints[0] == best
-    assert load_space(str(run / "space.json")).values("blocks") == [0, 1]
+    for config in (run / "best.json", run):
+        assert (
+            load_config(str(config), Families()).members[0].candidate.to_dict()
+            == finished_search.summary["best"]
+        )
+    assert load_space(str(run / "space.json")).families["words"].values("blocks") == [0, 1]
     rows = list(csv.DictReader((run / "trials.csv").read_text().splitlines()))
     assert len(rows) == 8
     assert all(int(row["steps"]) >= 30 and 0 < float(row["score"]) <= 1 for row in rows)
@@ -95,6 +97,7 @@ def test_resuming_a_finished_run_trains_nothing(finished_search):
         ([], "already holds a run"),
         (["--resume", "--epochs", 3], "--epochs was 8 and is 3"),
         (["--resume", "--space", "paper"], "--space differs in blocks, units, "),
+        (["--resume", "--families", "trees"], "--families was words and is trees"),
         (["--resume", "--data", "demo"], "the pairs, their labels or their split differ"),
         (["--resume", "--time", "5m"], "it was given --time none"),
     ],
@@ -115,6 +118,9 @@ def test_a_run_is_not_touched_under_other_settings(finished_search, refusal, cha
         ("search --data demo --time 5s", "The least that would do is --time 4"),
         ("search --data demo --time soon", "--time takes"),
         ("search --data demo --strategy best", "grid-random"),
+        ("search --data demo --families bushes", "Choose from features, trees"),
+        ("search --data demo --plugin nowhere.py", "nowhere.py: no such file"),
+        ("search --data demo --plugin few.csv", "few.csv cannot be run: SyntaxError"),
         ("search --data demo --space nowhere", "nowhere"),
         ("search --data demo --embeddings nowhere.txt", "nowhere.txt"),
         ("search --data demo --candidates 0", "--candidates"),
@@ -137,15 +143,21 @@ def test_bad_input_is_refused_before_any_training(refusal, tmp_path, arguments, 
     assert message in refusal(*arguments.split())
 
 
-def test_every_strategy_is_offered():
-    assert get_args(Strategy) == STRATEGIES
+def test_the_help_names_every_strategy_and_family():
+    options = {each.name: each.help for each in get_command(app).commands["search"].params}
+    assert all(name in options["strategy"] for name in STRATEGIES)
+    assert all(name in options["families"] for name in Families())
 
 
-def test_the_coordinator_never_loads_keras():
-    code = "import sys, anas.api.search, anas.workers.work; print(*sys.modules)"
-    assert not {"keras", "tensorflow"} & set(
-        subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    )
+def test_the_coordinator_never_loads_keras(pairs_file, tmp_path):
+    """It has trained, exported and scored a network by the time that it is asked."""
+    code = """
+import sys, anas
+anas.search(sys.argv[1], time="none", candidates=1, epochs=1, workers=1, families="features", baselines=False)
+print(*sys.modules)
+"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", code, pairs_file], text=True).split())
+    assert "onnxruntime" in loaded and not {"keras", "tensorflow"} & loaded
 
 
 @pytest.mark.slow

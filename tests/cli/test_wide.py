@@ -12,8 +12,8 @@ import pytest
 import anas
 from anas.cli import main
 from anas.data.demo import demo_rows
+from harness.searching import Search
 from tests.encoders import write_tiny_encoder
-from tests.searching import Search
 
 pytestmark = pytest.mark.slow
 PAIRS = [row[:2] for row in demo_rows(200, seed=1)]

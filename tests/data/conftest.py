@@ -1,14 +1,4 @@
-import logging
-
 import pytest
-
-
-@pytest.fixture
-def notices(caplog, monkeypatch):
-    """The package's log. The command line stops it from propagating, and other tests run that."""
-    monkeypatch.setattr(logging.getLogger("anas"), "propagate", True)
-    caplog.set_level(logging.INFO, "anas")
-    return caplog
 
 
 @pytest.fixture

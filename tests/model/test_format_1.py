@@ -34,6 +34,8 @@ def test_its_keras_files_give_the_same_answers():
     warm_up()
     import keras
 
+    assert anas.Network
+
     manifest = json.loads((FOLDER / "manifest.json").read_bytes())
     batch = Feeder.load(FOLDER).prepare([row[:2] for row in EXPECTED]).for_keras()
     logits = manifest["intercept"] + sum(

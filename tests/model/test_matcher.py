@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -49,10 +50,22 @@ def test_pairs_come_in_any_container(matcher):
     assert matcher.predict_proba([]).shape == (0, 2)
 
 
-@pytest.mark.parametrize("pairs", [("ab", "cd"), [("a", None)], [("a", "b", "c")], [7]])
+@pytest.mark.parametrize("pairs", [("ab", "cd"), [("a", 7)], [("a", "b", "c")], [7]])
 def test_what_is_no_pair_is_refused(matcher, pairs):
     with pytest.raises(anas.AnasError, match="expected pairs of texts"):
         matcher.predict_proba(pairs)
+
+
+def test_a_missing_text_is_an_empty_one_as_in_a_file(matcher):
+    frame = pd.DataFrame({"a": ["Go?", None, np.nan], "b": pd.array([pd.NA, "Go?", "Go?"], "string")})
+    np.testing.assert_array_equal(matcher.predict_proba(frame), matcher.predict_proba([("Go?", "")] * 3))
+
+
+def test_it_pickles_and_saves_without_its_folder(copy, tmp_path):
+    expected, pickled = anas.load(copy).predict_proba(PAIRS), pickle.dumps(anas.load(copy))
+    shutil.rmtree(copy)
+    pickle.loads(pickled).save(tmp_path / "saved")
+    np.testing.assert_array_equal(anas.load(tmp_path / "saved").predict_proba(PAIRS), expected)
 
 
 def test_prediction_loads_no_heavy_library(model_folder):
@@ -80,6 +93,6 @@ def test_a_damaged_folder_is_explained(copy, name, damage):
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    (copy / "manifest.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(anas.AnasError, match=r"format 2.*Upgrade"):
+    (copy / "manifest.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(anas.AnasError, match=r"format 99.*Upgrade"):
         anas.load(copy)

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from anas import AnasError
-from anas.api.report import write_report
 from anas.data.pairs import Pairs
-from anas.report.answers import digest_answers
+from anas.evaluation.answers import digest_answers
+from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
 
 MARKUP = '<img src=x onerror="document.title=1"></p>{{ 7 * 7 }} &amp; ' + "w" * 200
@@ -37,7 +37,7 @@ def test_an_unfinished_run_shows_no_test_figure(run, lines):
     run.journal.write_text("".join(run.journal.read_text().splitlines(keepends=True)[:lines]))
     page = write_report(run).read_text(encoding="utf-8")
     assert "unfinished" in page and "Right on" not in page
-    assert ("The leading network" in page) == (lines > 1)
+    assert ("The leading candidate" in page) == (lines > 1)
 
 
 def test_a_training_has_a_report_too_but_a_model_folder_has_none(trained_run, tmp_path):

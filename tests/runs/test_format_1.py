@@ -1,4 +1,4 @@
-"""`format-1/run` is a stored search, beside its inputs. Every release must open it and carry it on."""
+"""`format-1/run` and `interrupted` are stored searches. Every release must open them and carry them on."""
 
 import json
 import shutil
@@ -38,3 +38,17 @@ def test_it_is_delivered_again_from_its_journal_and_checkpoints(run):
     summary = json.loads(finished.stdout)
     assert summary["candidates"] == stored["candidates"]
     assert summary["test"]["log_loss"] == pytest.approx(stored["test"]["log_loss"], abs=1e-3)
+
+
+@pytest.mark.slow
+def test_an_interrupted_search_of_the_wide_space_resumes_with_the_families_that_it_had(run):
+    before = Path("interrupted/journal.jsonl").read_text()
+    options = {"embeddings": "vectors.txt", "candidates": 5, "workers": 1, "baselines": False}
+    result = anas.search("pairs.csv", out="interrupted", resume=True, **options)
+    assert Path("interrupted/journal.jsonl").read_text().startswith(before)
+    scores = [json.loads(line)["score"] for line in before.splitlines() if '"finish"' in line]
+    assert [row["score"] for row in result.trials[:2]] == scores
+    assert [row["family"] for row in result.trials[:4]] == ["features", "features", "words", "words"]
+    assert len(result.trials) == 5 and all(row["score"] for row in result.trials)
+    assert json.loads(Path("interrupted/settings.json").read_bytes())["format"] == 2
+    assert anas.search("pairs.csv", out="interrupted", resume=True, **options).summary == result.summary

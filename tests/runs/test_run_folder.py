@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from anas import AnasError
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Budget, Result, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
 
-JOB = Training(blueprint=Blueprint(), budget=Budget(pairs=4096), seed=0)
+JOB = Training(candidate=Candidate("mine", {"units": 8}), budget=Budget(pairs=4096), seed=0)
 RESULT = Result(
     score=0.7, steps=32, pairs_seen=4096, checkpoint=b"weights" * 99, logits=np.ones(3, np.float32)
 )
@@ -92,6 +92,6 @@ def test_nothing_is_overwritten(run):
 
 
 def test_a_newer_format_asks_for_an_upgrade(run):
-    run.settings.write_text('{"format": 2}')
+    run.settings.write_text('{"format": 99}')
     with pytest.raises(AnasError, match="Upgrade"):
         run.read_settings()

@@ -3,23 +3,25 @@ from collections import Counter
 
 import pytest
 
+from anas.dataset.corpus import DataProfile
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
-from anas.search.ladder import Ladder
-from anas.search.space import load_space
-from anas.search.strategies import STRATEGIES, make_strategy
-from benchmarks.replay import replay
+from anas.search.plans.full import FullTraining
+from anas.search.plans.rungs import Rungs
+from anas.search.space_files import load_space
+from anas.search.strategies import STRATEGIES, strategy_named
+from harness.replay import replay
 
-LADDER = Ladder.halving(training_pairs=10_000, epochs=30)
+PLAN = Rungs(load_space("paper"), DataProfile(pairs=10_000), epochs=30)
 PACE = 4096
 
 
 def pretend(job):
     """Shallow networks with little dropout are best, and 4096 pairs take a second."""
-    blueprint, budget = job.blueprint, job.budget
+    candidate, budget = job.candidate, job.budget
     pairs = int(min(budget.pairs, (budget.seconds or math.inf) * PACE))
-    score = 1 - blueprint.blocks / 50 - blueprint.dropout / 50
+    score = 1 - candidate["blocks"] / 50 - candidate["dropout"] / 50
     return Result(score=score, steps=pairs // 128, pairs_seen=pairs, seconds=pairs / PACE, pace=PACE)
 
 
@@ -27,8 +29,8 @@ def search(path, limit=math.inf, strategy="grid-random", candidates=80, **option
     journal = Journal(path / "journal.jsonl")
     if journal.limit != limit:
         journal.open_round(limit, journal.elapsed)
-    chosen = make_strategy(strategy, load_space("paper"), candidates=candidates, seed=0)
-    options = {"ladder": LADDER, "perform": pretend} | options
+    chosen = strategy_named(strategy)(load_space("paper"), candidates=candidates, seed=0)
+    options = {"plan": PLAN, "perform": pretend} | options
     return replay(strategy=chosen, journal=journal, deadline=limit, **options)
 
 
@@ -48,7 +50,7 @@ def test_without_a_limit_each_rung_keeps_a_quarter_and_the_best_wins(tmp_path, w
 def test_deeper_stacks_get_a_second_chance(tmp_path):
     promoted = search(tmp_path).standings.entered[1]
     # By score alone, the twenty places would go to the five shallowest depths.
-    assert len({blueprint.blocks for blueprint in promoted}) > 5
+    assert len({candidate["blocks"] for candidate in promoted}) > 5
 
 
 @pytest.mark.parametrize("workers", [1, 2, 16])
@@ -57,7 +59,7 @@ def test_a_limit_is_kept_and_leaves_time_for_the_final_training(tmp_path, limit,
     scheduler = search(tmp_path, limit, candidates=2000 // workers * 2, workers=workers)
     assert 0.95 * limit - 16 <= scheduler.journal.elapsed <= limit
     winner = scheduler.standings.leaders()[0]
-    assert winner.rung == LADDER.final
+    assert winner.rung == PLAN.final
     assert winner.result.seconds >= min(0.25 * limit, 300_000 / PACE)
 
 
@@ -71,12 +73,12 @@ def test_a_search_that_is_late_still_trains_one_candidate(tmp_path):
 
 def test_a_candidate_that_fails_late_ranks_nowhere(tmp_path):
     def perform(job):
-        if job.blueprint.blocks == 0 and job.budget.pairs > 4096:
+        if job.candidate["blocks"] == 0 and job.budget.pairs > 4096:
             return Result(error="FloatingPointError", seconds=1)
         return pretend(job)
 
     scheduler = search(tmp_path, perform=perform)
-    assert [trial.blueprint.blocks for trial in scheduler.standings.leaders()] == [1, 1]
+    assert [trial.candidate["blocks"] for trial in scheduler.standings.leaders()] == [1, 1]
     rows = candidate_rows(scheduler.journal.trials, 10_000)
     assert Counter(row["status"] for row in rows) == {"trained": 76, "failed": 4}
     assert all(row["score"] is None for row in rows if row["status"] == "failed")
@@ -96,16 +98,18 @@ def test_more_time_tries_new_candidates_and_trains_the_best_for_longer(tmp_path)
     second = search(tmp_path, 600, candidates=2000)
     assert len(second.standings.tried) > 5 * len(first.standings.tried)
     assert max(trial.result.pairs_seen for trial in second.standings.leaders()) == 300_000
-    halving = [trial.job for trial in second.journal.trials if trial.rung < LADDER.final]
+    halving = [trial.job for trial in second.journal.trials if trial.rung < PLAN.final]
     assert len(halving) == len(set(halving))
 
 
 def test_the_published_protocol_trains_every_candidate_in_full(tmp_path):
-    trials = search(tmp_path, candidates=7, ladder=Ladder.full_training(1000, epochs=50)).journal.trials
+    trials = search(
+        tmp_path, candidates=7, plan=FullTraining(PLAN.space, DataProfile(pairs=1000), epochs=50)
+    ).journal.trials
     assert [(trial.job.budget.pairs, trial.job.budget.batch_size) for trial in trials] == [(50_000, None)] * 7
 
 
 def test_a_final_training_that_lost_its_time_does_not_win(tmp_path):
     scheduler = search(tmp_path, 120, perform=lambda job: pretend(job.late_by(1000)))
-    assert scheduler.standings.scores[LADDER.final]
-    assert scheduler.standings.leaders()[0].rung < LADDER.final
+    assert scheduler.standings.scores[PLAN.final]
+    assert scheduler.standings.leaders()[0].rung < PLAN.final

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 from anas.runs.jobs import Export, Result, Trained
 from anas.workers import Workers
 from anas.workers.contract import Routine
@@ -22,7 +22,7 @@ _hoard = []
 def chore(name: str, *, padding: int = 0, **options: object) -> Export:
     """A job that calls the function `name` of this module."""
     order = json.dumps([name, options], default=str).encode()
-    return Export(Trained(Blueprint(), order + b" " * padding))
+    return Export(Trained(Candidate("chores", {}), order + b" " * padding))
 
 
 def routine(**changes: object) -> Routine:
@@ -30,7 +30,7 @@ def routine(**changes: object) -> Routine:
 
 
 def perform(job: Export, data: Path, beat: Callable[[], None]) -> Result:
-    name, options = json.loads(job.network.checkpoint)
+    name, options = json.loads(job.trained.checkpoint)
     if trace := options.pop("trace", None):
         with Path(trace).open("a") as file:
             print(os.getpid(), file=file)
@@ -41,7 +41,7 @@ def perform(job: Export, data: Path, beat: Callable[[], None]) -> Result:
         "folder": str(data),
         "data": fingerprint(data),
     }
-    return Result(checkpoint=job.network.checkpoint, files={"seen": json.dumps(seen).encode()})
+    return Result(checkpoint=job.trained.checkpoint, files={"seen": json.dumps(seen).encode()})
 
 
 def nothing(beat):

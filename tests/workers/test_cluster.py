@@ -10,9 +10,9 @@ import pytest
 from anas.errors import AnasError
 from anas.workers import open_workers
 from anas.workers.remote import CHUNK_BYTES
+from harness.dask_cluster import ROOT, DaskCluster
 from tests.workers import chores
 from tests.workers.chores import attempts, chore, gather, has_ended, run, seen, wait_until
-from tests.workers.dask_cluster import ROOT, DaskCluster
 
 pytestmark = pytest.mark.slow
 

@@ -1,7 +1,6 @@
 """Trained weights to a `.keras` file, and to an `.onnx` file with the `.npy` table that feeds it."""
 
 import io
-import tempfile
 from pathlib import Path
 
 import keras
@@ -11,37 +10,31 @@ from numpy.typing import NDArray
 from anas.dataset.corpus import Corpus
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
+from anas.families.networks.base import NetworkFamily
+from anas.families.networks.folding import without_batch_normalization
 from anas.features.batches import make_batch, with_vectors
-from anas.features.feeder import Feeder
+from anas.features.feeder import Prepared
 from anas.features.texts import TokenizedTexts
 from anas.features.word_table import WordTable
-from anas.runs.jobs import Trained
 from anas.training.backend import ON_JAX
-from anas.training.checkpoint import restored
+from anas.training.checkpoint import restore
+from anas.training.export import checked, keras_file, to_onnx
 
 
-def export(trained: Trained, corpus: Corpus) -> dict[str, bytes]:
-    """The files by suffix. On JAX there is no `.onnx`."""
-    network = restored(trained, corpus.sizes)
+def export(settings: NetworkFamily, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
+    restore(network := Network(settings, corpus.sizes), checkpoint)
     table = _word_table(network, corpus)
     np.save(rows := io.BytesIO(), table.rows)
-    with tempfile.TemporaryDirectory() as folder:
-        network.save(path := Path(folder, "network.keras"))
-        files = {".keras": path.read_bytes(), ".npy": rows.getvalue()}
+    files = {".keras": keras_file(network), ".npy": rows.getvalue()}
     if not ON_JAX:
         files[".onnx"] = _graph(network, table, corpus.texts, corpus.table, corpus.validation[:64])
     return files
 
 
-def missing_graph(folder: Path, name: str, feeder: Feeder) -> bytes:
-    """The `.onnx` file for a member of a model folder, checked on texts of its own vocabulary."""
-    words, random = feeder.featurizer.words[:1000], np.random.default_rng(0)
-    texts = [" ".join(random.choice(words, length)) for length in random.integers(1, 20, 128)]
-    prepared = feeder.prepare(list(zip(texts[::2], texts[1::2], strict=True)))
-    network, table = keras.saving.load_model(folder / f"{name}.keras"), WordTable.load(folder / f"{name}.npy")
-    return _graph(
-        network, table, prepared.texts, feeder.featurizer.vectors_of(prepared.words), prepared.pairs
-    )
+def missing_graph(member: Path, prepared: Prepared) -> bytes:
+    network = keras.saving.load_model(member.with_suffix(".keras"))
+    table = WordTable.load(member.with_suffix(".npy"))
+    return _graph(network, table, prepared.texts, prepared.vectors, prepared.pairs)
 
 
 def _graph(
@@ -51,13 +44,11 @@ def _graph(
     vectors: NDArray[np.float32],
     pairs: NDArray[np.integer],
 ) -> bytes:
-    from anas.training.export import to_onnx
-
+    """It takes its words ready projected."""
     words = table.lookup(texts.ranks, vectors[texts.ranks == 0])
     batches = [make_batch(texts, some, compared=network.compares) for some in (pairs[:1], pairs)]
-    return to_onnx(
-        network, [(batch | {"words": words}, with_vectors(batch, vectors, texts.ranks)) for batch in batches]
-    )
+    samples = [(batch | {"words": words}, with_vectors(batch, vectors, texts.ranks)) for batch in batches]
+    return checked(to_onnx(without_batch_normalization(network), samples[0][0]), network, samples)
 
 
 def _word_table(network: Network, corpus: Corpus) -> WordTable:

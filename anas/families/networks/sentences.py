@@ -1,6 +1,6 @@
 """Sentence vectors from one trained encoder, on which many candidates try their block stacks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ LEAST_SPREAD = 0.05
 
 @dataclass(frozen=True)
 class Sentences:
-    """Stands in for a `Corpus`, on a sample of its pairs."""
+    """For a sample of a corpus's pairs."""
 
     source: Network
     vectors: NDArray[np.float32]
@@ -27,8 +27,8 @@ class Sentences:
     """
     mean: NDArray[np.float32]
     spread: NDArray[np.float32]
-    train: NDArray[np.int32]
-    validation: NDArray[np.int32]
+    corpus: Corpus
+    """Its pairs point into `vectors`."""
 
     @classmethod
     def encode(cls, source: Network, corpus: Corpus, train: int, validation: int | None) -> "Sentences":
@@ -42,10 +42,10 @@ class Sentences:
             encoded.append(np.reshape(source.describe(batch, SIDES, Pass()), (len(some), len(SIDES), -1)))
         vectors = np.concatenate(encoded)
         mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + LEAST_SPREAD
-        parts = np.split(pairs, [len(sample)])
-        return cls(source, (vectors - mean) / spread, mean.ravel(), spread.ravel(), *parts)
+        sampled = replace(corpus, train=pairs[: len(sample)], validation=pairs[len(sample) :])
+        return cls(source, (vectors - mean) / spread, mean.ravel(), spread.ravel(), sampled)
 
-    def batch(self, pairs: NDArray[np.int32], *, compared: bool = False) -> Batch:
+    def batch(self, pairs: NDArray[np.int32]) -> Batch:
         return {f"{side}_sentences": self.vectors[pairs[:, column]] for column, side in enumerate(SIDES)}
 
     def complete(self, network: Network, checkpoint: bytes) -> bytes:

@@ -9,12 +9,11 @@ import keras
 import numpy as np
 
 from anas.dataset.corpus import Corpus
-from anas.families.networks.feed import Feed
-from anas.runs.blueprint import Blueprint
+from anas.families.networks.base import NetworkFamily
+from anas.families.networks.training import equip
 from anas.runs.jobs import Budget, Training
 from anas.tools.timing import BATCH_SIZES, answer_seconds
-from anas.training.folds import train
-from anas.training.trainer import equip, new_network
+from anas.training.trainer import Monitor
 
 ANSWERS = 50
 
@@ -35,11 +34,13 @@ class _EnoughError(Exception):
     pass
 
 
-def measure(device: str, blueprint: Blueprint, data: Path, timed_epochs: int, epochs: int) -> Timings:
+def measure(device: str, network: NetworkFamily, data: Path, timed_epochs: int, epochs: int) -> Timings:
     """Times the first epochs of a training, since its whole length decides how it trains."""
     corpus = Corpus.load(data)
     job = Training(
-        blueprint=blueprint, budget=Budget(pairs=max(epochs, timed_epochs) * len(corpus.train)), seed=0
+        candidate=network.candidate,
+        budget=Budget(pairs=max(epochs, timed_epochs) * len(corpus.train)),
+        seed=0,
     )
     calls: list[list[float]] = [[time.perf_counter()]]
 
@@ -50,9 +51,8 @@ def measure(device: str, blueprint: Blueprint, data: Path, timed_epochs: int, ep
 
     with keras.device(device):
         with suppress(_EnoughError):
-            train(job, corpus, beat=lambda: calls[-1].append(time.perf_counter()), on_epoch=end_epoch)
-        feed = Feed(corpus, new_network(job, corpus.sizes), np.random.default_rng(0))
-        feed, learner = equip(feed, job.budget, momentum=0.0)
+            network.train(job, corpus, Monitor(lambda: calls[-1].append(time.perf_counter()), end_epoch))
+        learner, feed = equip(network, job, corpus)
 
         def seconds(size: int) -> list[float]:
             pairs = list(corpus.validation[: size * ANSWERS])

@@ -1,7 +1,8 @@
-"""The ways to choose candidates, behind one interface."""
+"""The ways to choose candidates, behind one contract."""
+
+from collections.abc import Sequence
 
 from anas.errors import AnasError
-from anas.search.space import Space
 from anas.search.strategies.base import Evidence, Strategy
 from anas.search.strategies.evolution import Evolution
 from anas.search.strategies.grid_random import GridRandom
@@ -9,24 +10,13 @@ from anas.search.strategies.guided import Guided
 from anas.search.strategies.random import Random
 from anas.search.strategies.tpe import Tpe
 
-__all__ = ["STRATEGIES", "Evidence", "Strategy", "make_strategy"]
+__all__ = ["STRATEGIES", "Evidence", "Strategy", "strategy_named"]
 
-STRATEGIES = ("guided", "grid-random", "evolution", "random", "tpe")
+STRATEGIES = {each.name: each for each in (Guided, GridRandom, Evolution, Random, Tpe)}
 
 
-def make_strategy(
-    name: str, space: Space, *, candidates: int, seed: int, predictor: str | None = "svm"
-) -> Strategy:
-    """`predictor` is the learner of `guided` and `evolution`. None runs them without one, as an ablation."""
-    match name:
-        case "guided":
-            return Guided(space, candidates=candidates, seed=seed, predictor=predictor)
-        case "grid-random":
-            return GridRandom(space, candidates=candidates, seed=seed)
-        case "evolution":
-            return Evolution(space, candidates=candidates, seed=seed, predictor=predictor)
-        case "random":
-            return Random(space, candidates=candidates, seed=seed)
-        case "tpe":
-            return Tpe(space, candidates=candidates, seed=seed)
-    raise AnasError(f"the strategy must be one of {', '.join(STRATEGIES)}, but is {name!r}.")
+def strategy_named(name: str, own: Sequence[type[Strategy]] = ()) -> type[Strategy]:
+    known = STRATEGIES | {each.name: each for each in own}
+    if name not in known:
+        raise AnasError(f"the strategy must be one of {', '.join(known)}, but is {name!r}.")
+    return known[name]

@@ -1,13 +1,16 @@
 """What a strategy is shown, and what it answers."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
 from anas.search.axes import History
+from anas.search.predictor import Predictor
 from anas.search.space import Space
 
 
@@ -18,43 +21,71 @@ class Evidence:
     rung: int
     last: bool
     """This is the last halving rung before the final training."""
-    scores: Mapping[Blueprint, float]
+    scores: Mapping[Candidate, float]
     """Results at this rung alone, in order of arrival. Higher is better; a failure is minus infinity."""
-    tried: Set[Blueprint]
+    tried: Set[Candidate]
     """Everything ever started, on any rung, whether or not it has finished."""
     progress: float = 0.0
     """The part of this rung's time that is spent, 0 to 1. Always 0 without a time limit."""
 
-    @property
-    def history(self) -> History:
-        return [(vars(blueprint), score) for blueprint, score in self.scores.items()]
+    def history(self, family: str) -> History:
+        return [(each.settings, score) for each, score in self.scores.items() if each.family == family]
 
 
 class Strategy(ABC):
-    """Says what to train next, from the seed and the evidence alone, so that a search can resume."""
+    """Says which candidate to try next. A subclass defines `choose`.
 
-    pool: Sequence[Blueprint] = ()
-    """The blueprints that were made up front."""
+    It must decide from `self.seed` and the evidence alone, so that a search can resume.
 
-    def __init__(self, space: Space, *, candidates: int, seed: int) -> None:
-        self.space = space
-        self.candidates = candidates
-        self.seed = seed
+    >>> class Lottery(anas.Strategy):
+    ...     def choose(self, evidence):
+    ...         return self.space.draw(self.rng(evidence), avoid=evidence.tried)
+    """
+
+    name: ClassVar[str]
+    """By default the class's own, in lower case."""
+    pool: Sequence[Candidate] = ()
+    """The candidates that were made up front."""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__.lower())
+
+    def __init__(self, space: Space, *, candidates: int, seed: int, predictor: str | None = "svm") -> None:
+        """`predictor` is the learner for a strategy that ranks candidates. None runs it without one."""
+        self.space, self.candidates, self.seed = space, candidates, seed
+        self.predictor = None if predictor is None else Predictor(predictor, seed=seed)
+
+    @abstractmethod
+    def choose(self, evidence: Evidence) -> Candidate | None:
+        """The next candidate for the first rung: an untried one of `self.space`, or None to try no more."""
+
+    def rng(self, evidence: Evidence) -> np.random.Generator:
+        """New for each choice, and the same when that choice is made again."""
+        return np.random.default_rng([self.seed, 1 + len(evidence.tried)])
 
     @property
     def generated(self) -> int:
         return len(self.pool)
 
-    def propose(self, evidence: Evidence) -> Blueprint | None:
-        """An untried blueprint to train at this rung's budget, or None when there is no more to try on it."""
+    def propose(self, evidence: Evidence) -> Candidate | None:
+        """An untried candidate to train at this rung's budget, or None when there is no more to try on it."""
         if evidence.rung > 0 or len(evidence.tried) >= self.candidates:
             return None
         starter = next((each for each in self.space.starters if each not in evidence.tried), None)
-        return starter or self._choose(evidence)
+        return starter or self.choose(evidence)
 
-    @abstractmethod
-    def _choose(self, evidence: Evidence) -> Blueprint | None:
-        """The next candidate for the first rung."""
+    def _promising_family(self, evidence: Evidence, rng: np.random.Generator) -> str:
+        """The winner of a tournament of two, which keeps every family in play."""
+        names = list(self.space.families)
+        if len(names) == 1:
+            return names[0]
+        best = {name: max((score for _, score in evidence.history(name)), default=math.inf) for name in names}
+        return str(max(rng.choice(names, 2), key=best.__getitem__))
 
-    def _rng(self, evidence: Evidence) -> np.random.Generator:
-        return np.random.default_rng([self.seed, 1 + len(evidence.tried)])
+    def _most_promising(self, candidates: Sequence[Candidate], evidence: Evidence) -> Candidate | None:
+        """The predictor's choice among the untried ones, which are of one family; without one, the first."""
+        untried = [candidate for candidate in candidates if candidate not in evidence.tried]
+        if not untried or self.predictor is None:
+            return next(iter(untried), None)
+        ranges, history = self.space.families[untried[0].family].ranges, evidence.history(untried[0].family)
+        return untried[self.predictor.pick(ranges, history, [each.settings for each in untried])]

@@ -5,31 +5,40 @@ from itertools import islice
 
 import numpy as np
 
-from anas.runs.blueprint import Blueprint
-from anas.search.space import Space
+from anas.runs.candidate import Candidate
+from anas.search.family_space import FamilySpace
+from anas.search.space import Space, in_turn
 from anas.search.strategies.base import Evidence, Strategy
 
 
 class GridRandom(Strategy):
-    def __init__(self, space: Space, *, candidates: int, seed: int) -> None:
-        super().__init__(space, candidates=candidates, seed=seed)
-        self.pool = list(islice(_draw_by_depth(space, np.random.default_rng(seed)), candidates))
+    name = "grid-random"
 
-    def _choose(self, evidence: Evidence) -> Blueprint | None:
+    def __init__(self, space: Space, *, candidates: int, seed: int, predictor: str | None = "svm") -> None:
+        super().__init__(space, candidates=candidates, seed=seed, predictor=predictor)
+        rng = np.random.default_rng(seed)
+        self.pool = list(
+            islice(in_turn(_draw_by_cell(each, rng) for each in space.families.values()), candidates)
+        )
+
+    def choose(self, evidence: Evidence) -> Candidate | None:
         # The tried ones are normally the start of the pool, so the first look finds the answer.
         start = len(evidence.tried)
         onwards = (self.pool[(start + step) % self.generated] for step in range(self.generated))
-        return next((blueprint for blueprint in onwards if blueprint not in evidence.tried), None)
+        return next((candidate for candidate in onwards if candidate not in evidence.tried), None)
 
 
-def _draw_by_depth(space: Space, rng: np.random.Generator) -> Iterator[Blueprint]:
-    """Rounds of one draw at each depth, so that a search cut short has still covered the depths evenly."""
-    depths = {depth: space.fixing(blocks=depth) for depth in space.values("blocks")}
-    drawn: set[Blueprint] = set()
-    while depths:
-        for depth in rng.permutation(list(depths)):
-            if blueprint := depths[depth].draw(rng, avoid=drawn):
-                drawn.add(blueprint)
-                yield blueprint
+def _draw_by_cell(space: FamilySpace, rng: np.random.Generator) -> Iterator[Candidate]:
+    """Rounds of one draw in each cell of the grid, so that a search cut short has still covered it evenly."""
+    grid = space.family.grid
+    cells = dict(
+        enumerate([space.fixing(**{grid: value}) for value in space.values(grid)] if grid else [space])
+    )
+    drawn: set[Candidate] = set()
+    while cells:
+        for cell in rng.permutation(list(cells)):
+            if candidate := cells[cell].draw(rng, avoid=drawn):
+                drawn.add(candidate)
+                yield candidate
             else:
-                del depths[depth]
+                del cells[cell]

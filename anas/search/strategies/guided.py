@@ -1,10 +1,9 @@
 """The grid-random candidates, of which the predictor picks a part; then evolution around the best."""
 
-from anas.runs.blueprint import Blueprint
-from anas.search.predictor import Predictor
+from anas.runs.candidate import Candidate
 from anas.search.space import Space
 from anas.search.strategies.base import Evidence
-from anas.search.strategies.evolution import most_promising, offspring
+from anas.search.strategies.evolution import Evolution
 from anas.search.strategies.grid_random import GridRandom
 
 FEWEST_PICKS = 16
@@ -15,32 +14,31 @@ OFFSPRING = range(4, 17)
 EVOLVE_FROM_PROGRESS = 0.7
 
 
-class Guided(GridRandom):
+class Guided(GridRandom, Evolution):
     """With `predictor=None` every choice that the predictor would make is a random one."""
 
-    def __init__(self, space: Space, *, candidates: int, seed: int, predictor: str | None) -> None:
-        super().__init__(space, candidates=candidates, seed=seed)
-        self.predictor = None if predictor is None else Predictor(predictor, seed=seed)
+    def __init__(self, space: Space, *, candidates: int, seed: int, predictor: str | None = "svm") -> None:
+        super().__init__(space, candidates=candidates, seed=seed, predictor=predictor)
         self.picks = max(self.generated // 4, FEWEST_PICKS)
         self.spread = _within(SPREAD, self.picks // 4)
         self.offspring = _within(OFFSPRING, self.picks // 4)
         self._pooled = frozenset(self.pool)
+        self._pools = {name: [each for each in self.pool if each.family == name] for name in space.families}
 
-    def propose(self, evidence: Evidence) -> Blueprint | None:
-        if self._may_evolve(evidence):
-            brood = offspring(self.space, evidence, self._rng(evidence))
-            if child := most_promising(brood, self.space, evidence, self.predictor):
-                return child
+    def propose(self, evidence: Evidence) -> Candidate | None:
+        if self._may_evolve(evidence) and (child := self._best_offspring(evidence, self.rng(evidence))):
+            return child
         return super().propose(evidence) if len(evidence.tried) < self.picks else None
 
-    def _choose(self, evidence: Evidence) -> Blueprint | None:
+    def choose(self, evidence: Evidence) -> Candidate | None:
         started = len(evidence.tried)
         if started < self.spread or started % EXPLORE_EVERY == 0:
-            return super()._choose(evidence)
+            return super().choose(evidence)
         # A shortlist keeps the cost of a pick small and flat, however large the pool.
-        rows = self._rng(evidence).choice(self.generated, min(SHORTLIST, self.generated), replace=False)
-        shortlist = [self.pool[row] for row in rows]
-        return most_promising(shortlist, self.space, evidence, self.predictor) or super()._choose(evidence)
+        rng = self.rng(evidence)
+        pool = self._pools[self._promising_family(evidence, rng)]
+        shortlist = [pool[row] for row in rng.choice(len(pool), min(SHORTLIST, len(pool)), replace=False)]
+        return self._most_promising(shortlist, evidence) or super().choose(evidence)
 
     def _may_evolve(self, evidence: Evidence) -> bool:
         started = len(evidence.tried)

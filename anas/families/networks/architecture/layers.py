@@ -9,9 +9,9 @@ from keras import ops
 
 from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture import plain
-from anas.families.networks.architecture.plain import Tensor
+from anas.families.networks.words import WordNetwork
 from anas.features.overlap import MARKS
-from anas.runs.blueprint import Blueprint
+from anas.training.backend import Tensor
 
 
 @dataclass
@@ -56,13 +56,13 @@ class Affine(keras.Layer):
 class WordEncoder(Affine):
     """TimeDistributed(Dense) over frozen vectors and their trainable offsets, once for each distinct word."""
 
-    def __init__(self, blueprint: Blueprint, sizes: Sizes, name: str) -> None:
-        super().__init__(sizes.dimensions, blueprint.width, name)
+    def __init__(self, settings: WordNetwork, sizes: Sizes, name: str) -> None:
+        super().__init__(sizes.dimensions, settings.width, name)
         self.offsets = self.lift = None
-        if blueprint.offsets:
-            shape = sizes.ranked_words + 1, blueprint.offsets
+        if settings.offsets:
+            shape = sizes.ranked_words + 1, settings.offsets
             self.offsets = self.add_weight(name="offsets", shape=shape, initializer="zeros")
-            shape = blueprint.offsets, blueprint.width
+            shape = settings.offsets, settings.width
             self.lift = self.add_weight(name="lift", shape=shape, initializer="glorot_uniform")
 
     def project(self, vectors: Tensor, ranks: Tensor, run: Pass) -> Tensor:
@@ -122,19 +122,3 @@ class Block(Affine):
         for moving, moment in zip((self.mean, self.variance), moments, strict=True):
             moving.assign(run.momentum * moving + (1 - run.momentum) * ops.stop_gradient(moment))
         return output
-
-
-class Standardize(keras.Layer):
-    def __init__(self, features: int, name: str) -> None:
-        super().__init__(name=name)
-        self.mean = self.add_weight(name="mean", shape=(features,), initializer="zeros", trainable=False)
-        self.scale = self.add_weight(name="scale", shape=(features,), initializer="ones", trainable=False)
-        self.built = True
-
-    def adapt(self, sample: Tensor) -> None:
-        self.mean.assign(sample.mean(axis=0))
-        # The floor keeps a feature that never varies in training from exploding later.
-        self.scale.assign(1 / sample.std(axis=0).clip(min=0.03))
-
-    def call(self, values: Tensor) -> Tensor:
-        return (values - self.mean) * self.scale

@@ -1,82 +1,74 @@
-"""From a blueprint to a Keras model."""
+"""The Keras model of word networks and feature networks."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import keras
 from keras import ops
 
 from anas.dataset.corpus import Sizes
-from anas.families.networks.architecture.layers import Affine, Block, Pass, Standardize
-from anas.families.networks.architecture.plain import Tensor
+from anas.families.networks.architecture.layers import Affine, Block, Pass
 from anas.families.networks.architecture.reader import Reader
+from anas.families.networks.base import NetworkFamily
+from anas.families.networks.features import FeatureNetwork
+from anas.families.networks.words import WordNetwork
 from anas.features.batches import SIDES
 from anas.features.overlap import FEATURES
 from anas.features.similarity import SIMILARITY_FEATURES
-from anas.runs.blueprint import Blueprint
+from anas.runs.candidate import Candidate
+from anas.training.backend import Tensor
+from anas.training.layers import Standardize, with_word_rows
 
-_SHAPING = (
-    *("blocks", "both_orders", "shared_encoder", "convolution", "alignments", "pooling", "symmetric"),
-    *("overlap", "sentence_vectors", "residual", "normalization", "optimizer"),
-)
+MOMENTUM = 0.99
 
 
 @keras.saving.register_keras_serializable(package="anas")
 class Network(keras.Model):
-    """From a batch of `Corpus.batch` to each pair's log-odds of being a duplicate: shape (pairs,)."""
+    """From a batch of `Corpus.batch` to each pair's log-odds of being a duplicate: shape (pairs,).
 
-    def __init__(self, blueprint: Blueprint, sizes: Sizes) -> None:
+    >>> network.compile("adam", keras.losses.BinaryCrossentropy(from_logits=True))
+    >>> network.fit(feeder.prepare(pairs).for_fit(), labels)
+    """
+
+    def __init__(self, settings: NetworkFamily, sizes: Sizes, momentum: float = MOMENTUM) -> None:
+        """`momentum` is that of the batch normalisation."""
         super().__init__(name="network")
-        self.blueprint = blueprint
-        self.sizes = sizes
-        self.reader = Reader(blueprint, sizes) if blueprint.width else None
+        self.settings, self.sizes, self.momentum = settings, sizes, momentum
+        self.reader = Reader(settings, sizes) if isinstance(settings, WordNetwork) else None
         features = FEATURES + SIMILARITY_FEATURES * (sizes.sentence_dimensions > 0)
-        self.overlap = Standardize(features, "overlap") if blueprint.reads_overlap else None
-        self.reads_sentence_vectors = blueprint.sentence_vectors and sizes.sentence_dimensions > 0
-        inputs = (3 if blueprint.symmetric else 2) * blueprint.width + features * blueprint.reads_overlap
+        self.overlap = Standardize(features, "overlap") if settings.reads_overlap else None
+        self.reads_sentence_vectors = settings.sentence_vectors and sizes.sentence_dimensions > 0
+        inputs = settings.word_inputs + features * settings.reads_overlap
         inputs += 3 * sizes.sentence_dimensions * self.reads_sentence_vectors
-        widths = [inputs] + [blueprint.units] * blueprint.blocks
+        widths = [inputs] + [settings.units] * settings.blocks
         self.blocks = [
-            Block(width, blueprint.units, blueprint.normalization, f"block_{i}")
+            Block(width, settings.units, settings.normalization, f"block_{i}")
             for i, width in enumerate(widths[:-1])
         ]
         # Features that are much alike would take long to lose a random start.
         self.verdict = Affine(widths[-1], 1, "verdict", "glorot_uniform" if self.reader else "zeros")
+        self.seeds = keras.random.SeedGenerator()
         self.built = True
-
-    @property
-    def structure(self) -> tuple[Blueprint, Sizes]:
-        """Equal for networks that differ only in the sizes of their weights and in how they are trained."""
-        own = self.blueprint
-        shape = replace(
-            Blueprint(**{name: getattr(own, name) for name in _SHAPING}),
-            width=min(own.width, 1),
-            offsets=min(own.offsets, 1),
-            weight_decay=float(own.weight_decay > 0),
-        )
-        return shape, self.sizes
-
-    @property
-    def stored_weights(self) -> list[keras.Variable]:
-        """In the order of a checkpoint."""
-        return [*self.trainable_weights, *self.non_trainable_weights]
 
     @property
     def compares(self) -> bool:
         """Whether its batches must be `compared`."""
-        return self.blueprint.reads_in_context or self.blueprint.reads_overlap or self.reads_sentence_vectors
+        return self.settings.reads_in_context or self.settings.reads_overlap or self.reads_sentence_vectors
 
-    def call(self, batch: dict[str, Tensor]) -> Tensor:
-        return self.answer(batch, Pass())
+    def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:
+        run = Pass()
+        if training:
+            seed = keras.random.randint((), 0, 2**31 - 1, "int32", seed=self.seeds)
+            run = Pass(rate=self.settings.dropout, momentum=self.momentum, seed=seed)
+        return self.answer(with_word_rows(batch), run)
 
     def answer(self, batch: dict[str, Tensor], run: Pass) -> Tensor:
-        twice = self.blueprint.both_orders and not self.blueprint.ignores_order and not run.learning
+        twice = self.settings.is_symmetric and not self.settings.ignores_order and not run.learning
         orders = [SIDES, SIDES[::-1]] if twice else [SIDES]
         values = _join([self.describe(batch, order, run) for order in orders], axis=0)
         for index, block in enumerate(self.blocks):
             output = block.transform(values, run)
-            values = values + output if self.blueprint.residual and index > 0 else output
+            values = values + output if self.settings.residual and index > 0 else output
         logits = ops.reshape(self.verdict(values), (len(orders), -1))
         return ops.mean(logits, axis=0)
 
@@ -87,7 +79,7 @@ class Network(keras.Model):
         parts = []
         if self.reader:
             first, second = self.reader.read(batch, order, run)
-            symmetric = self.blueprint.symmetric
+            symmetric = self.reader.settings.symmetric
             parts += (
                 [ops.abs(first - second), first * second, first + second] if symmetric else [first, second]
             )
@@ -101,11 +93,13 @@ class Network(keras.Model):
         return _join(parts, axis=1)
 
     def get_config(self) -> dict[str, Any]:
-        return {"blueprint": self.blueprint.to_dict(), "sizes": self.sizes._asdict()}
+        return {"blueprint": self.settings.candidate.to_dict(), "sizes": self.sizes._asdict()}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Network":
-        return cls(Blueprint.from_dict(config["blueprint"]), Sizes(**config["sizes"]))
+        candidate = Candidate.from_dict(config["blueprint"])
+        family = WordNetwork if candidate.family == WordNetwork.name else FeatureNetwork
+        return cls(family.of(candidate.settings), Sizes(**config["sizes"]))
 
 
 def _join(parts: list[Tensor], axis: int) -> Tensor:

@@ -1,13 +1,11 @@
 """The network's costly steps in `keras.ops`: what is exported, and what `fused` has to equal."""
 
-from typing import Any
-
 import keras
 from keras import ops
 
 from anas.features.overlap import MARKS, PRESENT
+from anas.training.backend import Tensor
 
-Tensor = Any
 EPSILON = 1e-3
 """Keras's default for batch normalisation."""
 # Keras takes no tensor as a seed, but a generator takes one as its state.

@@ -6,32 +6,32 @@ from keras import ops
 from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture import plain
 from anas.families.networks.architecture.layers import Affine, Alignment, Pass, WordEncoder
-from anas.families.networks.architecture.plain import Tensor
+from anas.families.networks.words import WordNetwork
 from anas.features.batches import SIDES
 from anas.features.overlap import MARKS, PRESENT
-from anas.runs.blueprint import Blueprint
+from anas.training.backend import Tensor
 
 
 class Reader(keras.Layer):
     """Tokens travel as one matrix for each side, (pairs * length, width)."""
 
-    def __init__(self, blueprint: Blueprint, sizes: Sizes) -> None:
+    def __init__(self, settings: WordNetwork, sizes: Sizes) -> None:
         super().__init__(name="reader")
-        self.blueprint = blueprint
-        width = blueprint.width
-        names = ["shared"] if blueprint.shared_encoder else SIDES
-        self.encoders = [WordEncoder(blueprint, sizes, f"{name}_encoder") for name in names]
-        self.alignments = [Alignment(width, f"alignment_{i}") for i in range(blueprint.alignments)]
-        rounds = max(1, blueprint.alignments) if blueprint.convolution else 0
+        self.settings = settings
+        width = settings.width
+        names = ["shared"] if settings.shared_encoder else SIDES
+        self.encoders = [WordEncoder(settings, sizes, f"{name}_encoder") for name in names]
+        self.alignments = [Alignment(width, f"alignment_{i}") for i in range(settings.alignments)]
+        rounds = max(1, settings.alignments) if settings.convolution else 0
         self.convolutions = [Affine(3 * width, width, f"convolution_{i}") for i in range(rounds)]
         self.attention = (
-            Affine(width + len(MARKS), 1, "attention") if blueprint.pooling == "attention" else None
+            Affine(width + len(MARKS), 1, "attention") if settings.pooling == "attention" else None
         )
         self.built = True
 
     def read(self, batch: dict[str, Tensor], order: tuple[str, ...], run: Pass) -> list[Tensor]:
         """(pairs, width) for each text. `order` says which side of the batch is taken as the first."""
-        if not self.blueprint.reads_in_context:
+        if not self.settings.reads_in_context:
             return [self._word_maximum(batch, side, place, run) for place, side in enumerate(order)]
         marks = [batch[f"{side}_marks"] for side in order]
         masks = [each[:, :, PRESENT] for each in marks]
@@ -77,7 +77,7 @@ class Reader(keras.Layer):
 
     def _pool(self, tokens: Tensor, marks: Tensor, run: Pass) -> Tensor:
         present = marks[:, :, PRESENT]
-        if self.blueprint.pooling == "max":
+        if self.settings.pooling == "max":
             return run.steps.pool_max(tokens, present)
         if self.attention:
             scores = self.attention(ops.concatenate([tokens, ops.reshape(marks, (-1, len(MARKS)))], axis=1))

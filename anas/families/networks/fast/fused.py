@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from anas.families.networks.architecture.plain import EPSILON, Tensor
+from anas.families.networks.architecture.plain import EPSILON
 from anas.families.networks.fast import kernels, token_kernels
+from anas.training.backend import Tensor
 
 
 def _run(kernel: Callable[..., object], inputs: list[Tensor], *outputs: tf.TensorSpec) -> list[Tensor]:

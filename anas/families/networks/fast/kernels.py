@@ -1,5 +1,8 @@
 """Compiled loops for the steps on which TensorFlow's CPU kernels spend many passes over memory."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -8,7 +11,14 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 
 # Reordered arithmetic lets the loops use vector instructions. NaN must still spread, so no full fastmath.
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    try:
+        return njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # No folder can be written to, so each process compiles for itself.
+        return njit(function, **_OPTIONS)
 
 
 @compiled

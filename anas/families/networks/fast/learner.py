@@ -6,8 +6,8 @@ with their shapes as values, and every width, dropout and learning rate runs thr
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import keras
 import numpy as np
@@ -18,23 +18,16 @@ from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture import plain
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
-from anas.families.networks.architecture.plain import Tensor
+from anas.families.networks.base import NetworkFamily
 from anas.families.networks.fast import fused
-from anas.families.networks.feed import Step
 from anas.features.batches import Batch
-from anas.runs.blueprint import Blueprint
-from anas.training.backend import on_gpu
+from anas.training.backend import Tensor, on_gpu
+from anas.training.checkpoint import stored_weights
+from anas.training.export import batch_signature
 from anas.training.optimizers import ADAM_EPSILON, BETA_1, BETA_2, muon_places, muon_step
 
-
-def batch_signature(example: Batch) -> dict[str, tf.TensorSpec]:
-    """Any number of pairs, words and tokens; only the sizes of vectors are fixed."""
-
-    def shape(name: str, array: NDArray[Any]) -> list[int | None]:
-        free = array.ndim if array.dtype == np.int32 or name == "same" else array.ndim - 1
-        return [*[None] * free, *array.shape[free:]]
-
-    return {name: tf.TensorSpec(shape(name, array), array.dtype, name) for name, array in example.items()}
+MOST_TRACES = 24
+"""Enough for the paper's twenty depths. Each takes tens of megabytes."""
 
 
 class _Flat(NamedTuple):
@@ -66,7 +59,7 @@ def _join(tensors: Sequence[Tensor]) -> Tensor:
 class _Graphs:
     """The traced functions of one structure."""
 
-    def __init__(self, structure: Blueprint, sizes: Sizes) -> None:
+    def __init__(self, structure: NetworkFamily, sizes: Sizes) -> None:
         self.network = Network(structure, sizes)
         self.steps = plain if on_gpu() else fused
         self.step = tf.function(self._step, autograph=False)
@@ -79,7 +72,7 @@ class _Graphs:
         trainable = weights.split(network.trainable_weights)
         values = trainable + moments.split(network.non_trainable_weights)
         with keras.StatelessScope() as scope:
-            for update in zip(network.stored_weights, values, strict=True):
+            for update in zip(stored_weights(network), values, strict=True):
                 scope.add_update(update)
             yield trainable
 
@@ -107,10 +100,10 @@ class _Graphs:
         gradients = tf.gradients(loss, trainable, unconnected_gradients="zero")
 
         values = list(trainable)
-        if self.network.blueprint.weight_decay:
+        if self.network.settings.weight_decay:
             shrink = 1 - learning_rate * decay
             values = [value * shrink if value.shape.rank == 2 else value for value in values]
-        if places := muon_places(self.network):
+        if places := muon_places(self.network, self.network.settings.recipe):
             speeds = velocities.split([self.network.trainable_weights[place] for place in places])
             for index, place in enumerate(places):
                 speeds[index], direction = muon_step(speeds[index], gradients[place])
@@ -118,7 +111,7 @@ class _Graphs:
                 # Adam leaves a weight alone whose gradient is always zero.
                 gradients[place] = tf.zeros_like(direction)
             velocities.values.assign(_join(speeds))
-        if places or self.network.blueprint.weight_decay:
+        if places or self.network.settings.weight_decay:
             weights.values.assign(_join(values))
         tf.raw_ops.ResourceApplyAdam(
             var=weights.values.handle,
@@ -135,46 +128,36 @@ class _Graphs:
         return loss
 
 
-_graphs = cache(_Graphs)
+_graphs = lru_cache(MOST_TRACES)(_Graphs)
 
 
-class Learner:
-    """Trains a copy of a network's weights."""
+class FastLearner:
+    """Trains a copy of a network's weights. It takes the steps that `KerasLearner` would."""
 
-    steps_a_call = 1
-
-    def __init__(
-        self, network: Network, example: Batch, momentum: float, random: np.random.Generator
-    ) -> None:
-        self.network, self.momentum, self.random = network, momentum, random
-        self.steps = 0
+    def __init__(self, network: Network, example: Batch, random: np.random.Generator) -> None:
+        self.network, self.random = network, random
+        self._steps, self._recipe = 0, network.settings.recipe
         self._weights = _Flat.of(network.trainable_weights)
         self._moments = _Flat.of(network.non_trainable_weights)
-        self._answering = (
-            _Flat.of(network.trainable_weights) if network.blueprint.averaging else self._weights
-        )
+        self._answering = _Flat.of(network.trainable_weights) if self._recipe.averaging else self._weights
         adam = [tf.Variable(tf.zeros_like(self._weights.values), shape=[None]) for _ in range(2)]
-        velocities = _Flat.of([network.trainable_weights[place] for place in muon_places(network)])
+        velocities = _Flat.of([network.trainable_weights[at] for at in muon_places(network, self._recipe)])
         velocities.values.assign(tf.zeros_like(velocities.values))
         self._state = self._weights, self._moments, adam, velocities
 
-        graphs, batch = _graphs(*network.structure), batch_signature(example)
+        graphs, batch = _graphs(network.settings.structure, network.sizes), batch_signature(example)
         others = tf.TensorSpec([None]), tf.TensorSpec([5]), tf.TensorSpec([], tf.int32)
         self._step = graphs.step.get_concrete_function(*self._state, batch, *others)
         self._predict = graphs.predict.get_concrete_function(self._answering, self._moments, batch)
 
-    def train(self, steps: Sequence[Step]) -> float:
-        """Returns the loss before the update."""
-        [(batch, labels, learning_rate)] = steps
-        self.steps += 1
-        own = self.network.blueprint
-        dials = [learning_rate, own.dropout, self.momentum, self.steps, own.weight_decay]
+    def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
+        self._steps += 1
+        own = self.network.settings
+        dials = [learning_rate, own.dropout, self.network.momentum, self._steps, own.weight_decay]
         seed = self.random.integers(2**31, dtype=np.int32)
-        inputs = _tensors([batch, labels.astype(np.float32), np.array(dials, np.float32), seed])
-        return float(self._step(*self._state, *inputs))
+        return float(self._step(*self._state, *_tensors([batch, targets, np.array(dials, np.float32), seed])))
 
     def average(self, share: float) -> None:
-        """Move the weights that predict so far towards those that train."""
         self._answering.values.assign_add(share * (self._weights.values - self._answering.values))
 
     def predict(self, batch: Batch) -> NDArray[np.float32]:

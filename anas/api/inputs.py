@@ -1,0 +1,60 @@
+"""The forms in which Python hands over labelled pairs."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from anas.data.options import ReadOptions
+from anas.data.pairs import Pairs, read_pairs
+from anas.data.sources import locate_data
+from anas.errors import AnasError
+from anas.model.voting import checked_pairs
+
+
+def as_source(pairs: Any, labels: Any, groups: Any, reading: ReadOptions) -> str | Pairs:
+    """A file keeps its name, so that the run can say what it read."""
+    is_named = isinstance(pairs, str | os.PathLike)
+    if is_named and labels is not None:
+        raise AnasError(
+            "labels go with pairs in a list or a DataFrame. Name a file's label column with columns=."
+        )
+    if is_named and groups is None:
+        return str(os.fspath(pairs))
+    if isinstance(groups, str):
+        if groups not in getattr(pairs, "columns", ()):
+            raise AnasError(
+                f'groups takes a value for each pair, or a column of a DataFrame, but is "{groups}".'
+            )
+        pairs, groups = pairs.drop(columns=groups), pairs[groups]
+    if labels is None:
+        found = read_pairs(locate_data(os.fspath(pairs)) if is_named else pairs, reading)
+    else:
+        rows, values = list(checked_pairs(pairs)), _column(labels)
+        _check_length(len(rows), values, "labels")
+        records = [
+            {"text1": a, "text2": b, "label": value} for (a, b), value in zip(rows, values, strict=True)
+        ]
+        found = read_pairs(records, replace(reading, columns=None))
+    if groups is None:
+        return found
+    _check_length(len(found), values := _column(groups), "groups")
+    return replace(found, groups=np.unique(np.array(values, str), return_inverse=True)[1])
+
+
+def as_part(part: Any, reading: ReadOptions) -> str | Pairs | None:
+    """Validation or test pairs, which may also be a tuple of pairs and labels."""
+    if part is None:
+        return None
+    pairs, labels = part if isinstance(part, tuple) and len(part) == 2 else (part, None)
+    return as_source(pairs, labels, None, reading)
+
+
+def _column(values: Any) -> list[Any]:
+    return list(np.asarray(values if hasattr(values, "__len__") else list(values), object).ravel())
+
+
+def _check_length(pairs: int, values: list[Any], name: str) -> None:
+    if len(values) != pairs:
+        raise AnasError(f"there are {pairs:,} pairs but {len(values):,} {name}.")

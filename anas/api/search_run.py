@@ -1,0 +1,249 @@
+"""A search from end to end: the pairs, the workers, the trials, the model and its report."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from anas.baselines.comparison import LEAST_SECONDS, Comparison, seconds_to_compare
+from anas.dataset.dataset import Dataset, DataSettings
+from anas.dataset.encoding import Encoded
+from anas.ensemble.delivery import Delivery, seconds_for_each_member
+from anas.errors import AnasError
+from anas.families.networks.words import WordNetwork
+from anas.model.manifest import Manifest
+from anas.report.writing import write_report
+from anas.runs.folder import RunFolder
+from anas.runs.journal import Journal
+from anas.runs.trials import candidate_rows
+from anas.search.coordinator import coordinate, perform_all
+from anas.search.progress import Progress
+from anas.search.resuming import check_resumable, check_time
+from anas.search.scheduler import Scheduler
+from anas.search.settings import SearchSettings
+from anas.search.space import Space
+from anas.search.space_files import load_space
+from anas.search.standings import Standings
+from anas.tools.clock import Stopwatch, format_duration
+from anas.tools.files import write_json
+from anas.workers import Workers, open_workers
+
+log = logging.getLogger(__name__)
+
+REPORT_SECONDS = 4
+DELIVERY_SHARE = 0.06
+"""Of the time limit; what it pays for bounds the size of the ensemble."""
+DISTILLING_SHARE = 0.15
+"""Of the time limit, set aside under --max-latency."""
+
+
+def run_search(
+    run: RunFolder,
+    data: DataSettings,
+    settings: SearchSettings,
+    clock: Stopwatch,
+    show: Callable[[Progress], None],
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Run or resume a search, for its summary and its trials. Ctrl-C first saves the best model so far."""
+    stored = run.read_settings()
+    earlier = load_space(stored["space"], settings.families) if stored and "space" in stored else None
+    space = settings.load_space(earlier)
+    # Opened first, so that workers load TensorFlow while the pairs are read.
+    with open_workers(count=settings.workers, device=settings.device, cluster=settings.cluster) as workers:
+        dataset = Dataset.read(data, clock)
+        _check_enough_time(settings.time, dataset)
+        encoded = _encode(dataset, space, settings, stored, clock)
+        space = space.suited_to(encoded.corpus.profile)
+        with run.locked(resume=settings.resume):
+            task = _Search(run, settings, dataset, encoded, space, workers, clock)
+            journal = task.open_journal(
+                stored | {"space": earlier.to_dict()} if stored and earlier else stored
+            )
+            if journal.ended and run.model.exists() and (summary := run.read_summary()):
+                log.info(f"The search in {run.path} is finished. A longer --time extends it.")
+                if not run.report.exists():
+                    write_report(run)
+                return summary, task.rows(journal)
+            encoded.corpus.save(run.corpus)
+            settings.families.share(run.corpus)
+            workers.share(run.corpus)
+            try:
+                summary = task.finish(journal, show)
+            except KeyboardInterrupt:
+                task.save_best_so_far()
+                raise
+            return task.present(summary), task.rows(journal)
+
+
+def _encode(
+    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
+) -> Encoded:
+    if space.base == "wide":
+        # What `auto` once declined stays declined, though the run is given more time.
+        declined = stored and dataset.settings.encoder == "auto" and not stored.get("encoder")
+        encoder = None if declined else dataset.open_encoder(clock, settings.time, settings.goals.max_latency)
+        return dataset.with_folds_if_small(dataset.encode(clock, wide=True, encoder=encoder))
+    if dataset.settings.encoder not in ("auto", "none"):
+        raise AnasError("the paper's networks have no use for --encoder. Leave it out, or use --space wide.")
+    return dataset.encode(clock)
+
+
+def _check_enough_time(limit: float, dataset: Dataset) -> None:
+    starting = 25 + sum(map(len, dataset.pairs.left)) / 1_200_000
+    least = 5 * math.ceil((starting + 10 + seconds_for_each_member(dataset)) / 5)
+    if limit < least:
+        raise AnasError(
+            f"--time {format_duration(limit)} is too short to train anything "
+            f"on {len(dataset.pairs):,} pairs. The least that would do is --time {least}s."
+        )
+
+
+def _warn_of_failed_families(rows: list[dict[str, Any]]) -> None:
+    working = {row["family"] for row in rows if not row["error"]}
+    for family, error in {
+        row["family"]: row["error"] for row in rows if row["family"] not in working
+    }.items():
+        log.warning(
+            f"Every candidate of the family {family} failed, with {error} (journal.jsonl has the traceback)."
+        )
+
+
+@dataclass(frozen=True)
+class _Search:
+    run: RunFolder
+    settings: SearchSettings
+    dataset: Dataset
+    encoded: Encoded
+    space: Space
+    workers: Workers
+    clock: Stopwatch
+
+    def open_journal(self, stored: dict[str, Any] | None) -> Journal:
+        run, limit = self.run, self.settings.time
+        wanted = self.settings.describe(self.space) | self.dataset.describe(self.encoded)
+        if stored:
+            check_resumable(run.path, stored, wanted)
+        journal = Journal(run.journal)
+        if journal.limit is not None:
+            check_time(run.path, journal.limit, limit)
+            log.info(
+                f"Resuming after {format_duration(journal.elapsed)} and {len(journal.settled):,} trials."
+            )
+        self.clock.add(journal.elapsed)
+        if journal.limit != limit or not journal.ended:
+            run.write_settings(wanted | {"time": format_duration(limit), **self.dataset.provenance()})
+            write_json(run.space, self.space.to_dict())
+        if journal.limit != limit:
+            journal.open_round(limit, self.clock())
+        return journal
+
+    def finish(self, journal: Journal, show: Callable[[Progress], None]) -> dict[str, Any]:
+        settings, corpus, seed = self.settings, self.encoded.corpus, self.dataset.settings.seed
+        plan = settings.plan(self.space, corpus, self.workers.size)
+        strategy = settings.strategy(
+            plan.space, candidates=settings.candidates, seed=seed, predictor=settings.predictor
+        )
+        each = seconds_for_each_member(self.dataset)
+        most_members = max(plan.members[0], int(min(plan.members[-1], DELIVERY_SHARE * settings.time / each)))
+        distils = settings.goals.max_latency and math.isfinite(settings.time) and not len(corpus.folds)
+        distilling = DISTILLING_SHARE * settings.time if distils else None
+        reserve = most_members * each + (distilling + each if distilling else 0) + self._seconds_to_present
+        scheduler = Scheduler(
+            strategy=strategy,
+            plan=plan,
+            journal=journal,
+            clock=self.clock,
+            deadline=settings.time - reserve,
+            seed=seed,
+        )
+        families = ", ".join(self.space.families)
+        log.info(f"Searching {families} in {self.run.path} with {self.workers.description}.")
+        if announcement := plan.announcement(strategy.pool, self.workers.size):
+            log.info(announcement)
+        coordinate(scheduler, self.workers, self.run.checkpoints, show)
+
+        rows = self._write_trials(journal)
+        _warn_of_failed_families(rows)
+        leaders = scheduler.standings.leaders()
+        if not leaders:
+            raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
+        delivery = self._delivery()
+        model = delivery.deliver(leaders, most_members, distilling)
+        statuses = Counter(row["status"] for row in rows)
+        measured = delivery.figures()
+        summary = {
+            "run": str(self.run.path),
+            "seconds": round(self.clock(), 1),
+            "strategy_seconds": round(scheduler.strategy_seconds, 1),
+            "candidates": {
+                "generated": strategy.generated or len(rows),
+                "trained": statuses["trained"],
+                "failed": statuses["failed"],
+            },
+            **model,
+            **measured,
+        }
+        write_json(self.run.summary, summary)
+        journal.end(self.clock())
+        return summary
+
+    def present(self, summary: dict[str, Any]) -> dict[str, Any]:
+        """What follows the saved model: the baselines, and the report."""
+        left = self.settings.time - self.clock() - REPORT_SECONDS
+        if self._seconds_to_compare and left < LEAST_SECONDS / 2:
+            log.info(f"No time is left for the baselines. To add them: anas baselines --run {self.run.path}")
+        elif self._seconds_to_compare:
+            log.info("The model is saved. Training the baselines and the paper's network, to compare.")
+            # Without a time limit, the clock decides nothing.
+            seconds = left if math.isinf(left) else min(left, self._seconds_to_compare)
+            comparison = Comparison(self.dataset, self.encoded.featurizer, self.settings.goals)
+            training = max(1, seconds - seconds_for_each_member(self.dataset))
+            rows = comparison.within(training, self.workers, self.settings.epochs)
+            write_json(
+                self.run.summary, summary := summary | {"baselines": rows, "seconds": round(self.clock(), 1)}
+            )
+        if self.settings.presented:
+            write_report(self.run)
+        return summary
+
+    @property
+    def _seconds_to_compare(self) -> float:
+        return (
+            seconds_to_compare(self.settings.time)
+            if self.settings.baselines and self.space.base == "wide"
+            else 0
+        )
+
+    @property
+    def _seconds_to_present(self) -> float:
+        return REPORT_SECONDS * self.settings.presented + self._seconds_to_compare
+
+    def save_best_so_far(self) -> None:
+        # The interruption may have come halfway through an update, so only the disk is trusted.
+        journal = Journal(self.run.journal)
+        self.workers.cancel()
+        self._write_trials(journal)
+        leaders = Standings(journal).leaders()
+        # One member, picked in haste, must not replace a finished model.
+        model = self.run.model
+        delivered = model.exists() and (self.run.summary.exists() or len(Manifest.load(model).members) > 1)
+        if leaders and not delivered and self.settings.presented:
+            log.info("Stopping. Saving the best model so far; press Ctrl-C again to skip that.")
+            self._delivery().deliver(leaders, most_members=1)
+            log.info(f"The best model so far is in {self.run.path}.")
+
+    def rows(self, journal: Journal) -> list[dict[str, Any]]:
+        return candidate_rows(journal.trials, len(self.encoded.corpus.train), WordNetwork.space())
+
+    def _write_trials(self, journal: Journal) -> list[dict[str, Any]]:
+        self.run.write_trials(rows := self.rows(journal))
+        return rows
+
+    def _delivery(self) -> Delivery:
+        perform = partial(perform_all, self.workers)
+        return Delivery(
+            self.run, self.dataset, self.encoded, self.settings.families, self.settings.goals, perform
+        )

@@ -1,0 +1,49 @@
+"""From a model's logits to probabilities that can be taken at their word."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+PULL = 2.0
+"""Towards equal weights, in pairs' worth of evidence."""
+
+
+class Calibration(NamedTuple):
+    slope: float
+    intercept: float
+    loss: float
+    """The mean log loss."""
+
+
+def calibrate(logits: NDArray[Any], targets: NDArray[Any]) -> Calibration:
+    """Platt scaling. The slope stays positive, and with few pairs both stay near to no change."""
+    values = logits.astype(np.float64)
+
+    def loss(point: NDArray[np.float64]) -> float:
+        return _log_loss(np.exp(point[0]) * values + point[1], targets)
+
+    bounds = [(-20, 5), (None, None)]
+    found = minimize(lambda point: loss(point) + point @ point / len(targets), np.zeros(2), bounds=bounds).x
+    return Calibration(float(np.exp(found[0])), float(found[1]), loss(found))
+
+
+def mixing_weights(logits: NDArray[np.float64], targets: NDArray[Any]) -> NDArray[np.float64]:
+    """For several models' calibrated logits, (models, pairs): the weights, none negative, of the best sum."""
+    equal, pull = np.full(len(logits), 1 / len(logits)), PULL / len(targets)
+
+    def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        mixed, shift = point[1:] @ logits + point[0], point[1:] - equal
+        errors = (expit(mixed) - targets) / len(targets)
+        return _log_loss(mixed, targets) + pull * shift @ shift, np.r_[
+            errors.sum(), logits @ errors + 2 * pull * shift
+        ]
+
+    bounds = [(None, None), *[(1e-6, None)] * len(logits)]
+    return np.asarray(minimize(loss, np.r_[0, equal], jac=True, bounds=bounds).x[1:])
+
+
+def _log_loss(logits: NDArray[np.float64], targets: NDArray[Any]) -> float:
+    return float(np.mean(np.logaddexp(0, logits) - targets * logits))

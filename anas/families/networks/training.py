@@ -1,0 +1,86 @@
+"""A network's training: by the fast learner where that can run, and on cached sentences where asked."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from anas.dataset.corpus import Corpus
+from anas.families.networks.architecture.network import MOMENTUM, Network
+from anas.families.networks.base import NetworkFamily
+from anas.families.networks.feed import NetworkFeed
+from anas.families.networks.sentences import Sentences
+from anas.families.networks.words import WordNetwork
+from anas.runs.jobs import Budget, Result, Training
+from anas.training.backend import ON_JAX, on_gpu
+from anas.training.checkpoint import restore
+from anas.training.feed import SCORING_BATCH
+from anas.training.general import seed_keras
+from anas.training.learner import KerasLearner
+from anas.training.trainer import Learner, Monitor, fit
+
+WORTH_COMPILING = 500_000
+"""Training pairs. XLA compiles for each network anew, which a GPU cannot make up for in a short training."""
+ENCODER = WordNetwork(blocks=1, dropout=0.0, learning_rate=0.003, batch_size=256, schedule="linear")
+ENCODER_PAIRS, ENCODER_EPOCHS = 65_536, 6
+"""Cached sentences come from this network, after the lesser of these trainings."""
+
+_encoded: WeakKeyDictionary[Corpus, dict[Training, Sentences]] = WeakKeyDictionary()
+
+
+def train(
+    settings: NetworkFamily, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None
+) -> Result:
+    sentences = _sentences(settings, job, corpus, monitor) if job.budget.cached_sentences else None
+    learner, feed = equip(settings, job, corpus, start, sentences)
+    result = fit(learner, feed, settings.recipe, job.budget, monitor)
+    if sentences:
+        return replace(result, checkpoint=sentences.complete(feed.network, result.checkpoint or b""))
+    return result
+
+
+def equip(
+    settings: NetworkFamily,
+    job: Training,
+    corpus: Corpus,
+    start: bytes | None = None,
+    sentences: Sentences | None = None,
+) -> tuple[Learner, NetworkFeed]:
+    """A new network's feed, and the learner that suits the device."""
+    corpus, budget = sentences.corpus if sentences else corpus, job.budget
+    # Keras's momentum needs hundreds of steps to settle; this one settles within an epoch.
+    steps = min(budget.pairs, len(corpus.train)) / (budget.batch_size or settings.batch_size)
+    seed_keras(job.seed)
+    network = Network(settings, corpus.sizes, momentum=float(np.clip(1 - 8 / steps, 0.5, MOMENTUM)))
+    feed = NetworkFeed(
+        corpus=corpus,
+        random=np.random.default_rng(job.seed),
+        compared=network.compares,
+        ignores_order=settings.ignores_order,
+        swaps=settings.is_symmetric,
+        network=network,
+        sentences=sentences,
+    )
+    if start:
+        restore(network, start)
+    elif network.overlap:
+        network.overlap.adapt(feed.overlap_sample())
+    if ON_JAX or (on_gpu() and budget.pairs >= WORTH_COMPILING):
+        return KerasLearner(network, settings.recipe, corpus.texts.ids.shape[1]), feed
+    from anas.families.networks.fast.learner import FastLearner
+
+    return FastLearner(network, feed.batch(corpus.train[:1]), feed.random), feed
+
+
+def _sentences(settings: NetworkFamily, job: Training, corpus: Corpus, monitor: Monitor) -> Sentences:
+    """Each worker trains their encoder itself, once; the seed makes it the same in all."""
+    encoder = replace(ENCODER, both_orders=settings.is_symmetric)
+    key, known = replace(job, candidate=encoder.candidate), _encoded.setdefault(corpus, {})
+    if key not in known:
+        budget = Budget(
+            pairs=min(ENCODER_PAIRS, ENCODER_EPOCHS * len(corpus.train)), validation_pairs=SCORING_BATCH
+        )
+        trained = train(encoder, replace(key, budget=budget), corpus, Monitor(monitor.beat))
+        restore(network := Network(encoder, corpus.sizes), trained.checkpoint or b"")
+        known[key] = Sentences.encode(network, corpus, job.budget.pairs, job.budget.validation_pairs)
+    return known[key]

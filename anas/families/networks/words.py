@@ -1,0 +1,120 @@
+"""Word networks: the paper's network, and the models that align the words of the two texts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from anas.dataset.corpus import DataProfile
+from anas.families.base import Box
+from anas.families.networks.base import OPERATIONS_A_SECOND, NetworkFamily
+from anas.families.settings import SHARE, at_least, one_of, setting
+
+PAPER_EPOCHS = 50
+_POOLINGS = {"max": "Maximum", "mean": "Mean", "attention": "Attention"}
+
+
+class WordNetwork(NetworkFamily):
+    name = "words"
+    grid = "blocks"
+
+    both_orders: bool = setting(False, True)
+    """Train on each pair in a random order, and predict with the mean of both orders."""
+    width: int = setting(300, [32, 48, 64, 96, 128, 192, 300], at_least(1))
+    """Units for each token."""
+    shared_encoder: bool = setting(False, [False, True])
+    offsets: int = setting(0, [0, 16, 32, 64], at_least(0))
+    """The size of a trainable vector for each common word, on top of its frozen one."""
+    convolution: bool = setting(False, [False, True])
+    alignments: int = setting(0, {"low": 0, "high": 3}, at_least(0))
+    """Rounds in which each token is compared with what matches it in the other text."""
+    pooling: str = setting("max", list(_POOLINGS), one_of(*_POOLINGS))
+    symmetric: bool = setting(False, [False, True])
+    """Compare the texts by difference, product and sum, instead of setting them side by side."""
+    overlap: bool = setting(False, [False, True])
+    token_dropout: float = setting(0.0, {"low": 0.0, "high": 0.3}, SHARE)
+
+    @classmethod
+    def starters(cls, data: DataProfile) -> Sequence[Self]:
+        """Unlike one another, since that is what an ensemble gains from. The first ones need least time."""
+        parts = cls(both_orders=True, shared_encoder=True, symmetric=True, overlap=True, convolution=True)
+        aligner = replace(parts, width=64, alignments=1, schedule="linear", token_dropout=0.05)
+        if data.is_small:
+            small = replace(aligner, blocks=1, units=64, normalization="none", dropout=0.3, offsets=16)
+            small = replace(small, learning_rate=0.003, batch_size=64, weight_decay=0.01, epochs=3)
+            return [
+                replace(small, width=128, convolution=False, alignments=0),
+                replace(small, optimizer="muon"),
+            ]
+        large = replace(aligner, blocks=2, units=256, normalization="layer", offsets=32, optimizer="muon")
+        large = replace(large, learning_rate=0.004, batch_size=512, weight_decay=0.05, epochs=5)
+        siamese = replace(large, convolution=False, alignments=0, width=300)
+        return [
+            large,
+            replace(siamese, learning_rate=0.005, weight_decay=0.01, token_dropout=0.02, epochs=4),
+            # Offsets remember texts. Without them a network overfits later, and does better on new ones.
+            replace(large, width=128, offsets=0, epochs=16),
+            replace(large, width=96, offsets=16, dropout=0.15, token_dropout=0.08, epochs=6),
+            replace(large, alignments=2, offsets=0, epochs=10),
+        ]
+
+    @property
+    def word_inputs(self) -> int:
+        return (3 if self.symmetric else 2) * self.width
+
+    @property
+    def reads_overlap(self) -> bool:
+        return self.overlap
+
+    @property
+    def reads_in_context(self) -> bool:
+        return self.convolution or self.alignments > 0 or self.pooling != "max"
+
+    @property
+    def ignores_order(self) -> bool:
+        return self.shared_encoder and self.symmetric
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.both_orders or self.ignores_order
+
+    @property
+    def is_of_the_paper(self) -> bool:
+        """Whether it reads words as the paper's network does."""
+        return not (self.shared_encoder or self.overlap or self.reads_in_context)
+
+    @property
+    def structure(self) -> Self:
+        return replace(
+            super().structure, width=min(self.width, 2), offsets=min(self.offsets, 1), token_dropout=0.0
+        )
+
+    def cost(self, data: DataProfile) -> float:
+        tokens, width = data.tokens, self.width
+        new_words = min(20, 120 * self.batch_size**-0.42) * tokens / DataProfile.tokens
+        token_layers = self.alignments + self.convolution * max(1, self.alignments)
+        operations = 4 * new_words * data.dimensions * width
+        operations += 6 * tokens * width * (3 * width * token_layers + 2 * tokens * self.alignments)
+        return float(super().cost(data) + operations / OPERATIONS_A_SECOND)
+
+    def describe(self) -> str:
+        parts = [
+            f"{self.width}-wide shared encoder" * self.shared_encoder,
+            "convolution" * self.convolution,
+            f"{self.alignments} × alignment" * (self.alignments > 0),
+            super().describe(),
+        ]
+        return ", ".join(filter(None, parts))
+
+    def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
+        offsets = f", with {self.offsets}-d trained offsets" * (self.offsets > 0)
+        dense = Box(f"Dense, {self.width} units", "shared" if self.shared_encoder else "its own")
+        rows = [[Box("Word vectors", f"frozen{offsets}")] * 2, [dense] * 2]
+        for _ in range(max(1, self.alignments)):
+            if self.convolution:
+                rows.append([Box("Convolution", "over three tokens")] * 2)
+            if self.alignments:
+                rows.append([Box("Alignment", "each token against what matches it in the other text")])
+        rows.append([Box(_POOLINGS[self.pooling], "over the tokens")] * 2)
+        vectors = Box("The two vectors", "difference, product and sum" if self.symmetric else "side by side")
+        inputs, *blocks = super().diagram(has_encoder=has_encoder)
+        return [*rows, [vectors, *inputs], *blocks]

@@ -1,0 +1,107 @@
+"""Scoring pairs with a model's members, on NumPy and ONNX Runtime alone."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.errors import AnasError
+from anas.features.batches import batch_with, group_by_length
+from anas.features.feeder import Feeder, Prepared
+from anas.model.manifest import Manifest
+from anas.model.scorer import Scorer
+
+PAIRS_AT_ONCE = 8192
+PAIRS_A_BATCH, TOKENS_A_BATCH = 128, 4096
+THREADS = min(os.cpu_count() or 1, 8)
+
+
+class Voter:
+    """A model's members, and how their logits become its answer."""
+
+    def __init__(self, manifest: Manifest, feeder: Feeder, scorers: Mapping[str, Scorer]) -> None:
+        self._manifest, self._feeder = manifest, feeder
+        self._votes = [(scorers[member.name], member.weight) for member in manifest.members]
+        self._screener = scorers[manifest.screen.name] if manifest.screen else None
+        self._symmetric = all(member.symmetric for member in manifest.members)
+
+    @property
+    def threshold(self) -> float:
+        """The least probability that counts as a duplicate."""
+        return self._manifest.threshold
+
+    def predict_proba(
+        self, pairs: Iterable[Sequence[str]], *, screen_at: float | None = None
+    ) -> NDArray[np.float64]:
+        """Shape (pairs, 2): the probability that the two texts differ, and that they mean the same.
+
+        `screen_at` is for bulk work: one member of an ensemble settles the pairs that are far from
+        this probability, and only the doubtful ones get the whole ensemble.
+        """
+        rows = checked_pairs(pairs)
+        logits = [np.zeros(0)]
+        while chunk := list(islice(rows, PAIRS_AT_ONCE)):
+            logits.append(self._logits(chunk, screen_at))
+        duplicate = 0.5 + 0.5 * np.tanh(np.concatenate(logits) / 2)
+        return np.column_stack([1 - duplicate, duplicate])
+
+    def predict(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.int64]:
+        """Shape (pairs,): 1 for a duplicate, else 0."""
+        return (self.predict_proba(pairs)[:, 1] >= self.threshold).astype(np.int64)
+
+    def _logits(self, texts: list[Sequence[str]], screen_at: float | None) -> NDArray[np.float64]:
+        # In one order, a swapped pair gets the same answer to the last digit.
+        prepared = self._feeder.prepare([sorted(pair) for pair in texts] if self._symmetric else texts)
+        pairs, screen = prepared.pairs, self._manifest.screen
+        if self._symmetric and len(pairs) > 1:
+            # With the longer text first, batches need less padding.
+            pairs = np.where(np.less(*prepared.texts.lengths[pairs.T])[:, None], pairs[:, ::-1], pairs)
+        if screen_at is None or not 0 < screen_at < 1 or not (screen and self._screener):
+            return self._manifest.intercept + _vote(self._votes, prepared, pairs)
+        logits = screen.intercept + _vote([(self._screener, screen.weight)], prepared, pairs)
+        doubtful = np.abs(logits - math.log(screen_at / (1 - screen_at))) <= screen.margin
+        if doubtful.any():
+            logits[doubtful] = self._manifest.intercept + _vote(self._votes, prepared, pairs[doubtful])
+        return logits
+
+
+def _vote(
+    votes: Sequence[tuple[Scorer, float]], prepared: Prepared, pairs: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """The weighted sum of the members' logits."""
+    answers = [(scorer.reading(prepared), weight) for scorer, weight in votes]
+    inputs = {name for scorer, _ in votes for name in scorer.inputs}
+    logits = np.zeros(len(pairs))
+
+    def score(rows: NDArray[np.intp] | slice) -> None:
+        batch = batch_with(inputs, prepared.texts, some := pairs[rows])
+        logits[rows] = sum(weight * answer(some, batch) for answer, weight in answers)
+
+    if len(pairs) <= 16:
+        score(slice(None))
+        return logits
+    batch_size = min(PAIRS_A_BATCH, max(16, len(pairs) // (2 * THREADS)))
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(score, group_by_length(prepared.texts.lengths[pairs], batch_size, TOKENS_A_BATCH)))
+    return logits
+
+
+def checked_pairs(pairs: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
+    """A missing text is an empty one, as in a file."""
+    for pair in pairs.to_numpy() if hasattr(pairs, "to_numpy") else pairs:
+        is_pair = hasattr(pair, "__len__") and not isinstance(pair, str | dict) and len(pair) == 2
+        if not is_pair or not all(isinstance(text, str) or _is_missing(text) for text in pair):
+            raise AnasError(
+                f'expected pairs of texts, like [("a", "b"), ("c", "d")], but one is {pair!r:.80}.'
+            )
+        yield [text if isinstance(text, str) else "" for text in pair]
+
+
+def _is_missing(value: object) -> bool:
+    return (
+        value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType"
+    )

@@ -1,0 +1,48 @@
+"""From a run folder to its report."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from anas.data.destinations import check_destination
+from anas.errors import AnasError
+from anas.families.config import from_reported
+from anas.runs.folder import RunFolder
+from anas.runs.journal import Journal
+from anas.search.standings import Standings
+from anas.tools.files import replacing
+
+
+def write_report(run: RunFolder, output: Path | None = None) -> Path:
+    """It only reads the run, which may be going on meanwhile."""
+    from anas.report.page import Story, render
+
+    if not (settings := run.read_settings()):
+        raise AnasError(f"{run.path} is not a run folder: it has no {run.settings.name}.")
+    if output:
+        check_destination(output)
+    journal = Journal(run.journal)
+    summary = run.read_summary() if journal.ended else None
+    leaders = Standings(journal).leaders()
+    if summary:
+        leaders.sort(key=lambda trial: trial.candidate != from_reported(summary["best"]))
+    story = Story(
+        run=str(run.path),
+        settings=settings,
+        space=_read(run.space) or {},
+        settled=journal.settled,
+        elapsed=journal.elapsed,
+        winner=next(iter(leaders), None),
+        summary=summary,
+        answers=_read(run.answers),
+    )
+    with replacing(output := output or run.report) as scratch:
+        scratch.write_text(render(story), encoding="utf-8", errors="replace")
+    return output
+
+
+def _read(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes()) if path.exists() else None
+    except ValueError as error:
+        raise AnasError(f"{path} is damaged: {error}.") from None

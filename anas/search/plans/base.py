@@ -1,0 +1,91 @@
+"""What a plan is shown, and what it answers."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from anas.dataset.corpus import DataProfile
+from anas.runs.candidate import Candidate
+from anas.runs.jobs import Budget
+from anas.runs.trials import Trial
+from anas.search.space import Space
+from anas.search.standings import Standings
+
+CLOSING_SECONDS = 2.0
+"""A training's last step and its validation come after its time is up."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Situation:
+    """When a worker falls free."""
+
+    standings: Standings
+    rung: int
+    """That of the latest trial. Scores compare only within a rung."""
+    on_rung: Sequence[Trial]
+    """The trials that this round has started there."""
+    now: float
+    deadline: float
+    workers: int
+    generated: int
+    """How many candidates the strategy made up front."""
+    propose: Callable[[int, bool, float], Candidate | None]
+    """The strategy's next candidate, given the `rung`, `last` and `progress` of its evidence."""
+
+    @property
+    def left(self) -> float:
+        """The seconds that a training which starts now can have."""
+        return self.deadline - self.now - CLOSING_SECONDS
+
+
+class Step(NamedTuple):
+    rung: int
+    candidate: Candidate
+    budget: Budget
+
+
+class Plan(ABC):
+    """`epochs` is the most that any candidate trains."""
+
+    members = range(1, 7)
+    """How many the delivered ensemble may have: the first however short the time, the last however long."""
+
+    def __init__(self, space: Space, data: DataProfile, epochs: int) -> None:
+        self.space, self.data, self.epochs = space, data, epochs
+
+    @abstractmethod
+    def next_step(self, situation: Situation) -> Step | None:
+        """None when nothing should start now."""
+
+    @abstractmethod
+    def stage(self, rung: int) -> str:
+        """What is happening on that rung, in a few words."""
+
+    def announcement(self, pool: Sequence[Candidate], workers: int) -> str | None:
+        """What a user should know before it starts."""
+        return None
+
+    def seed_offset(self, standings: Standings) -> int:
+        """Candidates that compete share one seed, so that the order of the pairs favours none."""
+        return 0
+
+    def cost(self, candidate: Candidate) -> float:
+        return self.space.configure(candidate).cost(self.data)
+
+    def own_epochs(self, candidate: Candidate) -> int:
+        return min(self.epochs, self.space.configure(candidate).recipe.epochs or self.epochs)
+
+    def batch_size(self, candidate: Candidate, pairs: float) -> int:
+        """Its own, unless that would leave too few steps."""
+        return min(self.space.configure(candidate).recipe.batch_size, max(2, batch_for(pairs)))
+
+
+def batch_for(pairs: float) -> int:
+    """Batches and steps grow alike. One size for a whole rung, since more steps would win a short race."""
+    return int(2 * math.sqrt(pairs))
+
+
+def timed(budget: Budget, seconds: float) -> Budget:
+    return budget if math.isinf(seconds) else replace(budget, seconds=max(seconds, CLOSING_SECONDS))

@@ -1,0 +1,93 @@
+"""Successive halving among unlike candidates, whose finalists take turns and become an ensemble."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import median
+
+from anas.dataset.corpus import DataProfile
+from anas.runs.candidate import Candidate
+from anas.runs.jobs import Budget
+from anas.runs.trials import Trial
+from anas.search.plans.base import Situation
+from anas.search.plans.rungs import Rungs, rung_budget, seconds_for
+from anas.search.space import Space, in_turn
+from anas.search.standings import Standings
+
+RUNG_PAIRS = (32_768, 131_072, 524_288)
+RUNG_BATCH = 256
+FINAL_SHARE = 0.85
+"""The most that finalists get. Their number and their unlikeness gain more than further candidates do."""
+MOST_FINALISTS = 8
+SHORTEST_TURN = 0.3
+"""With less than this share of a full training, a further finalist would add nothing."""
+OVERRUN = 1.2
+"""How much longer than expected a finalist may take before its schedule is squeezed."""
+
+
+class EnsembleRungs(Rungs):
+    """On a rung, a candidate that is dearer than its family's first starter sees fewer pairs."""
+
+    members = range(2, 7)
+
+    def __init__(self, space: Space, data: DataProfile, epochs: int, core_seconds: float) -> None:
+        super().__init__(space, data, epochs)
+        sizes = [pairs for pairs in RUNG_PAIRS if pairs <= data.pairs] or [data.pairs]
+        self.budgets = (
+            *(rung_budget(pairs, RUNG_BATCH) for pairs in sizes),
+            Budget(pairs=data.pairs * epochs),
+        )
+        work = median(self.cost(each) * self.own_epochs(each) for each in space.starters)
+        # Without a time limit, shares decide nothing.
+        final = min(max(MOST_FINALISTS * data.pairs * work / core_seconds, 0.3), FINAL_SHARE)
+        self.shares, self.largest_first_share = (0.6 * (1 - final), 0.4 * (1 - final), final), 1 - final
+        self._usual_costs = {each.family: self.cost(each) for each in reversed(space.starters)}
+
+    def budget(self, rung: int, candidate: Candidate) -> Budget:
+        budget = self.budgets[rung]
+        if rung == self.final:
+            return replace(budget, pairs=self.data.pairs * self.own_epochs(candidate))
+        cost = self.cost(
+            candidate.replace(batch_size=RUNG_BATCH) if "batch_size" in candidate.settings else candidate
+        )
+        # Equal work would favour tiny models, which stop gaining early; equal pairs would ignore the cost.
+        factor = math.sqrt(self._usual_costs.get(candidate.family, cost) / cost)
+        return replace(budget, pairs=round(budget.pairs * min(factor, 2)))
+
+    def seed_offset(self, standings: Standings) -> int:
+        """An ensemble gains from many seeds."""
+        return len(standings.entered[self.final])
+
+    def _in_line(
+        self, waiting: Mapping[Candidate, Trial], entered: Mapping[Candidate, Trial], source: int
+    ) -> Iterator[Trial]:
+        return iter(waiting.values())
+
+    def _finalists(self, standings: Standings) -> list[Trial]:
+        """Starters take turns with those who beat them.
+
+        A short training favours what learns fast, and a starter is known to keep gaining in a long one.
+        """
+        longest = {trial.candidate: trial for trial in super()._finalists(standings)}
+        known, first_scores = [each for each in self.space.starters if each in longest], standings.scores[0]
+        bar = max((first_scores[each] for each in known), default=math.inf)
+        better = [each for each in longest if first_scores.get(each, bar) > bar]
+        return [
+            longest[each] for each in dict.fromkeys([*in_turn([known[::2], known[1::2], better]), *longest])
+        ]
+
+    def _turns(
+        self, finalists: Sequence[Trial], situation: Situation, started: int
+    ) -> Iterator[tuple[Trial, float]]:
+        """A newcomer's epochs are untested, so it gets the time of its family's starters."""
+        left = situation.left
+        needs = {
+            each.candidate: seconds_for(self.budget(self.final, each.candidate).pairs, each)
+            for each in finalists
+        }
+        known = {each: needs[each] for each in self.space.starters if each in needs}
+        for trial in finalists if started < MOST_FINALISTS else ():
+            relatives = [need for each, need in known.items() if each.family == trial.candidate.family]
+            need = known.get(trial.candidate) or median(relatives or [needs[trial.candidate]])
+            if left >= SHORTEST_TURN * need or not situation.standings.scores[self.final]:
+                yield trial, left if math.isinf(left) else min(left, OVERRUN * need)

@@ -1,0 +1,174 @@
+"""Successive halving: many candidates train briefly, and the best of each rung train longer on the next."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from anas.dataset.corpus import DataProfile
+from anas.runs.candidate import Candidate
+from anas.runs.jobs import Budget
+from anas.runs.trials import Trial
+from anas.search.plans.base import CLOSING_SECONDS, Plan, Situation, Step, batch_for, timed
+from anas.search.space import Space
+from anas.search.standings import Standings
+
+FIRST_RUNG_PAIRS = 4096
+LEAST_VALIDATION_PAIRS = 2048
+GROWTH = 4
+"""Each rung trains this many times longer than the one below, on this many times fewer candidates."""
+MOST_RUNGS = 5
+FEWEST_TRIED, FEWEST_PROMOTED = 12, 3
+FINALISTS = 2
+"""Without a time limit. With one, finalists train until it is reached."""
+NEW_CELL_EVERY = 4
+
+
+class Rungs(Plan):
+    """All candidates on a rung get the same budget. Time that a rung leaves unused goes to those above."""
+
+    shares = (0.25, 0.3, 0.45)
+    """Of the time: for the first rung, for the middle ones together, and for the final training."""
+    largest_first_share = 0.6
+
+    def __init__(self, space: Space, data: DataProfile, epochs: int, *, caches: bool = False) -> None:
+        """With `caches`, the first rung trains on cached sentences."""
+        super().__init__(space, data, epochs)
+        final = max(data.pairs * epochs, FIRST_RUNG_PAIRS)
+        first = replace(rung_budget(FIRST_RUNG_PAIRS, batch_for(FIRST_RUNG_PAIRS)), cached_sentences=caches)
+        sizes = [FIRST_RUNG_PAIRS * GROWTH**rung for rung in range(1, MOST_RUNGS)]
+        middle = [rung_budget(pairs, batch_for(pairs)) for pairs in sizes if pairs * GROWTH <= final]
+        self.budgets = (first, *middle, Budget(pairs=final))
+        self._waiting: dict[Candidate, Trial] = {}
+        self._waiting_state: tuple[object, ...] = ()
+
+    @property
+    def final(self) -> int:
+        return len(self.budgets) - 1
+
+    def budget(self, rung: int, candidate: Candidate) -> Budget:
+        return self.budgets[rung]
+
+    def stage(self, rung: int) -> str:
+        return "final training" if rung == self.final else f"rung {rung + 1} of {self.final}"
+
+    def next_step(self, situation: Situation) -> Step | None:
+        standings = situation.standings
+        # Under a time limit, an idle worker costs more than a result that comes late.
+        may_run_ahead = math.isfinite(situation.deadline) and len(standings.scores[situation.rung]) >= 2
+        for rung in range(situation.rung, self.final + 1):
+            if rung > situation.rung and standings.running and not may_run_ahead:
+                break
+            there = situation if rung == situation.rung else replace(situation, rung=rung, on_rung=())
+            if step := self._final_step(there) if rung == self.final else self._halving_step(there):
+                return step
+        return None
+
+    def _halving_step(self, situation: Situation) -> Step | None:
+        standings, rung, on_rung, now = situation.standings, situation.rung, situation.on_rung, situation.now
+        began = on_rung[0].started if on_rung else now
+        span = (situation.deadline - began) * self._share(rung)
+        if rung == 0:
+            span = self._first_span(situation, span, began)
+        left = began + span - now
+        # However late it is, a search needs something to deliver, and a starter for each worker.
+        enough = standings.leaders() and len(on_rung) >= min(situation.workers, len(self.space.starters))
+        if left <= 0 and (rung > 0 or enough):
+            return None
+        below, candidate = standings.rungs_below(rung), None
+        if below:
+            typical = seconds_for(self.budgets[rung].pairs, next(standings.ranking(below[0])))
+            if not on_rung and typical * FEWEST_PROMOTED > span * situation.workers:
+                return None
+            candidate = self._promote(standings, rung, below[0], left + span / 4)
+        if candidate is None and (rung == 0 or (below and typical < left)):
+            progress = min(1.0, (now - began) / span) if span > 0 else 1.0
+            candidate = situation.propose(rung, rung == self.final - 1, progress)
+        return Step(rung, candidate, self.budget(rung, candidate)) if candidate else None
+
+    def _share(self, rung: int) -> float:
+        """The part of the time that is left which goes to `rung`."""
+        first, between, last = self.shares
+        middle = self.final - 1
+        shares = [first, *(between / middle for _ in range(middle)), last]
+        return shares[rung] / sum(shares[rung:])
+
+    def _first_span(self, situation: Situation, span: float, began: float) -> float:
+        """Longer than usual where that lets it try all candidates, or where it has hardly tried any."""
+        tried, started = len(situation.standings.tried), len(situation.on_rung)
+        waiting = situation.generated - tried
+        longest = (situation.deadline - began) * self.largest_first_share
+        all_fit = started and waiting > 0 and (situation.now - began) * (1 + waiting / started) < longest
+        return max(span, longest) if all_fit or tried < FEWEST_TRIED else span
+
+    def _promote(self, standings: Standings, rung: int, source: int, seconds: float) -> Candidate | None:
+        entered, scored = standings.entered[rung], len(standings.scores[source])
+        if len(entered) >= max(FEWEST_PROMOTED, math.ceil(scored / GROWTH)):
+            return None
+        # Kept, since a ranking may be very long.
+        if (state := (standings, rung, source, scored)) != self._waiting_state:
+            self._waiting = {
+                each.candidate: each for each in standings.ranking(source) if each.candidate not in entered
+            }
+            self._waiting_state = state
+        best = next(self._in_line(self._waiting, entered, source), None)
+        if best is None or seconds_for(self.budget(rung, best.candidate).pairs, best) > seconds:
+            return None
+        return self._waiting.pop(best.candidate).candidate
+
+    def _in_line(
+        self, waiting: Mapping[Candidate, Trial], entered: Mapping[Candidate, Trial], source: int
+    ) -> Iterator[Trial]:
+        """Deep stacks start slowly, so each grid cell's best gets a longer training in its turn."""
+        if source == 0 and len(entered) % NEW_CELL_EVERY == NEW_CELL_EVERY - 1:
+            cells = set(map(self._cell, entered))
+            yield from (trial for each, trial in waiting.items() if self._cell(each) not in cells)
+        yield from waiting.values()
+
+    def _cell(self, candidate: Candidate) -> tuple[str, object]:
+        grid = self.space.families[candidate.family].family.grid
+        return candidate.family, grid and candidate[grid]
+
+    def _final_step(self, situation: Situation) -> Step | None:
+        standings, left = situation.standings, situation.left
+        started = sum(trial.candidate not in standings.failed for trial in situation.on_rung)
+        if left < CLOSING_SECONDS or (math.isinf(left) and started >= FINALISTS):
+            return None
+        finalists = self._finalists(standings)
+        for trial, seconds in self._turns(finalists, situation, started):
+            budget = self.budget(self.final, trial.candidate)
+            pairs = min(budget.pairs, seconds / seconds_for(1, trial))
+            earlier = standings.entered[self.final].get(trial.candidate)
+            # A run that was given more time may train a finalist again, if it can be for much longer.
+            if earlier and (
+                earlier in situation.on_rung or not earlier.result or pairs < 2 * earlier.result.pairs_seen
+            ):
+                continue
+            if pairs >= min(budget.pairs, self.budgets[finalists[0].rung].pairs):
+                budget = replace(budget, batch_size=self.batch_size(trial.candidate, pairs))
+                return Step(self.final, trial.candidate, timed(budget, seconds))
+        return None
+
+    def _finalists(self, standings: Standings) -> list[Trial]:
+        """Each candidate's longest trial so far, best first."""
+        longest: dict[Candidate, Trial] = {}
+        for trial in chain.from_iterable(map(standings.ranking, standings.rungs_below(self.final))):
+            longest.setdefault(trial.candidate, trial)
+        return list(longest.values())
+
+    def _turns(
+        self, finalists: Sequence[Trial], situation: Situation, started: int
+    ) -> Iterator[tuple[Trial, float]]:
+        """Who may start now, with how many seconds. Here each trains until the time is up."""
+        return ((trial, situation.left) for trial in finalists)
+
+
+def rung_budget(pairs: int, batch_size: int) -> Budget:
+    validation_pairs = max(LEAST_VALIDATION_PAIRS, pairs // GROWTH)
+    return Budget(pairs=pairs, batch_size=batch_size, validation_pairs=validation_pairs)
+
+
+def seconds_for(pairs: int, trial: Trial) -> float:
+    """At the pace of an earlier trial of the same candidate."""
+    assert trial.result is not None
+    return pairs / trial.result.pace

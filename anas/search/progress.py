@@ -1,0 +1,65 @@
+"""A search's progress: one line that updates on a terminal, and a plain line now and then elsewhere."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from rich.console import Console
+
+from anas.tools.clock import format_duration
+
+PLAIN_LINE_SECONDS = 15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    elapsed: float
+    limit: float
+    stage: str
+    scored: int
+    failed: int
+    running: int
+    best: tuple[float, str] | None
+    """The leader's score, and what it is."""
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Progress], None]]:
+    console = Console(stderr=True, highlight=False, markup=False)
+    # Not Rich's own test: a notebook sets FORCE_COLOR for its subprocesses, and cannot redraw their lines.
+    if sys.stderr.isatty():
+        status = console.status("")
+
+        def update(progress: Progress) -> None:
+            status.update(_line(progress, "\n"))
+            # Not before the first report: until then a download may be showing its own bar.
+            status.start()
+
+        try:
+            yield update
+        finally:
+            status.stop()
+        return
+
+    last_shown = -math.inf
+
+    def show(progress: Progress) -> None:
+        nonlocal last_shown
+        if progress.elapsed - last_shown >= PLAIN_LINE_SECONDS:
+            last_shown = progress.elapsed
+            print(_line(progress, " | "), file=sys.stderr, flush=True)
+
+    yield show
+
+
+def _line(progress: Progress, before_best: str) -> str:
+    line = f"{format_duration(progress.elapsed)} elapsed"
+    if math.isfinite(progress.limit):
+        line += f", {format_duration(progress.limit - progress.elapsed)} left"
+    line += f" | {progress.stage} | {progress.running} training, "
+    line += f"{progress.scored:,} scored, {progress.failed:,} failed"
+    if best := progress.best:
+        line += f"{before_best}best AUC {best[0]:.3f}: {best[1]}"
+    return line

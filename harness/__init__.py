@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks both use. Neither imports the other."""

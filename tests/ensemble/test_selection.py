@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from anas.ensemble.selection import Finalists
+
+
+def test_an_ensemble_takes_what_helps_and_is_calibrated():
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=5000)
+    # With unit noise around plus and minus one, the true log-odds are twice the value.
+    first, second = 2 * labels - 1 + random.normal(size=(2, 5000))
+    logits = np.array([10 * first, 10 * first, random.normal(size=5000), second])
+    alone, both = Finalists(logits, labels).grow(most=4)
+    assert alone.weights == pytest.approx({0: 0.2}, rel=0.1)
+    assert both.weights == pytest.approx({0: 0.2, 3: 2}, rel=0.1)
+    assert Finalists(logits, labels).grow(most=1) == [alone]
+
+
+def test_the_cheap_member_screens_and_seldom_changes_a_decision():
+    random = np.random.default_rng(0)
+    truth = 4 * random.normal(size=20_000)
+    labels = (random.logistic(size=len(truth)) < truth).astype(int)
+    finalists = Finalists(truth + random.normal(scale=0.7, size=(3, len(truth))), labels)
+    ensemble = finalists.ensemble([0, 1, 2])
+    alone, margin = finalists.screener(ensemble, cut=0, costs=[3, 1, 3])
+    estimates = alone.logits(finalists.logits)
+    settled = np.abs(estimates) > margin
+    assert list(alone.weights) == [1] and settled.mean() > 0.6
+    assert np.mean(settled & ((estimates > 0) != (ensemble.logits(finalists.logits) > 0))) <= 0.001
+    assert finalists.screener(alone, cut=0, costs=[3, 1, 3]) is None
+
+
+def test_a_weak_member_that_knows_less_of_the_same_gets_no_weight():
+    random = np.random.default_rng(0)
+    truth = 3 * random.normal(size=3000)
+    labels = (random.logistic(size=len(truth)) < truth).astype(int)
+    finalists = Finalists(np.array([truth, truth + random.normal(scale=4, size=len(truth))]), labels)
+    assert finalists.ensemble([0, 1]).loss <= finalists.ensemble([0]).loss + 1e-4
+    assert len(finalists.grow(most=2)) == 1
