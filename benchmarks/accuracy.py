@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,22 +19,25 @@ import psutil
 
 from anas.data.pairs import read_pairs
 from anas.data.sources import locate_encoder
+from anas.dataset.corpus import DataProfile
 from anas.dataset.dataset import Dataset, DataSettings
 from anas.dataset.splits import folds_by_question
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
 from anas.evaluation.goals import Goals
+from anas.families.networks.words import WordNetwork
+from anas.families.registry import Families
 from anas.features.encoder import SentenceEncoder
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Budget, Training
 from anas.runs.journal import Journal
-from anas.search.built_in import STARTERS
 from anas.search.coordinator import perform_all
-from anas.search.cost import rough_seconds
 from anas.tools.clock import Stopwatch
 from anas.workers import open_workers
 from benchmarks.common import GLOVE_300, data_file, load, save
 
 OUTER_FOLDS = 3
+QUORA = DataProfile(pairs=334_900)
+STARTERS = WordNetwork.starters(QUORA)
 
 
 def search(run, data, limit, *options):
@@ -51,14 +53,14 @@ def quora(run, limit, embeddings=None):
         run, data_file("quora.tsv.gz"), limit, "--embeddings", embeddings or data_file(GLOVE_300)
     )
     trials = Journal(run / "journal.jsonl").settled
-    starters = {replace(each, sentence_vectors=False) for each in STARTERS}
-    new = sum(trial.result.seconds for trial in trials if trial.blueprint not in starters)
+    starters = {each.candidate for each in STARTERS}
+    new = sum(trial.result.seconds for trial in trials if trial.candidate not in starters)
     finals = [trial for trial in trials if trial.job.budget.seconds]
     return summary | {
         "share_on_new_blueprints": round(new / sum(trial.result.seconds for trial in trials), 3),
         "finalists": [
             {
-                "starter": trial.blueprint in starters,
+                "starter": trial.candidate in starters,
                 "auc": trial.result.score,
                 "pairs_seen": trial.result.pairs_seen,
                 "seconds": round(trial.result.seconds),
@@ -78,7 +80,7 @@ def starters(folder, limit=1800):
         encoded.corpus.save(run.corpus)
         workers.share(run.corpus)
         left = limit - clock() - len(STARTERS) * seconds_for_each_member(dataset)
-        work = {each: rough_seconds(each, 300, each.epochs) for each in STARTERS}
+        work = {each: each.cost(QUORA) * each.epochs for each in STARTERS}
         queues = [[] for _ in range(workers.size)]
         for each in sorted(work, key=work.get, reverse=True):
             min(queues, key=lambda queue: sum(map(work.get, queue))).append(each)
@@ -90,7 +92,9 @@ def starters(folder, limit=1800):
             ends |= zip(queue, times[1:].tolist(), strict=True)
         jobs = [
             Training(
-                blueprint=each, budget=Budget(pairs=10**9, seconds=ends[each]), seed=STARTERS.index(each)
+                candidate=each.candidate,
+                budget=Budget(pairs=10**9, seconds=ends[each]),
+                seed=STARTERS.index(each),
             )
             for each in sorted(starts, key=starts.get)
         ]
@@ -100,7 +104,7 @@ def starters(folder, limit=1800):
             run.checkpoints.save(trial, result)
             journal.settle(trial, result, clock())
         trials = sorted(journal.trials, key=lambda trial: -trial.score)
-        delivery = Delivery(run, dataset, encoded, Goals(), partial(perform_all, workers))
+        delivery = Delivery(run, dataset, encoded, Families(), Goals(), partial(perform_all, workers))
         summary = delivery.deliver(trials, most_members=len(trials)) | delivery.figures()
     finalists = [
         {"starter": trial.job.seed, "auc": trial.score, "pairs_seen": trial.result.pairs_seen}

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -54,6 +55,10 @@ def machine():
     }
 
 
+def commit():
+    return subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=RESULTS, text=True).strip()
+
+
 def watch(process):
     """Every two seconds: the resident bytes of a process and its descendants. Shared pages count in each."""
     samples = []
@@ -71,7 +76,7 @@ def load(name):
 
 
 def save(name, content):
-    write_json(RESULTS / f"{name}.json", {**content, "machine": machine()})
+    write_json(RESULTS / f"{name}.json", {**content, "machine": machine(), "commit": commit()})
 
 
 def record(jobs, corpus):
@@ -91,7 +96,7 @@ def _saved(corpus):
 def _train(job, folder):
     warm_up()
     # A real search traces each depth, and trains the shared encoder, only once.
-    if (traced := (job.blueprint.blocks, job.budget.cached_sentences)) not in _traced:
+    if (traced := (job.candidate["blocks"], job.budget.cached_sentences)) not in _traced:
         _traced.add(traced)
         perform(
             job if job.budget.cached_sentences else replace(job, budget=_BRIEF), folder, beat=lambda: None

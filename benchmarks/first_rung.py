@@ -6,14 +6,15 @@ ANAS_TEST_DATA=DIR python -m benchmarks.first_rung
 import numpy as np
 from scipy.stats import spearmanr
 
+from anas.dataset.corpus import DataProfile
 from anas.runs.jobs import Budget, Training
-from anas.search.ladder import Ladder
-from anas.search.space import load_space
+from anas.search.plans.rungs import Rungs
+from anas.search.space_files import load_space
 from benchmarks.common import load, quora_corpus, record, save
 
 CANDIDATES = 30
-HALVING = Ladder.halving(training_pairs=300_000, epochs=50).budgets
-# The yardstick takes no shortcut: the blueprint's own batch size and learning rate.
+HALVING = Rungs(load_space("paper"), DataProfile(pairs=300_000), epochs=50, caches=True).budgets
+# The yardstick takes no shortcut: the candidate's own batch size and learning rate.
 BUDGETS = {"first": HALVING[0], "yardstick": Budget(pairs=200_000, validation_pairs=10_000)}
 
 
@@ -24,12 +25,12 @@ def correlation(rows):
 
 def main():
     space, random = load_space("paper"), np.random.default_rng(1)
-    blueprints = [space.draw(random) for _ in range(CANDIDATES)]
-    rows = load("first_rung").get("candidates") or [blueprint.to_dict() for blueprint in blueprints]
+    candidates = [space.draw(random) for _ in range(CANDIDATES)]
+    rows = load("first_rung").get("candidates") or [candidate.to_dict() for candidate in candidates]
     missing = {
-        Training(blueprint=blueprint, budget=budget, seed=0): (row, name)
+        Training(candidate=candidate, budget=budget, seed=0): (row, name)
         for name, budget in BUDGETS.items()
-        for blueprint, row in zip(blueprints, rows, strict=True)
+        for candidate, row in zip(candidates, rows, strict=True)
         if name not in row
     }
     if missing:

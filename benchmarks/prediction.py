@@ -18,11 +18,11 @@ import anas
 from anas.data.pairs import read_pairs
 from anas.data.sources import locate_encoder
 from anas.dataset.splits import split_pairs
+from anas.families.networks.words import WordNetwork
 from anas.features.encoder import SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.tokens import tokenize
 from anas.model.matcher import opening
-from anas.runs.blueprint import Blueprint
 from anas.training.loading import warm_up
 from benchmarks.common import data_file, save
 
@@ -51,7 +51,7 @@ def keras_times(model, pairs):
 
     with opening(model) as folder:
         featurizer = Featurizer.load(folder)
-    network = literal_network(Blueprint(), np.array(featurizer.table), 25)
+    network = literal_network(WordNetwork(), np.array(featurizer.table), 25)
 
     def numbered(batch):
         rows = [[featurizer.rows.get(word, 0) for word in tokenize(text)] for pair in batch for text in pair]

@@ -13,18 +13,19 @@ from pathlib import Path
 
 import numpy as np
 
+from anas.dataset.corpus import DataProfile
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.coordinator import coordinate
-from anas.search.ladder import Ladder
+from anas.search.plans.rungs import Rungs
 from anas.search.scheduler import Scheduler
-from anas.search.space import load_space
-from anas.search.strategies import make_strategy
+from anas.search.space_files import load_space
+from anas.search.strategies import strategy_named
 from anas.workers import Routine, open_workers
 from benchmarks.common import GLOVE_50, data_file, load, save
-from harness.searching import Search
 from harness.dask_cluster import DaskCluster
+from harness.searching import Search
 
 KILLS = 20
 
@@ -88,8 +89,8 @@ def coordinator(folder):
             journal = Journal(run.journal)
             journal.open_round(math.inf, 0)
             scheduler = Scheduler(
-                strategy=make_strategy(strategy, load_space("paper"), candidates=candidates, seed=0),
-                ladder=Ladder.halving(335_000, epochs=50),
+                strategy=strategy_named(strategy)(load_space("paper"), candidates=candidates, seed=0),
+                plan=Rungs(load_space("paper"), DataProfile(pairs=335_000), epochs=50),
                 journal=journal,
                 clock=time.monotonic,
                 deadline=math.inf,

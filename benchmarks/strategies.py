@@ -18,10 +18,10 @@ from threadpoolctl import threadpool_limits
 
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
-from anas.search.ladder import Ladder
-from anas.search.strategies import make_strategy
+from anas.search.plans.full import FullTraining
+from anas.search.strategies import strategy_named
 from benchmarks.common import load, save
-from benchmarks.curves import GRID, LADDER, SPACE, key
+from benchmarks.curves import GRID, PLAN, SPACE, key
 from harness.replay import replay
 
 CURVES = load("curves")["curves"]
@@ -43,36 +43,34 @@ class MemoryJournal(Journal):
 
 def recorded(job):
     """A final training is charged in full, even where the real one would be squeezed into the limit."""
-    outcome, pairs = CURVES[key(job.blueprint, job.budget)], job.budget.pairs
+    outcome, pairs = CURVES[key(job.candidate, job.budget)], job.budget.pairs
     error = "failed" if outcome["score"] is None else None
     return Result(error=error, pairs_seen=pairs, pace=pairs / outcome["seconds"], **outcome)
 
 
-def search(name, predictor, seed, limit=math.inf, ladder=LADDER, **options):
+def search(name, predictor, seed, limit=math.inf, plan=PLAN, **options):
     journal = MemoryJournal(Path("no journal"))
     journal.open_round(limit, 0)
-    strategy = make_strategy(name, SPACE, candidates=len(GRID), seed=seed, predictor=predictor)
-    return replay(
-        strategy=strategy, ladder=ladder, journal=journal, perform=recorded, deadline=limit, **options
-    )
+    strategy = strategy_named(name)(SPACE, candidates=len(GRID), seed=seed, predictor=predictor)
+    return replay(strategy=strategy, plan=plan, journal=journal, perform=recorded, deadline=limit, **options)
 
 
 def seconds_to_deliver(best, *contender):
     for limit in LIMITS:
         scheduler = search(*contender, limit)
-        if scheduler.standings.leaders()[0].blueprint in best:
+        if scheduler.standings.leaders()[0].candidate in best:
             return round(scheduler.journal.elapsed, 1)
     return math.inf
 
 
-def until_met(best, *contender, ladder=LADDER):
+def until_met(best, *contender, plan=PLAN):
     """The journal of a search that stops at its first trial of one of the best."""
-    return search(*contender, ladder=ladder, stop=lambda trial: trial.blueprint in best).journal
+    return search(*contender, plan=plan, stop=lambda trial: trial.candidate in best).journal
 
 
 def trials_to_meet(best, *contender):
     trials = until_met(best, *contender).trials
-    return len(trials) if trials[-1].blueprint in best else math.inf
+    return len(trials) if trials[-1].candidate in best else math.inf
 
 
 def with_interval(samples):
@@ -84,7 +82,7 @@ def with_interval(samples):
 
 
 def main(first_seed=0, seeds=30):
-    final = {each: CURVES[key(each, LADDER.budgets[-1])]["score"] or 0 for each in GRID}
+    final = {each: CURVES[key(each, PLAN.budgets[-1])]["score"] or 0 for each in GRID}
     best = set(sorted(GRID, key=final.get)[-round(0.02 * len(GRID)) :])
     random, figures, medians = np.random.default_rng(0), {}, {}
 
@@ -105,10 +103,10 @@ def main(first_seed=0, seeds=30):
     for title, contender in CONTENDERS.items():
         trials = with_interval(resampled(partial(trials_to_meet, best, *contender))[1])
         report(title, partial(seconds_to_deliver, best, *contender), trials_to_meet=trials)
-    in_full = Ladder(LADDER.budgets[-1:])
+    in_full = FullTraining(SPACE, PLAN.data, epochs=1)
     report(
         "grid-random, no halving",
-        lambda seed: until_met(best, "grid-random", None, seed, ladder=in_full).elapsed,
+        lambda seed: until_met(best, "grid-random", None, seed, plan=in_full).elapsed,
     )
     save("strategies", {"seeds": seeds, "strategies": figures})
 

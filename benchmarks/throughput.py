@@ -8,9 +8,10 @@ The two take turns in one process, on all cores, after a warm-up. Batch preparat
 import time
 from statistics import median
 
-from anas.runs.blueprint import Blueprint
+from anas.families.networks.words import WordNetwork
 from anas.runs.jobs import Budget, Training
 from anas.training.loading import warm_up
+from anas.training.trainer import Monitor
 from benchmarks.common import quora_corpus, save
 
 ROUNDS = 3
@@ -19,25 +20,24 @@ LITERAL_STEPS, FAST_STEPS = 6, 60
 
 def main():
     warm_up()
-    from anas.training.folds import train
     from harness.literal import literal_network
 
-    corpus, blueprint = quora_corpus(), Blueprint()
-    model = literal_network(blueprint, corpus.table, corpus.texts.ids.shape[1])
+    corpus, settings = quora_corpus(), WordNetwork()
+    model = literal_network(settings, corpus.table, corpus.texts.ids.shape[1])
 
     def literal(pairs):
         rows = corpus.train[:pairs]
         texts = [corpus.texts.ids[rows[:, side]] for side in (0, 1)]
-        model.fit(texts, rows[:, 2], batch_size=blueprint.batch_size, verbose=0)
+        model.fit(texts, rows[:, 2], batch_size=settings.batch_size, verbose=0)
 
     def fast(pairs):
         budget = Budget(pairs=pairs, validation_pairs=100)
-        train(Training(blueprint=blueprint, budget=budget, seed=0), corpus, beat=lambda: None)
+        settings.train(Training(candidate=settings.candidate, budget=budget, seed=0), corpus, Monitor())
 
     def speed(run, steps):
         started = time.perf_counter()
-        run(steps * blueprint.batch_size)
-        return round(steps * blueprint.batch_size / (time.perf_counter() - started))
+        run(steps * settings.batch_size)
+        return round(steps * settings.batch_size / (time.perf_counter() - started))
 
     speed(literal, 2), speed(fast, 2)
     rounds = [

@@ -12,8 +12,8 @@ import numpy as np
 from autokeras.hyper_preprocessors import DefaultHyperPreprocessor
 from autokeras.preprocessors import TextTokenizer
 
+from anas.dataset.encoding import PAPER_TOKENS
 from anas.features.tokens import tokenize
-from anas.runs.blueprint import PAPER_TOKENS
 from benchmarks.peers.tuning import StopAt, answer, start_no_trial_after, train_on
 
 WORDS, BATCH, LEARNING_RATE = 20_000, 256, 1e-3

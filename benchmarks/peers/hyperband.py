@@ -10,12 +10,13 @@ import numpy as np
 import tensorflow as tf
 
 from anas.data.vectors import open_vectors
+from anas.dataset.encoding import PAPER_TOKENS
+from anas.families.networks.words import WordNetwork
 from anas.features.featurizer import Featurizer
 from anas.features.tokens import Tokens, tokenize
-from anas.runs.blueprint import PAPER_TOKENS, Blueprint
 from benchmarks.common import GLOVE_300, data_file
-from harness.literal import literal_network
 from benchmarks.peers.tuning import StopAt, answer, start_no_trial_after, train_on
+from harness.literal import literal_network
 
 EPOCH_PAIRS, SCORED_PAIRS = 20_000, 4000
 
@@ -26,14 +27,14 @@ class PaperModel(keras_tuner.HyperModel):
         self.table = table
 
     def build(self, choices):
-        blueprint = Blueprint(
+        settings = WordNetwork(
             blocks=choices.Int("blocks", 0, 19),
             units=choices.Int("units", 10, 500),
             dropout=choices.Float("dropout", 0.0, 0.5),
             learning_rate=choices.Float("learning_rate", 1e-4, 0.1, sampling="log"),
         )
         choices.Int("batch_size", 50, 10_000, sampling="log")
-        return literal_network(blueprint, self.table, PAPER_TOKENS)
+        return literal_network(settings, self.table, PAPER_TOKENS)
 
     def fit(self, choices, model, sides, labels, **options):
         size = choices["batch_size"]

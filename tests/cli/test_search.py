@@ -128,7 +128,7 @@ def test_a_run_is_not_touched_under_other_settings(finished_search, refusal, cha
         ("search --data demo --preset paper --strategy tpe", "grid-random"),
         ("search --data demo --preset paper --space wide", "the paper's space"),
         ("search --data demo --space paper --encoder nowhere", "no use for --encoder"),
-        ("search --data demo --encoder nowhere", "--encoder takes"),
+        ("search --data demo --encoder nowhere", "nowhere: no such"),
         ("search --data demo --max-latency 2", "--max-latency takes"),
         ("search --data demo --min-precision 90", "--min-precision is a share"),
         ("search --data demo --test nowhere.csv", "nowhere.csv"),
