@@ -119,4 +119,5 @@ class Featurizer:
     @classmethod
     def load(cls, folder: Path) -> "Featurizer":
         vocabulary = json.loads((folder / VOCABULARY_FILE).read_bytes())
-        return cls(table=np.asarray(np.load(folder / VECTORS_FILE, mmap_mode="r")), **vocabulary)
+        # Not mapped: overwriting a mapped file kills the process that has it open.
+        return cls(table=np.load(folder / VECTORS_FILE), **vocabulary)

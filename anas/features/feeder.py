@@ -54,7 +54,9 @@ class Prepared:
     def for_onnx(self, table: Path) -> Batch:
         """All that a member's graph may take. `table` is its .npy file, which only a network has."""
         batch = self.for_keras()
-        return batch | {"words": self.words_from(WordTable.load(table))} if table.exists() else batch
+        if table.exists():
+            batch["words"] = self.words_from(WordTable.load(table, mapped=True))
+        return batch
 
     def for_fit(self) -> Batch:
         """Like `for_keras`, but with a vector for each token: `Model.fit` needs a row for each pair."""

@@ -16,8 +16,9 @@ class WordTable:
     """
 
     @classmethod
-    def load(cls, path: Path) -> "WordTable":
-        return cls(np.asarray(np.load(path, mmap_mode="r")))
+    def load(cls, path: Path, *, mapped: bool = False) -> "WordTable":
+        """A `mapped` table is for brief use, since overwriting its file kills the process."""
+        return cls(np.asarray(np.load(path, mmap_mode="r" if mapped else None)))
 
     def lookup(self, ranks: NDArray[np.int32], others: NDArray[np.float32]) -> NDArray[np.float32]:
         """(encoders, words, width). `others` holds the vectors of the words of rank 0."""

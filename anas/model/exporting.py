@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from anas.errors import AnasError
+from anas.model.checksums import check_files
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.writing import write_model
 from anas.tools.files import is_empty_folder
@@ -24,6 +25,8 @@ def write_export(
     if out.exists() and not is_empty_folder(out):
         raise AnasError(f"{out} already exists, and is never overwritten. Name a new or empty folder.")
     stored = Manifest.load(model)
+    # The copy gets new checksums, which would hide any damage.
+    check_files(model, manifest.checksums or stored.checksums)
     shared = stored.sizes.keys() - {MANIFEST_FILE, *(file.name for file in stored.files_in(model))}
 
     def copy_features(target: Path) -> None:

@@ -48,6 +48,8 @@ class Manifest:
     screen: Screen | None = None
     sizes: dict[str, int] = field(default_factory=dict)
     """The bytes of each file that prediction reads, to tell a copy that was cut short."""
+    checksums: dict[str, str] = field(default_factory=dict)
+    """Of the same files. Format 1 has none."""
     format: int = FORMAT
 
     @property

@@ -11,6 +11,7 @@ from typing import Any
 
 from anas.errors import AnasError
 from anas.features.feeder import Feeder
+from anas.model.checksums import check_files
 from anas.model.exporting import write_export
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.scorer import GraphScorer, Scorer
@@ -30,6 +31,8 @@ class Matcher(Voter):
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         super().__init__(manifest, Feeder.load(folder), open_scorers(folder, manifest))
+        # Last, so that it also tells of files that were replaced while they were being read.
+        check_files(folder, manifest.checksums)
         self.folder = folder.resolve()
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -37,6 +40,7 @@ class Matcher(Voter):
         write_export(Path(path), self._manifest, model=self.folder, members=self.folder)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        check_files(self.folder, self._manifest.checksums)
         return from_files, (read_files(self.folder),)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from anas.model.checksums import checksum
 from anas.model.manifest import Manifest
 from anas.tools.files import replacing
 
@@ -19,4 +20,5 @@ def write_model(
         for file in manifest.files_in(members):
             shutil.copyfile(file, scratch / file.name)
         needed = sorted(file for file in scratch.iterdir() if file.suffix != ".keras")
-        replace(manifest, sizes={file.name: file.stat().st_size for file in needed}).save(scratch)
+        sizes = {file.name: file.stat().st_size for file in needed}
+        replace(manifest, sizes=sizes, checksums={file.name: checksum(file) for file in needed}).save(scratch)
