@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import betaincinv
 
 log = logging.getLogger(__name__)
 
 METRICS = ("accuracy", "f1")
 NOISE = 2.5
 """In standard errors; more than the usual two, because the best of many cuts is put to the test."""
-FEW_PAIRS = 10
-"""The precision of fewer pairs says little."""
+TAIL = 0.025
 
 
 @dataclass(frozen=True)
@@ -64,23 +64,30 @@ def _beyond_noise(
 
 
 def _for_precision(cuts: _Cuts, wanted: float) -> float:
-    precision, recall = cuts.found / cuts.flagged, cuts.found / cuts.found[-1]
-    if (precision >= wanted).any():
-        return float(cuts.thresholds[np.argmax(np.where(precision >= wanted, recall, 0))])
-    sensible = cuts.flagged >= min(FEW_PAIRS, cuts.found[-1])
-    return float(cuts.thresholds[np.lexsort((recall, precision, sensible))[-1]])
+    """The cut that just reaches a precision on these pairs misses it on new ones more often than not."""
+    least = _least_precision(cuts.found, cuts.flagged)
+    if (least >= wanted).any():
+        return float(cuts.thresholds[np.argmax(np.where(least >= wanted, cuts.found, 0))])
+    return float(cuts.thresholds[np.lexsort((least, cuts.found / cuts.flagged >= wanted))[-1]])
+
+
+def _least_precision(found: Any, flagged: Any) -> Any:
+    """The lower end of the precision's exact (Clopper-Pearson) 95% interval."""
+    return np.where(found > 0, betaincinv(np.maximum(found, 1), flagged - found + 1, TAIL), 0)
 
 
 def check_precision(labels: NDArray[Any], flagged: NDArray[np.bool_], wanted: float) -> None:
-    """Warn where the chosen threshold does not give what --min-precision asked for."""
-    found = int(labels[flagged].sum())
-    precision, recall = found / max(1, flagged.sum()), found / max(1, labels.sum())
+    """Warn where the validation pairs do not show that the threshold gives what --min-precision asked for."""
+    found, count = int(labels[flagged].sum()), int(flagged.sum())
+    precision, recall = found / max(1, count), found / max(1, labels.sum())
     if precision < wanted:
         log.warning(
             f"No threshold reaches a precision of {wanted:.1%} on the validation pairs. "
-            f"Using the most precise one: precision {precision:.1%}, recall {recall:.1%}."
+            f"Using the one whose precision is surest: precision {precision:.1%}, recall {recall:.1%}."
         )
-    elif flagged.sum() < FEW_PAIRS:
+    elif (least := float(_least_precision(found, count))) < wanted:
         log.warning(
-            f"A precision of {wanted:.1%} is reached on too few validation pairs to rely on: {flagged.sum()}."
+            f"There are too few validation pairs to show a precision of {wanted:.1%}. Of the {count:,} above "
+            f"the threshold, {found:,} are duplicates, so on new pairs it may be as low as {least:.1%}. "
+            "Label more pairs, or ask for less."
         )

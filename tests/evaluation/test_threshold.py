@@ -53,20 +53,33 @@ def test_f1_finds_duplicates_whose_probabilities_are_all_low():
     assert choose([1, 1, 0, 0], [0.4, 0.3, 0.1, 0.1], "f1") == pytest.approx(0.2)
 
 
-def test_min_precision_takes_the_highest_recall_even_past_a_dip(caplog):
-    labels, probabilities = np.repeat([1, 0, 1, 1, 1, 0, 0], 5), np.repeat([7, 6, 5, 4, 3, 2, 1], 5) / 10
-    assert choose(labels, probabilities, min_precision=0.8) == pytest.approx(0.25)
+def test_min_precision_takes_the_highest_recall_even_past_a_dip(notices):
+    labels, probabilities = np.repeat([1, 0, 1, 1, 1, 0, 0], 50), np.repeat([7, 6, 5, 4, 3, 2, 1], 50) / 10
+    assert choose(labels, probabilities, min_precision=0.7) == pytest.approx(0.25)
     assert choose(labels, probabilities, min_precision=0.5) == pytest.approx(0.25)
-    assert not caplog.text
-    assert choose(labels, probabilities, min_precision=0.9) == pytest.approx(0.65)
-    assert "too few validation pairs" in caplog.text
+    assert choose(labels, probabilities, min_precision=0.8) == pytest.approx(0.65)
+    assert not notices.text
+    assert choose(labels, probabilities, min_precision=0.95) == pytest.approx(0.65)
+    assert "too few validation pairs" in notices.text and "as low as 92.9%" in notices.text
 
 
-def test_an_unreachable_precision_gives_the_best_that_rests_on_enough_pairs(caplog):
+@pytest.mark.parametrize(("count", "least_shown"), [(300, 0), (3000, 150)])
+def test_min_precision_holds_on_new_pairs_or_comes_with_a_warning(notices, count, least_shown):
+    new, shown = np.random.default_rng(0).beta(0.3, 0.5, 100_000), []
+    for random in map(np.random.default_rng, range(200)):
+        notices.clear()
+        probabilities = random.choice(new, count)
+        cut = choose(random.random(count) < probabilities, probabilities, min_precision=0.95)
+        if not notices.text:
+            shown.append(new[new >= cut].mean())
+    assert len(shown) >= least_shown and np.sum(np.array(shown) < 0.95) <= 0.05 * 200
+
+
+def test_an_unreachable_precision_gives_the_best_that_rests_on_enough_pairs(notices):
     labels = [0, 1, 1, 1, *[0, 1] * 8, *[0] * 20]
     probabilities = np.linspace(0.9, 0.1, len(labels))
-    assert np.sum(probabilities >= choose(labels, probabilities, min_precision=0.95)) == 10
-    assert "precision 60.0%" in caplog.text
+    assert np.sum(probabilities >= choose(labels, probabilities, min_precision=0.95)) == 20
+    assert "precision 55.0%" in notices.text
 
 
 @pytest.mark.parametrize("options", [{}, {"metric": "f1"}, {"min_precision": 0.9}])
