@@ -1,8 +1,11 @@
 """A frozen, pretrained sentence encoder, run by ONNX Runtime."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -13,7 +16,11 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from ..errors import AnasError
+from .encoder_settings import EncoderSettings
 from .similarity import SIMILARITY_FEATURES, Meanings, similarity, unit
+
+# ONNX Runtime reports its use to its maker unless told not to. An export runs this module without anas.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 GRAPH_FILE, TOKENIZER_FILE = "encoder.onnx", "encoder-tokenizer.json"
 MAX_PIECES = 256
@@ -25,6 +32,7 @@ REMEMBERED_BYTES = 400_000_000
 """A collection's texts come up in pair after pair, and a long one's pieces take 200 kB."""
 INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 OUTPUTS = ("sentence_embedding", "last_hidden_state", "token_embeddings")  # The better one first.
+POOLED = OUTPUTS[0]
 
 CHARACTERS_A_PIECE = 4.2
 SECONDS_A_PIECE = 2e-4
@@ -32,12 +40,12 @@ SECONDS_A_PIECE = 2e-4
 
 
 class _Encoded(NamedTuple):
-    mean: NDArray[np.float32]
+    whole: NDArray[np.float32]
     pieces: NDArray[np.float16]
     characters: int
 
     def size(self) -> int:
-        return self.mean.nbytes + self.pieces.nbytes + self.characters
+        return self.whole.nbytes + self.pieces.nbytes + self.characters
 
 
 class SentenceEncoder:
@@ -47,41 +55,53 @@ class SentenceEncoder:
     (1, 384)
     """
 
-    def __init__(self, graph: Path, tokenizer: Path) -> None:
-        self._path = graph
-        try:
-            self._files = {GRAPH_FILE: graph.read_bytes(), TOKENIZER_FILE: tokenizer.read_bytes()}
-        except OSError as error:
-            raise AnasError(f"Cannot read the encoder's file {error.filename}: {error.strerror}.") from None
-        self._tokenizer = _open_tokenizer(self._files[TOKENIZER_FILE], tokenizer)
-        self._session = _open_graph(self._files[GRAPH_FILE], graph)
-        self._inputs = _input_types(self._session, graph)
-        outputs = [output.name for output in self._session.get_outputs()]
-        self._output = next((name for name in OUTPUTS if name in outputs), outputs[0])
+    def __init__(self, graph: bytes, tokenizer: bytes, path: Path) -> None:
+        """`path` names the encoder in errors."""
+        self._path, self._files = path, {GRAPH_FILE: graph, TOKENIZER_FILE: tokenizer}
+        self._tokenizer = open_tokenizer(tokenizer, path)
+        self._tokenizer.enable_truncation(MAX_PIECES)
+        self._session = _open_graph(graph, path)
+        self._inputs = _input_types(self._session, path)
+        self._settings = EncoderSettings.of_session(self._session)
+        names = [output.name for output in self._session.get_outputs()]
+        self._known_outputs = [name for name in OUTPUTS if name in names] or names[:1]
+        self._outputs = self._known_outputs[: 2 if self._settings.pooling == "graph" else 1]
         self._remembered = LRUCache[str, _Encoded](REMEMBERED_BYTES, _Encoded.size)
         self._lock = Lock()
-        self.dimensions: int = self._run([self._pieces("a text")] * 2).shape[2]
+        self.dimensions: int = self._run([self._pieces("a text")] * 2)[0].shape[1]
 
     @classmethod
     def open(cls, path: Path) -> "SentenceEncoder":
         """Open a folder with tokenizer.json and model.onnx or onnx/model.onnx, or the .onnx file itself."""
         if not path.exists():
             raise AnasError(f"{path}: no such file or folder.")
-        graph = _first_file([path, path / "model.onnx", path / "onnx" / "model.onnx"])
-        if graph is None:
+        file = _first_file([path, path / "model.onnx", path / "onnx" / "model.onnx"])
+        if file is None:
             raise AnasError(f"{path} has no model.onnx or onnx/model.onnx. An encoder must be in ONNX form.")
-        folder = graph.absolute().parent
+        folder = file.absolute().parent
         folders = [folder, folder.parent] if folder.name == "onnx" else [folder]
         tokenizer = _first_file(place / "tokenizer.json" for place in folders)
         if tokenizer is None:
-            raise AnasError(f"{graph} needs its tokenizer.json, and there is none in {folders[-1]}.")
-        return cls(graph, tokenizer)
+            raise AnasError(f"{file} needs its tokenizer.json, and there is none in {folders[-1]}.")
+        graph = _read(file)
+        settings = EncoderSettings.of_folder(folders[-1])
+        encoder = cls(settings.stamped(graph), _read(tokenizer), file)
+        if encoder._outputs == [POOLED] != encoder._known_outputs:
+            return cls(replace(settings, pooling="graph").stamped(graph), _read(tokenizer), file)
+        return encoder
 
     @classmethod
     def load(cls, folder: Path) -> "SentenceEncoder | None":
         """The encoder of a model folder, if it has one."""
-        files = folder / GRAPH_FILE, folder / TOKENIZER_FILE
-        return cls(*files) if _first_file(files) else None
+        graph, tokenizer = folder / GRAPH_FILE, folder / TOKENIZER_FILE
+        return cls(_read(graph), _read(tokenizer), graph) if _first_file([graph, tokenizer]) else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._files[GRAPH_FILE], self.tokenizer_json, self._path)
+
+    @property
+    def tokenizer_json(self) -> bytes:
+        return self._files[TOKENIZER_FILE]
 
     def save(self, folder: Path) -> None:
         for name, content in self._files.items():
@@ -100,8 +120,19 @@ class SentenceEncoder:
         parts = (
             texts[start : start + 2 * PAIRS_AT_ONCE] for start in range(0, len(texts), 2 * PAIRS_AT_ONCE)
         )
-        means = [each.mean for part in parts for each in self._encoded(part)]
+        means = [each.whole for part in parts for each in self._encoded(part)]
         return unit(np.array(means, np.float32).reshape(-1, self.dimensions))
+
+    def encode_pieces(self, rows: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+        """As `encode`, for texts that are word pieces already, with no markers. Nothing is remembered."""
+        frame, prompt = self._tokenizer.encode("a"), self._settings.prompt
+        places = [place for place, owner in enumerate(frame.sequence_ids) if owner is not None]
+        before = frame.ids[: places[0]] + self._tokenizer.encode(prompt.strip(), add_special_tokens=False).ids
+        after = frame.ids[places[-1] + 1 :]
+        vectors = np.zeros((len(rows), self.dimensions), np.float32)
+        for number, whole, _ in self._vectors([np.array([*before, *row, *after] or [0]) for row in rows]):
+            vectors[number] = whole
+        return unit(vectors)
 
     def interpret(self, texts: Sequence[str], pairs: NDArray[np.integer[Any]]) -> Meanings:
         """`pairs` holds positions in `texts`, and names each of them."""
@@ -109,7 +140,7 @@ class SentenceEncoder:
         for start in range(0, len(pairs), PAIRS_AT_ONCE):
             rows = pairs[start : start + PAIRS_AT_ONCE].ravel()
             encoded = self._encoded([texts[row] for row in rows.tolist()])
-            means[rows] = [each.mean for each in encoded]
+            means[rows] = [each.whole for each in encoded]
             pieces = (each.pieces.astype(np.float32) for each in encoded)
             features += [similarity(left, right) for left, right in zip(pieces, pieces, strict=True)]
         return Meanings(unit(means), np.array(features, np.float32).reshape(-1, SIMILARITY_FEATURES))
@@ -123,47 +154,62 @@ class SentenceEncoder:
         with self._lock:
             found = {text: self._remembered[text] for text in texts if text in self._remembered}
         new = [text for text in dict.fromkeys(texts) if text not in found]
-        for number, pieces in self._piece_vectors(new):
-            found[new[number]] = _Encoded(pieces.mean(axis=0), pieces.astype(np.float16), len(new[number]))
+        for number, whole, pieces in self._vectors([self._pieces(text) for text in new]):
+            found[new[number]] = _Encoded(whole.copy(), pieces.astype(np.float16), len(new[number]))
         with self._lock:
             self._remembered.update((text, found[text]) for text in new)
         return [found[text] for text in texts]
 
-    def _piece_vectors(self, texts: Sequence[str]) -> Iterator[tuple[int, NDArray[np.float32]]]:
-        pieces = [self._pieces(text) for text in texts]
+    def _vectors(
+        self, pieces: Sequence[NDArray[np.int32]]
+    ) -> Iterator[tuple[int, NDArray[np.float32], NDArray[np.float32]]]:
+        """Each text's position, its vector and those of its pieces, in no order."""
         # A batch holds texts of one length: no work goes on padding, and none can leak into a vector.
         by_length = defaultdict(list)
         for number, ids in enumerate(pieces):
             by_length[len(ids)].append(number)
+        batches = []
         for length, members in by_length.items():
-            size = PIECES_A_BATCH // length
-            for start in range(0, len(members), size):
-                batch = members[start : start + size]
-                yield from zip(batch, self._run([pieces[number] for number in batch]), strict=True)
+            size = max(1, PIECES_A_BATCH // length)
+            batches += [members[start : start + size] for start in range(0, len(members), size)]
+        rows = ([pieces[number] for number in batch] for batch in batches)
+        with ThreadPoolExecutor(_threads(sum(map(len, pieces))) if len(batches) > 1 else 1) as pool:
+            for batch, (wholes, vectors) in zip(batches, pool.map(self._run, rows), strict=True):
+                yield from zip(batch, wholes, vectors, strict=True)
 
     def _pieces(self, text: str) -> NDArray[np.int32]:
         # Lone surrogates have no UTF-8 form, which the tokenizer needs.
-        text = text.encode(errors="replace").decode()
+        text = self._settings.prompt + text.encode(errors="replace").decode()
         return np.array(self._tokenizer.encode(text).ids or [0], np.int32)
 
-    def _run(self, pieces: Sequence[NDArray[np.int32]]) -> NDArray[np.float32]:
-        """(texts, pieces, dimensions). A graph that pools by itself gives each text as one piece."""
+    def _run(self, pieces: Sequence[NDArray[np.int32]]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """(texts, dimensions) and (texts, pieces, dimensions). A graph may give each text as one piece."""
         ids = np.stack(pieces)
         values = dict(zip(INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
         feed = {name: values[name].astype(kind) for name, kind in self._inputs.items()}
         try:
-            output = np.asarray(self._session.run([self._output], feed)[0], np.float32)
+            outputs = [np.asarray(each, np.float32) for each in self._session.run(self._outputs, feed)]
         except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+            _blame_memory(error, self._path)
             raise AnasError(
                 f"{self._path} cannot encode texts of {ids.shape[1]} word pieces. An encoder must take "
                 f"any number of texts, of up to {MAX_PIECES} pieces from its own tokenizer. {error}"
             ) from None
-        if output.ndim not in (2, 3) or self._output == "logits":
+        output = outputs[-1]
+        if output.ndim not in (2, 3) or self._outputs == ["logits"]:
             raise AnasError(
-                f'{self._path} is no sentence encoder: it gives "{self._output}" of shape {output.shape}, '
-                "where a vector for each text or word piece is needed."
+                f'{self._path} is no sentence encoder: it gives "{self._outputs[-1]}" of shape '
+                f"{output.shape}, where a vector for each text or word piece is needed."
             )
-        return output if output.ndim == 3 else output[:, None]
+        vectors = output if output.ndim == 3 else output[:, None]
+        match self._settings.pooling:
+            case "graph":
+                return outputs[0], vectors
+            case "max":
+                return vectors.max(axis=1), vectors
+            case "cls" | "lasttoken" as pooling:
+                return vectors[:, 0 if pooling == "cls" else -1], vectors
+        return vectors.mean(axis=1), vectors
 
 
 def rough_encoding_seconds(texts: Iterable[str]) -> float:
@@ -176,15 +222,39 @@ def _first_file(paths: Iterable[Path]) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
-def _open_tokenizer(content: bytes, path: Path) -> Any:
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise AnasError(f"Cannot read the encoder's file {error.filename}: {error.strerror}.") from None
+
+
+def _threads(pieces: int) -> int:
+    """Cores within a container's quota. A few short texts are done before joblib would be imported."""
+    if pieces < MAX_PIECES:
+        return 1
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
+def _blame_memory(error: Exception, path: Path) -> None:
+    if isinstance(error, MemoryError) or any(sign in str(error) for sign in ("bad_alloc", "to allocate")):
+        raise AnasError(f"There is too little memory for the sentence encoder {path}.") from None
+
+
+def open_tokenizer(content: bytes, path: Path) -> Any:
+    """It neither pads nor cuts."""
     from tokenizers import Tokenizer
 
     try:
         tokenizer = Tokenizer.from_buffer(content)
     except ValueError as error:
-        raise AnasError(f"{path} is not a tokenizer in Hugging Face's format: {error}") from None
+        raise AnasError(
+            f"What came with {path} is not a tokenizer in Hugging Face's format: {error}"
+        ) from None
     tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_PIECES)
+    tokenizer.no_truncation()
     return tokenizer
 
 
@@ -193,11 +263,12 @@ def _open_graph(content: bytes, path: Path) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Its errors are raised too.
-    # Idle threads that spin would slow the networks that run next.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Batches run side by side instead. A session's own threads would hang the child of a fork.
+    options.intra_op_num_threads = 1
     try:
         return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+        _blame_memory(error, path)
         raise AnasError(f"{path} is not an ONNX graph with its weights in one file: {error}") from None
 
 

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -47,10 +48,11 @@ def test_a_vector_is_the_pooled_pieces_at_unit_length(tmp_path, options, pool):
     np.testing.assert_allclose(vectors[1], expected / np.linalg.norm(expected), atol=1e-6)
 
 
-def test_a_vector_is_the_same_in_a_batch_alone_and_from_threads(encoder):
+def test_a_vector_is_the_same_in_a_batch_alone_and_from_threads(folder, encoder):
     with ThreadPoolExecutor(4) as pool:
         alone = np.concatenate(list(pool.map(encoder.encode, ([text] for text in TEXTS))))
-    np.testing.assert_allclose(encoder.encode(TEXTS), alone, atol=1e-6)
+    # Another encoder, since this one would answer from its memory.
+    np.testing.assert_allclose(SentenceEncoder.open(folder).encode(TEXTS), alone, atol=1e-6)
 
 
 def test_each_distinct_text_is_encoded_once_in_capped_batches(encoder, monkeypatch):
@@ -145,3 +147,63 @@ def test_recent_texts_are_remembered_within_a_bound(folder, monkeypatch):
     encoder.encode(TEXTS[4:14])
     encoder.encode(TEXTS[:2])
     assert sum(counts) == 14
+
+
+def write_settings(folder, name, **settings):
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_text(json.dumps(settings))
+
+
+def test_a_models_own_pooling_and_prompt_are_used_and_kept(folder, tmp_path):
+    write_settings(
+        folder, "1_Pooling/config.json", pooling_mode_cls_token=True, pooling_mode_mean_tokens=False
+    )
+    write_settings(
+        folder, "config_sentence_transformers.json", prompts={"a": "ask: "}, default_prompt_name="a"
+    )
+    pieces = piece_vectors(folder, "ask: Why?")
+    expected = pieces[0] + pieces.mean(axis=0)
+    SentenceEncoder.open(folder).save(tmp_path)
+    encoder = SentenceEncoder.load(tmp_path)
+    why = Tokenizer.from_file(str(folder / "tokenizer.json")).encode("Why?", add_special_tokens=False).ids[:4]
+    for vectors in (encoder.encode(["Why?"]), encoder.encode_pieces([why])):
+        np.testing.assert_allclose(vectors[0], expected / np.linalg.norm(expected), atol=1e-6)
+
+
+def test_e5_gets_the_prompt_of_its_model_card(encoder, tmp_path):
+    e5 = SentenceEncoder.open(write_tiny_encoder(tmp_path / "e5-small-v2"))
+    np.testing.assert_allclose(e5.encode(["Why?"]), encoder.encode(["query: Why?"]), atol=1e-6)
+
+
+def test_a_graph_that_pools_keeps_its_word_pieces_unless_a_stored_model_did_without(encoder, tmp_path):
+    folder, texts, pair = write_tiny_encoder(tmp_path / "pooled", pooled=True), TEXTS[:2], np.array([[0, 1]])
+    expected = encoder.interpret(texts, pair).similarity
+    np.testing.assert_allclose(SentenceEncoder.open(folder).interpret(texts, pair).similarity, expected)
+    (folder / "model.onnx").rename(folder / "encoder.onnx")
+    (folder / "tokenizer.json").rename(folder / "encoder-tokenizer.json")
+    stored = SentenceEncoder.load(folder).interpret(texts, pair)
+    assert stored.similarity[0, 0] == pytest.approx(stored.vectors[0] @ stored.vectors[1], abs=1e-3)
+
+
+def test_too_little_memory_is_not_blamed_on_the_graph(folder, monkeypatch):
+    def run_out(*arguments, **options):
+        raise RuntimeError("Exception during initialization: std::bad_alloc")
+
+    monkeypatch.setattr("onnxruntime.InferenceSession", run_out)
+    with pytest.raises(AnasError, match="too little memory"):
+        SentenceEncoder.open(folder)
+
+
+def test_it_keeps_no_threads_so_the_child_of_a_fork_encodes_and_exits(folder):
+    code = """if True:
+        import os, pathlib, sys, numpy, onnxruntime, joblib, psutil
+        from anas.features.encoder import SentenceEncoder
+        before = psutil.Process().num_threads()
+        encoder = SentenceEncoder.open(pathlib.Path(sys.argv[1]))
+        assert psutil.Process().num_threads() <= before + 1  # The pool's may still be on its way out.
+        encoder.encode([f"ticket {n}" for n in range(500)])
+        if os.fork():
+            sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+        assert len(encoder.encode([f"question {n}" for n in range(500)])) == 500
+    """
+    subprocess.run([sys.executable, "-c", code, folder], check=True, timeout=120)
