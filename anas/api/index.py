@@ -1,34 +1,105 @@
-"""Put the texts of a table in an index."""
+"""Put the texts of a table in an index, or take texts out."""
 
 import logging
 import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from anas.collection.index.building import add_texts
+from anas.api.own_rows import origins
+from anas.collection.index import archive
+from anas.collection.index.entries import Entry
+from anas.collection.index.folder import IndexFolder
+from anas.collection.index.updating import Request, update
+from anas.collection.progress import Spread
 from anas.data.sources import locate_data
+from anas.data.tables.cells import plain_name
 from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.errors import AnasError
+from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)
 
 
-def index_table(model: Path | None, data: str, options: TextOptions, out: Path | None) -> dict[str, object]:
-    """Make the index `out`, or add to it. Returns where it is and what changed."""
-    folder = out or Path("runs", f"index-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
-    found = read_texts(locate_data(data), options)
-    for line in found.unusable.describe():
-        log.warning(f"{found.table.name}: skipped {line}.")
-    texts = _identified(found)
-    change = add_texts(folder, texts, None if found.id_column is None else found.ids, model)
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions:
+    encoder: str | None = None
+    group: str | None = None
+    store: Sequence[str] = ()
+    remove: Sequence[str] = ()
+    sync: bool = False
+    upgrade: bool = False
+
+
+def index_table(
+    model: Path | None,
+    data: str | None,
+    reading: TextOptions,
+    out: Path | None,
+    options: IndexOptions,
+    spread: Spread = map,
+) -> dict[str, object]:
+    """Make the index `out`, or change it. Returns where it is and what changed."""
+    path = out or Path("runs", f"index-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
+    archive.check_destination(path)
+    settings = archive.Settings()
+    if data is None or archive.is_index(path):
+        with archive.reading(path) as (settings, _):
+            pass
+    entries, learned = [], {}
+    if data is not None:
+        found = read_texts(source := locate_data(data), reading)
+        group = _columns(found, [options.group] if options.group else [], [settings.group_column or ""])[:1]
+        entries = _entries(found, source, group, _columns(found, options.store, settings.stored_columns))
+        learned = {"group_column": found.names[group[0]]} if group else {}
+    request = Request(
+        entries=entries,
+        remove=options.remove,
+        mirror=options.sync,
+        model=model,
+        encoder=options.encoder or ("auto" if options.upgrade and settings.database is None else None),
+        settings=learned,
+        spread=spread,
+    )
+    change = update(IndexFolder(path), request)
+    if (absent := len(set(options.remove)) - change.removed) > 0:
+        log.warning(f"The index does not hold {counted(absent, 'id')} of those to remove.")
     return {
-        "index": str(folder),
+        "index": str(path),
         "texts": change.size,
         "added": change.added,
         "replaced": change.replaced,
-        "skipped": len(texts) - change.added - change.replaced,
+        "skipped": len(entries) - change.added - change.replaced,
+        "removed": change.removed,
         "has_model": change.has_model,
     }
+
+
+def _columns(found: TextTable, named: Sequence[str], earlier: Sequence[str]) -> list[int]:
+    """Those that are named now, and those of earlier updates that the table has."""
+    again = {plain_name(name) for name in earlier if name}
+    positions = [position for name in named for position in found.table.find_columns(name)]
+    return list(
+        dict.fromkeys(positions + [n for n, name in enumerate(found.names) if plain_name(name) in again])
+    )
+
+
+def _entries(found: TextTable, source: object, group: list[int], stored: list[int]) -> list[Entry]:
+    for line in found.unusable.describe():
+        log.warning(f"{found.table.name}: skipped {line}.")
+    rows = zip(found.ids, _identified(found), found.cells, origins(found, source), strict=True)
+    return [
+        Entry(
+            id,
+            text,
+            cells[group[0]].strip() if group else None,
+            {found.names[column]: cells[column].strip() for column in stored},
+            found.id_column is None,
+            origin,
+        )
+        for id, text, cells, origin in rows
+    ]
 
 
 def _identified(found: TextTable) -> list[str]:

@@ -1,98 +1,131 @@
 """Find the best matches in an index for one text, or for every row of a table."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from anas.collection.index import storage
-from anas.collection.index.index import Index
+from anas.api.cells import score_cell
+from anas.api.own_rows import own_ids
+from anas.collection.index.folder import IndexFolder, Version
+from anas.collection.index.ranking import CANDIDATES, Match, best_matches
+from anas.collection.index.snapshot import Query
+from anas.collection.inputs import check_threshold
+from anas.collection.progress import parts
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output
-from anas.data.texts import TextOptions, TextTable, read_texts
+from anas.data.texts import TextOptions, read_texts
 from anas.errors import AnasError
 
 log = logging.getLogger(__name__)
 
+QUERIES_AT_ONCE = 128
 RESULT_NAMES = ["id", "rank", "match_id", "score", "match_text"]
-MODEL_NAMES = ["similarity", "probability"]
 
 
-class _Query(NamedTuple):
-    id: str
-    text: str
-    exclude: str | None = None
+@dataclass(frozen=True, kw_only=True)
+class QueryOptions:
+    top: int = 5
+    threshold: float | None = None
+    where: Sequence[str] = ()
+    """Each is COLUMN=VALUE."""
+
+    def filter(self) -> dict[str, list[str]]:
+        values = defaultdict(list)
+        for condition in self.where:
+            name, equals, value = condition.partition("=")
+            if not equals:
+                raise AnasError(f'--where takes COLUMN=VALUE, such as status=open, but is "{condition}".')
+            values[name.strip()].append(value)
+        return dict(values)
 
 
-def query_text(path: Path, text: str, top: int, output: Output) -> dict[str, int | str]:
+def query_text(path: Path, text: str, options: QueryOptions, output: Output) -> dict[str, int | str]:
     if not text.strip():
         raise AnasError("The text to look for is empty.")
     output.check(None)
-    return _answer(Index(path), [_Query(NULL, text)], top, output)
+    return _answer(IndexFolder(path), [(NULL, Query(text, where=options.filter()))], options, output)
 
 
 def query_table(
-    path: Path, data: str, options: TextOptions, top: int, output: Output
+    path: Path, data: str, reading: TextOptions, options: QueryOptions, output: Output
 ) -> dict[str, int | str]:
-    index, source = Index(path), locate_data(data)
+    folder, source, where = IndexFolder(path), locate_data(data), options.filter()
+    folder.read(lambda version: None)
     output.check(source)
-    found = read_texts(source, options)
+    found = read_texts(source, reading)
     for line in found.unusable.describe():
         log.warning(f"{found.table.name}: no matches for {line}.")
-    return _answer(index, _queries(found, _own_ids(found, index, path)), top, output)
+    rows = enumerate(zip(found.texts, folder.read(partial(own_ids, found, source)), strict=True))
+    return _answer(
+        folder, [(found.id_cell(row), Query(text, own, where)) for row, (text, own) in rows], options, output
+    )
 
 
-def _queries(found: TextTable, own_ids: Sequence[str | None]) -> Iterator[_Query]:
-    return (_Query(found.id_cell(row), text, own_ids[row]) for row, text in enumerate(found.texts) if text)
-
-
-def _own_ids(found: TextTable, index: Index, path: Path) -> Sequence[str | None]:
-    """What each row is called in the index, if it is there."""
-    if found.id_column is not None:
-        return found.ids
-    # Another file has the same row numbers, so a number alone does not show that a row is indexed.
-    numbered = [
-        id if index.text_of(id) == text else None for id, text in zip(found.ids, found.texts, strict=True)
-    ]
-    contents = storage.read(path)
-    ids = dict(zip(contents.texts, contents.ids, strict=True))
-    was_added = len(found.texts) > 1 and all(text in ids for text in found.texts if text)
-    if not was_added:
-        return numbered
-    log.info("Every text of the file is in the index, so each row's own copy there is no match.")
-    return [id or ids.get(text) for id, text in zip(numbered, found.texts, strict=True)]
-
-
-def _answer(index: Index, queries: Iterable[_Query], top: int, output: Output) -> dict[str, int | str]:
+def _answer(
+    folder: IndexFolder, queries: list[tuple[str, Query]], options: QueryOptions, output: Output
+) -> dict[str, int | str]:
     """Write a row for each match. Returns the counts, and what the scores mean."""
-    has_model = index.score_kind != "similarity"
-    if not has_model:
-        log.info("The index has no model, so scores are similarities of wording.")
+    check_threshold(options.threshold)
+    version, threshold = folder.read(lambda version: version), options.threshold
+    names = _names(version, judged=threshold is not None)
+    if version.matcher is None:
+        log.info("The index has no model, so scores are similarities.")
+    # A filter that cannot work is refused before the header is printed.
+    folder.read(partial(best_matches, query=Query("", where=options.filter()), top=1))
     counts = {"queries": 0, "rows": 0, "unmatched": 0}
 
     def rows() -> Iterator[list[str]]:
-        for id, text, exclude in queries:
-            matches = index.query(text, top=top, exclude=exclude)
-            counts["queries"] += 1
-            counts["rows"] += len(matches)
-            counts["unmatched"] += not matches
-            for rank, match in enumerate(matches, 1):
-                parts = [] if match.probability is None else [match.similarity, match.probability]
-                yield [
-                    id,
-                    Typed(str(rank), rank),
-                    match.id,
-                    _cell(match.score),
-                    match.text,
-                    *map(_cell, parts),
-                ]
+        for id, query, matches in _looked_up(
+            folder, queries, options.top if threshold is None else max(options.top, CANDIDATES)
+        ):
+            shown = (
+                matches if threshold is None else [m for m in matches if m.reaches(threshold)][: options.top]
+            )
+            counts["queries"] += bool(query.text)
+            counts["rows"] += len(shown)
+            counts["unmatched"] += bool(query.text and not shown)
+            records = [_record(rank, match) for rank, match in enumerate(shown, 1)]
+            if threshold is not None and not shown:
+                records = [_no_match(matches, threshold)]
+            yield from ([id, *(record.get(name, NULL) for name in names[1:])] for record in records)
 
-    output.write(RESULT_NAMES + MODEL_NAMES * has_model, rows())
+    output.write(names, rows())
     if counts["unmatched"]:
-        log.info(f"Texts that share no word with any other in the index: {counts['unmatched']:,}.")
-    return {**counts, "score_kind": index.score_kind}
+        log.info(f"Texts with no match in the index: {counts['unmatched']:,}.")
+    return {**counts, "score_kind": "blend" if version.matcher else "similarity"}
 
 
-def _cell(share: float) -> Typed:
-    return Typed(f"{share:.6f}", round(share, 6))
+def _names(version: Version, *, judged: bool) -> list[str]:
+    names = RESULT_NAMES + ["similarity", "probability"] * bool(version.matcher)
+    names += ["match_group"] * (version.settings.group_column is not None)
+    return names + (["has_match", *["differs_in"] * (not version.matcher)] if judged else [])
+
+
+def _looked_up(
+    folder: IndexFolder, queries: list[tuple[str, Query]], top: int
+) -> Iterator[tuple[str, Query, list[Match]]]:
+    for part in parts(len(queries), QUERIES_AT_ONCE, "Looking up texts"):
+        folder.read(lambda version: version.snapshot).expect([query.text for _, query in queries[part]])
+        for id, query in queries[part]:
+            yield id, query, folder.read(partial(best_matches, query=query, top=top))
+
+
+def _record(rank: int, match: Match) -> dict[str, str]:
+    shares = {"score": match.score, "similarity": match.similarity, "probability": match.probability}
+    return {
+        "rank": Typed(str(rank), rank),
+        "match_id": match.id,
+        "match_text": match.text,
+        "match_group": match.group or NULL,
+        "has_match": Typed("1", 1),
+        **{name: score_cell(share) for name, share in shares.items() if share is not None},
+    }
+
+
+def _no_match(matches: list[Match], threshold: float) -> dict[str, str]:
+    reasons = (match.differs_in for match in matches if match.score >= threshold)
+    return {"has_match": Typed("0", 0), "differs_in": next(reasons, None) or NULL}

@@ -16,6 +16,7 @@ from anas.cli.export import export
 from anas.cli.fetch import fetch
 from anas.cli.index import index
 from anas.cli.inspect import inspect
+from anas.cli.link import link
 from anas.cli.pairs import pairs
 from anas.cli.predict import predict
 from anas.cli.query import query
@@ -38,7 +39,7 @@ for panel, commands in {
     "Prepare data": (inspect, pairs, fetch),
     "Find a model": (search, train),
     "Judge it": (report, evaluate, baselines, benchmark),
-    "Use it": (predict, dedupe, index, query, serve, export),
+    "Use it": (predict, dedupe, link, index, query, serve, export),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)

@@ -46,3 +46,14 @@ OutputFile = Annotated[
 Exact = Annotated[
     bool, Option("--exact", help="In CSV and TSV, put no ' before text that a spreadsheet would run.")
 ]
+Encoder = Annotated[
+    str,
+    Option(
+        metavar="NAME",
+        help="What matches by meaning: auto, none for wording alone, static for speed, a model or a path.",
+    ),
+]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to encode and score on.")]
+IgnoreNumbers = Annotated[
+    bool, Option("--ignore-numbers", help="Take texts that differ only in numbers, dates or ids for copies.")
+]

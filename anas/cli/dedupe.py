@@ -1,22 +1,29 @@
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 from anas.cli.collection_options import (
+    Cluster,
     Delimiter,
+    Encoder,
     Encoding,
     Exact,
     IdColumn,
+    IgnoreNumbers,
     OptionalModel,
     OutputFile,
     TextColumn,
 )
 from anas.cli.options import AsJson
 from anas.cli.printing import print_json
+from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)
+
+SAMPLE_CHARACTERS = 100
+_PEOPLE = "Working with people"
 
 
 def dedupe(
@@ -27,6 +34,47 @@ def dedupe(
         float | None,
         Option(metavar="P", help="The lowest score of a duplicate. Default: the model's, or 0.8 with none."),
     ] = None,
+    encoder: Encoder = "auto",
+    ignore_numbers: IgnoreNumbers = False,
+    review: Annotated[
+        bool,
+        Option(
+            "--review",
+            help="Write only the groups of two or more, members together.",
+            rich_help_panel=_PEOPLE,
+        ),
+    ] = False,
+    order: Annotated[
+        Literal["largest", "uncertain"] | None,
+        Option(help="Which groups come first in a review. Default: largest.", rich_help_panel=_PEOPLE),
+    ] = None,
+    keep: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN",
+            help="Represent a group by its lowest number or earliest date; max:COLUMN for the other end.",
+            rich_help_panel=_PEOPLE,
+        ),
+    ] = None,
+    known: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Pairs of ids that are duplicates. They are joined, and suggest a threshold.",
+            rich_help_panel=_PEOPLE,
+        ),
+    ] = None,
+    rejected: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Pairs of ids that must not share a group.", rich_help_panel=_PEOPLE),
+    ] = None,
+    previous: Annotated[
+        str | None,
+        Option(
+            metavar="FILE", help="An earlier output, whose rows keep their groups.", rich_help_panel=_PEOPLE
+        ),
+    ] = None,
+    cluster: Cluster = None,
     exact: Exact = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
@@ -40,14 +88,52 @@ def dedupe(
 
     Example: anas dedupe --data tickets.csv --text Summary+Description --id "Issue key"
     """
-    from anas.api.dedupe import dedupe_table
+    from anas.api.dedupe import DedupeOptions, dedupe_table
+    from anas.api.spreading import spreading
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
 
-    options = TextOptions(text_column, id_column, encoding, delimiter)
+    options = DedupeOptions(
+        threshold=threshold,
+        encoder=encoder,
+        ignore_numbers=ignore_numbers,
+        review=order or ("largest" if review else None),
+        keep=keep,
+        known=known,
+        rejected=rejected,
+        previous=previous,
+    )
+    reading = TextOptions(text_column, id_column, encoding, delimiter)
     path = None if output == Path("-") else output
-    summary = dedupe_table(model, data, options, Output(path, exact, as_json), threshold)
+    with spreading(cluster) as spread:
+        summary = dedupe_table(model, data, reading, Output(path, exact, as_json), options, spread)
     if path and as_json:
-        print_json({"output": str(path), **summary})
-    elif path:
-        log.info(f"Wrote {summary['rows']:,} rows to {path}; {summary['duplicates']:,} repeat another row.")
+        return print_json({"output": str(path), **summary})
+    _show_thresholds(summary)
+    _show_samples(summary)
+    if path:
+        written = counted(summary["written"], "row")
+        log.info(f"Wrote {written} to {path}; {summary['duplicates']:,} repeat another row.")
+
+
+def _show_thresholds(summary: dict[str, Any]) -> None:
+    judged = summary["thresholds"][0]["recall"] is not None
+    log.info("Threshold  Rows removed" + "  Precision  Recall" * judged)
+    for trial in summary["thresholds"]:
+        chosen = trial["threshold"] == summary["threshold"]
+        removed = f"{'' if chosen or summary['thresholds_exact'] else 'about '}{trial['duplicates']:,}"
+        precision = "-" if trial["precision"] is None else f"{trial['precision']:.0%}"
+        figures = f"  {precision:>9}  {trial['recall']:>6.0%}" if judged else ""
+        log.info(f"{trial['threshold']:>9.2f}  {removed:>12}{figures}{'  (chosen)' * chosen}")
+    if (suggested := summary["suggested_threshold"]) is not None:
+        log.info(f"The known duplicates suggest --threshold {suggested:g}.")
+
+
+def _show_samples(summary: dict[str, Any]) -> None:
+    from anas.cli.listing import printable
+
+    if summary["samples"]:
+        log.info("Pairs on both sides of the threshold:")
+    for sample in summary["samples"]:
+        one, other = (printable(text)[:SAMPLE_CHARACTERS] for text in sample["texts"])
+        log.info(f"  {sample['score']:.3f}  {one}\n         {other}")

@@ -1,26 +1,70 @@
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Model, Positive, PositiveAt
-from anas.cli.printing import print_fields, print_json
+from anas.cli.collection_options import IdColumn, TextColumn
+from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
+from anas.cli.printing import print_fields, print_json, print_table
 from anas.data.options import ReadOptions
+from anas.errors import AnasError
+
+_INDEX = "For an index"
 
 
 def evaluate(
-    model: Model,
-    data: Annotated[str, Option(metavar="FILE", help="Labelled pairs, - for standard input, demo or quora.")],
+    model: Annotated[Path, Argument(metavar="MODEL", help="A model folder, a run folder or an index.")],
+    data: Annotated[
+        str,
+        Option(
+            metavar="FILE",
+            help="Labelled pairs, - for standard input, demo or quora. "
+            "For an index: texts with groups, or pairs of ids.",
+        ),
+    ],
     columns: Columns = None,
     positive: Positive = None,
     positive_at: PositiveAt = None,
+    group: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN", help="Each text's right group. Default: the index's.", rich_help_panel=_INDEX
+        ),
+    ] = None,
+    save: Annotated[
+        bool,
+        Option(
+            "--save",
+            help="Keep the best threshold and weight of the model in the index.",
+            rich_help_panel=_INDEX,
+        ),
+    ] = False,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure a model on every labelled pair in a file. Pairs that it was trained on will flatter it.
+    """Measure a model on labelled pairs, or an index on known matches. Training data will flatter a model.
 
     Example: anas evaluate runs/quora --data held-out.csv
+
+    Example: anas evaluate faq.index --data questions.csv --group intent
     """
+    from anas.collection.index.archive import is_index
+
+    if is_index(model):
+        from anas.api import evaluate_index
+        from anas.data.texts import TextOptions
+
+        if columns or positive or positive_at is not None:
+            raise AnasError("--columns, --positive and --positive-at describe pairs of texts, for a model.")
+        reading = TextOptions(text_column, id_column, encoding, delimiter)
+        figures = evaluate_index.evaluate(model, data, reading, group, save=save)
+        return print_json(figures) if as_json else _print_index_figures(figures, saved=save)
+    if group or save or text_column or id_column:
+        raise AnasError(f"--group, --save, --text and --id are for an index, and {model} is none.")
+
     from anas.api import evaluate as workflow
 
     metrics = workflow.evaluate(model, data, ReadOptions(columns, positive, positive_at, encoding, delimiter))
@@ -28,6 +72,31 @@ def evaluate(
         print_json(metrics)
     else:
         print_fields({name: _for_reading(value) for name, value in metrics.items()})
+
+
+def _print_index_figures(figures: dict[str, Any], *, saved: bool) -> None:
+    tuned = figures.get("tuned", figures)
+    rows = {
+        "Words alone": figures["words_alone"],
+        "Without the model": figures.get("without_model"),
+        "This index": figures,
+    }
+    if "model_say" in tuned:
+        rows[f"With a say of {tuned['model_say']:g} for the model"] = tuned
+    print_table(
+        [f"{figures['queries']:,} texts", "Top 1", "Top 5", "Mean reciprocal rank"],
+        [
+            [name, f"{row['top_1']:.1%}", f"{row['top_5']:.1%}", f"{row['mean_reciprocal_rank']:.3f}"]
+            for name, row in rows.items()
+            if row
+        ],
+    )
+    best = tuned if saved else figures
+    print(
+        f"With --threshold {best['threshold']:g}, {best['matched']:.1%} of these texts get their right match"
+        f", and {best['falsely_matched']:.1%} would get a wrong one if they had none."
+    )
+    print("The index keeps that threshold." if saved else "--save keeps the best settings in the index.")
 
 
 def _for_reading(value: object) -> str:

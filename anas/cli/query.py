@@ -20,6 +20,17 @@ def query(
         str | None, Option(metavar="FILE", help="Texts to look for, one a row; - for standard input.")
     ] = None,
     top: Annotated[int, Option(metavar="N", min=1, help="The most matches for each text.")] = 5,
+    threshold: Annotated[
+        float | None,
+        Option(metavar="P", help="The lowest score of a match. A text with none still gets a row."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN=VALUE",
+            help="Match only texts with this value in a stored column. May be repeated.",
+        ),
+    ] = None,
     output: OutputFile = None,
     exact: Exact = False,
     text_column: TextColumn = None,
@@ -34,15 +45,16 @@ def query(
 
     Example: anas query tickets.index --data new.csv --top 3 --output matches.csv
     """
-    from anas.api.query import query_table, query_text
+    from anas.api.query import QueryOptions, query_table, query_text
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
 
     options = TextOptions(text_column, id_column, encoding, delimiter)
+    asked = QueryOptions(top=top, threshold=threshold, where=where or ())
     path = None if output == Path("-") else output
     destination = Output(path, exact, as_json)
     if data is not None and text is None:
-        summary = query_table(index, data, options, top, destination)
+        summary = query_table(index, data, options, asked, destination)
     elif text is not None and data is None:
         if options != TextOptions():
             raise AnasError("--text, --id, --encoding and --delimiter describe the file of --data.")
@@ -50,7 +62,7 @@ def query(
             from anas.cli.listing import MatchListing
 
             destination = MatchListing()
-        summary = query_text(index, text, top, destination)
+        summary = query_text(index, text, asked, destination)
     else:
         raise AnasError("Give either one text, in quotes, or a file of texts with --data FILE.")
     if path and as_json:

@@ -1,12 +1,13 @@
 import logging
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from anas.cli.options import AsJson, Model
+from anas.cli.options import AsJson
 from anas.cli.printing import print_json
 from anas.errors import AnasError
 
@@ -14,7 +15,10 @@ log = logging.getLogger(__name__)
 
 
 def serve(
-    model: Model,
+    model: Annotated[
+        Path | None,
+        Argument(metavar="MODEL", help="A model folder or a run folder; or an index, to serve it alone."),
+    ] = None,
     index: Annotated[
         Path | None, Option(metavar="DIR", help="An index from `anas index`, to answer /query.")
     ] = None,
@@ -31,20 +35,28 @@ def serve(
     """Score pairs and answer queries over HTTP, with a page on which to try two questions.
 
     Example: anas serve runs/quora --index tickets.index
+
+    Example: anas serve tickets.index
     """
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise AnasError(
             'anas serve needs FastAPI and uvicorn. In your clone of anas, run: pip install ".[serve]"'
         )
 
+    from anas.collection.index.archive import is_index
     from anas.service import server
     from anas.service.app import create_app
 
+    if model is not None and index is None and is_index(model):
+        model, index = None, model
+    if model is None and index is None:
+        raise AnasError("Name a model or an index to serve.")
+    token = os.environ.get("ANAS_TOKEN", "").strip() or None
     with server.listen(host, port) as listener:
-        app = create_app(model, index, server.allowed_hosts(listener, host, allow_host or ()))
+        app = create_app(model, index, server.allowed_hosts(listener, host, allow_host or ()), token)
         url = server.url_of(listener)
         if as_json:
             print_json({"url": url})
             sys.stdout.flush()
-        log.info(f"Serving {model} at {url} until Ctrl-C.")
-        server.run(app, listener)
+        log.info(f"Serving {model or index} at {url} until Ctrl-C.")
+        server.run(app, listener, has_token=token is not None)

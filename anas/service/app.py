@@ -3,21 +3,27 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 
 import anas
 from anas.collection.index.index import Index
+from anas.collection.index.snapshot import UnknownColumnError
+from anas.errors import AnasError
 from anas.model.matcher import load
 from anas.service.guard import Guard
 from anas.service.page import page_routes
 from anas.service.refusals import explain_invalid, explain_unreadable
 from anas.service.routes import api_routes
 from anas.service.schemas import MAX_BODY_BYTES
+from anas.service.writing import writing_routes
 
 
-def create_app(model: Path, index: Path | None, hosts: Collection[str] | None) -> FastAPI:
-    """`hosts` are the names that a request may address; None allows any."""
+def create_app(
+    model: Path | None, index: Path | None, hosts: Collection[str] | None, token: str | None = None
+) -> FastAPI:
+    """`hosts` are the names that a request may address; None allows any. A `token` lets its bearer write."""
     app = FastAPI(
         title="anas",
         version=anas.__version__,
@@ -25,9 +31,21 @@ def create_app(model: Path, index: Path | None, hosts: Collection[str] | None) -
         # Swagger UI and ReDoc fetch their scripts from other hosts.
         docs_url=None,
         redoc_url=None,
-        exception_handlers={RequestValidationError: explain_invalid, 400: explain_unreadable},
+        exception_handlers={
+            RequestValidationError: explain_invalid,
+            400: explain_unreadable,
+            AnasError: _explain,
+        },
     )
-    app.add_middleware(Guard, hosts=hosts)
-    app.include_router(api_routes(load(model), None if index is None else Index(index)))
+    app.add_middleware(Guard, hosts=hosts, token=token)
+    matcher, opened = None if model is None else load(model), None if index is None else Index(index)
+    app.include_router(api_routes(matcher, opened))
+    if token and opened is not None:
+        app.include_router(writing_routes(opened))
     app.include_router(page_routes())
     return app
+
+
+async def _explain(request: Request, error: AnasError) -> JSONResponse:
+    """But for a bad filter, the trouble is with the index's files, and may pass."""
+    return JSONResponse({"detail": str(error)}, 422 if isinstance(error, UnknownColumnError) else 503)

@@ -8,8 +8,11 @@ MAX_BODY_BYTES = 2_000_000
 MAX_PAIRS = 1000
 MAX_TEXT_CHARACTERS = 100_000
 MAX_TOP = 100
+MAX_CHANGES = 1000
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+Name = Annotated[str, Field(max_length=1000)]
+Id = Annotated[Name, Field(pattern=r"\S")] | int
 Pair = Annotated[
     list[Text], Field(min_length=2, max_length=2, examples=[["Is Go hard?", "Is Go difficult?"]])
 ]
@@ -39,6 +42,10 @@ class QueryRequest(_Request):
     text: Text
     top: int = Field(5, ge=1, le=MAX_TOP, description="The most matches to return.")
     id: Text | int | None = Field(None, description="The text's own id, which is then never a match.")
+    where: dict[Name, Name | list[Name]] = Field({}, description="The values that stored columns must have.")
+    threshold: float | None = Field(
+        None, ge=0, le=1, description="Return only matches that reach this score."
+    )
 
 
 class QueryMatch(BaseModel):
@@ -46,8 +53,11 @@ class QueryMatch(BaseModel):
     match_id: str
     score: float = Field(description="What the matches are ranked by.")
     match_text: str
-    similarity: float = Field(description="Of the wording.")
+    similarity: float = Field(description="Of the wording and, if the index has an encoder, the meaning.")
     probability: float | None = Field(description="Of a duplicate; null for an index made with no model.")
+    match_group: str | None = Field(description="The intent or FAQ entry, in an index with groups.")
+    is_duplicate: bool = Field(description="Whether the match is good enough.")
+    differs_in: str | None = Field(description="With no model: a number, date, version, negation or marks.")
 
 
 class QueryReply(BaseModel):
@@ -55,10 +65,37 @@ class QueryReply(BaseModel):
     score_kind: str = Field(description='"blend" for an index made with a model, else "similarity".')
 
 
+class NewText(_Request):
+    text: Annotated[Text, Field(pattern=r"\S")]
+    id: Id | None = Field(None, description="Default: the number after the highest id.")
+    group: Name | None = None
+    columns: dict[Name, Name] = Field({}, description="Values for queries to filter on.")
+
+
+class AddRequest(_Request):
+    texts: list[NewText] = Field(min_length=1, max_length=MAX_CHANGES)
+
+
+class AddReply(BaseModel):
+    ids: list[str | None] = Field(description="One for each text, in order.")
+    indexed: int = Field(description="How many texts the index now holds.")
+
+
+class RemoveRequest(_Request):
+    ids: list[Id] = Field(max_length=MAX_CHANGES)
+
+
+class RemoveReply(BaseModel):
+    removed: int = Field(description="How many of the ids the index held.")
+    indexed: int = Field(description="How many texts it now holds.")
+
+
 class Health(BaseModel):
     status: str = Field(description='Always "ok".')
     version: str = Field(description="Of anas.")
-    threshold: float = Field(description="The model's lowest probability of a duplicate.")
+    threshold: float | None = Field(
+        description="The model's lowest probability of a duplicate, if it has one."
+    )
     indexed: int | None = Field(description="How many texts the index holds; null with no index.")
 
 

@@ -1,15 +1,23 @@
-"""`anas dedupe`, `index` and `query`, as a user runs them."""
+"""`anas dedupe`, `link`, `index`, `query` and `evaluate`, as a user runs them."""
 
 import csv
 import io
 import json
+import os
+import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 
+import anas
 from anas.cli import main
+from anas.collection.collection import Collection
+from anas.collection.encoders.base import Encoder
+from tests.collection.samples import STORED_MODEL, sentences
+from tests.encoders import write_tiny_encoder
 
 TICKETS = """\
 key,subject,body,score
@@ -60,11 +68,115 @@ def test_dedupe_to_a_workbook(run):
     assert openpyxl.load_workbook("groups.xlsx").active["B3"].data_type == "s"
 
 
-def test_dedupe_with_a_model(run, trained_run):
+def test_dedupe_with_a_model(run):
     Path("lines.txt").write_text("How do I learn chess in 9 days?\nCan I master chess in 9 days?\n")
-    out, err = run("dedupe --data lines.txt --threshold 0 --json", trained_run)
+    out, err = run("dedupe --data lines.txt --threshold 0 --json", STORED_MODEL)
     assert [row["duplicate_of"] for row in json.loads(out)["rows"]] == [None, 1]
     assert "similarities" not in err
+
+
+def write(name, header, *rows):
+    with Path(name).open("w", newline="") as file:
+        csv.writer(file).writerows([header.split(), *rows])
+
+
+def column(run, name, command, *arguments):
+    return [row[name] for row in json.loads(run(f"{command} --json", *arguments).out)["rows"]]
+
+
+@pytest.fixture
+def reports(run):
+    write(
+        "reports.csv",
+        "id text created",
+        (11, "Printing hangs on large files", "02/Oct/21 10:00"),
+        (12, "The login page is blank on Safari", "03/Oct/21 10:00"),
+        (13, "Printing hangs on very large files", "30/Sep/21 10:00"),
+        (14, "the login page is blank on safari", "04/Oct/21 10:00"),
+        (15, "On Safari the login page is blank", "01/Oct/21 10:00"),
+        (16, "Large files cannot be exported", ""),
+        (17, "Exporting large files times out", ""),
+    )
+    return "dedupe --data reports.csv"
+
+
+def test_dedupe_says_why_it_kept_rows_apart_and_what_would_join_them(run):
+    write(
+        "alerts.csv",
+        "text",
+        *([f"The nightly backup job {n} failed on the main server again"] for n in range(12)),
+    )
+    out, err = run("dedupe --data alerts.csv")
+    assert table(out)[0][-2:] == ["kept_apart_from", "differs_in"] and "--ignore-numbers" in err
+    assert {row[-1] for row in table(out)[1:]} == {"number"}
+    assert column(run, "group", "dedupe --data alerts.csv --ignore-numbers") == [1] * 12
+
+
+def test_the_table_of_thresholds_is_what_each_would_do(run, reports):
+    err = run(reports).err
+    assert "0.80             3  (chosen)" in err and "Printing hangs on very large files" in err
+    trials = json.loads(run(f"{reports} --output groups.csv --json").out)["thresholds"]
+    assert len({trial["duplicates"] for trial in trials}) > 1
+    for trial in trials:
+        scores = column(run, "score", f"{reports} --threshold {trial['threshold']}")
+        assert len(scores) - scores.count(None) == trial["duplicates"]
+
+
+def test_a_large_collection_gets_estimates_for_other_thresholds(run, reports, monkeypatch):
+    command = f"{reports} --output groups.csv --json"
+    exact = json.loads(run(command).out)
+    monkeypatch.setattr("anas.collection.duplicates.finder.MOST_CANDIDATES_RETRIED", 0)
+    assert json.loads(run(command).out) == exact | {"thresholds_exact": False}
+    assert "about " in run(reports).err
+
+
+def test_another_threshold_encodes_and_scores_nothing_and_new_rows_only_themselves(run, monkeypatch):
+    texts, encoded, encode = sentences(30, seed=5), [], Encoder.encode
+    write("texts.csv", "text", *([text] for text in texts))
+    command = f"dedupe --data texts.csv --encoder {write_tiny_encoder(Path('tiny'))} --threshold"
+    expected = run(command, 0.6).out
+    shutil.rmtree(Path(os.environ["ANAS_CACHE"], "collections"))
+    run(command, 0.9)
+    with monkeypatch.context() as patch:
+        patch.delattr(Collection, "retriever")
+        assert run(command, 0.6).out == expected
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, texts, *_: encoded.extend(texts) or encode(self, texts)
+    )
+    write("texts.csv", "text", *([text] for text in [*texts, "a new one"]))
+    run(command, 0.9)
+    assert encoded == ["a new one"]
+
+
+def test_a_review_has_only_groups_with_their_members_together(run, reports):
+    assert column(run, "id", f"{reports} --review") == ["12", "14", "15", "11", "13"]
+    assert column(run, "id", f"{reports} --review --order uncertain") == ["11", "13", "12", "14", "15"]
+
+
+def test_a_column_picks_the_representative(run, reports):
+    assert column(run, "duplicate_of", f"{reports} --keep created")[:5] == ["13", "15", None, "15", None]
+    assert column(run, "duplicate_of", f"{reports} --keep max:created")[:5] == [None, "14", "11", None, "14"]
+
+
+def test_known_pairs_are_joined_and_judge_the_thresholds_and_rejected_ones_are_parted(run, reports):
+    write("known.csv", "Id post related", (1, 11, 13), (2, 16, "17, 99"))
+    write("rejected.csv", "a_id b_id", (12, 14))
+    command = f"{reports} --known known.csv --rejected rejected.csv"
+    assert column(run, "group", command) == [1, 2, 1, 3, 2, 4, 4]
+    out, err = run(f"{command} --output groups.csv --json")
+    trials = {trial["threshold"]: trial for trial in json.loads(out)["thresholds"]}
+    assert (trials[0.8]["precision"], trials[0.8]["recall"]) == (1, 0.5) and "not among the texts: 1" in err
+    assert json.loads(out)["suggested_threshold"] == max(cut for cut in trials if trials[cut]["recall"])
+    assert "both known and rejected" in run(f"{reports} --known known.csv --rejected known.csv", status=2).err
+
+
+def test_groups_keep_their_numbers_when_rows_come_and_go(run, reports):
+    run(f"{reports} --output groups.csv")
+    header, _, *rows = Path("reports.csv").read_text().splitlines()
+    new = ["8,Something else,", "9,the login page is blank on Safari!,"]
+    Path("reports.csv").write_text("\n".join([header, *new, *rows[:-1]]))
+    assert column(run, "group", f"{reports} --previous groups.csv") == [5, 2, 2, 1, 2, 2, 3]
+    assert column(run, "duplicate_of", f"{reports} --previous groups.csv")[:4] == [None, "12", None, None]
 
 
 def test_ids_that_name_no_single_row_are_reported(run):
@@ -117,8 +229,104 @@ def test_rows_that_were_renumbered_in_the_index_do_not_match_themselves(run):
     assert [row[2] for row in table(run("query index --data new.txt --top 1").out)[1:]] == ["3", "2"]
 
 
-def test_query_with_a_model(run, trained_run):
-    run("index --data tickets.csv --out index", trained_run)
+@pytest.mark.parametrize(
+    "content", ["Why does login fail?\nWhy is it slow?\n", "id,text\n1,Why does login fail?\n"]
+)
+def test_another_file_finds_its_exact_duplicates(run, content):
+    Path("old.txt").write_text("Why does login fail?\nWhy is it slow?\n")
+    Path("new.txt").write_text(content)
+    run("index --data old.txt --out index")
+    assert table(run("query index --data new.txt").out)[1][:4] == ["1", "1", "1", "1.000000"]
+
+
+def test_with_a_threshold_every_text_gets_a_verdict(run):
+    job = "The nightly backup job {} failed on the main server again and again since the last restart of it"
+    write("old.csv", "text", ["Export is slow"], [job.format(1)])
+    write("new.csv", "text", ["export is slow!"], ["Unheard"], [job.format(2)])
+    run("index --data old.csv --out index")
+    assert "no match in the index: 1" in run("query index --data new.csv").err
+    rows = table(run("query index --data new.csv --threshold 0.8").out)
+    assert [[row[0], row[2], *row[-2:]] for row in rows] == [
+        ["id", "match_id", "has_match", "differs_in"],
+        ["1", "1", "1", ""],
+        ["2", "", "0", ""],
+        ["3", "", "0", "number"],
+    ]
+
+
+def test_an_index_mirrors_a_file_and_keeps_its_stored_columns(run):
+    write(
+        "a.csv",
+        "key text status",
+        ("A", "slow export", "open"),
+        ("B", "slow login", "open"),
+        ("C", "slow", "open"),
+    )
+    write(
+        "b.csv",
+        "key text status",
+        ("A", "slow export", "closed"),
+        ("B", "slow login", "open"),
+        ("D", "slow", "new"),
+    )
+    run("index --data a.csv --out index --store status")
+    assert "1 added, 2 replaced, 0 skipped, 1 removed" in run("index --data b.csv --out index --sync").out
+    assert column(run, "match_id", "query index slow --where status=open --where status=new") == ["D", "B"]
+    out, err = run("index --out index --remove B --remove Z")
+    assert "holds 2 texts" in out and "does not hold 1 id" in err
+    out, err = run("query index slow --where owner=me", status=2)
+    assert not out and "it stores status" in err
+
+
+def test_texts_without_ids_are_mirrored_by_their_text(run):
+    write("a.csv", "text", ["slow export"], ["slow login"])
+    run("index --data a.csv --out index")
+    write("a.csv", "text", ["slow login"], ["slow printing"])
+    run("index --data a.csv --out index --sync")
+    assert column(run, "match_id", "query index --data a.csv") == ["4", "2"]
+
+
+def test_an_index_of_format_1_is_upgraded_on_request(run):
+    shutil.copytree(Path(__file__).parents[1] / "collection" / "format-1", "index")
+    assert "holds 4 texts" in run("index --out index --upgrade").out
+    assert column(run, "match_id", "query index exprot") == ["A-2"]
+
+
+def test_groups_are_matched_and_evaluated(run):
+    examples = [("I lost my card", "card"), ("My card is gone", "card"), ("Where is my refund", "refund")]
+    write("faq.csv", "text intent", *examples)
+    write(
+        "asked.csv",
+        "text intent",
+        ("card lost, please help me", "card"),
+        ("still no refund so far", "refund"),
+        ("can one refund a card?", "other"),
+    )
+    run("index --data faq.csv --out index --group intent")
+    assert column(run, "match_group", "query index", "my lost card") == ["card", "refund"]
+    figures = json.loads(run("evaluate index --data asked.csv --json --save").out)
+    assert figures["top_1"] == figures["words_alone"]["top_1"] == pytest.approx(2 / 3)
+    assert figures["matched"] > figures["falsely_matched"]
+    assert anas.Index("index").threshold == figures["threshold"]
+    assert "Words alone" in run("evaluate index --data asked.csv").out
+
+
+def test_known_links_set_how_far_the_model_overrules(run, monkeypatch):
+    def knows_the_fruit(self, pairs):
+        return np.array([[0, ("pear" in one) == ("pear" in other)] for one, other in pairs], float)
+
+    texts = ["pear one two three", "pear four five six", "one two three seven", "four five six eight"]
+    write("texts.csv", "id text", *zip("abcd", texts, strict=True))
+    write("links.csv", "id duplicate_id", "ab")
+    run("index --data texts.csv --out index", STORED_MODEL)
+    monkeypatch.setattr(type(anas.load(STORED_MODEL)), "predict_proba", knows_the_fruit)
+    figures = json.loads(run("evaluate index --data links.csv --json --save").out)
+    assert (figures["queries"], figures["top_1"], figures["tuned"]["top_1"]) == (2, 0, 1)
+    assert column(run, "match_id", "query index --data texts.csv --top 1")[:2] == ["b", "a"]
+
+
+def test_query_with_a_model(run):
+    run("index --data tickets.csv --out index", STORED_MODEL)
     best = json.loads(run("query index slow --json").out)["rows"][0]
     assert best["match_id"] == "T-5" and best["score"] <= best["similarity"] and 0 <= best["probability"] <= 1
 
@@ -131,6 +339,12 @@ def test_query_with_a_model(run, trained_run):
         ("dedupe nowhere --data tickets.csv", "nowhere"),
         ("index nowhere --data tickets.csv --out index", "nowhere"),
         ("index --data tickets.csv --out tickets.csv", "is not an index"),
+        ("dedupe --data tickets.csv --encoder nowhere", "nowhere"),
+        ("dedupe --data tickets.csv --keep age", 'no column "age"'),
+        ("dedupe --data tickets.csv --known tickets.csv", "two columns"),
+        ("index --data tickets.csv --out index --encoder nowhere", "nowhere"),
+        ("index --out index --remove T-1", "no such folder"),
+        ("index --out index --sync", "--data FILE"),
         ("query index text", "no such folder"),
         ("query index", "either one text"),
         ("query index text --id key", "--data"),

@@ -1,7 +1,9 @@
 """`anas serve` as a real server, with a real client."""
 
 import json
+import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -16,6 +18,7 @@ import anas
 from anas.cli import main
 from anas.collection.index.index import Index
 from anas.service import schemas
+from tests.collection.samples import STORED_MODEL
 from tests.service.serving import serving
 
 SAME = ["How do I learn chess in 3 days?", "Can I master chess in 3 days?"]
@@ -88,7 +91,8 @@ def test_a_query_gives_the_matches_of_the_index(client, index_folder):
     reply = client.post("/query", json={"text": "The login page", "top": 2}).json()
     expected = [
         {"rank": rank, "match_id": match.id, "score": match.score, "match_text": match.text}
-        | {"similarity": match.score, "probability": None}
+        | {"similarity": match.score, "probability": None, "match_group": None, "differs_in": None}
+        | {"is_duplicate": match.score >= 0.8}
         for rank, match in enumerate(Index(index_folder).query("The login page", top=2), 1)
     ]
     assert len(expected) == 2
@@ -175,6 +179,46 @@ def test_with_no_index_it_says_so_and_ctrl_c_ends_it_quietly(model_folder):
         assert "Traceback" not in process.stderr.read()
         assert process.wait() == 130
     assert reply.status_code == 404 and "--index" in reply.json()["detail"]
+
+
+def test_an_index_is_served_alone_and_follows_changes_to_its_folder(tmp_path):
+    Index.build(folder := tmp_path / "index", ["The export fails"])
+    with serving(folder) as (_, url), httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+
+        def best(text):
+            return client.post("/query", json={"text": text}).json()["matches"][0]
+
+        assert best("the export fails")["is_duplicate"] and client.get("/health").json()["threshold"] is None
+        assert client.post("/score", json={"pairs": [SAME]}).status_code == 404
+        assert client.post("/remove", json={"ids": [1]}).status_code == 404
+        assert client.post("/query", json={"text": "a", "where": {"status": "open"}}).status_code == 422
+        Index(folder).add(["Printing hangs"])
+        assert best("printing")["match_id"] == "2"
+        shutil.rmtree(folder)
+        assert client.post("/query", json={"text": "a"}).status_code == 503
+        Index.build(folder, ["Printing is slow"], model=STORED_MODEL)
+        assert best("printing")["match_text"] == "Printing is slow"
+        assert client.post("/score", json={"pairs": [SAME]}).status_code == 200
+
+
+def test_the_bearer_of_the_token_changes_the_index(tmp_path):
+    index, token = Index.build(tmp_path, ["The export fails"]), {"Authorization": "Bearer made-up"}
+    with (
+        serving("--index", tmp_path, env=os.environ | {"ANAS_TOKEN": "made-up"}) as (_, url),
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
+        new = {"texts": [{"text": "The export hangs", "id": "T-2", "columns": {"status": "open"}}]}
+        query = {"text": "export", "where": {"status": "open"}}
+        for route, body in (("/add", new), ("/remove", {"ids": [1]}), ("/query", query)):
+            assert client.post(route, json=body).status_code == 401
+        assert client.get("/health").json()["indexed"] == 1
+        client.headers.update(token)
+        assert client.post("/add", json=new).json() == {"ids": ["T-2"], "indexed": 2}
+        assert [match["match_id"] for match in client.post("/query", json=query).json()["matches"]] == ["T-2"]
+        for texts in ([{"text": " "}], [{"text": "a", "id": 1}, {"text": "b"}]):
+            assert client.post("/add", json={"texts": texts}).status_code == 422
+        assert client.post("/remove", json={"ids": [1, 9]}).json() == {"removed": 1, "indexed": 1}
+    assert (index.text_of(1), index.text_of("T-2")) == (None, "The export hangs")
 
 
 def test_a_taken_port_is_named(capsys, model_folder):

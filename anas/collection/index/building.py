@@ -1,50 +1,113 @@
-"""Making an index, and adding to one."""
+"""Making an index's database from all of its entries, and learning from them what the archive keeps."""
 
-import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from anas.collection.index import storage
-from anas.collection.retrievers.postings import Postings
-from anas.errors import AnasError
-from anas.model.matcher import load, opening
+import numpy as np
+from numpy.typing import NDArray
 
+from anas.collection.encoders.base import Encoder
+from anas.collection.encoders.choice import EncoderName, choose_encoder
+from anas.collection.index import archive
+from anas.collection.index.database import Database, State, Stored, transaction
+from anas.collection.index.entries import Entry
+from anas.collection.progress import Spread, parts
+from anas.collection.retrievers.fusion import weight_of_meaning
+from anas.collection.retrievers.terms import count_parts, rarity, share_of_codes, terms, weigh
+from anas.collection.retrievers.vectors import EXAMPLES_A_CELL, Codes, cell_count, restore, with_faiss
+from anas.text.folding import fold
+from anas.text.preparation import Preparation
 
-@dataclass(frozen=True)
-class Change:
-    added: int
-    replaced: int
-    size: int
-    has_model: bool
-
-
-def add_texts(
-    folder: Path, texts: list[str], ids: list[str] | None, model: str | os.PathLike[str] | None
-) -> Change:
-    """Empty texts are left out. With no `model`, the index keeps the one that it has."""
-    if not any(texts):
-        raise AnasError("there is no text to index.")
-    if model is not None:
-        load(model)  # A model that cannot be opened must not spoil a working index.
-    with storage.updating(folder) as before:
-        entries = dict(zip(before.ids, before.texts, strict=True)) if before else {}
-        given = _numbered(texts, entries) if ids is None else zip(ids, texts, strict=True)
-        new = {id: text for id, text in given if text}
-        replaced = len(new.keys() & entries.keys())
-        entries |= new
-        copy = before.model if before else None
-        if model is not None:
-            with opening(model) as source:
-                copy = storage.keep_model(folder, source)
-        # Every addition changes how rare the terms are, so all weights are worked out anew.
-        kept = list(entries.values())
-        storage.write(folder, storage.Contents(list(entries), kept, Postings.of(kept), copy))
-    return Change(len(new) - replaced, replaced, len(entries), copy is not None)
+MOST_IN_ONE_CELL = 8000
+"""A query reads about so many vectors in any case."""
 
 
-def _numbered(texts: Iterable[str], entries: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """Ids that follow the highest so far. Known texts are passed over, so adding twice does no harm."""
-    highest = max((int(id) for id in entries if id.isdecimal() and len(id) < 100), default=0)
-    known = set(entries.values())
-    return ((str(number), text) for number, text in enumerate(texts, highest + 1) if text not in known)
+def build(
+    folder: Path,
+    settings: archive.Settings,
+    entries: Sequence[Entry],
+    highest: int,
+    encoder: Encoder | None,
+    known: Mapping[str, Codes],
+    new_encoder: EncoderName | None,
+    spread: Spread,
+) -> None:
+    """`known` are the vectors that `encoder`, the index's own so far, gave to folded texts."""
+    preparation, cleaned = Preparation.learn([entry.text for entry in entries])
+    folded = list(map(fold, cleaned))
+    del cleaned
+    if new_encoder is not None:
+        before, encoder = encoder, choose_encoder(new_encoder, folded)
+        known = known if before and encoder and before.digest == encoder.digest else {}
+        settings = replace(settings, encoder=_keep(folder, encoder) if encoder else None)
+    codes = _encode(encoder, folded, known, spread) if encoder else None
+    centroids = (
+        _centroids(codes)
+        if codes is not None and len(codes) > MOST_IN_ONE_CELL
+        else np.zeros((0, 0), np.float32)
+    )
+    path = folder / f"texts-{secrets.token_hex(8)}.sqlite"
+    _create_as_private_as(path, [folder / name for name in (archive.ARCHIVE_FILE, settings.database) if name])
+    with transaction(path, create=True) as database:
+        codes_share = add_entries(database, entries, folded, codes, centroids, len(entries))
+        database.set_state(State(len(entries), len(entries), 0, str(highest)))
+    weight = weight_of_meaning(encoder.trust, codes_share) if encoder else 0
+    learned = replace(
+        settings, database=path.name, weight_of_meaning=weight, boilerplate=sorted(preparation.boilerplate)
+    )
+    archive.write(folder, learned, centroids)
+
+
+def add_entries(
+    database: Database,
+    entries: Sequence[Entry],
+    folded: Sequence[str],
+    codes: Codes | None,
+    centroids: NDArray[np.float32],
+    size: int,
+) -> float:
+    """`size` counts these too. Returns their `share_of_codes`."""
+    vocabulary, counts = count_parts(folded, terms)
+    weights = weigh(counts, rarity(database.texts_with(vocabulary) + np.bincount(counts.columns), size))
+    cells = np.zeros(len(entries), np.int64)
+    if codes is not None and len(centroids):
+        for part in parts(len(codes), 4096, "Sorting vectors into cells"):
+            cells[part] = (codes[part].astype(np.float32) @ centroids.T).argmax(axis=1)
+    rows = range(first := database.next_row(), first + len(entries))
+    database.add(list(map(Stored, rows, entries, folded, cells.tolist())), vocabulary, weights, codes)
+    return share_of_codes(vocabulary, weights)
+
+
+def _keep(folder: Path, encoder: Encoder) -> str:
+    def save(copy: Path) -> None:
+        copy.mkdir()
+        encoder.save(copy)
+
+    return archive.keep(folder, "encoder", save)
+
+
+def _encode(encoder: Encoder, folded: Sequence[str], known: Mapping[str, Codes], spread: Spread) -> Codes:
+    new = [text for text in dict.fromkeys(folded) if text not in known]
+    vectors = {**known, **dict(zip(new, encoder.encode(new, spread), strict=True))}
+    return np.array([vectors[text] for text in folded], np.int8).reshape(-1, encoder.dimensions)
+
+
+def _centroids(codes: Codes) -> NDArray[np.float32]:
+    cells = cell_count(len(codes))
+
+    def cluster(faiss: Any) -> NDArray[np.float32]:
+        means = faiss.Kmeans(codes.shape[1], cells, niter=8, spherical=True, min_points_per_centroid=1)
+        means.train(restore(codes[:: max(1, len(codes) // (cells * EXAMPLES_A_CELL))]))
+        return np.asarray(means.centroids, np.float32)
+
+    return with_faiss(cluster)
+
+
+def _create_as_private_as(path: Path, others: list[Path]) -> None:
+    modes = [other.stat().st_mode & 0o777 for other in others if other.exists()]
+    path.touch()
+    if modes:
+        path.chmod(modes[0] & modes[-1])

@@ -1,0 +1,23 @@
+"""Where the encoding and scoring of a collection run."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+
+from anas.collection.progress import Spread
+from anas.errors import AnasError
+
+
+@contextmanager
+def spreading(address: str | None) -> Iterator[Spread]:
+    """In this process, or on the Dask cluster at `address`."""
+    if address is None:
+        yield map
+        return
+    if find_spec("distributed") is None:
+        raise AnasError('--cluster needs Dask. In your clone of anas, run: pip install ".[cluster]"')
+    from anas.collection.cluster import Cluster
+
+    with closing(Cluster(address)) as cluster:
+        cluster.check()
+        yield cluster.map

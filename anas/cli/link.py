@@ -1,0 +1,78 @@
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from anas.cli.collection_options import (
+    Cluster,
+    Delimiter,
+    Encoder,
+    Encoding,
+    Exact,
+    IdColumn,
+    IgnoreNumbers,
+    OptionalModel,
+    OutputFile,
+    TextColumn,
+)
+from anas.cli.options import AsJson
+from anas.cli.printing import print_json
+
+log = logging.getLogger(__name__)
+
+_OneFile = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="As --text or --id, for one file.", rich_help_panel="Reading texts"),
+]
+
+
+def link(
+    left: Annotated[str, Option(metavar="FILE", help="The rows to find a match for, one text a row.")],
+    right: Annotated[str, Option(metavar="FILE", help="The rows among which to look.")],
+    model: OptionalModel = None,
+    output: OutputFile = None,
+    one_to_one: Annotated[bool, Option("--one-to-one", help="Use each right row at most once.")] = False,
+    threshold: Annotated[
+        float | None,
+        Option(metavar="P", help="The lowest score of a link. Default: the best match, however poor."),
+    ] = None,
+    encoder: Encoder = "auto",
+    ignore_numbers: IgnoreNumbers = False,
+    cluster: Cluster = None,
+    exact: Exact = False,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    left_text: _OneFile = None,
+    left_id: _OneFile = None,
+    right_text: _OneFile = None,
+    right_id: _OneFile = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find each row's match in another file, and write the two rows side by side.
+
+    Example: anas link --left ours.csv --right supplier.csv --one-to-one --output links.csv
+
+    Example: anas link --left test.csv --right train.csv --threshold 0.9
+    """
+    from anas.api.link import Side, link_tables
+    from anas.api.spreading import spreading
+    from anas.collection.linking import LinkOptions
+    from anas.data.tables.output import Output
+    from anas.data.texts import TextOptions
+
+    sides = (
+        Side(left, TextOptions(left_text or text_column, left_id or id_column, encoding, delimiter)),
+        Side(right, TextOptions(right_text or text_column, right_id or id_column, encoding, delimiter)),
+    )
+    path = None if output == Path("-") else output
+    with spreading(cluster) as spread:
+        options = LinkOptions(encoder, threshold, one_to_one, ignore_numbers, spread)
+        summary = link_tables(model, sides, Output(path, exact, as_json), options)
+    if path and as_json:
+        print_json({"output": str(path), **summary})
+    else:
+        written = f" Wrote them to {path}." if path else ""
+        log.info(f"{summary['linked']:,} of {summary['rows']:,} rows have a match.{written}")

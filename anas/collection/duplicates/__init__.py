@@ -1,0 +1,3 @@
+from anas.collection.duplicates.membership import dedupe
+
+__all__ = ["dedupe"]

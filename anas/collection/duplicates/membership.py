@@ -1,0 +1,60 @@
+"""Finding the groups of duplicates in a list of texts."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from anas.collection.arrays import Positions
+from anas.collection.collection import Collection
+from anas.collection.duplicates.finder import Finder
+from anas.collection.encoders.choice import EncoderName
+from anas.collection.inputs import Model, as_matcher, as_texts, check_threshold
+from anas.collection.judges import choose_judge
+
+
+class Membership(NamedTuple):
+    group: int
+    """Counted from 1, in order of first appearance."""
+    duplicate_of: Any
+    """The representative's position, or in a pandas Series its label; None for the representative itself."""
+    score: float | None
+    """Against the representative: the model's probability, or with no model the similarity."""
+
+
+def dedupe(
+    texts: Iterable[str | None],
+    *,
+    model: Model | None = None,
+    threshold: float | None = None,
+    encoder: EncoderName = "auto",
+    ignore_numbers: bool = False,
+) -> list[Membership]:
+    """Put each text in a group with its duplicates. An empty text is a group of its own.
+
+    >>> anas.dedupe(["Login fails", "Export is slow", "login fails"])[2]
+    Membership(group=1, duplicate_of=0, score=1.0)
+    """
+    check_threshold(threshold)
+    matcher = as_matcher(model)
+    finder = Finder(
+        choose_judge(Collection(as_texts(texts), encoder, ignore_numbers=ignore_numbers), matcher)
+    )
+    leaders = finder.groups(finder.judge.threshold if threshold is None else threshold)
+    index = getattr(texts, "index", None)
+    labels = (
+        index.tolist() if index is not None and getattr(index, "is_unique", False) else range(len(leaders))
+    )
+    results = zip(
+        group_numbers(leaders).tolist(), leaders.tolist(), finder.scores(leaders).tolist(), strict=True
+    )
+    return [
+        Membership(group, None, None) if leader == row else Membership(group, labels[leader], score)
+        for row, (group, leader, score) in enumerate(results)
+    ]
+
+
+def group_numbers(leaders: Positions) -> Positions:
+    """From 1, in order of first appearance."""
+    _, firsts, groups = np.unique(leaders, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[groups] + 1

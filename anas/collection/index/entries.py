@@ -1,0 +1,40 @@
+"""What an index holds of each text, and the keys by which it is found."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    text: str
+    group: str | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The stored columns."""
+    numbered: bool = False
+    """Whether the index gave it its id."""
+    origin: str | None = None
+    """A digest of the file and the row that it came from."""
+
+    def keys(self) -> set[int]:
+        found = {
+            key("id", self.id),
+            key("text", self.text),
+            *(field_key(*item) for item in self.fields.items()),
+        }
+        return found | {
+            key(kind, name) for kind, name in (("group", self.group), ("origin", self.origin)) if name
+        }
+
+
+def key(kind: str, name: str) -> int:
+    """Lookup tables hold these and no text, since a B-tree leaves stray copies of its keys behind."""
+    digest = hashlib.blake2b(
+        name.encode(errors="surrogatepass"), digest_size=8, person=kind.encode()
+    ).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def field_key(name: str, value: str) -> int:
+    return key("field", f"{name}\0{value.strip()}".casefold())

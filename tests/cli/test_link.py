@@ -1,0 +1,77 @@
+"""`anas link`, as a user runs it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from anas.cli import main
+from tests.collection.samples import STORED_MODEL
+
+OURS = "id,title,price\n1,Sony turntable PS-LX350H,99\n2,Sony turntable,80\n3,,5\n4,Garden hose,12\n"
+THEIRS = "sku,name,id\nA,sony pslx350h turntable,x\nB,Sony belt drive turntable in black,y\nC,Kettle,z\n"
+BOTH = "--left ours.csv --right theirs.csv --right-text name --right-id sku"
+
+
+@pytest.fixture
+def link(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("ours.csv").write_text(OURS)
+    Path("theirs.csv").write_text(THEIRS)
+
+    def link(options, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main(["link", "--json", *options.split()])
+        out, err = capsys.readouterr()
+        assert stop.value.code == status, err
+        return err if status else json.loads(out)["rows"]
+
+    return link
+
+
+def matches(rows):
+    return [row["right_id"] for row in rows]
+
+
+def test_each_left_row_is_written_beside_its_best_match(link):
+    rows = link(BOTH)
+    assert matches(rows) == ["A", "A", None, None] and 0.5 < rows[0].pop("score") < 1
+    assert rows[0] == {
+        **{"left_id": "1", "right_id": "A", "differs_in": None},
+        **{"left_title": "Sony turntable PS-LX350H", "left_price": "99"},
+        **{"right_name": "sony pslx350h turntable", "right_input_id": "x"},
+    }
+
+
+def test_one_to_one_uses_no_right_row_twice(link):
+    assert matches(link(f"{BOTH} --one-to-one")) == ["A", "B", None, None]
+
+
+def test_copies_are_paired_off(link):
+    Path("a.csv").write_text("text\n" + "Kettle\n" * 40)
+    Path("b.csv").write_text("text\n" + "kettle\n" * 30)
+    assert set(matches(link("--left a.csv --right b.csv"))) == {1}
+    paired = matches(link("--left a.csv --right b.csv --one-to-one"))
+    assert sorted(filter(None, paired)) == list(range(1, 31))
+
+
+def test_a_threshold_leaves_only_the_leaks(link):
+    job = "The nightly backup job {} failed on the main server again and again since the last restart of it"
+    Path("test.csv").write_text(f"text\nIs Go hard?\nIs Rust fast?\n{job.format(1)}\n")
+    Path("train.csv").write_text(f"text\nIs Java fast?\nis go hard ?\n{job.format(2)}\n")
+    files = "--left test.csv --right train.csv"
+    assert [row["differs_in"] for row in link(files)] == [None, None, "number"]
+    assert matches(link(f"{files} --threshold 0.8")) == [2, None, None]
+    assert matches(link(f"{files} --threshold 0.8 --ignore-numbers")) == [2, None, 3]
+    assert matches(link(f"{BOTH} --threshold 1 --one-to-one")) == [None] * 4
+
+
+def test_a_model_lowers_the_score_by_its_doubt(link):
+    row = link(f"{STORED_MODEL} {BOTH}")[0]
+    assert row["score"] == pytest.approx(row["similarity"] * (0.7 + 0.3 * row["probability"]), abs=1e-5)
+
+
+def test_refusals(link):
+    assert "is the input" in link(f"{BOTH} --output theirs.csv", status=2)
+    assert "standard input" in link("--left - --right -", status=2)
+    assert 'no column "title"' in link("--left ours.csv --right theirs.csv --text title", status=2)

@@ -1,0 +1,47 @@
+"""Small collections of text as people write it: alone, and among real tickets."""
+
+import os
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import anas
+from anas.data.texts import TextOptions, read_texts
+from harness.cases import CASES, mistakes, texts_of
+
+
+def groups_of(texts):
+    return [membership.group for membership in anas.dedupe(texts, encoder="none")]
+
+
+def check(name, others):
+    assert not mistakes(name, anas.dedupe(texts_of(name) + others, encoder="none")), CASES[name]["why"]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_alone(name):
+    check(name, [])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("ANAS_TEST_DATA"), reason="needs ANAS_TEST_DATA")
+@pytest.mark.parametrize("name", CASES)
+def test_among_real_tickets(name):
+    tickets = read_texts(
+        Path(os.environ["ANAS_TEST_DATA"], "tickets", "hadoop_bugs.csv"), TextOptions()
+    ).texts
+    check(name, tickets)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffling_the_rows_changes_no_group(seed):
+    def partition(texts):
+        groups = groups_of(texts)
+        return {
+            frozenset(text for text, own in zip(texts, groups, strict=True) if own == group)
+            for group in groups
+        }
+
+    texts = [text for name in CASES for text in texts_of(name)]
+    assert partition(Random(seed).sample(texts, len(texts))) == partition(texts)
