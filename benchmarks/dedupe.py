@@ -1,10 +1,10 @@
 """`anas dedupe` on Quora's questions, with a model that was trained on the default split of seed 0.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.dedupe MODEL [groups] [scale] [candidates]
+ANAS_TEST_DATA=DIR python -m benchmarks.dedupe MODEL [PART ...]
 
-groups: the test split's questions alone, beside TF-IDF cosine, and the threshold on their neighbours.
-scale: the time and memory of the command on all distinct questions.
-candidates: how many of the test split's duplicates the candidates connect among all questions.
+model, no_model, tfidf, cosine, semhash: the labelled pairs that are joined among the test split's questions.
+quora: the time and memory of the command on all distinct questions, with the model.
+million: the same for a million texts, with static vectors and no model. million_semhash: SemHash on those.
 """
 
 import argparse
@@ -15,28 +15,43 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from functools import partial
 from pathlib import Path
+from random import Random
 
 import numpy as np
-from scipy.sparse import csr_matrix, identity
-from scipy.sparse.csgraph import connected_components
+from huggingface_hub.constants import HF_HUB_CACHE
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import anas
-from anas.collection.duplicates import candidate_pairs, dedupe
-from anas.collection.retrievers.neighbours import TfidfVectors
+from anas.collection.collection import Collection
+from anas.collection.duplicates.finder import Finder
+from anas.collection.judges import SIMILARITY_THRESHOLD, choose_judge
+from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
 from benchmarks.common import data_file, load, save
+from benchmarks.peers.retrieval import encoder, semhash_of
 
-WRONGLY_JOINED = 0.12
-"""The baselines get the threshold that joins this share of the validation split's non-duplicates."""
+WRONGLY_JOINED = 0.09
+"""A tuned threshold is the lowest that joins at most this share of the validation split's non-duplicates."""
+ENCODED_PAIRS = 2000
+"""The encoder is too slow for all pairs."""
 
 
 def questions(pairs):
     """Sorted, since the file's order would put the two texts of a pair side by side."""
     return sorted({*pairs.left, *pairs.right})
+
+
+def many_texts(pairs, count):
+    """The questions, and then texts made of the first half of one and the second half of another."""
+    random, real = Random(0), questions(pairs)
+    texts = dict.fromkeys(random.sample(real, min(count, len(real))))
+    while len(texts) < count:
+        one, other = (random.choice(real).split() for _ in range(2))
+        texts[" ".join(one[: len(one) // 2] + other[len(other) // 2 :])] = None
+    return list(texts)
 
 
 def ends(pairs, texts):
@@ -51,111 +66,121 @@ def shares(joined, labels):
     }
 
 
-def in_one_group(pairs, **options):
-    texts = questions(pairs)
-    groups = np.array([membership.group for membership in dedupe(texts, **options)])
+def in_one_group(pairs, texts, groups):
     left, right = ends(pairs, texts)
-    sizes = np.bincount(groups)
-    return {**shares(groups[left] == groups[right], pairs.labels), "largest_group": int(sizes.max())}
+    return shares(groups[left] == groups[right], pairs.labels)
 
 
-def cosines(pairs):
+def tuned(method, validation, test, default=None):
+    """`method` takes pairs, and gives a function from a threshold to the shares that are joined."""
+    on_validation, on_test = method(validation), method(test)
+    low, high = 0.2, 1.0
+    while high - low > 0.01:
+        middle = (low + high) / 2
+        low, high = (
+            (low, middle) if on_validation(middle)["non_duplicates"] <= WRONGLY_JOINED else (middle, high)
+        )
+    thresholds = {"tuned": round(high, 3), **({"default": default} if default else {})}
+    return {name: {"threshold": cut, **on_test(cut)} for name, cut in thresholds.items()}
+
+
+def own(matcher):
+    def method(pairs):
+        # By default, the test split is large enough to get static vectors, and the validation split is not.
+        finder = Finder(choose_judge(Collection(texts := questions(pairs), "static"), matcher))
+        return lambda threshold: in_one_group(pairs, texts, finder.groups(threshold))
+
+    return method
+
+
+def tfidf(pairs):
     texts = questions(pairs)
     vectors, (left, right) = TfidfVectorizer(sublinear_tf=True).fit_transform(texts), ends(pairs, texts)
-    return vectors[left].multiply(vectors[right]).sum(axis=1).A1
+    cosines = vectors[left].multiply(vectors[right]).sum(axis=1).A1
+    return lambda threshold: shares(cosines >= threshold, pairs.labels)
 
 
-def threshold_on_neighbours(matcher, pairs):
-    """What the model accepts of all labelled pairs, of those that are candidates, and of all candidates."""
-    texts = questions(pairs)
-    candidates, (left, right) = candidate_pairs(TfidfVectors(texts)), ends(pairs, texts)
-    near = np.isin(np.minimum(left, right) * len(texts) + np.maximum(left, right), candidates)
-    accepted = matcher.predict(pairs.texts())
-    sample = np.divmod(np.random.default_rng(0).permutation(candidates)[:10_000], len(texts))
-    scores = matcher.predict_proba([(texts[a], texts[b]) for a, b in zip(*sample, strict=True)])[:, 1]
+def cosine(pairs):
+    pairs = pairs.take(np.random.default_rng(0).permutation(len(pairs.labels))[:ENCODED_PAIRS])
+    cosines = (encoder().encode(list(pairs.left)) * encoder().encode(list(pairs.right))).sum(axis=1)
+    return lambda threshold: shares(cosines >= threshold, pairs.labels)
+
+
+def semhash(pairs):
+    found = semhash_of(texts := questions(pairs))
+
+    def joined(threshold):
+        removed = found.self_deduplicate(threshold).filtered
+        kept = {each.record: each.duplicates[0][0] for each in removed if each.duplicates}
+        return in_one_group(pairs, texts, np.array([kept.get(text, text) for text in texts], object))
+
+    return joined
+
+
+def with_model(model, test):
+    matcher, texts = anas.load(model), questions(test)
+    groups = np.array([membership.group for membership in anas.dedupe(texts, model=matcher)])
     return {
-        "labelled_pairs": shares(accepted, pairs.labels),
-        "labelled_candidates": shares(accepted[near], pairs.labels[near]),
-        "all_candidates": round((scores >= matcher.threshold).mean(), 4),
+        "questions": len(texts),
+        "threshold": matcher.threshold,
+        "groups": in_one_group(test, texts, groups),
+        "pair_by_pair": shares(matcher.predict(test.texts()), test.labels),
     }
 
 
-def groups(model, pairs, split):
-    matcher, validation, test = anas.load(model), pairs.take(split.validation), pairs.take(split.test)
-    cut = np.quantile(cosines(validation)[validation.labels == 0], 1 - WRONGLY_JOINED)
-    tuned = next(
-        threshold
-        for threshold in np.arange(60, 101, 2) / 100
-        if in_one_group(validation, threshold=threshold)["non_duplicates"] <= WRONGLY_JOINED
-    )
-    return {
-        "questions": len(questions(test)),
-        "model": {"threshold": matcher.threshold, **in_one_group(test, model=matcher)},
-        "no_model": in_one_group(test),
-        "no_model_tuned": {"threshold": tuned, **in_one_group(test, threshold=tuned)},
-        "tfidf_pair_by_pair": {"threshold": round(cut, 4), **shares(cosines(test) > cut, test.labels)},
-        "accepted_on_validation": threshold_on_neighbours(matcher, validation),
-    }
-
-
-def scale(model, pairs, split):
-    texts, test = questions(pairs), pairs.take(split.test)
+def timed(texts, test, *arguments):
+    """With a cache that has the static vectors and no earlier run's scores."""
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "questions.jsonl"), Path(folder, "groups.csv")
         source.write_text("".join(json.dumps({"question": text}) + "\n" for text in texts))
-        command = [sys.executable, "-m", "anas", "dedupe", model, "--data", source, "--output", output]
+        Path(folder, "static").symlink_to(cache_folder() / "static")
+        environment = {
+            "HF_HUB_CACHE": str(hub_cache_folder() or HF_HUB_CACHE),
+            **os.environ,
+            "ANAS_CACHE": folder,
+        }
+        command = [sys.executable, "-m", "anas", "dedupe", *arguments, "--data", source, "--output", output]
         started = time.monotonic()
-        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command, env=environment).pid, 0)
         seconds = time.monotonic() - started
         assert status == 0
         with output.open(encoding="utf-8", newline="") as file:
-            found = np.array([int(row["group"]) for row in csv.DictReader(file)])
-    left, right = ends(test, texts)
+            groups = np.array([int(row["group"]) for row in csv.DictReader(file)])
     return {
-        "questions": len(texts),
+        "texts": len(texts),
         "seconds": round(seconds),
         "peak_gigabytes": round(usage.ru_maxrss * 1024 / 1e9, 2),
-        "groups": int(found.max()),
-        "largest_group": max(Counter(found).values()),
-        "test_pairs_in_one_group": shares(found[left] == found[right], test.labels),
+        "largest_group": int(np.bincount(groups).max()),
+        **in_one_group(test, texts, groups),
     }
 
 
-def candidates(model, pairs, split):
-    """A path of any length says little where one component holds most texts, so short paths count too."""
-    texts, test = questions(pairs), pairs.take(split.test)
-    left, right = (side[test.labels == 1] for side in ends(test, texts))
+def timed_semhash(texts):
     started = time.monotonic()
-    found = candidate_pairs(TfidfVectors(texts))
-    seconds = time.monotonic() - started
-    graph = csr_matrix((np.ones(len(found), bool), np.divmod(found, len(texts))), (len(texts),) * 2)
-    step = graph + graph.T + identity(len(texts), bool, "csr")
-    reached, within = identity(len(texts), bool, "csr")[left], {}
-    for steps in (1, 2, 3):
-        reached = reached @ step
-        within[steps] = round(reached[np.arange(len(left)), right].mean(), 4)
-    components = connected_components(graph, directed=False)[1]
-    return {
-        "pairs": len(found),
-        "seconds": round(seconds),
-        "duplicates_within_steps": within,
-        "duplicates_connected": round((components[left] == components[right]).mean(), 4),
-        "largest_component_share": round(np.bincount(components).max() / len(texts), 4),
-    }
+    semhash_of(texts).self_deduplicate()
+    return {"texts": len(texts), "seconds": round(time.monotonic() - started)}
 
 
 def main():
-    parts = {part.__name__: part for part in (groups, scale, candidates)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
-    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("parts", nargs="*")
     arguments = parser.parse_args()
     pairs = read_pairs(data_file("quora.tsv.gz"))
     split = split_pairs(pairs, 0)
-    for name in arguments.parts:
-        figures = parts[name](arguments.model, pairs, split)
+    validation, test = pairs.take(split.validation), pairs.take(split.test)
+    parts = {
+        "model": lambda: with_model(arguments.model, test),
+        "no_model": lambda: tuned(own(None), validation, test, SIMILARITY_THRESHOLD),
+        **{peer.__name__: partial(tuned, peer, validation, test) for peer in (tfidf, cosine, semhash)},
+        "quora": lambda: timed(questions(pairs), test, arguments.model),
+        "million": lambda: timed(many_texts(pairs, 1_000_000), test, "--encoder", "static"),
+        "million_semhash": lambda: timed_semhash(many_texts(pairs, 1_000_000)),
+    }
+    for name in arguments.parts or parts:
+        figures = parts[name]()
         save("dedupe", load("dedupe") | {name: figures})
-        print(name, json.dumps(figures, indent=2))
+        print(name, json.dumps(figures), flush=True)
 
 
 if __name__ == "__main__":

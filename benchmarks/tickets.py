@@ -1,11 +1,9 @@
-"""How often a Hadoop ticket finds the earlier ticket that it duplicates, beside TF-IDF cosine.
+"""How often a Hadoop ticket finds the earlier ticket that it duplicates, in an index with a model.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.tickets [plain] [trained] [--time 2m] [--model MODEL]
+ANAS_TEST_DATA=DIR python -m benchmarks.tickets [--time 2m]
 
-plain: an index with no model.
-trained: groups of duplicates are dealt into folds. For each fold, `anas pairs` and `anas search` learn from
-an export without its links and without its later tickets, and the model is judged on those links.
---model: an index with a model that was trained on other data.
+Groups of duplicates are dealt into folds. For each fold, `anas pairs` and `anas search` learn from an export
+without its links and without its later tickets, and the model is judged on those links.
 
 "earlier" ranks the tickets that existed at the time, as a tracker would; "all" ranks the whole export.
 """
@@ -16,26 +14,21 @@ import json
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from anas.collection.index.index import Index
 from anas.data.texts import TextOptions, read_texts
-from benchmarks.common import GLOVE_50, data_file, load, save
+from benchmarks.common import GLOVE_50, data_file, save
 
 FOLDS = 3
 DEPTH = 300
 """Matches asked for, so that enough earlier tickets are among them."""
-BASELINES = {
-    "tfidf": {},
-    "tfidf_sublinear": {"sublinear_tf": True},
-    "tfidf_sublinear_stop_words": {"sublinear_tf": True, "stop_words": "english"},
-}
 
 
 def read_tickets():
@@ -68,22 +61,11 @@ def figures(found):
     }
 
 
-def tfidf_ranking(texts, options):
-    vectors = TfidfVectorizer(**options).fit_transform(texts)
-    return lambda row: np.argsort(-(vectors @ vectors[row].T).toarray()[:, 0])[:DEPTH].tolist()
-
-
-def index_ranking(texts, model):
+@contextmanager
+def index_ranking(texts, **options):
     with tempfile.TemporaryDirectory() as folder:
-        index = Index.build(folder, texts, ids=range(len(texts)), model=model)
-    return lambda row: [int(match.id) for match in index.query(texts[row], top=DEPTH, exclude=row)]
-
-
-def plain(texts, links):
-    rankings = {name: tfidf_ranking(texts, options) for name, options in BASELINES.items()}
-    rankings["no_model"] = index_ranking(texts, None)
-    found = {name: figures(places(ranking, links)) for name, ranking in rankings.items()}
-    return {"tickets": len(texts), "links": len(links), **found}
+        index = Index.build(folder, texts, ids=range(len(texts)), **options)
+        yield lambda row: [int(match.id) for match in index.query(texts[row], top=DEPTH, exclude=row)]
 
 
 def trained(texts, links, time):
@@ -95,7 +77,8 @@ def trained(texts, links, time):
         held = groups % FOLDS == fold
         with tempfile.TemporaryDirectory() as folder:
             model = train(Path(folder), texts, links[~held], set(links[held, 1]), time)
-            found += places(index_ranking(texts, model), links[held].tolist())
+            with index_ranking(texts, model=model) as ranking:
+                found += places(ranking, links[held].tolist())
     return {"folds": FOLDS, "time": time, **figures(found)}
 
 
@@ -123,20 +106,9 @@ def train(folder, texts, links, hidden, time):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*")
     parser.add_argument("--time", default="2m", help="of each fold's search")
-    parser.add_argument("--model")
-    arguments = parser.parse_args()
-    texts, links = read_tickets()
-    parts = {
-        "plain": lambda: plain(texts, links),
-        "trained": lambda: trained(texts, links, arguments.time),
-        "other_model": lambda: figures(places(index_ranking(texts, arguments.model), links)),
-    }
-    for name in arguments.parts + ["other_model"] * bool(arguments.model) or ["plain", "trained"]:
-        result = parts[name]()
-        save("tickets", load("tickets") | {name: result})
-        print(name, json.dumps(result, indent=2))
+    save("tickets", result := trained(*read_tickets(), parser.parse_args().time))
+    print(json.dumps(result, indent=2))
 
 
 if __name__ == "__main__":
