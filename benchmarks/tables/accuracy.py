@@ -1,6 +1,6 @@
 """How good the models are, and their rivals."""
 
-from anas.tools.wording import comparison
+from anas.report.wording import comparison
 from benchmarks.common import load
 from benchmarks.tables.cells import by_batch, percent, with_interval
 

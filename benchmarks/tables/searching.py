@@ -38,6 +38,30 @@ def throughput():
     yield "anas", f"{found['fast']:,}, or **{found['ratio']} times**"
 
 
+def kernels():
+    yield "Network", "Step", "`keras.ops`, ms", "Numba, ms", "Times as fast"
+    for network, steps in load("kernels")["networks"].items():
+        for name, row in steps.items():
+            title = "The whole training step" if name == "step" else f"`{name}`"
+            yield (
+                network,
+                title,
+                f"{row['plain']:.0f}",
+                f"{row['numba']:.0f}",
+                f"{row['plain'] / row['numba']:.1f}",
+            )
+
+
+def side_by_side():
+    found, both = load("side_by_side"), ("other", "this")
+    yield "On two Xeon cores", "Release 0.1 (`d7aec19`)", f"`{found['commit']}`"
+    yield "Quora, `--time 5m`: test", *(with_interval(found["search"][each]["test"]) for each in both)
+    yield "Unseen", *(percent(found["search"][each]["unseen"]["accuracy"]) for each in both)
+    for name, title in {"paper": "The paper's network", "aligner": "The first starter"}.items():
+        yield f"{title}, pairs a second", *(f"{found['training'][name][each]:,}" for each in both)
+    yield "One pair, ms", *(f"{found['prediction'][each]:.2f}" for each in both)
+
+
 def devices():
     found = load("commands")["devices"]
     yield "`--config paper`", "Compiling, s", "An epoch, s", "50 epochs, s", "Keras: 1 / 10 / 100 pairs, ms"
@@ -93,4 +117,4 @@ def cifar100():
     return _ranking("cifar100", "CIFAR-100")
 
 
-TABLES = paper_space, throughput, devices, start_up, strategies, cifar10, cifar100
+TABLES = paper_space, throughput, kernels, side_by_side, devices, start_up, strategies, cifar10, cifar100

@@ -1,5 +1,6 @@
 import math
 import pickle
+import sys
 
 import numpy as np
 import optuna
@@ -16,7 +17,7 @@ class TestOptunaSuite(
     def sampler(self, request, monkeypatch):
         # The suite's studies are so short that they would otherwise end before any breeding.
         if request.param == "breeding":
-            monkeypatch.setattr("anas.search.sampler.FOUNDERS", 1)
+            monkeypatch.setattr(sys.modules[PairwiseRankingSampler.__module__], "FOUNDERS", 1)
         return lambda: PairwiseRankingSampler(seed=0)
 
 

@@ -47,9 +47,10 @@ def test_outputs_and_gradients(corpus, steps, blocks):
         tape.gradient(loss, model.trainable_weights)
         for loss, model in zip(losses, (network, literal), strict=True)
     )
+    # Batch normalisation all but cancels a bias that shifts its whole input.
+    assert sum(np.abs(reference).max() < 1e-4 for reference in expected) <= blocks
     for gradient, reference in zip(found, expected, strict=True):
-        assert np.abs(reference).max() > 1e-4
-        np.testing.assert_allclose(gradient, reference, atol=1e-3 * np.abs(reference).max())
+        np.testing.assert_allclose(gradient, reference, atol=1e-3 * np.abs(reference).max() + 1e-7)
 
 
 @pytest.mark.parametrize("units", [12, 5])

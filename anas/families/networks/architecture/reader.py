@@ -78,7 +78,7 @@ class Reader(keras.Layer):
     def _pool(self, tokens: Tensor, marks: Tensor, run: Pass) -> Tensor:
         present = marks[:, :, PRESENT]
         if self.settings.pooling == "max":
-            return run.steps.pool_max(tokens, present)
+            return plain.pool_max(tokens, present)
         if self.attention:
             scores = self.attention(ops.concatenate([tokens, ops.reshape(marks, (-1, len(MARKS)))], axis=1))
             weights = plain.attend(ops.reshape(scores, ops.shape(present)), present)

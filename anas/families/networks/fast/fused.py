@@ -1,4 +1,4 @@
-"""The steps of `plain` as compiled loops with their own gradients, for TensorFlow on a CPU."""
+"""Some steps of `plain` as compiled loops with their own gradients, for TensorFlow on a CPU."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ def _run(kernel: Callable[..., object], inputs: list[Tensor], *outputs: tf.Tenso
     return list(results)
 
 
-_VECTOR, _MATRIX, _CUBE = (tf.TensorSpec([None] * rank) for rank in (1, 2, 3))
+_VECTOR, _MATRIX = tf.TensorSpec([None]), tf.TensorSpec([None, None])
 _PLACES = tf.TensorSpec([None, None], tf.int32)
 
 
@@ -81,34 +81,3 @@ def windows(tokens: Tensor, present: Tensor) -> Tensor:
         return *_run(token_kernels.windows_gradient, [upstream, present], _MATRIX), None
 
     return *_run(token_kernels.windows, [tokens, present], _MATRIX), gradient
-
-
-def align(*inputs: Tensor) -> Tensor:
-    return _align(*map(tf.convert_to_tensor, inputs))
-
-
-@tf.custom_gradient
-def _align(
-    left: Tensor, right: Tensor, left_marks: Tensor, right_marks: Tensor, bonus: Tensor, focus: Tensor
-) -> Tensor:
-    texts = [left, right, left_marks, right_marks]
-    outputs = _run(
-        token_kernels.align, [*texts, bonus, focus], _MATRIX, _MATRIX, _CUBE, _CUBE, _MATRIX, _MATRIX
-    )
-
-    def gradient(*upstream: Tensor) -> Tensor:
-        inputs = [*upstream, *texts, focus, *outputs[2:]]
-        gradients = _run(token_kernels.align_gradient, inputs, _MATRIX, _MATRIX, _CUBE, _VECTOR)
-        return *gradients[:2], None, None, *gradients[2:]
-
-    return outputs[:2], gradient
-
-
-@tf.custom_gradient
-def pool_max(tokens: Tensor, present: Tensor) -> Tensor:
-    maxima, winners = _run(token_kernels.pool_max, [tokens, present], _MATRIX, _PLACES)
-
-    def gradient(upstream: Tensor) -> Tensor:
-        return *_run(token_kernels.pool_max_gradient, [upstream, winners, present], _MATRIX), None
-
-    return maxima, gradient
