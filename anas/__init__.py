@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from anas.errors import AnasError
 
 if TYPE_CHECKING:
-    from anas.api.estimator import PairClassifier
+    from anas.api.estimator import PairClassifier, PairRegressor
     from anas.api.search import search
     from anas.collection.duplicates import dedupe
     from anas.collection.index.index import Index
@@ -28,6 +28,7 @@ __all__ = [
     "Index",
     "Network",
     "PairClassifier",
+    "PairRegressor",
     "PairwiseRanker",
     "PairwiseRankingSampler",
     "Strategy",
@@ -48,6 +49,7 @@ _HOMES = {
     "load": "anas.model.matcher",
     "Network": "anas.families.keras_classes",
     "PairClassifier": "anas.api.estimator",
+    "PairRegressor": "anas.api.estimator",
     "PairwiseRanker": "anas.ranking.ranker",
     "PairwiseRankingSampler": "anas.search.sampler",
     "search": "anas.api.search",

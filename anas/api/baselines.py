@@ -15,6 +15,7 @@ from anas.features.featurizer import Featurizer
 from anas.model.matcher import opening
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
+from anas.tasks import task_from
 from anas.tools.clock import Stopwatch
 from anas.tools.files import write_json
 from anas.workers.hardware import usable_cores
@@ -29,7 +30,12 @@ def baselines(data: DataSettings, features: str) -> dict[str, Row | None]:
         # Token ids need no vectors, so none are downloaded.
         data = replace(data, embeddings="corpus")
     dataset = Dataset.read(data, clock)
-    return _fit(Comparison(dataset, dataset.encode(clock, wide=True).featurizer, Goals()), features)
+    return _fit(
+        Comparison(
+            dataset, dataset.encode(clock, wide=True, prepared=features != "paper").featurizer, Goals()
+        ),
+        features,
+    )
 
 
 def baselines_of_run(path: Path, data: DataSettings, features: str) -> dict[str, Row | None]:
@@ -47,7 +53,7 @@ def baselines_of_run(path: Path, data: DataSettings, features: str) -> dict[str,
         featurizer = Featurizer.load(folder)
     goals = Goals(metric=settings.get("metric"), min_precision=settings.get("min_precision"))
     with run.locked(resume=True):
-        found = _fit(Comparison(dataset, featurizer, goals), features)
+        found = _fit(Comparison(dataset, featurizer, goals, run.read_answers()), features)
         rows = [*summary.get("baselines", []), *filter(None, found.values())]
         summary["baselines"] = list({(row["model"], row["features"]): row for row in rows}.values())
         write_json(run.summary, summary)
@@ -62,7 +68,11 @@ def _data_of(settings: dict[str, Any], data: DataSettings) -> DataSettings:
         raise AnasError("--run brings its own split and vectors. Leave out --split, --seed and --embeddings.")
     if given["data"] in ("-", None) and not data.data:
         raise AnasError("the run did not read its pairs from a file. Name them with --data.")
-    reading = {name: given[name] if value is None else value for name, value in asdict(data.reading).items()}
+    if not (task := task_from(settings.get("task"))).has_baselines:
+        raise AnasError(
+            f"the baselines need labelled duplicates and non-duplicates, and this run is {task.name}."
+        )
+    reading = {name: given.get(name) if each is None else each for name, each in asdict(data.reading).items()}
     return DataSettings(
         reading=ReadOptions(**reading),
         **{name: getattr(data, name) or given[name] for name in ("data", "validation", "test")},

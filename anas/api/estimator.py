@@ -1,13 +1,14 @@
-"""The search as a scikit-learn classifier."""
+"""The search as scikit-learn estimators."""
 
 import os
 import secrets
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from anas.api.search import search
@@ -20,7 +21,32 @@ if TYPE_CHECKING:
     from anas.search.strategies import Strategy
 
 
-class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _PairEstimator(BaseEstimator):  # type: ignore[misc]
+    random_state: int | None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model folder, for `anas.load` and the command line."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    def _search(
+        self, pairs: Iterable[Sequence[str]], labels: ArrayLike, groups: ArrayLike | None, task: str
+    ) -> None:
+        options = {
+            name: each for name, each in self.get_params().items() if name not in ("positive", "random_state")
+        }
+        seed = secrets.randbits(31) if self.random_state is None else int(self.random_state)
+        found = search(pairs, labels, groups=groups, seed=seed, baselines=False, task=task, **options)
+        self._model, self.trials_ = found.model, found.trials
+        self.summary_ = {name: value for name, value in found.summary.items() if name != "run"}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        return tags
+
+
+class PairClassifier(ClassifierMixin, _PairEstimator):  # type: ignore[misc]
     """Searches for a model of whether two texts mean the same, with the options of `anas search`.
 
     >>> classifier = anas.PairClassifier(time="10m").fit(pairs, labels)
@@ -77,15 +103,7 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(given) != len(rows):
             raise AnasError(f"there are {len(rows):,} pairs but {len(given):,} labels.")
         classes, self._duplicate = self._read_classes(given)
-        options = {
-            name: each for name, each in self.get_params().items() if name not in ("positive", "random_state")
-        }
-        seed = secrets.randbits(31) if self.random_state is None else int(self.random_state)
-        found = search(
-            rows, given == classes[self._duplicate], groups=groups, seed=seed, baselines=False, **options
-        )
-        self._model, self.trials_ = found.model, found.trials
-        self.summary_ = {name: value for name, value in found.summary.items() if name != "run"}
+        self._search(rows, given == classes[self._duplicate], groups, "binary")
         self.classes_ = classes
         return self
 
@@ -99,14 +117,9 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return np.asarray(self.classes_[(self._model.predict(pairs) == self._duplicate).astype(int)])
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a model folder, for `anas.load` and the command line."""
-        check_is_fitted(self)
-        self._model.save(path)
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.classifier_tags.multi_class = True, False
+        tags.classifier_tags.multi_class = False
         return tags
 
     def _read_classes(self, labels: NDArray[Any]) -> tuple[NDArray[Any], int]:
@@ -127,3 +140,35 @@ class PairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"Name it, like PairClassifier(positive={values[0]!r})."
             )
         return classes, meanings.index(1)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class PairRegressor(RegressorMixin, _PairEstimator):  # type: ignore[misc]
+    """Searches for a model of how alike two texts are, on the scale of its labels.
+
+    >>> anas.PairRegressor(time="10m").fit(pairs, scores).predict(new_pairs)
+    """
+
+    time: str = "30m"
+    space: str = "wide"
+    families: "str | Sequence[str | type[Family]] | None" = None
+    strategy: "str | type[Strategy]" = "guided"
+    candidates: int = 2000
+    epochs: int = 50
+    embeddings: str = "auto"
+    encoder: str | None = "auto"
+    max_tokens: int | None = None
+    max_latency: str | None = None
+    workers: int | None = None
+    device: str = "auto"
+    random_state: int | None = 0
+    verbose: bool = True
+
+    def fit(self, pairs: Iterable[Sequence[str]], scores: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`pairs` is (n, 2) text: a list, an array or a DataFrame. Pairs of one group stay in one part."""
+        self._search(list(checked_pairs(pairs)), column_or_1d(scores), groups, "graded")
+        return self
+
+    def predict(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return self._model.score(pairs)

@@ -9,6 +9,7 @@ import numpy as np
 from anas.data.options import ReadOptions
 from anas.data.pairs import Pairs, read_pairs
 from anas.data.sources import locate_data
+from anas.dataset.dataset import like
 from anas.errors import AnasError
 from anas.model.voting import checked_pairs
 
@@ -28,27 +29,30 @@ def as_source(pairs: Any, labels: Any, groups: Any, reading: ReadOptions) -> str
                 f'groups takes a value for each pair, or a column of a DataFrame, but is "{groups}".'
             )
         pairs, groups = pairs.drop(columns=groups), pairs[groups]
-    if labels is None:
-        found = read_pairs(locate_data(os.fspath(pairs)) if is_named else pairs, reading)
-    else:
-        rows, values = list(checked_pairs(pairs)), _column(labels)
-        _check_length(len(rows), values, "labels")
-        records = [
-            {"text1": a, "text2": b, "label": value} for (a, b), value in zip(rows, values, strict=True)
-        ]
-        found = read_pairs(records, replace(reading, columns=None))
+    found = as_pairs(pairs, labels, reading)
     if groups is None:
         return found
     _check_length(len(found), values := _column(groups), "groups")
     return replace(found, groups=np.unique(np.array(values, str), return_inverse=True)[1])
 
 
-def as_part(part: Any, reading: ReadOptions) -> str | Pairs | None:
+def as_pairs(pairs: Any, labels: Any, reading: ReadOptions) -> Pairs:
+    if labels is None:
+        return read_pairs(
+            locate_data(os.fspath(pairs)) if isinstance(pairs, str | os.PathLike) else pairs, reading
+        )
+    rows, values = list(checked_pairs(pairs)), _column(labels)
+    _check_length(len(rows), values, "labels")
+    records = [{"text1": a, "text2": b, "label": value} for (a, b), value in zip(rows, values, strict=True)]
+    return read_pairs(records, replace(reading, columns=None))
+
+
+def as_part(part: Any, data: str | Pairs, reading: ReadOptions) -> str | Pairs | None:
     """Validation or test pairs, which may also be a tuple of pairs and labels."""
     if part is None:
         return None
     pairs, labels = part if isinstance(part, tuple) and len(part) == 2 else (part, None)
-    return as_source(pairs, labels, None, reading)
+    return as_source(pairs, labels, None, like(data, reading) if isinstance(data, Pairs) else reading)
 
 
 def _column(values: Any) -> list[Any]:

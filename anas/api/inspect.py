@@ -19,10 +19,11 @@ def inspect(data: str, options: ReadOptions) -> dict[str, Any]:
     pairs, table = reading.pairs, reading.source.table
     return {
         "pairs": len(pairs),
-        "duplicates": None if pairs.labels is None else int(pairs.labels.sum()),
+        "duplicates": None if pairs.labels is None or pairs.scores is not None else int(pairs.labels.sum()),
+        "scores": None if pairs.scores is None else [pairs.scores.min(), pairs.scores.max()],
         "skipped": reading.skipped.counts.total(),
         "skipped_rows": reading.skipped.describe(),
-        "columns": reading.source.columns.names(table),
+        "columns": reading.source.names(),
         "encoding": table.grid.encoding,
         "format": table.grid.format,
         **asdict(count_copies(pairs, first_copies(pairs))),
@@ -31,10 +32,10 @@ def inspect(data: str, options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def inspect_rows(data: str, options: ReadOptions) -> Iterator[tuple[str, str, int | None]]:
+def inspect_rows(data: str, options: ReadOptions) -> Iterator[tuple[str, str, float | None]]:
     pairs = read_pairs(locate_data(data), options)
-    labels = repeat(None) if pairs.labels is None else pairs.labels.tolist()
-    return zip(pairs.left, pairs.right, labels, strict=False)
+    labels = pairs.labels if pairs.scores is None else pairs.scores
+    return zip(pairs.left, pairs.right, repeat(None) if labels is None else labels.tolist(), strict=False)
 
 
 def _lengths(pairs: Pairs) -> dict[str, Any]:

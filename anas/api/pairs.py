@@ -1,4 +1,4 @@
-"""From a tracker's export to a file of pairs."""
+"""From a tracker's export, or a list of duplicates, to a file of pairs."""
 
 import logging
 from collections import Counter
@@ -11,10 +11,15 @@ from anas.collection.links.duplicates import Duplicates, LinkOptions, find_dupli
 from anas.collection.links.tickets import Ticket
 from anas.collection.links.tracker_export import TrackerExport
 from anas.collection.mining import pairs as mining
+from anas.collection.mining.known import groups_of_pairs
 from anas.collection.mining.pairs import MinedPair
+from anas.data.names import text_name
+from anas.data.pairs import ReadOptions, read_pairs
+from anas.data.rows import open_rows
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output
 from anas.data.texts import TextOptions
+from anas.data.triplets import Triplets
 from anas.dataset.splits import PARTS
 from anas.errors import AnasError
 
@@ -39,7 +44,7 @@ def write_pairs(
 ) -> dict[str, Any]:
     """Returns what was read and written, in numbers."""
     output.check(*pages, links.file)
-    duplicates = find_duplicates(TrackerExport(pages, reading), links)
+    duplicates = _listed(pages, reading, links) or find_duplicates(TrackerExport(pages, reading), links)
     tickets = duplicates.tickets
     _describe_links(len(tickets), duplicates)
 
@@ -66,6 +71,26 @@ def write_pairs(
         "assumed": labels[0],
         "splits": {name: sum(pair.split == name for pair in pairs) for name in PARTS},
     }
+
+
+def _listed(pages: Sequence[str], reading: TextOptions, links: LinkOptions) -> Duplicates | None:
+    """Those of a file that has two texts a row by its columns' names, and so is no tracker's export."""
+    if len(pages) > 1 or pages[0] == "-" or reading.text or reading.id or links != LinkOptions():
+        return None
+    options = ReadOptions(encoding=reading.encoding, delimiter=reading.delimiter)
+    with open_rows(pages[0], options) as table:
+        names = [text_name(name) for name in table.header or ()]
+        if not (Triplets.find(table) or any((name[0], 1) in names for name in names if name and not name[1])):
+            return None
+    pairs = read_pairs(pages[0], options)
+    if pairs.labels is not None and not pairs.labels.all():
+        raise AnasError(
+            f"{pages[0]} already holds labelled pairs of both kinds. Give it to anas search as it is."
+        )
+    texts, groups = groups_of_pairs(pairs)
+    return Duplicates(
+        [Ticket(str(number), text) for number, text in enumerate(texts, 1)], groups, len(pairs), 0
+    )
 
 
 def _row(pair: MinedPair, tickets: list[Ticket], characters: int | None) -> list[str]:

@@ -4,25 +4,27 @@ import logging
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from anas.data.options import ReadOptions
 from anas.data.rows import PairTable, Tally, open_pair_table
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output, append_names
-from anas.errors import AnasError
 from anas.model.matcher import Matcher, load
 
 log = logging.getLogger(__name__)
 
 BATCH_ROWS = 4096
-RESULT_NAMES = ["probability", "predicted"]
 
 
-def predict_pair(model: Path, left: str, right: str, threshold: float | None) -> dict[str, float | bool]:
+def predict_pair(model: Path, left: str, right: str, threshold: float | None) -> tuple[dict[str, Any], str]:
+    """The answer, and the same in words."""
     matcher, threshold = _load(model, threshold)
-    probability = float(matcher.predict_proba([(left, right)])[0, 1])
-    return {"probability": probability, "is_duplicate": probability >= threshold}
+    answer = matcher.task.answer(float(matcher.predict_proba([(left, right)])[0, 1]), threshold)
+    if matcher.cuts([left, right]).any():
+        answer["truncated"] = True
+    return answer, matcher.task.say(answer)
 
 
 def predict_table(
@@ -30,7 +32,7 @@ def predict_table(
 ) -> dict[str, int]:
     """Write each row with its result, in flat memory. Returns the numbers of rows, by outcome."""
     matcher, threshold = _load(model, threshold)
-    source = locate_data(data)
+    source, columns = locate_data(data), matcher.task.columns
     output.check(source)
     counts = {"rows": 0, "duplicates": 0, "unscored": 0}
     with open_pair_table(source, options, labelled=False) as found:
@@ -44,23 +46,25 @@ def predict_table(
                 counts["rows"] += 1
                 if probability is None:
                     counts["unscored"] += 1
-                    yield [*row, NULL, NULL]
+                    yield row + [NULL] * len(columns)
                 else:
-                    predicted = int(probability >= threshold)
-                    counts["duplicates"] += predicted
-                    yield [*row, Typed(f"{probability:.6f}", probability), Typed(str(predicted), predicted)]
+                    answer = matcher.task.answer(probability, threshold)
+                    counts["duplicates"] += answer["is_duplicate"]
+                    yield row + [_cell(answer[key]) for key in columns.values()]
 
-        output.write(append_names(names, RESULT_NAMES), rows())
+        output.write(append_names(names, list(columns)), rows())
     for line in unscored.describe():
         log.warning(f"{found.table.name}: the result is empty for {line}.")
     return counts
 
 
 def _load(model: Path, threshold: float | None) -> tuple[Matcher, float]:
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise AnasError(f"--threshold is a probability from 0 to 1, got {threshold:g}.")
     matcher = load(model)
-    return matcher, matcher.threshold if threshold is None else threshold
+    return matcher, matcher.threshold if threshold is None else matcher.task.to_share(threshold)
+
+
+def _cell(value: float | bool) -> str:
+    return Typed(str(int(value)), int(value)) if isinstance(value, bool) else Typed(f"{value:.6f}", value)
 
 
 def _score(

@@ -65,6 +65,15 @@ def search(
     positive_at: float | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    task: str = "auto",
+    grades: Sequence[str] | None = None,
+    all_positive: bool = False,
+    text: str | None = None,
+    group: str | None = None,
+    id: str | None = None,
+    link: str | Sequence[str] | None = None,
+    links: Named | None = None,
+    link_type: str | None = None,
     verbose: bool = True,
 ) -> SearchResult:
     """Search for the best model of whether two texts mean the same.
@@ -74,7 +83,7 @@ def search(
 
     Args:
         pairs: A file, DataFrame or list of rows with two texts and a label. With `labels`, the texts alone.
-        labels: One for each pair.
+        labels: One for each pair: duplicate or not, or a graded score.
         groups: A value for each pair, or a DataFrame's column. A group is never split between parts or folds.
         validation: Your own validation pairs, like `pairs` or as a tuple of pairs and labels.
         test: Your own test pairs, likewise.
@@ -107,13 +116,27 @@ def search(
             stack.enter_context(notices_shown())
         run = RunFolder.choose(Path(out or stack.enter_context(tempfile.TemporaryDirectory())), resume=resume)
         reading = ReadOptions(
-            columns, None if positive is None else str(positive), positive_at, encoding, delimiter
+            columns,
+            None if positive is None else str(positive),
+            positive_at,
+            encoding,
+            delimiter,
+            task,
+            grades,
         )
+        source, origin = None, None
+        if all_positive or any((text, group, id, link, links, link_type)):
+            from anas.api.known_duplicates import Known, drawn_pairs
+
+            known = Known(all_positive, text, group, id, link, links, link_type)
+            source, origin = drawn_pairs(pairs, labels, known, reading, int(seed))
+        given = source or as_source(pairs, labels, groups, reading)
         data = DataSettings(
-            data=as_source(pairs, labels, groups, reading),
+            data=given,
+            origin=origin,
             reading=reading,
-            validation=as_part(validation, reading),
-            test=as_part(test, reading),
+            validation=as_part(validation, given, reading),
+            test=as_part(test, given, reading),
             split=split,
             embeddings=os.fspath(embeddings),
             encoder=os.fspath(encoder or "none"),

@@ -4,22 +4,26 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from anas.baselines.comparison import LEAST_SECONDS, Comparison, seconds_to_compare
-from anas.dataset.dataset import Dataset, DataSettings
+from anas.dataset.dataset import Dataset, DataSettings, is_demo
 from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
+from anas.ensemble.judging import SLOW_SAMPLE
 from anas.errors import AnasError
 from anas.families.networks.words import WordNetwork
+from anas.features.encoder import SentenceEncoder
 from anas.model.manifest import Manifest
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
 from anas.search.coordinator import coordinate, perform_all
+from anas.search.pretrained import Means, model_finder, within_means
 from anas.search.progress import Progress
 from anas.search.resuming import check_resumable, check_time
 from anas.search.scheduler import Scheduler
@@ -38,6 +42,9 @@ DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
 DISTILLING_SHARE = 0.15
 """Of the time limit, set aside under --max-latency."""
+ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.15
+"""Of the time limit, the most that `--encoder auto` may take."""
+FINE_TUNING_CORES = 8
 
 
 def run_search(
@@ -52,13 +59,22 @@ def run_search(
     earlier = load_space(stored["space"], settings.families) if stored and "space" in stored else None
     space = settings.load_space(earlier)
     # Opened first, so that workers load TensorFlow while the pairs are read.
-    with open_workers(count=settings.workers, device=settings.device, cluster=settings.cluster) as workers:
+    opening = partial(open_workers, count=settings.workers, device=settings.device, cluster=settings.cluster)
+    with ExitStack() as stack:
+        workers = stack.enter_context(opening())
         dataset = Dataset.read(data, clock)
+        dataset.task.check(settings.goals)
         _check_enough_time(settings.time, dataset)
+        means = _means(dataset, settings, workers, clock)
+        space = _with_or_without_pretrained(space, dataset, means, clock)
+        if space.pretrained and not (settings.workers or settings.cluster):
+            # Time limits a transformer, so one that trains on several cores beats several that share them.
+            workers.close()
+            workers = stack.enter_context(opening(cores_each=FINE_TUNING_CORES))
         encoded = _encode(dataset, space, settings, stored, clock)
         space = space.suited_to(encoded.corpus.profile)
         with run.locked(resume=settings.resume):
-            task = _Search(run, settings, dataset, encoded, space, workers, clock)
+            task = _Search(run, settings, dataset, encoded, space, workers, clock, means)
             journal = task.open_journal(
                 stored | {"space": earlier.to_dict()} if stored and earlier else stored
             )
@@ -78,17 +94,57 @@ def run_search(
             return task.present(summary), task.rows(journal)
 
 
+def _means(dataset: Dataset, settings: SearchSettings, workers: Workers, clock: Stopwatch) -> Means:
+    return Means(
+        data=dataset.outline,
+        seconds=settings.time,
+        speed=workers.speed(1 if settings.workers else FINE_TUNING_CORES),
+        folds=dataset.folds,
+        validation_pairs=len(dataset.split.validation),
+        delivery_pairs=len(dataset.split.test) + 2 * SLOW_SAMPLE,
+        has_model=model_finder(clock),
+        max_latency=settings.goals.max_latency or math.inf,
+    )
+
+
+def _with_or_without_pretrained(space: Space, dataset: Dataset, means: Means, clock: Stopwatch) -> Space:
+    unasked = space.pretrained & space.optional
+    if dataset.settings.encoder != "none" and not is_demo(dataset.settings.data):
+        unasked = {name for name in unasked if not space.families[name].family.suits(means.data)}
+    return within_means(space.without(unasked), means, clock)
+
+
 def _encode(
     dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
 ) -> Encoded:
     if space.base == "wide":
-        # What `auto` once declined stays declined, though the run is given more time.
-        declined = stored and dataset.settings.encoder == "auto" and not stored.get("encoder")
-        encoder = None if declined else dataset.open_encoder(clock, settings.time, settings.goals.max_latency)
-        return dataset.with_folds_if_small(dataset.encode(clock, wide=True, encoder=encoder))
+        encoder = _open_encoder(dataset, space, settings, stored, clock)
+        # On little data, or beside a transformer, word networks are not what wins.
+        needs_glove = WordNetwork.name in space.families and not (
+            dataset.outline.is_small or space.pretrained
+        )
+        prepared = not stored or bool(stored.get("prepared"))
+        encoded = dataset.encode(
+            clock, wide=True, encoder=encoder, needs_glove=needs_glove, prepared=prepared
+        )
+        return dataset.with_folds_if_small(encoded)
     if dataset.settings.encoder not in ("auto", "none"):
         raise AnasError("the paper's networks have no use for --encoder. Leave it out, or use --space wide.")
     return dataset.encode(clock)
+
+
+def _open_encoder(
+    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
+) -> SentenceEncoder | None:
+    if stored and dataset.settings.encoder == "auto":
+        # What `auto` once chose stays chosen, though the run has more time or a busier machine.
+        return dataset.open_encoder(clock) if stored.get("encoder") else None
+    return dataset.open_encoder(
+        clock,
+        seconds=settings.time,
+        share=ENCODING_SHARE_BESIDE_FINE_TUNING if space.pretrained else ENCODING_SHARE,
+        max_latency=settings.goals.max_latency or math.inf,
+    )
 
 
 def _check_enough_time(limit: float, dataset: Dataset) -> None:
@@ -120,6 +176,7 @@ class _Search:
     space: Space
     workers: Workers
     clock: Stopwatch
+    means: Means
 
     def open_journal(self, stored: dict[str, Any] | None) -> Journal:
         run, limit = self.run, self.settings.time
@@ -142,7 +199,7 @@ class _Search:
 
     def finish(self, journal: Journal, show: Callable[[Progress], None]) -> dict[str, Any]:
         settings, corpus, seed = self.settings, self.encoded.corpus, self.dataset.settings.seed
-        plan = settings.plan(self.space, corpus, self.workers.size)
+        plan = settings.plan(self.space, corpus, self.workers.size, self.means)
         strategy = settings.strategy(
             plan.space, candidates=settings.candidates, seed=seed, predictor=settings.predictor
         )
@@ -199,7 +256,9 @@ class _Search:
             log.info("The model is saved. Training the baselines and the paper's network, to compare.")
             # Without a time limit, the clock decides nothing.
             seconds = left if math.isinf(left) else min(left, self._seconds_to_compare)
-            comparison = Comparison(self.dataset, self.encoded.featurizer, self.settings.goals)
+            comparison = Comparison(
+                self.dataset, self.encoded.featurizer, self.settings.goals, self.run.read_answers()
+            )
             training = max(1, seconds - seconds_for_each_member(self.dataset))
             rows = comparison.within(training, self.workers, self.settings.epochs)
             write_json(
@@ -211,11 +270,10 @@ class _Search:
 
     @property
     def _seconds_to_compare(self) -> float:
-        return (
-            seconds_to_compare(self.settings.time)
-            if self.settings.baselines and self.space.base == "wide"
-            else 0
-        )
+        if not (self.settings.baselines and self.space.base == "wide" and self.dataset.task.has_baselines):
+            return 0
+        seconds = seconds_to_compare(self.settings.time)
+        return min(seconds, 2 * LEAST_SECONDS) if self.space.pretrained else seconds
 
     @property
     def _seconds_to_present(self) -> float:

@@ -13,7 +13,7 @@ from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.families.base import Family
 from anas.families.config import Config, load_config
-from anas.families.networks.words import PAPER_EPOCHS
+from anas.families.networks.words import PAPER_EPOCHS, WordNetwork
 from anas.families.registry import Families
 from anas.features.encoder import SentenceEncoder
 from anas.runs.folder import RunFolder
@@ -51,7 +51,10 @@ def train(
     found = load_config(config, families)
     members = [_with_batch_size(each, batch_size) for each in found.members]
     dataset = Dataset.read(data, clock)
-    encoded = dataset.encode(clock, wide=found.wide, encoder=_encoder(found, dataset, clock))
+    dataset.task.check(goals)
+    needs_glove = any(each.name == WordNetwork.name for each in members)
+    encoder = _encoder(found, dataset, clock)
+    encoded = dataset.encode(clock, wide=found.wide, encoder=encoder, needs_glove=needs_glove)
     if found.model and found.wide:
         encoded = dataset.with_folds_if_small(encoded)
     place = device_names()[-1].partition(":")[0].upper()
@@ -82,6 +85,8 @@ def train(
             if found.model and not batch_size:
                 # As in the search that found it, or little data would leave too few steps.
                 budget = replace(budget, batch_size=min(member.recipe.batch_size, batch_for(budget.pairs)))
+            if member.pretrained and len(encoded.corpus.folds):
+                budget = replace(budget, held_out=2 * len(encoded.corpus.validation))
             trial = journal.start(
                 0, Training(candidate=member.candidate, budget=budget, seed=data.seed + number), clock()
             )

@@ -17,6 +17,7 @@ from anas.baselines.learners import LEARNERS
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import PAPER_TOKENS
+from anas.evaluation.answers import paired_test
 from anas.evaluation.calibration import calibrate
 from anas.evaluation.goals import Goals
 from anas.families.networks.words import PAPER_EPOCHS, WordNetwork
@@ -52,6 +53,8 @@ class Comparison:
     dataset: Dataset
     featurizer: Featurizer
     goals: Goals
+    answers: dict[str, Any] | None = None
+    """The found model's, as its run keeps them."""
 
     def baselines(self, kind: str, cores: int, most_pairs: int | None = None) -> Iterator[Row]:
         """One row for each learner that can run here."""
@@ -113,7 +116,12 @@ class Comparison:
         slope, intercept, _ = calibrate(scores["validation"], labels)
         probabilities = {name: expit(slope * each + intercept) for name, each in scores.items()}
         threshold = self.goals.threshold(labels, probabilities["validation"])
-        return {"threshold": threshold, **self.dataset.evaluator.figures(parts, probabilities, threshold)}
+        row = {"threshold": threshold, **self.dataset.evaluator.figures(parts, probabilities, threshold)}
+        if self.answers and "right" in self.answers:  # A run of format 1 did not keep that.
+            row["paired"] = paired_test(
+                self.answers, (probabilities["test"] >= threshold) == parts["test"].labels
+            )
+        return row
 
 
 def _chained(first: Callable[[Any], Any], second: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
+from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Grades, Positive, PositiveAt, Task
 from anas.cli.printing import print_fields, print_json
 from anas.data.options import ReadOptions
 
@@ -13,6 +13,8 @@ def inspect(
     columns: Columns = None,
     positive: Positive = None,
     positive_at: PositiveAt = None,
+    task: Task = "auto",
+    grades: Grades = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
     as_json: AsJson = False,
@@ -23,7 +25,7 @@ def inspect(
     """
     from anas.api import inspect as workflow
 
-    options = ReadOptions(columns, positive, positive_at, encoding, delimiter)
+    options = ReadOptions(columns, positive, positive_at, encoding, delimiter, task, grades)
     if rows and as_json:
         print_json({"rows": list(workflow.inspect_rows(file, options))})
     elif rows:
@@ -50,6 +52,8 @@ def _for_reading(found: dict[str, Any]) -> dict[str, str]:
         "Words in a text": spread.format(**found["words"]),
         "Characters": spread.format(**found["characters"]),
     }
+    if found["scores"]:
+        fields["Duplicates"] = "graded, from {:g} to {:g}".format(*found["scores"])
     if found["split"]:
         fields["Split"] = ", ".join(f"{part} {count:,}" for part, count in found["split"].items())
     return fields

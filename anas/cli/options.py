@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -30,6 +30,16 @@ Delimiter = Annotated[
     str | None,
     Option(
         metavar="CHAR", help="The character between fields, such as ';' or tab.", rich_help_panel=_READING
+    ),
+]
+Task = Annotated[
+    Literal["auto", "binary", "graded"],
+    Option(help="Whether a label says duplicate or not, or is a score.", rich_help_panel=_READING),
+]
+Grades = Annotated[
+    str | None,
+    Option(
+        metavar="A,B,C", help="The words of graded labels, the least alike first.", rich_help_panel=_READING
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]

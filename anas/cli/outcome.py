@@ -2,18 +2,23 @@
 
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from anas.cli.printing import print_json, print_table
-from anas.report.wording import comparison
+from anas.report.wording import comparison, figure_rows, lead, untrained
 from anas.tools.clock import format_duration
+
+if TYPE_CHECKING:
+    from anas.tasks import Task
 
 
 def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(summary)
         return
-    run = shlex.quote(summary["run"])
+    from anas.tasks import task_from
+
+    run, task = shlex.quote(summary["run"]), task_from(summary.get("task"))
     print(f"\nFinished in {format_duration(summary['seconds'])}.")
     if counts := summary.get("candidates"):
         print("Candidates: {generated:,} generated, {trained:,} trained, {failed:,} failed.".format(**counts))
@@ -23,49 +28,44 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
             print(f"The model combines it with {len(others)} more: {', '.join(others)}.")
     if len(summary["frontier"]) > 1:
         print(f"\nAccuracy against time. Write any of them with: anas export {run} --frontier N --out DIR")
-        _print_frontier(summary["frontier"])
-    _print_figures(summary)
+        _print_frontier(summary["frontier"], task)
+    _print_figures(summary, task)
     if summary.get("baselines"):
         print()
         print_table(["", "test", "unseen", "F1", "training"], comparison(summary), left=(0, 4))
+        print(lead(summary))
     if (report := Path(summary["run"], "report.html")).exists():
         print(f"\nThe report is {report}")
+    if warning := summary.get("warning"):
+        print(f"\nWarning: {warning}")
     if summary.get("needs_export"):
         print(
             "\nJAX has no ONNX exporter. Where TensorFlow is installed, complete the model:\n"
             f"  anas export {run} --out DIR"
         )
     else:
-        print(f'\nUse it:\n  anas predict {run} "first text" "second text"')
+        print(f'\n{"Try" if warning else "Use"} it:\n  anas predict {run} "first text" "second text"')
 
 
-def _print_frontier(frontier: list[dict[str, Any]]) -> None:
-    forms = "{members}", "{accuracy:.1%}", "{log_loss:.3f}", "{latency_ms:.2f} ms"
+def _print_frontier(frontier: list[dict[str, Any]], task: "Task") -> None:
+    forms = "{members}", task.headline_form, "{log_loss:.3f}", "{latency_ms:.2f} ms"
     rows = [
         [str(number), *(form.format(**row) for form in forms), "delivered" if row["delivered"] else ""]
         for number, row in enumerate(frontier, 1)
     ]
-    print_table(["N", "members", "accuracy", "log loss", "one pair", ""], rows)
+    print_table(["N", "members", task.headline, "log loss", "one pair", ""], rows)
 
 
-def _print_figures(summary: dict[str, Any]) -> None:
-    forms = (
-        "{pairs:,}",
-        "{accuracy:.1%}",
-        "{accuracy_interval[0]:.1%}-{accuracy_interval[1]:.1%}",
-        "{majority:.1%}",
-        "{f1:.3f}",
-    )
-    rows = [
-        [part, *(form.format(**row) for form in forms), "-" if row["auc"] is None else f"{row['auc']:.3f}"]
-        for part in ("train", "validation", "test", "unseen")
-        if (row := summary[part])
-    ]
+def _print_figures(summary: dict[str, Any], task: "Task") -> None:
     print()
-    print_table(["", "pairs", "accuracy", "95% interval", "majority", "F1", "AUC"], rows)
-    print(
-        "\nUnseen pairs are the test pairs with neither text in training."
-        if summary["unseen"]
-        else "\nEvery test pair shares a text with training. For figures on new texts, use --split unseen."
-    )
-    print(f"Majority is always giving the commoner answer. The threshold is {summary['threshold']:.2f}.")
+    print_table(["", *task.table], figure_rows(summary, task))
+    if line := untrained(summary, task):
+        print(f"\n{line}")
+    print()
+    if "unseen" in task.parts:
+        print(
+            "Unseen pairs are the test pairs with neither text in training."
+            if summary["unseen"]
+            else "Every test pair shares a text with training. For figures on new texts, use --split unseen."
+        )
+    print(task.note.format(threshold=task.to_scale(summary["threshold"])))

@@ -5,17 +5,22 @@ from typing import Annotated
 from typer import Argument, Option
 
 from anas.cli.collection_options import Delimiter, Encoding, Exact, IdColumn, OutputFile, TextColumn
+from anas.cli.link_options import Group, Link, Links, LinkType
 from anas.cli.options import AsJson
 from anas.cli.printing import print_json
 
 log = logging.getLogger(__name__)
 
-_LINKS, _DRAWING = "Known duplicates", "Drawing pairs"
+_DRAWING = "Drawing pairs"
 
 
 def pairs(
     data: Annotated[
-        list[str], Option(metavar="FILE", help="The export, one ticket a row; - for standard input.")
+        list[str],
+        Option(
+            metavar="FILE",
+            help="An export with one ticket a row, or a list of duplicate pairs; - for standard input.",
+        ),
     ],
     pages: Annotated[
         list[str] | None,
@@ -23,31 +28,10 @@ def pairs(
     ] = None,
     id: IdColumn = None,
     text: TextColumn = None,
-    link: Annotated[
-        list[str] | None,
-        Option(
-            metavar="COLUMN",
-            help="The ids of a ticket's duplicates, in every column of that name. May be repeated.",
-            rich_help_panel=_LINKS,
-        ),
-    ] = None,
-    group: Annotated[
-        str | None, Option(metavar="COLUMN", help="A value that duplicates share.", rich_help_panel=_LINKS)
-    ] = None,
-    links: Annotated[
-        str | None,
-        Option(
-            metavar="FILE", help="A table of ids and the ids of their duplicates.", rich_help_panel=_LINKS
-        ),
-    ] = None,
-    link_type: Annotated[
-        str | None,
-        Option(
-            metavar="TYPE",
-            help="In --links, the type of link that marks a duplicate.",
-            rich_help_panel=_LINKS,
-        ),
-    ] = None,
+    link: Link = None,
+    group: Group = None,
+    links: Links = None,
+    link_type: LinkType = None,
     per_group: Annotated[
         int, Option(metavar="N", min=1, help="The most pairs from one group.", rich_help_panel=_DRAWING)
     ] = 30,

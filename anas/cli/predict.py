@@ -19,7 +19,8 @@ def predict(
     data: Annotated[str | None, Option(metavar="FILE", help="Pairs to score; - for standard input.")] = None,
     output: OutputFile = None,
     threshold: Annotated[
-        float | None, Option(metavar="P", help="The lowest probability of a duplicate. Default: the model's.")
+        float | None,
+        Option(metavar="P", help="The lowest probability or score of a duplicate. Default: the model's."),
     ] = None,
     fast: Annotated[
         bool, Option("--fast", help="Let one network settle the clear pairs, and the ensemble the others.")
@@ -34,6 +35,8 @@ def predict(
 ) -> None:
     """Tell whether two texts are duplicates, or add probability and predicted to each row of a file.
 
+    A model of graded labels gives a score in place of the probability.
+
     Example: anas predict runs/quora "How do I learn Go?" "What is the best way to learn Go?"
 
     Example: anas predict runs/quora --data pairs.csv --output scored.csv
@@ -47,12 +50,11 @@ def predict(
     from anas.data.tables.output import Output
 
     if texts:
-        result = predict_pair(model, texts[0], texts[1], threshold)
+        result, words = predict_pair(model, texts[0], texts[1], threshold)
         if as_json:
             print_json(result)
         else:
-            verdict = "duplicate" if result["is_duplicate"] else "not a duplicate"
-            print(f"{verdict} (probability {result['probability']:.3f})")
+            print(words)
     elif data is not None:
         options = ReadOptions(columns, positive, positive_at, encoding, delimiter)
         path = None if output == Path("-") else output

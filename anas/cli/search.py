@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Context, Option
 
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
+from anas.cli.collection_options import IdColumn, TextColumn
+from anas.cli.link_options import AllPositive, Group, Link, Links, LinkType
+from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Grades, Positive, PositiveAt, Task
 from anas.cli.outcome import print_outcome
 from anas.cli.training_options import (
     Data,
@@ -54,7 +56,7 @@ def search(
         str | None,
         Option(
             metavar="A,B",
-            help="The kinds of model to try: words, features, trees.",
+            help="The kinds of model to try: cross-encoder, bi-encoder, features, trees, words.",
             show_default="all that suit the data",
         ),
     ] = None,
@@ -89,13 +91,24 @@ def search(
     columns: Columns = None,
     positive: Positive = None,
     positive_at: PositiveAt = None,
+    task: Task = "auto",
+    grades: Grades = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
+    all_positive: AllPositive = False,
+    text: TextColumn = None,
+    id: IdColumn = None,
+    group: Group = None,
+    link: Link = None,
+    links: Links = None,
+    link_type: LinkType = None,
     as_json: AsJson = False,
 ) -> None:
     """Search for the best model for your pairs, and save it.
 
     Example: anas search --data pairs.csv --time 10m --out runs/first
+
+    Example: anas search --data faq.csv --text question --group intent --time 10m
     """
     # SIGINT too, since a script's background jobs start with it ignored.
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
+from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Grades, Positive, PositiveAt, Task
 from anas.cli.outcome import print_outcome
 from anas.cli.training_options import (
     Config,
@@ -53,6 +53,8 @@ def train(
     columns: Columns = None,
     positive: Positive = None,
     positive_at: PositiveAt = None,
+    task: Task = "auto",
+    grades: Grades = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
     as_json: AsJson = False,
@@ -66,14 +68,17 @@ def train(
     from anas.evaluation.goals import Goals
 
     def show(epoch: dict[str, float]) -> None:
+        forms = {"accuracy": "accuracy {:.1%}", "auc": "AUC {:.3f}", "spearman": "Spearman {:.3f}"}
+        figures = [
+            form.format(epoch[key]) for name, form in forms.items() if (key := f"validation_{name}") in epoch
+        ]
         print(
             f"Epoch {epoch['epoch']} | {format_duration(epoch['seconds'])} | "
-            f"loss {epoch['loss']:.3f} | validation accuracy {epoch['validation_accuracy']:.1%}, "
-            f"AUC {epoch['validation_auc']:.3f}",
+            f"loss {epoch['loss']:.3f} | validation {', '.join(figures)}",
             file=sys.stderr,
         )
 
-    reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
+    reading = ReadOptions(columns, positive, positive_at, encoding, delimiter, task, grades)
     source = DataSettings(
         data=data,
         reading=reading,

@@ -47,14 +47,16 @@ def name_test(options: ReadOptions) -> Callable[[str], bool]:
 def choose_columns(table: Table, options: ReadOptions, *, labelled: bool = True) -> Columns:
     """With `labelled` false, look for the texts alone."""
     given = _given(table, options.columns)
-    left, right = given[:2] or [(position,) for position in _texts_by_name(table) or _texts_by_content(table)]
+    left, right = given[:2] or [
+        (each,) for each in _texts_by_name(table) or _texts_by_content(table, options)
+    ]
     if not labelled:
         return Columns(left, right)
     others = [position for position in range(table.width) if position not in (*left, *right)]
     split = next((position for position in others if _is_split(table, position)), None)
     others = [position for position in others if position != split]
     label = given[2][0] if given[2:] else _find_label(table, others, options)
-    if label is None and (options.positive is not None or options.positive_at is not None):
+    if label is None and (options.names_duplicates or options.grades):
         raise _unclear(table, "has no label column that I can find")
     return Columns(left, right, label, split)
 
@@ -87,11 +89,11 @@ def _texts_by_name(table: Table) -> list[int] | None:
     return positions or None
 
 
-def _texts_by_content(table: Table) -> list[int]:
+def _texts_by_content(table: Table, options: ReadOptions) -> list[int]:
     # Beside a "question1" whose partner is missing, a column of short words is no stand-in for it.
     has_half = any(names.text_name(name) for name in table.header or ())
     for length in TEXT_LENGTHS[:1] if has_half else TEXT_LENGTHS:
-        positions = _wordy(table, length)
+        positions = [each for each in _wordy(table, length) if not _holds_grades(table.column(each), options)]
         if len(positions) == 2:
             return positions
         if len(positions) > 2 and (table.header is not None or table.width > 3 or length > 1):
@@ -116,7 +118,7 @@ def _wordy(table: Table, length: float) -> list[int]:
 
 def _find_label(table: Table, positions: list[int], options: ReadOptions) -> int | None:
     patterns = [*names.CLASS_NAMES, names.SCORE_NAME]
-    if options.positive_at is not None:
+    if options.positive_at is not None or options.task == "graded":
         patterns.insert(0, patterns.pop())
     by_name = ([p for p in positions if _is_named(table, p, pattern)] for pattern in patterns)
     values = {
@@ -138,7 +140,9 @@ def _find_label(table: Table, positions: list[int], options: ReadOptions) -> int
 
 def _label_tests(table: Table, options: ReadOptions) -> list[Callable[[list[str]], bool]]:
     """What a label column looks like, most telling first."""
-    if options.positive_at is not None:
+    if options.grades:
+        return [lambda values: _holds_grades(values, options)]
+    if options.positive_at is not None or options.task == "graded":
         return [_has_fractions, _is_graded, _is_numeric]
     if (positive := options.positive) is not None:
         return [lambda values: _is_classes(values) and any(same_label(value, positive) for value in values)]
@@ -147,6 +151,10 @@ def _label_tests(table: Table, options: ReadOptions) -> list[Callable[[list[str]
     # With no names to go by, a likely column is taken, so that the error for its values names the way out.
     last_resorts = [_is_classes] if table.width == 3 else []
     return [_has_both_labels, _has_fractions, _is_binary, _is_graded, *last_resorts]
+
+
+def _holds_grades(values: list[str], options: ReadOptions) -> bool:
+    return sum(same_label(value, word) for value in values for word in options.grade_words) > len(values) / 2
 
 
 def _is_binary(values: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Rows that hold the same pair, in either order, letter case and outer spaces aside."""
+"""Rows that hold the same pair, in either order, letter case and spaces aside."""
 
 from dataclasses import dataclass
 from itertools import chain, count
@@ -18,7 +18,7 @@ class Copies:
 def question_numbers(pairs: Pairs) -> NDArray[np.intp]:
     """Shape (2, pairs): a number for each left and right text, which its copies share."""
     seen: dict[str, int] = {}
-    texts = map(str.lower, map(str.strip, chain(pairs.left, pairs.right)))
+    texts = ("".join(text.lower().split()) for text in chain(pairs.left, pairs.right))
     return np.fromiter(map(seen.setdefault, texts, count()), np.intp).reshape(2, -1)
 
 
@@ -34,4 +34,5 @@ def count_copies(pairs: Pairs, first: NDArray[np.intp]) -> Copies:
     repeated = int(np.count_nonzero(first != np.arange(len(first))))
     if pairs.labels is None:
         return Copies(repeated, 0)
-    return Copies(repeated, len(np.unique(first[pairs.labels != pairs.labels[first]])))
+    labels = pairs.labels if pairs.scores is None else pairs.scores
+    return Copies(repeated, len(np.unique(first[labels != labels[first]])))

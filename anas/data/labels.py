@@ -1,5 +1,6 @@
 """What the values in a label column mean."""
 
+import math
 import shlex
 from collections import Counter
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from anas.errors import AnasError
 
 BLANK, INVALID = -1, -2
 STRAY_SHARE = 0.05
+FEWEST_SCORES = 20
+"""Fewer are not taken as graded unasked: a short file cannot tell scores from stray values."""
 
 _KINDS = "duplicate duplicates duplicated dup dupe same similar match paraphrase equivalent".split()  # noqa: SIM905
 _YES = (
@@ -56,6 +59,36 @@ def read_labels(counts: Counter[str], options: ReadOptions, place: str) -> dict[
     return dict.fromkeys(counts, BLANK) | labels
 
 
+def read_scores(counts: Counter[str], options: ReadOptions, place: str) -> dict[str, float] | None:
+    """Map each distinct value to its score, or to NaN. None where the labels are not to be read as graded."""
+    filled = Counter({value: count for value, count in counts.most_common() if not is_missing(value)})
+    if options.names_duplicates or options.task == "binary" or not filled:
+        return None
+    grades = {_canonical(word): float(score) for score, word in enumerate(options.grade_words)}
+    found = {value: grades.get(_canonical(value)) if grades else as_number(value) for value in filled}
+    scores = {value: score for value, score in found.items() if score is not None and math.isfinite(score)}
+    if (
+        options.task == "auto"
+        and not grades
+        and not (filled.total() >= FEWEST_SCORES and _are_graded(filled))
+    ):
+        return None
+    if sum(filled[value] for value in scores) <= filled.total() / 2:
+        others = _list(value for value in filled if value not in scores)
+        raise AnasError(f"{place} holds {others}. Name all grades with --grades, the least alike first.")
+    return dict.fromkeys(counts, math.nan) | scores
+
+
+def _are_graded(counts: Counter[str]) -> bool:
+    numbers = {number for value in counts if (number := as_number(value)) is not None}
+    odd = sum(
+        counts[value] for value in counts if known_label(value) is None and as_number(value) is not None
+    )
+    has_both = {0, 1} <= set(map(known_label, counts))
+    are_strays = odd <= max(1 if counts.total() > 3 else 0, STRAY_SHARE * counts.total())
+    return len(numbers) > 2 and odd > 0 and not (has_both and are_strays)
+
+
 def _by_cutoff(values: Counter[str], cutoff: float, place: str) -> dict[str, int]:
     scores = {value: as_number(value) for value in values}
     if scores and all(score is None for score in scores.values()):
@@ -69,15 +102,12 @@ def _by_themselves(counts: Counter[str], place: str) -> dict[str, int]:
     numbers = {number for value in counts if (number := as_number(value)) is not None}
     odd_numbers = [value for value in unknown if as_number(value) is not None]
 
-    def are_strays(values: list[str]) -> bool:
-        limit = max(1 if counts.total() > 3 else 0, STRAY_SHARE * counts.total())
-        return sum(counts[value] for value in values) <= limit
-
     has_both = {0, 1} <= set(labels.values())
-    if len(numbers) > 2 and not (has_both and are_strays(odd_numbers)) and odd_numbers:
+    if _are_graded(counts):
         raise AnasError(
             f"{place} holds graded scores from {min(numbers):g} to {max(numbers):g}. Name the lowest score "
-            "that means duplicate with --positive-at SCORE, or a single class with --positive VALUE."
+            "that means duplicate with --positive-at SCORE, or a single class with --positive VALUE. "
+            "A search can also learn the scores as they are, with --task graded."
         )
     if {-1, 0} <= numbers:
         raise AnasError(
@@ -91,6 +121,7 @@ def _by_themselves(counts: Counter[str], place: str) -> dict[str, int]:
         )
         raise AnasError(
             f"{place} holds {_list(counts)}, and I can't tell which means duplicate. Name it with {hint}."
+            + " To learn ordered grades, name them with --grades." * (len(counts) > 2 and not odd_numbers)
         )
     return {value: INVALID if label is None else label for value, label in labels.items()}
 

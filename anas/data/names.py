@@ -26,6 +26,11 @@ CLASS_NAMES = (
 SCORE_NAME = re.compile("(similarity|relatedness|sim|gold)?score|similarity|relatedness|sim|rating")
 # Numbers that are no label: row numbers, which pandas leaves unnamed, and what `anas predict` itself adds.
 NOT_A_LABEL = re.compile(r"|.*(id|idx|index)\d*|unnamed\d+|indexlevel\d+|(input)?(predict.*|probability)")
+TRIPLET_NAMES = (
+    re.compile("anchor|query"),
+    re.compile(r"pos(itives?)?\d*"),
+    re.compile(r"(hard)?neg(atives?)?\d*"),
+)
 SPLIT_NAME = re.compile("(data)?(split|set)|subset|partition")
 SPLITS = {
     **dict.fromkeys(("", "train", "training"), "train"),
@@ -46,5 +51,5 @@ def text_name(name: str) -> tuple[str, int] | None:
 def is_usual_name(name: str) -> bool:
     if len(name) > 40:
         return False
-    patterns = (*CLASS_NAMES, SCORE_NAME, SPLIT_NAME)
+    patterns = (*CLASS_NAMES, SCORE_NAME, SPLIT_NAME, TRIPLET_NAMES[0])
     return text_name(name) is not None or any(pattern.fullmatch(plain_name(name)) for pattern in patterns)

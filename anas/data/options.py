@@ -1,9 +1,12 @@
 """What a user may say about a pair file, where its content leaves doubt."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from anas.errors import AnasError
+
+TASKS = ("auto", "binary", "graded")
 
 
 @dataclass(frozen=True)
@@ -13,8 +16,34 @@ class ReadOptions:
     positive_at: float | None = None  # The lowest graded score that means duplicate.
     encoding: str | None = None
     delimiter: str | None = None
+    task: str = "binary"  # One of TASKS. "auto" takes scores as they are, where there are enough of them.
+    grades: Sequence[str] | None = None  # The words of graded labels, from the least alike to the most.
+
+    @property
+    def grade_words(self) -> list[str]:
+        words = self.grades.split(",") if isinstance(self.grades, str) else self.grades or ()
+        return [str(word).strip() for word in words]
+
+    @property
+    def names_duplicates(self) -> bool:
+        return self.positive is not None or self.positive_at is not None
 
     def __post_init__(self) -> None:
+        if self.task not in TASKS:
+            raise AnasError(f'There is no task named "{self.task}". Choose from {", ".join(TASKS)}.')
+        if self.names_duplicates and (self.task == "graded" or self.grades):
+            raise AnasError(
+                "--positive and --positive-at cut the labels in two, and --task graded and --grades keep "
+                "them as they are. Give one or the other."
+            )
+        if self.grades is not None:
+            words = {word.casefold() for word in self.grade_words} - {""}
+            if len(words) < max(2, len(self.grade_words)):
+                raise AnasError(
+                    "--grades takes different words, the least alike first: unrelated,related,same."
+                )
+            if self.task == "binary":
+                raise AnasError("--grades does not go with --task binary. Name one grade with --positive.")
         if self.positive is not None and self.positive_at is not None:
             raise AnasError("Give --positive for a class or --positive-at for graded scores, not both.")
         if self.positive_at is not None and not math.isfinite(self.positive_at):

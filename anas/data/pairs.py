@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anas.data.labels import BLANK, INVALID, read_labels
+from anas.data.columns import choose_columns
+from anas.data.labels import BLANK, INVALID, is_missing, read_labels, read_scores
 from anas.data.names import SPLITS
 from anas.data.options import ReadOptions
-from anas.data.rows import PairTable, Tally, open_pair_table
+from anas.data.rows import PairTable, Tally, open_rows
+from anas.data.triplets import Triplets
 from anas.errors import AnasError
 
 __all__ = ["Pairs", "ReadOptions", "Reading", "read_pairs", "read_with_account"]
@@ -30,6 +32,8 @@ class Pairs:
     labels: NDArray[np.int8] | None = None  # 1 for a duplicate.
     split: NDArray[np.str_] | None = None  # "train", "validation" or "test".
     groups: NDArray[np.intp] | None = None  # Pairs with one number stay in one part, and in one fold.
+    scores: NDArray[np.float64] | None = None  # Graded labels. `labels` then marks their upper half.
+    assumed: bool = False  # Whether the non-duplicates were made up.
 
     def __len__(self) -> int:
         return len(self.left)
@@ -46,13 +50,15 @@ class Pairs:
             None if self.labels is None else self.labels[rows],
             None if self.split is None else self.split[rows],
             None if self.groups is None else self.groups[rows],
+            None if self.scores is None else self.scores[rows],
+            self.assumed,
         )
 
 
 @dataclass(frozen=True)
 class Reading:
     pairs: Pairs
-    source: PairTable  # Closed by now; it tells what was detected.
+    source: PairTable | Triplets  # Closed by now; it tells what was detected.
     skipped: Tally
 
 
@@ -62,14 +68,35 @@ def read_pairs(source: Any, options: ReadOptions = DETECT_EVERYTHING) -> Pairs:
 
 
 def read_with_account(source: Any, options: ReadOptions) -> Reading:
-    with open_pair_table(source, options) as found:
+    with open_rows(source, options) as table:
+        triplets = None if options.columns else Triplets.find(table)
+        found = triplets or PairTable(table, choose_columns(table, options))
         log.info(f"{found.describe()}.")
-        skipped = Tally(found.table)
-        left, right, labels, splits = found.collect(skipped)
-        pairs = Pairs(left, right, _labels(found, labels, options), _splits(splits))
-        pairs = _without_unusable(pairs, found, skipped)
-    _judge_losses(found.table.name, skipped, len(pairs))
+        skipped = Tally(table)
+        pairs = (
+            _of_triplets(found, skipped) if isinstance(found, Triplets) else _of_rows(found, options, skipped)
+        )
+    _judge_losses(table.name, skipped, len(pairs))
+    for name, texts in zip(found.names(), (pairs.left, pairs.right), strict=False):
+        if len(texts) > 1 and not any(map(str.strip, texts)):
+            raise AnasError(
+                f'{table.name}: "{name}" is empty throughout. Choose the texts with --columns A,B,LABEL.'
+            )
     return Reading(pairs, found, skipped)
+
+
+def _of_triplets(found: Triplets, skipped: Tally) -> Pairs:
+    rows = list(found.pairs(skipped))
+    left, right, labels = ([row[place] for row in rows] for place in range(3))
+    anchors = {text: number for number, text in enumerate(dict.fromkeys(left))}
+    groups = np.array([anchors[text] for text in left], np.intp)
+    return Pairs(list(map(str, left)), list(map(str, right)), np.array(labels, np.int8), groups=groups)
+
+
+def _of_rows(found: PairTable, options: ReadOptions, skipped: Tally) -> Pairs:
+    left, right, values, splits = found.collect(skipped)
+    labels, scores = _labels(found, values, options)
+    return _without_unusable(Pairs(left, right, labels, _splits(splits), scores=scores), found, skipped)
 
 
 def _without_unusable(pairs: Pairs, found: PairTable, skipped: Tally) -> Pairs:
@@ -90,15 +117,27 @@ def _without_unusable(pairs: Pairs, found: PairTable, skipped: Tally) -> Pairs:
     return pairs.take(np.flatnonzero(usable))
 
 
-def _labels(found: PairTable, values: list[str], options: ReadOptions) -> NDArray[np.int8] | None:
+def _labels(
+    found: PairTable, values: list[str], options: ReadOptions
+) -> tuple[NDArray[np.int8] | None, NDArray[np.float64] | None]:
+    """The labels and, where they are graded, the scores."""
     if found.columns.label is None or not values:
-        return None
-    place = f'{found.table.name}: "{found.table.column_name(found.columns.label)}"'
-    meanings = read_labels(Counter(values), options, place)
+        return None, None
+    place, counts = f'{found.table.name}: "{found.table.column_name(found.columns.label)}"', Counter(values)
+    if graded := read_scores(counts, options, place):
+        scores = np.fromiter(map(graded.__getitem__, values), np.float64, len(values))
+        low, middle, high = np.nanquantile(scores, [0, 0.5, 1])
+        log.info(
+            f"{place} is read as graded, from {low:g} to {high:g}. --positive-at SCORE would cut it in two."
+        )
+        unread = [BLANK if is_missing(value) else INVALID for value in values]
+        upper = scores > middle if middle < high else scores >= middle
+        return np.where(np.isnan(scores), unread, upper).astype(np.int8), scores
+    meanings = read_labels(counts, options, place)
     if set(meanings.values()) == {BLANK}:
         log.warning(f"{place} is blank throughout, so the pairs are unlabelled.")
-        return None
-    return np.fromiter(map(meanings.__getitem__, values), np.int8, len(values))
+        return None, None
+    return np.fromiter(map(meanings.__getitem__, values), np.int8, len(values)), None
 
 
 def _splits(values: list[str]) -> NDArray[np.str_] | None:

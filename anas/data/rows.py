@@ -50,9 +50,12 @@ class PairTable:
     table: Table
     columns: Columns
 
+    def names(self) -> list[str]:
+        return self.columns.names(self.table)
+
     def describe(self) -> str:
         """What was detected, in one line."""
-        table, (left, right, *label) = self.table, self.columns.names(self.table)
+        table, (left, right, *label) = self.table, self.names()
         found = [table.grid.format, table.grid.encoding]
         if table.titles:
             found.append(f"{table.titles} title {'row' if table.titles == 1 else 'rows'} skipped")
@@ -124,13 +127,19 @@ class PairTable:
 @contextmanager
 def open_pair_table(source: Any, options: ReadOptions, *, labelled: bool = True) -> Iterator[PairTable]:
     """With `labelled` false, labels and splits are not looked for, and so cannot be in the way."""
+    with open_rows(source, options) as table:
+        yield PairTable(table, choose_columns(table, options, labelled=labelled))
+
+
+@contextmanager
+def open_rows(source: Any, options: ReadOptions) -> Iterator[Table]:
     is_name = name_test(options)
     with open_table(source, encoding=options.encoding, delimiter=options.delimiter, is_name=is_name) as table:
         if not table.sample:
             raise AnasError(
                 f"{table.name} holds no pairs: it {'has only a header' if table.header else 'is empty'}."
             )
-        yield PairTable(table, choose_columns(table, options, labelled=labelled))
+        yield table
 
 
 def _join(parts: Iterable[str]) -> str:

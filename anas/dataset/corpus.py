@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from anas.features.batches import Batch, make_batch, with_vectors
 from anas.features.texts import TokenizedTexts
-from anas.features.tokens import may_be_english
+from anas.tasks import Task, task_from
+from anas.tasks.binary import Binary
 
 LITTLE_DATA = 8000
 _ARRAYS = ("table", "train", "validation", "levels", "folds")
@@ -39,6 +40,8 @@ class DataProfile:
     sentence_dimensions: int = 0
     """Of the frozen sentence encoder's vectors; 0 without one."""
     english: bool = True
+    task: str = Binary.name
+    """`binary`, `graded`, or `matching`, in which the non-duplicates are assumed."""
 
     @property
     def is_small(self) -> bool:
@@ -64,6 +67,8 @@ class Corpus:
     """What a model should answer for each label, from 0 to 1."""
     folds: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
     """For cross-validation, the fold of each training pair. Else empty."""
+    english: bool = True
+    task: Task = field(default_factory=Binary)
 
     @property
     def sizes(self) -> Sizes:
@@ -76,7 +81,8 @@ class Corpus:
             tokens=2 * float(self.texts.lengths.mean()),
             dimensions=self.sizes.dimensions,
             sentence_dimensions=self.sizes.sentence_dimensions,
-            english=may_be_english(self.strings),
+            english=self.english,
+            task=self.task.name,
         )
 
     @property
@@ -86,6 +92,13 @@ class Corpus:
 
     def targets(self, pairs: NDArray[np.int32]) -> NDArray[np.float32]:
         return self.levels[pairs[:, 2]]
+
+    def measure(self, pairs: NDArray[np.int32], logits: NDArray[Any]) -> tuple[float, dict[str, float]]:
+        """A candidate's score on these pairs, and what its history keeps of an epoch."""
+        if not np.isfinite(logits).all():
+            raise FloatingPointError("the model's answers are not finite")
+        score, figures = self.task.validation(pairs[:, 0], self.targets(pairs), logits)
+        return score, {f"validation_{name}": value for name, value in figures.items()}
 
     def with_targets(self, targets: NDArray[np.float32]) -> "Corpus":
         """With a target of its own for each training pair, in place of its label."""
@@ -113,17 +126,20 @@ class Corpus:
         for name, array in (arrays | {name: getattr(self, name) for name in _ARRAYS}).items():
             np.save(folder / f"{name}.npy", array)
         (folder / "strings.json").write_text(json.dumps(list(self.strings)))
-        (folder / "corpus.json").write_text(json.dumps({"max_tokens": self.max_tokens}))
+        plain = {"max_tokens": self.max_tokens, "english": self.english, "task": self.task.to_dict()}
+        (folder / "corpus.json").write_text(json.dumps(plain))
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":
         def mapped(name: str) -> Any:
             return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
+        plain = json.loads((folder / "corpus.json").read_bytes())
         return cls(
             texts=TokenizedTexts(*(mapped(each.name) for each in fields(TokenizedTexts))),
             strings=_StoredStrings(folder / "strings.json"),
-            **json.loads((folder / "corpus.json").read_bytes()),
+            task=task_from(plain.pop("task")),
+            **plain,
             **{name: mapped(name) for name in _ARRAYS},
         )
 

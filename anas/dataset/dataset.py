@@ -14,18 +14,20 @@ import numpy as np
 from anas.data.pairs import Pairs, ReadOptions, read_with_account
 from anas.data.sources import locate_data, locate_encoder, locate_vectors
 from anas.data.vectors import open_vectors
-from anas.dataset.encoding import PAPER_TOKENS, Encoded, choose_max_tokens, encode
+from anas.dataset.choosing_encoder import Allowance, automatic_encoder
+from anas.dataset.corpus import DataProfile
+from anas.dataset.encoding import PAPER_TOKENS, Encoded, choose_max_tokens, encode, learn_reader
 from anas.dataset.evaluator import Evaluator
 from anas.dataset.splits import Split, folds_by_question, split_pairs, with_own_splits
-from anas.features.encoder import SentenceEncoder, rough_encoding_seconds
-from anas.features.tokens import may_be_english
-from anas.tools.clock import Stopwatch, format_duration
+from anas.features.encoder import SentenceEncoder
+from anas.features.pair_reader import PairReader
+from anas.features.tokens import may_be_english, tokenize
+from anas.tasks import Task, task_of
+from anas.tools.clock import Stopwatch
 
 log = logging.getLogger(__name__)
 
 FOLDS = 4
-MOST_ENCODED_PAIRS, ENCODING_SHARE = 50_000, 0.25
-"""`--encoder auto` takes one up to this size, and up to this share of the time."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,8 @@ class DataSettings:
     encoder: str = "auto"
     max_tokens: int | None = None
     seed: int = 0
+    origin: str | None = None
+    """What pairs that anas itself drew were made from, in a sentence."""
 
 
 @dataclass(frozen=True)
@@ -51,74 +55,99 @@ class Dataset:
 
     @classmethod
     def read(cls, settings: DataSettings, clock: Stopwatch) -> "Dataset":
-        account = []
+        account = [settings.origin] if settings.origin else []
 
-        def read(name: str | Pairs) -> Pairs:
+        def read(name: str | Pairs, options: ReadOptions) -> Pairs:
             if isinstance(name, Pairs):
                 return name
             with clock.paused():
                 source = locate_data(name)
-            reading = read_with_account(source, settings.reading)
+            reading = read_with_account(source, options)
             skipped = "; ".join(reading.skipped.describe()) or "no rows"
             account.append(
                 f"{reading.source.describe()}. Read {len(reading.pairs):,} pairs; skipped {skipped}."
             )
             return reading.pairs
 
-        pairs = read(settings.data)
-        own = (read(name) if name else None for name in (settings.validation, settings.test))
+        pairs = read(settings.data, settings.reading)
+        own = (
+            read(name, like(pairs, settings.reading)) if name else None
+            for name in (settings.validation, settings.test)
+        )
         pairs = with_own_splits(pairs, *own)
         return cls(settings, pairs, split_pairs(pairs, settings.seed, settings.split), account)
 
-    def open_encoder(
-        self, clock: Stopwatch, seconds: float = math.inf, max_latency: float | None = None
-    ) -> SentenceEncoder | None:
-        """The one that --encoder asks for, in a run of so many seconds."""
-        name = self.settings.encoder
-        wanted = name == "auto" and self._suits_an_encoder(seconds, max_latency or math.inf)
-        with clock.paused():
-            path = locate_encoder(name, wanted=wanted)
-        return SentenceEncoder.open(path) if path else None
+    @cached_property
+    def task(self) -> Task:
+        """The test pairs have no say in its scale."""
+        seen = np.concatenate([self.split.train, self.split.validation])
+        return task_of(self.pairs.take(seen), self.settings.reading.grade_words)
 
-    def _suits_an_encoder(self, seconds: float, max_latency: float) -> bool:
-        pairs = self.pairs
-        if len(pairs) > MOST_ENCODED_PAIRS or is_demo(self.settings.data) or not may_be_english(pairs.left):
-            return False
-        texts = set(pairs.left + pairs.right)
-        needed = rough_encoding_seconds(texts)
-        if 2 * needed / len(texts) > max_latency:
-            log.info("Going on without a sentence encoder, which alone would take longer than --max-latency.")
-            return False
-        if needed > ENCODING_SHARE * seconds:
-            enough = format_duration(60 * math.ceil(needed / ENCODING_SHARE / 60))
-            log.info(f"Going on without a sentence encoder, for lack of time. --time {enough} would get one.")
-            return False
-        return True
+    @cached_property
+    def outline(self) -> DataProfile:
+        """What can be told before the texts are encoded."""
+        step = max(1, len(self.pairs) // 500)
+        lengths = [len(tokenize(text[:2000])) for text in self.pairs.left[::step] + self.pairs.right[::step]]
+        return DataProfile(
+            pairs=len(self.split.train),
+            tokens=2 * float(np.mean(lengths)),
+            english=may_be_english(self.pairs.left),
+            task=self.task.name,
+        )
+
+    def open_encoder(
+        self, clock: Stopwatch, *, seconds: float = math.inf, share: float = 1, max_latency: float = math.inf
+    ) -> SentenceEncoder | None:
+        """The one that --encoder asks for. `auto` takes one that needs at most a share of the seconds."""
+        if (name := self.settings.encoder) != "auto":
+            with clock.paused():
+                path = locate_encoder(name, wanted=True)
+            return SentenceEncoder.open(path) if path else None
+        if is_demo(self.settings.data):
+            return None
+        allowance = Allowance(seconds, share, max_latency)
+        return automatic_encoder(self.pairs, self.outline.english, allowance, clock)
 
     def encode(
-        self, clock: Stopwatch, *, wide: bool = False, encoder: SentenceEncoder | None = None
+        self,
+        clock: Stopwatch,
+        *,
+        wide: bool = False,
+        encoder: SentenceEncoder | None = None,
+        needs_glove: bool = True,
+        prepared: bool = True,
     ) -> Encoded:
-        """For the paper's networks, or for those of the `wide` space."""
-        name = self.settings.embeddings
+        """For the paper's networks, or for the `wide` space. A run of format 1 has no `prepared` texts."""
+        name, english = self.settings.embeddings, self.outline.english
         if name == "auto" and is_demo(self.settings.data):
             name = "corpus"
         # Downloads and a vector file's first parse happen once, and are not charged to the search.
         with clock.paused():
-            path = locate_vectors(name, english=may_be_english(self.pairs.left))
+            path = locate_vectors(name, english=english, worth_a_download=needs_glove)
             vectors = open_vectors(path) if path else None
-        max_tokens = self.settings.max_tokens or (choose_max_tokens(self.pairs) if wide else PAPER_TOKENS)
-        return encode(self.pairs, self.split, vectors, max_tokens, encoder)
+        max_tokens, step = self.settings.max_tokens, max(1, len(self.pairs) // 2000)
+        if wide and prepared:
+            reader = learn_reader(self.pairs, self.split, max_tokens)
+        else:
+            some = self.pairs.left[::step] + self.pairs.right[::step]
+            reader = PairReader(max_tokens or (choose_max_tokens(some) if wide else PAPER_TOKENS))
+        return encode(self.pairs, self.split, vectors, reader, encoder, self.task, english)
+
+    @property
+    def folds(self) -> int:
+        """The most that judge a candidate; 0 where the validation pairs do."""
+        return FOLDS * (self.outline.is_small and self.task.allows_folds)
 
     def with_folds_if_small(self, encoded: Encoded) -> Encoded:
-        if not encoded.corpus.profile.is_small:
+        if not self.folds:
             return encoded
-        folds = folds_by_question(self.pairs, self.split.train, FOLDS, self.settings.seed)
+        folds = folds_by_question(self.pairs, self.split.train, self.folds, self.settings.seed)
         log.info(f"With so few pairs, candidates are judged by {folds.max() + 1}-fold cross-validation.")
         return replace(encoded, corpus=replace(encoded.corpus, folds=folds))
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        return Evaluator(self.pairs, self.split)
+        return Evaluator(self.pairs, self.split, self.task)
 
     @property
     def digest(self) -> str:
@@ -126,7 +155,8 @@ class Dataset:
         texts = "\0".join(self.pairs.left + self.pairs.right).encode(errors="surrogatepass")
         parts = b"" if named is None else "".join(named.tolist()).encode()
         groups = b"" if self.pairs.groups is None else self.pairs.groups.tobytes()
-        return _digest([texts, np.asarray(self.pairs.labels).tobytes(), parts, groups])
+        labels = self.pairs.labels if self.pairs.scores is None else self.pairs.scores
+        return _digest([texts, np.asarray(labels).tobytes(), parts, groups])
 
     def describe(self, encoded: Encoded) -> dict[str, Any]:
         """What a run was trained on. The digests stay the same when a file is moved or saved anew."""
@@ -138,6 +168,7 @@ class Dataset:
             "data": self.digest,
             "embeddings": _digest([featurizer.table[:1000].tobytes(), "\0".join(featurizer.words).encode()]),
             "encoder": encoded.encoder.digest if encoded.encoder else None,
+            "prepared": featurizer.boilerplate is not None or None,
         }
 
     def provenance(self) -> dict[str, Any]:
@@ -151,7 +182,12 @@ class Dataset:
             **asdict(settings.reading),
         }
         sizes = {name: len(rows) for name, rows in vars(self.split).items()}
-        return {"given": given, "read": self.account, "sizes": sizes}
+        return {"given": given, "read": self.account, "sizes": sizes, "task": self.task.to_dict()}
+
+
+def like(pairs: Pairs, reading: ReadOptions) -> ReadOptions:
+    """For further files, whose labels must be of the same kind."""
+    return reading if pairs.scores is None else replace(reading, task="graded")
 
 
 def is_demo(data: str | Pairs) -> bool:

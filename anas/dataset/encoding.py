@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +16,17 @@ from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder, Interpret
+from anas.features.pair_reader import PairReader
 from anas.features.similarity import Meanings
 from anas.features.texts import key_of
-from anas.features.tokens import Tokens, tokenize
+from anas.features.tokens import tokenize
+from anas.tasks import Task
+from anas.text.preparation import Preparation
 
 log = logging.getLogger(__name__)
 
 PAPER_TOKENS = 25
+PAIRS_FOR_BOILERPLATE = 10_000
 TOKEN_LIMITS = range(PAPER_TOKENS, 257)
 
 
@@ -33,6 +37,8 @@ class Encoded:
     encoder: SentenceEncoder | None
     remembered: Interpret | None
     """The encoder's answers for the texts of the run, looked up."""
+    written: Pairs
+    """The corpus's training and validation pairs, as they were written."""
 
     def forgetful_feeder(self) -> Feeder:
         """For timing: every text is new to its encoder."""
@@ -51,28 +57,38 @@ class Encoded:
             self.encoder.save(folder)
 
 
-def choose_max_tokens(pairs: Pairs) -> int:
+def choose_max_tokens(texts: Sequence[str]) -> int:
     """A limit that leaves 99.5% of the texts whole."""
-    step = max(1, len(pairs) // 2000)
-    lengths = [len(tokenize(text[:10_000])) for text in pairs.left[::step] + pairs.right[::step]]
+    lengths = [len(tokenize(text[:10_000])) for text in texts]
     return int(np.clip(np.quantile(lengths, 0.995), TOKEN_LIMITS[0], TOKEN_LIMITS[-1]))
+
+
+def learn_reader(pairs: Pairs, split: Split, max_tokens: int | None) -> PairReader:
+    """It prepares texts, with the boilerplate of the training pairs."""
+    some = pairs.take(split.train[:: 1 + len(split.train) // PAIRS_FOR_BOILERPLATE])
+    preparation, cleaned = Preparation.learn(list(dict.fromkeys(some.left + some.right)))
+    return PairReader(max_tokens or choose_max_tokens(cleaned), sorted(preparation.boilerplate))
 
 
 def encode(
     pairs: Pairs,
     split: Split,
     vectors: WordVectors | None,
-    max_tokens: int,
+    reader: PairReader,
     encoder: SentenceEncoder | None,
+    task: Task,
+    english: bool,
 ) -> Encoded:
     """Fit the featurizer on the training pairs; without `vectors`, learn them from that text."""
     used = pairs.take(np.concatenate([split.train, np.random.default_rng(0).permutation(split.validation)]))
     numbers: dict[str, int] = {}
-    sides = [[numbers.setdefault(text, len(numbers)) for text in side] for side in (used.left, used.right)]
-    rows = np.column_stack([*sides, np.asarray(used.labels)]).astype(np.int32)
+    read, max_tokens = reader.pairs(used.texts()), reader.max_tokens
+    sides = [[numbers.setdefault(pair[side], len(numbers)) for pair in read] for side in (0, 1)]
+    levels, labels = np.unique(task.targets(used), return_inverse=True)
+    rows = np.column_stack([*sides, labels]).astype(np.int32)
     train = rows[: len(split.train)]
 
-    tokens = Tokens.of(list(numbers), max_tokens)
+    tokens = reader.tokens(list(numbers))
     training_texts = tokens.ids[np.unique(train[:, :2])]
     frequencies = _frequencies(tokens.words, training_texts)
     if not frequencies:
@@ -84,6 +100,7 @@ def encode(
     else:
         known, table = vectors.rows(), vectors.table
     featurizer = Featurizer.fit(frequencies, len(training_texts), known, table, max_tokens)
+    featurizer = replace(featurizer, boilerplate=reader.boilerplate)
 
     covered = np.array([word in featurizer.rows for word in tokens.words[1:]])
     counts = np.bincount(training_texts.ravel(), minlength=len(tokens.words))[1:]
@@ -92,7 +109,9 @@ def encode(
         f"and {covered[counts > 0].mean():.1%} of {len(frequencies):,} distinct words. "
         f"{tokens.cut.mean():.1%} of texts are cut at {max_tokens} tokens."
     )
-    remembered = _encode_once(encoder, pairs) if encoder else None
+    remembered = (
+        _encode_once(encoder, [*read, *reader.pairs(pairs.take(split.test).texts())]) if encoder else None
+    )
     texts = featurizer.describe(tokens, rows, remembered(list(numbers), rows[:, :2]) if remembered else None)
     corpus = Corpus(
         texts=texts,
@@ -101,19 +120,24 @@ def encode(
         table=featurizer.vectors_of(tokens.words),
         train=train,
         validation=rows[len(train) :],
+        levels=levels.astype(np.float32),
+        english=english,
+        task=task,
     )
-    return Encoded(featurizer, corpus, encoder, remembered)
+    return Encoded(featurizer, corpus, encoder, remembered, used)
 
 
-def _encode_once(encoder: SentenceEncoder, pairs: Pairs) -> Interpret:
-    rows = {text: row for row, text in enumerate(dict.fromkeys(pairs.left + pairs.right))}
+def _encode_once(encoder: SentenceEncoder, pairs: Sequence[Sequence[str]]) -> Interpret:
+    rows = {text: row for row, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
     log.info(f"Encoding {len(rows):,} distinct texts with the sentence encoder ({encoder.dimensions}-d).")
-    known = np.array([[rows[text] for text in side] for side in (pairs.left, pairs.right)]).T
+    known = np.array([[rows[text] for text in pair] for pair in pairs])
     keys, firsts = np.unique(key_of(known), return_index=True)
     vectors, similarity = encoder.interpret(list(rows), known[firsts])
     encoder.forget()
 
     def look_up(texts: Sequence[str], wanted: NDArray[np.integer]) -> Meanings:
+        if not all(text in rows for text in texts):
+            return encoder.interpret(texts, wanted)
         own = np.array([rows[text] for text in texts])
         return Meanings(vectors[own], similarity[np.searchsorted(keys, key_of(own[wanted]))])
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from anas.data.pairs import Pairs
 from anas.dataset.splits import Split, unseen_rows
-from anas.evaluation.metrics import metrics
+from anas.tasks import Task
 
 TRAINING_SAMPLE = 5000
 """The training figures are measured on so many pairs."""
@@ -20,6 +20,7 @@ TRAINING_SAMPLE = 5000
 class Evaluator:
     pairs: Pairs
     split: Split
+    task: Task
 
     def training_sample(self, most: int | None) -> Pairs:
         """It holds both classes, however rare one is. A smaller sample is the start of a larger one."""
@@ -27,19 +28,27 @@ class Evaluator:
         firsts = np.unique(np.asarray(self.pairs.labels)[rows], return_index=True)[1]
         return self.pairs.take(np.concatenate([rows[firsts], np.delete(rows, firsts)])[:most])
 
-    def parts(self) -> dict[str, Pairs]:
-        held_out = {"validation": self.split.validation, "test": self.split.test}
-        parts = {name: self.pairs.take(rows) for name, rows in held_out.items()}
-        return {"train": self.training_sample(TRAINING_SAMPLE), **parts}
+    def parts(self, most: int | None = None) -> dict[str, Pairs]:
+        """For a slow model, `most` makes samples of all but the test pairs."""
+        validation = self.pairs.take(self.split.validation)
+        return {
+            "train": self.training_sample(most or TRAINING_SAMPLE),
+            "validation": _whole_queries(validation, most) if most else validation,
+            "test": self.pairs.take(self.split.test),
+        }
 
     def figures(
-        self, parts: Mapping[str, Pairs], probabilities: Mapping[str, NDArray[Any]], threshold: float
+        self, parts: Mapping[str, Pairs], shares: Mapping[str, NDArray[Any]], threshold: float
     ) -> dict[str, Any]:
         """For each part, and for the unseen test pairs."""
-        scored = {name: (np.asarray(part.labels), probabilities[name]) for name, part in parts.items()}
-        figures = {name: metrics(*each, threshold) for name, each in scored.items()}
-        labels, answers = (each[self._unseen] for each in scored["test"])
-        return figures | {"unseen": metrics(labels, answers, threshold) if len(labels) else None}
+        figures = {name: self.task.figures(part, shares[name], threshold) for name, part in parts.items()}
+        rows = np.flatnonzero(self._unseen)
+        unseen = (
+            self.task.figures(parts["test"].take(rows), shares["test"][rows], threshold)
+            if len(rows)
+            else None
+        )
+        return figures | {"unseen": unseen}
 
     def describe_training(self, *pairs_seen: int) -> str:
         """For one member, or several."""
@@ -51,3 +60,10 @@ class Evaluator:
     def _unseen(self) -> NDArray[np.bool_]:
         """Which test pairs have neither question in training."""
         return unseen_rows(self.pairs, self.split.train, self.split.test)
+
+
+def _whole_queries(pairs: Pairs, most: int) -> Pairs:
+    """About so many pairs at random, among which a first text has all of its own."""
+    firsts = np.unique(np.array(pairs.left, object), return_inverse=True)[1]
+    turns = np.random.default_rng(0).permutation(firsts.max() + 1)[firsts]
+    return pairs.take(np.flatnonzero(turns <= np.sort(turns)[:most][-1]))

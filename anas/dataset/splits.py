@@ -99,6 +99,11 @@ def with_own_splits(pairs: Pairs, validation: Pairs | None, test: Pairs | None) 
     given = {name: part for name, part in (("validation", validation), ("test", test)) if part is not None}
     if not given:
         return pairs
+    if pairs.assumed:
+        raise AnasError(
+            f"--{next(iter(given))} does not go with known duplicates alone, of which anas holds out queries "
+            "itself. Measure the model afterwards, with anas evaluate."
+        )
     left, right, labels = list(pairs.left), list(pairs.right), [_labels(pairs, "The --data pairs")]
     names = [np.full(len(pairs), "train") if pairs.split is None else pairs.split]
     for name, part in given.items():
@@ -118,7 +123,20 @@ def with_own_splits(pairs: Pairs, validation: Pairs | None, test: Pairs | None) 
     groups = pairs.groups
     if groups is not None:
         groups = np.concatenate([groups, groups.max() + 1 + np.arange(len(left) - len(pairs))])
-    return Pairs(left, right, np.concatenate(labels), np.concatenate(names), groups)
+    return Pairs(left, right, np.concatenate(labels), np.concatenate(names), groups, _scores(pairs, given))
+
+
+def _scores(pairs: Pairs, given: dict[str, Pairs]) -> NDArray[np.float64] | None:
+    for name, part in given.items():
+        if (part.scores is None) != (pairs.scores is None):
+            raise AnasError(
+                f"Of --data and --{name}, only one has graded labels. Say which both have, with --task."
+            )
+    return (
+        None
+        if pairs.scores is None
+        else np.hstack([np.asarray(each.scores) for each in (pairs, *given.values())])
+    )
 
 
 def _ties(pairs: Pairs, ends: Rows) -> Rows:
@@ -133,18 +151,22 @@ def _labels(pairs: Pairs, subject: str) -> NDArray[np.int8]:
     if pairs.labels is None:
         raise AnasError(
             f"{subject} have no labels. Name their column with --columns A,B,LABEL. "
-            "If each row is one ticket, `anas pairs` makes pairs of them, and `anas dedupe` needs no labels."
+            "If every pair is a duplicate, give --all-positive. If each row is one ticket, `anas pairs` "
+            "makes pairs of them, as do --group and --link, and `anas dedupe` needs no labels."
         )
     return pairs.labels
 
 
 def _both_classes(pairs: Pairs) -> NDArray[np.int8]:
     labels = _labels(pairs, "The pairs")
+    if pairs.scores is not None and not np.ptp(pairs.scores):
+        raise AnasError(f"Every pair has the score {pairs.scores[0]:g}, so there is nothing to learn.")
     if len(classes := np.unique(labels)) == 1:
         raise AnasError(
             f"The data has one class only: every pair is a {CLASS_NAMES[classes[0]]}. "
             "Learning needs both duplicates and non-duplicates. "
-            "`anas pairs` makes both from tickets with duplicate links."
+            + ("With --all-positive, anas adds the non-duplicates, and " if classes[0] else "")
+            + "`anas pairs` makes both from a list of duplicates, or from tickets with duplicate links."
         )
     return labels
 

@@ -16,14 +16,14 @@ from anas.dataset.encoding import Encoded
 from anas.dataset.evaluator import TRAINING_SAMPLE
 from anas.ensemble.distillation import distillation
 from anas.ensemble.frontier import Option, frontier_of, save_frontier
+from anas.ensemble.held_out import save_held_out
+from anas.ensemble.judging import judge
 from anas.ensemble.selection import Ensemble, Finalists
 from anas.errors import AnasError
-from anas.evaluation.answers import digest_answers
 from anas.evaluation.goals import Goals
 from anas.evaluation.threshold import check_precision
 from anas.families.config import as_reported
 from anas.families.registry import Families
-from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.model.manifest import Manifest, Member, Screen
 from anas.model.matcher import OpenScorer, open_scorers
@@ -38,7 +38,7 @@ from anas.tools.timing import answer_seconds
 
 log = logging.getLogger(__name__)
 
-TIMED_PAIRS = 41
+TIMED_PAIRS, TIMING_SECONDS = 41, 0.7
 
 PerformAll = Callable[[Sequence[Job]], list[Result]]
 
@@ -96,9 +96,10 @@ class Delivery:
         for trial in leaders:
             self._add(trial.candidate, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
         finalists, limit = self._finalists(), self.goals.max_latency
-        grown = finalists.grow(most_members)
-        singles = range(len(self._pool)) if limit else grown[-1].weights
-        ensembles = [*(finalists.ensemble([place]) for place in singles if place), *grown]
+        first = self._best(finalists)
+        grown = finalists.grow(most_members, first)
+        singles = range(len(self._pool)) if limit else {*grown[-1].weights, *self._quick(grown[-1])}
+        ensembles = [*(finalists.ensemble([place]) for place in singles if place != first), *grown]
 
         with replacing(self.run.finalists) as folder:
             folder.mkdir()
@@ -122,6 +123,7 @@ class Delivery:
         self._warn_of_missed_goals(chosen)
         members = chosen.manifest.members
         write_model(self.run.model, chosen.manifest, self.run.finalists, self.encoded.save)
+        save_held_out(self.run.path, self.encoded, chosen.shares)
         write_json(self.run.best, members[0].blueprint)
         return {
             "best": as_reported(members[0].blueprint),
@@ -136,14 +138,7 @@ class Delivery:
         }
 
     def figures(self) -> dict[str, Any]:
-        """Measured on the model as it was saved. This is its only meeting with the test pairs."""
-        folder, parts = self.run.model, self.dataset.evaluator.parts()
-        manifest = Manifest.load(folder)
-        feeder = Feeder(Featurizer.load(folder), self.encoded.remembered)
-        matcher = Voter(manifest, feeder, open_scorers(folder, manifest, self.scorer))
-        probabilities = {name: matcher.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
-        write_json(self.run.answers, digest_answers(parts["test"], probabilities["test"], matcher.threshold))
-        return self.dataset.evaluator.figures(parts, probabilities, matcher.threshold)
+        return judge(self.run, self.dataset, self.encoded, self.families, self.scorer)
 
     def _add(self, candidate: Candidate, result: Result, pairs_seen: int) -> None:
         trained = Trained(candidate, result.checkpoint or b"")
@@ -153,6 +148,21 @@ class Delivery:
         corpus, scored = self.encoded.corpus, len(self._pool[0].logits)
         logits = np.array([each.logits[:scored] for each in self._pool])
         return Finalists(logits, corpus.targets(corpus.judged[:scored]))
+
+    def _best(self, finalists: Finalists) -> int:
+        """On the pairs that all answered, since a dear finalist's own score comes from fewer."""
+        corpus, common = self.encoded.corpus, finalists.common
+        if common.all():
+            return 0
+        pairs = corpus.judged[: len(common)][common]
+        return int(np.argmax([corpus.measure(pairs, row[common])[0] for row in finalists.logits]))
+
+    def _quick(self, ensemble: Ensemble) -> list[int]:
+        """Where every member needs a transformer, the best finalist that needs none."""
+        models = [self.families.configure(each.trained.candidate) for each in self._pool]
+        slow = [each.pretrained or (each.reads_encoder and self.encoded.encoder) for each in models]
+        quick = [place for place in range(len(models)) if not slow[place]]
+        return quick[:1] if set(quick).isdisjoint(ensemble.weights) else []
 
     def _trained(self, trial: Trial) -> Result:
         if saved := self.run.checkpoints.load(trial):
@@ -175,22 +185,29 @@ class Delivery:
                 (folder / f"{_name(place)}{suffix}").write_bytes(content)
 
     def _option(self, folder: Path, finalists: Finalists, ensemble: Ensemble) -> Option:
-        probabilities, labels = expit(ensemble.logits(finalists.logits)), finalists.targets
-        threshold = self.goals.threshold(labels, probabilities)
-        members = [self._member(place, weight) for place, weight in ensemble.weights.items()]
-        screen = self._screen(finalists, ensemble, threshold)
-        manifest = Manifest(members=members, intercept=ensemble.intercept, threshold=threshold, screen=screen)
-
-        matcher = Voter(
-            manifest, self.encoded.forgetful_feeder(), open_scorers(folder, manifest, self.scorer)
+        task, shares = self.dataset.task, expit(ensemble.logits(finalists.logits))
+        known, common = finalists.answered(ensemble.weights), finalists.common
+        threshold = task.threshold(self.goals, finalists.targets[known], shares[known])
+        manifest = Manifest(
+            members=[self._member(place, weight) for place, weight in ensemble.weights.items()],
+            intercept=ensemble.intercept,
+            threshold=threshold,
+            screen=self._screen(finalists, ensemble, threshold),
+            task=task.to_dict(),
         )
+        feeder = (
+            self.encoded.forgetful_feeder() if manifest.reads_encoder else Feeder(self.encoded.featurizer)
+        )
+        matcher = Voter(manifest, feeder, open_scorers(folder, manifest, self.scorer))
         timed = self.dataset.pairs.take(self.dataset.split.validation[:TIMED_PAIRS]).texts()
         return Option(
             manifest=manifest,
-            decisions=probabilities >= threshold,
-            accuracy=float(np.mean((probabilities >= threshold) == labels)),
+            decisions=shares[known] >= threshold,
+            targets=finalists.targets[known],
+            shares=shares,
+            quality={task.headline: task.quality(finalists.targets[common], shares[common], threshold)},
             log_loss=ensemble.loss,
-            latency=median(answer_seconds(matcher.predict_proba, timed, 1, TIMED_PAIRS)),
+            latency=median(answer_seconds(matcher.predict_proba, timed, 1, TIMED_PAIRS, TIMING_SECONDS)),
         )
 
     def _member(self, place: int, weight: float) -> Member:
@@ -235,7 +252,7 @@ class Delivery:
 
     def _warn_of_missed_goals(self, chosen: Option) -> None:
         if self.goals.min_precision:
-            check_precision(self._finalists().targets, chosen.decisions, self.goals.min_precision)
+            check_precision(chosen.targets, chosen.decisions, self.goals.min_precision)
         if self.goals.max_latency and chosen.latency > self.goals.max_latency:
             hint = (
                 " Most of that is the sentence encoder: try --encoder none." if self.encoded.encoder else ""

@@ -20,8 +20,12 @@ FRONTIER_FILE = "frontier.json"
 class Option:
     manifest: Manifest
     decisions: NDArray[np.bool_]
-    """For each validation pair."""
-    accuracy: float
+    """For each pair that judged it, whose labels are `targets`."""
+    targets: NDArray[np.float32]
+    shares: NDArray[np.float64]
+    """For the start of `Corpus.judged`, with NaN where a member has no held-out answer."""
+    quality: dict[str, float]
+    """The task's headline figure, by its name."""
     log_loss: float
     latency: float
     """Seconds for one pair, from its texts to its probability."""
@@ -29,7 +33,7 @@ class Option:
     def figures(self) -> dict[str, Any]:
         return {
             "members": len(self.manifest.members),
-            "accuracy": self.accuracy,
+            **self.quality,
             "log_loss": self.log_loss,
             "latency_ms": round(1000 * self.latency, 3),
         }

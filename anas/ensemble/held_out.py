@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from anas.data.pairs import Pairs
-from anas.dataset.corpus import Corpus
+from anas.dataset.encoding import Encoded
 from anas.errors import AnasError
 from anas.tools.files import replacing
 
@@ -17,10 +17,11 @@ HELD_OUT_FILE = "held-out.npy"
 _ROW = np.dtype([("pair", np.uint64), ("probability", np.float32)])
 
 
-def save_held_out(run: Path, corpus: Corpus, probabilities: NDArray[Any]) -> None:
+def save_held_out(run: Path, encoded: Encoded, probabilities: NDArray[Any]) -> None:
     """`probabilities` are for the start of `corpus.judged`, with NaN where there is none."""
-    pairs = np.concatenate([corpus.judged[: len(probabilities)], corpus.train])
-    keys, firsts = np.unique(_digests(corpus.strings)[pairs[:, :2]].sum(axis=1), return_index=True)
+    corpus, digests = encoded.corpus, _digests(encoded.written.left) + _digests(encoded.written.right)
+    judged = digests[-len(corpus.judged) :][: len(probabilities)]
+    keys, firsts = np.unique(np.concatenate([judged, digests[: len(corpus.train)]]), return_index=True)
     table = np.zeros(len(keys), _ROW)
     table["pair"] = keys
     table["probability"] = np.append(probabilities, np.full(len(corpus.train), np.nan))[firsts]

@@ -1,13 +1,13 @@
 """From finalists to a model: which of them vote, and how their votes become a probability."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.evaluation.calibration import calibrate, mixing_weights
+from anas.evaluation.calibration import calibrate, log_loss, mixing_weights
 
 LEAST_GAIN = 0.003
 """A further member costs prediction time, so it has to lower the log loss by this share."""
@@ -28,26 +28,37 @@ class Ensemble:
 
 class Finalists:
     def __init__(self, logits: NDArray[Any], targets: NDArray[Any]) -> None:
-        """`logits` is (finalists, validation pairs), the best finalist first."""
+        """`logits` is (finalists, validation pairs), with NaN for a pair that a finalist was not judged on.
+
+        An ensemble is fitted on all pairs that its members answered. Its loss is that on the `common` ones.
+        """
         self.logits, self.targets = logits, targets
+        self.common = self.answered(range(len(logits)))
         # A model that trained long is overconfident; calibrated first, it cannot outvote the others.
-        self._slopes = np.array([calibrate(row, targets).slope for row in logits])
+        rows = zip(logits, np.isfinite(logits), strict=True)
+        self._slopes = np.array([calibrate(row[known], targets[known]).slope for row, known in rows])
+
+    def answered(self, members: Iterable[int]) -> NDArray[np.bool_]:
+        return np.asarray(np.isfinite(self.logits[list(members)]).all(axis=0))
 
     def ensemble(self, members: Sequence[int]) -> Ensemble:
-        slopes, logits = self._slopes[list(members)], self.logits[list(members)]
+        slopes, known = self._slopes[list(members)], self.answered(members)
+        logits, targets = self.logits[list(members)][:, known], self.targets[known]
         if len(members) > 1:
-            slopes = slopes * mixing_weights(slopes[:, None] * logits, self.targets)
-        slope, intercept, loss = calibrate(slopes @ logits, self.targets)
+            slopes = slopes * mixing_weights(slopes[:, None] * logits, targets)
+        slope, intercept, _ = calibrate(slopes @ logits, targets)
+        common = self.common[known]
+        loss = log_loss(slope * slopes @ logits[:, common] + intercept, targets[common])
         return Ensemble(dict(zip(members, (slope * slopes).tolist(), strict=True)), intercept, loss)
 
-    def grow(self, most: int) -> list[Ensemble]:
-        """The best finalist alone, then each ensemble that adding the most helpful other one gives."""
-        grown = [self.ensemble([0])]
+    def grow(self, most: int, first: int = 0) -> list[Ensemble]:
+        """The `first` finalist alone, then each ensemble that adding the most helpful other one gives."""
+        grown = [self.ensemble([first])]
         while len((best := grown[-1]).weights) < min(most, len(self.logits)):
             others = (new for new in range(len(self.logits)) if new not in best.weights)
             challenger = min((self.ensemble([*best.weights, new]) for new in others), key=lambda e: e.loss)
             # Any further weight gains a little by chance, and more so on few pairs.
-            if best.loss - challenger.loss < max(LEAST_GAIN * best.loss, best.loss / len(self.targets)):
+            if best.loss - challenger.loss < max(LEAST_GAIN * best.loss, best.loss / self.common.sum()):
                 break
             grown.append(challenger)
         return grown
@@ -56,12 +67,13 @@ class Finalists:
         self, ensemble: Ensemble, cut: float, costs: Sequence[float]
     ) -> tuple[Ensemble, float] | None:
         """The member that saves most work by settling the pairs far from the log-odds `cut`, and how far."""
-        decisions = ensemble.logits(self.logits) >= cut
+        logits = self.logits[:, self.answered(ensemble.weights)]
+        decisions = ensemble.logits(logits) >= cut
         whole = sum(costs[member] for member in ensemble.weights)
         best, least = None, 0.8 * whole
         for member in ensemble.weights:
             alone = self.ensemble([member])
-            distances = alone.logits(self.logits) - cut
+            distances = alone.logits(logits) - cut
             wrong_by = np.abs(distances) * ((distances >= 0) != decisions)
             margin = max(float(np.quantile(wrong_by, SCREENING_AGREEMENT)), 0.5)
             cost = costs[member] + float(np.mean(np.abs(distances) <= margin)) * whole

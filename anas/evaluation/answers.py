@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import binomtest
 
 from anas.data.pairs import Pairs
 from anas.evaluation.metrics import calibration_bins
 
 MISTAKES_OF_A_KIND = 8
 LONGEST_TEXT = 400
+MOST_POINTS = 600
 
 
 def digest_answers(test: Pairs, probabilities: NDArray[np.float64], threshold: float) -> dict[str, Any]:
@@ -18,6 +20,7 @@ def digest_answers(test: Pairs, probabilities: NDArray[np.float64], threshold: f
     bins = calibration_bins(probabilities)
     surest = np.argsort(-np.abs(probabilities - threshold), kind="stable")
     return {
+        "right": np.packbits(labels == flagged).tobytes().hex(),
         "confusion": [[int(np.sum((labels == y) & (flagged == p))) for p in (1, 0)] for y in (1, 0)],
         "cuts": [
             {"threshold": cut, "precision": labels[above].mean(), "recall": above[labels].mean()}
@@ -38,6 +41,33 @@ def digest_answers(test: Pairs, probabilities: NDArray[np.float64], threshold: f
             for row in surest[((labels == label) & (flagged != labels))[surest]][:MISTAKES_OF_A_KIND]
         ],
     }
+
+
+def digest_scores(test: Pairs, scores: NDArray[np.float64]) -> dict[str, Any]:
+    """For graded labels. A mistake's `label` is 1 where the pair's label is above the model's score."""
+    labels = np.asarray(test.scores)
+    worst = np.argsort(-np.abs(scores - labels), kind="stable")
+    return {
+        "points": np.column_stack([labels, scores])[:: 1 + len(test) // MOST_POINTS].round(4).tolist(),
+        "mistakes": [
+            {
+                "texts": [_excerpt(test.left[row]), _excerpt(test.right[row])],
+                "label": too_low,
+                "labelled": labels[row],
+                "score": scores[row],
+            }
+            for too_low in (0, 1)
+            for row in worst[((scores < labels) == too_low)[worst]][:MISTAKES_OF_A_KIND]
+        ],
+    }
+
+
+def paired_test(digest: dict[str, Any], right: NDArray[np.bool_]) -> dict[str, Any]:
+    """McNemar's exact test of a digested model against a baseline, which is `right` on these test pairs."""
+    model = np.unpackbits(np.frombuffer(bytes.fromhex(digest["right"]), np.uint8), count=len(right)) == 1
+    ours, theirs = int(np.sum(model & ~right)), int(np.sum(right & ~model))
+    chance = binomtest(ours, ours + theirs).pvalue if ours + theirs else 1.0
+    return {"only_model": ours, "only_baseline": theirs, "p": float(chance)}
 
 
 def _excerpt(text: str) -> str:

@@ -23,7 +23,7 @@ def calibrate(logits: NDArray[Any], targets: NDArray[Any]) -> Calibration:
     values = logits.astype(np.float64)
 
     def loss(point: NDArray[np.float64]) -> float:
-        return _log_loss(np.exp(point[0]) * values + point[1], targets)
+        return log_loss(np.exp(point[0]) * values + point[1], targets)
 
     bounds = [(-20, 5), (None, None)]
     found = minimize(lambda point: loss(point) + point @ point / len(targets), np.zeros(2), bounds=bounds).x
@@ -37,7 +37,7 @@ def mixing_weights(logits: NDArray[np.float64], targets: NDArray[Any]) -> NDArra
     def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         mixed, shift = point[1:] @ logits + point[0], point[1:] - equal
         errors = (expit(mixed) - targets) / len(targets)
-        return _log_loss(mixed, targets) + pull * shift @ shift, np.r_[
+        return log_loss(mixed, targets) + pull * shift @ shift, np.r_[
             errors.sum(), logits @ errors + 2 * pull * shift
         ]
 
@@ -45,5 +45,5 @@ def mixing_weights(logits: NDArray[np.float64], targets: NDArray[Any]) -> NDArra
     return np.asarray(minimize(loss, np.r_[0, equal], jac=True, bounds=bounds).x[1:])
 
 
-def _log_loss(logits: NDArray[np.float64], targets: NDArray[Any]) -> float:
+def log_loss(logits: NDArray[np.float64], targets: NDArray[Any]) -> float:
     return float(np.mean(np.logaddexp(0, logits) - targets * logits))

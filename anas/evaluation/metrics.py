@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 from sklearn.metrics import accuracy_score, log_loss, precision_recall_fscore_support, roc_auc_score
 
 CALIBRATION_BINS = 15
@@ -34,14 +33,6 @@ def metrics(labels: NDArray[Any], probabilities: NDArray[Any], threshold: float)
         "log_loss": float(log_loss(labels, probabilities, labels=[0, 1])),
         "calibration_error": _calibration_error(labels, probabilities),
     }
-
-
-def validation_figures(targets: NDArray[Any], logits: NDArray[Any]) -> tuple[float, dict[str, float]]:
-    """A candidate's score, and what its history keeps of an epoch."""
-    if not np.isfinite(logits).all():
-        raise FloatingPointError("the model's answers are not finite")
-    figures = metrics(targets.astype(np.int8), expit(logits.astype(float)), threshold=0.5)
-    return figures["auc"], {f"validation_{name}": figures[name] for name in ("accuracy", "auc", "log_loss")}
 
 
 def wilson_interval(share: float, count: float) -> list[float]:

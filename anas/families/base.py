@@ -55,6 +55,8 @@ class Family(_Settings):
     """The setting, if any, whose every value `grid-random` covers evenly."""
     scorer: ClassVar[str] = "graph"
     """Which of a model folder's scorers runs its export."""
+    pretrained: ClassVar[bool] = False
+    """Whether it fine-tunes a pretrained model, and so is too dear for more than a few candidates."""
 
     def __post_init__(self) -> None:
         for declared in fields(self):
@@ -74,6 +76,21 @@ class Family(_Settings):
     def fixed_by(cls, data: DataProfile) -> dict[str, Any]:
         """The settings in which this data leaves no choice."""
         return {}
+
+    @classmethod
+    def usual_on(cls, data: DataProfile) -> dict[str, Any]:
+        """What replaces some settings' usual values on this data, unless a space file names others."""
+        return {}
+
+    @classmethod
+    def precedence(cls, data: DataProfile) -> int:
+        """Of the pretrained families, the one with the highest gets the time first."""
+        return 0
+
+    @property
+    def downloads(self) -> Sequence[str]:
+        """The pretrained models that it starts from."""
+        return ()
 
     def cost(self, data: DataProfile) -> float:
         """Rough seconds of one core for one training pair. A short trial gives a dearer model fewer pairs."""
@@ -135,7 +152,12 @@ class Family(_Settings):
     def as_member(self, name: str, weight: float) -> Member:
         blueprint = self.candidate.to_dict()
         return Member(
-            name=name, weight=weight, blueprint=blueprint, symmetric=self.is_symmetric, scorer=self.scorer
+            name=name,
+            weight=weight,
+            blueprint=blueprint,
+            symmetric=self.is_symmetric,
+            scorer=self.scorer,
+            reads_encoder=self.reads_encoder,
         )
 
     @classmethod

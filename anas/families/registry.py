@@ -9,10 +9,12 @@ from anas.errors import AnasError
 from anas.families.base import Box, Family, describe_settings
 from anas.families.networks.features import FeatureNetwork
 from anas.families.networks.words import WordNetwork
+from anas.families.transformers.bi_encoder import BiEncoder
+from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.families.trees.family import Trees
 from anas.runs.candidate import Candidate
 
-BUILT_IN: tuple[type[Family], ...] = (FeatureNetwork, Trees, WordNetwork)
+BUILT_IN: tuple[type[Family], ...] = (FeatureNetwork, Trees, WordNetwork, BiEncoder, CrossEncoder)
 """The cheapest first, so that a search soon has a model."""
 _OWN_FILE = "families.pickle"
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from .pair_reader import PairReader
 from .similarity import Meanings
 from .texts import TokenizedTexts, key_of, number_stems, spell
 from .tokens import PADDING, Tokens
@@ -43,6 +44,8 @@ class Featurizer:
     """Those in more than one training text, commonest first."""
     rarities: list[float]
     """For each of `common_words`. All other words have the rarity 1."""
+    boilerplate: Sequence[int] | None = None
+    """That of its `PairReader`."""
 
     @classmethod
     def fit(
@@ -66,6 +69,10 @@ class Featurizer:
         rarities = 1 - np.log([frequencies[word] for word in common]) / np.log(texts + 1)
         hash_scale = float(np.sqrt(np.square(kept[:10_000]).mean()))
         return cls(words, kept, max_tokens, hash_scale, common, rarities.round(3).tolist())
+
+    @cached_property
+    def reader(self) -> PairReader:
+        return PairReader(self.max_tokens, self.boilerplate)
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """From pairs of texts to the inputs of a model's networks."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,9 +13,9 @@ from numpy.typing import NDArray
 from .batches import SIDES, Batch, make_batch
 from .encoder import SentenceEncoder
 from .featurizer import Featurizer
+from .pieces import Reader, Reading
 from .similarity import Meanings
 from .texts import TokenizedTexts
-from .tokens import Tokens
 from .word_table import WordTable
 
 Interpret = Callable[[Sequence[str], NDArray[np.integer]], Meanings]
@@ -30,6 +31,8 @@ class Prepared:
     texts: TokenizedTexts
     pairs: NDArray[np.intp]
     """Positions in `strings`, and in `texts`."""
+    cut: NDArray[np.bool_]
+    """Which texts have more tokens than the limit."""
 
     @cached_property
     def _unranked_vectors(self) -> NDArray[np.float32]:
@@ -53,6 +56,10 @@ class Prepared:
 
     def for_onnx(self, table: Path) -> Batch:
         """All that a member's graph may take. `table` is its .npy file, which only a network has."""
+        if (tokenizer := table.with_suffix(".tokenizer.json")).exists():
+            reading = Reading(**json.loads(table.with_suffix(".json").read_bytes())["reading"])
+            reader = Reader(tokenizer.read_bytes(), reading)
+            return reader.inputs(reader.rows([[self.strings[text] for text in pair] for pair in self.pairs]))
         batch = self.for_keras()
         if table.exists():
             batch["words"] = self.words_from(WordTable.load(table, mapped=True))
@@ -79,9 +86,12 @@ class Feeder:
 
     def prepare(self, pairs: Sequence[Sequence[str]]) -> Prepared:
         numbers: dict[str, int] = {}
-        rows = np.array([[numbers.setdefault(text, len(numbers)) for text in pair] for pair in pairs])
-        tokens = Tokens.of(list(numbers), self.featurizer.max_tokens)
+        reader = self.featurizer.reader
+        rows = np.array(
+            [[numbers.setdefault(text, len(numbers)) for text in pair] for pair in reader.pairs(pairs)]
+        )
+        tokens = reader.tokens(list(numbers))
         texts = self.featurizer.describe(
             tokens, rows, self.interpret(list(numbers), rows) if self.interpret else None
         )
-        return Prepared(self.featurizer, list(numbers), tokens.words, texts, rows)
+        return Prepared(self.featurizer, list(numbers), tokens.words, texts, rows, tokens.cut)

@@ -13,6 +13,8 @@ from .texts import SPELLING_BITS, TokenizedTexts, key_of
 MARKS = PRESENT, RARITY, MATCHED, STEM_MATCHED, BIGRAM_MATCHED, MISSING, MISSING_NUMBER, PLACE = range(8)
 FEATURES = 24
 """A sentence encoder adds its `SIMILARITY_FEATURES`."""
+RARE_WORDS_SHARED = [4, 14]
+"""Of `overlap`: the share of each text's words, weighted by rarity, that the other has."""
 
 Floats = NDArray[np.float32]
 

@@ -42,6 +42,7 @@ def write_export(
 def _write_feed(package: Path) -> None:
     """The very modules that feed the members in anas, as a package of their own. anas never imports it."""
     source = Path(__file__).parents[1]
-    shutil.copytree(source / "features", package / "features", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("features", "text"):
+        shutil.copytree(source / name, package / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copyfile(source / "errors.py", package / "errors.py")
     (package / "__init__.py").write_text("from .features.feeder import Feeder\n", encoding="utf-8")

@@ -22,6 +22,8 @@ class Member:
     """Whether the order of a pair's texts is all the same to it."""
     scorer: str = "graph"
     """How its files are fed and run."""
+    reads_encoder: bool = True
+    """Whether it needs the frozen sentence encoder, if the model has one."""
 
     def __post_init__(self) -> None:
         if Path(self.name).name != self.name:
@@ -46,6 +48,8 @@ class Manifest:
     intercept: float
     threshold: float
     screen: Screen | None = None
+    task: dict[str, Any] | None = None
+    """What the labels meant. Without it, duplicate or not."""
     sizes: dict[str, int] = field(default_factory=dict)
     """The bytes of each file that prediction reads, to tell a copy that was cut short."""
     checksums: dict[str, str] = field(default_factory=dict)
@@ -56,6 +60,10 @@ class Manifest:
     def lacking_graphs(self) -> list[str]:
         """The members of a written model that have no `.onnx` file, since JAX trained them."""
         return [member.name for member in self.members if f"{member.name}.onnx" not in self.sizes]
+
+    @property
+    def reads_encoder(self) -> bool:
+        return any(member.reads_encoder for member in self.members)
 
     def files_in(self, folder: Path) -> list[Path]:
         """Those of its members."""

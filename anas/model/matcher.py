@@ -1,5 +1,6 @@
 """A model folder, opened for scoring."""
 
+import logging
 import os
 import shutil
 import tempfile
@@ -10,17 +11,21 @@ from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
-from anas.features.feeder import Feeder
+from anas.features.featurizer import Featurizer
+from anas.features.feeder import Feeder, Prepared
 from anas.model.checksums import check_files
 from anas.model.exporting import write_export
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.scorer import GraphScorer, Scorer
+from anas.model.transformer_scorer import TransformerScorer
 from anas.model.voting import Voter
+
+log = logging.getLogger(__name__)
 
 MODEL_FOLDER = "model"
 """Where a run folder keeps its model."""
 OpenScorer = Callable[[Path, str], Scorer]
-SCORERS: Mapping[str, OpenScorer] = {"graph": GraphScorer}
+SCORERS: Mapping[str, OpenScorer] = {"graph": GraphScorer, "transformer": TransformerScorer}
 
 
 class Matcher(Voter):
@@ -29,8 +34,11 @@ class Matcher(Voter):
     >>> anas.load("runs/quora").predict_proba([("How do I learn Go?", "How can I learn Go?")])
     """
 
+    _has_warned = False
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        super().__init__(manifest, Feeder.load(folder), open_scorers(folder, manifest))
+        feeder = Feeder.load(folder) if manifest.reads_encoder else Feeder(Featurizer.load(folder))
+        super().__init__(manifest, feeder, open_scorers(folder, manifest))
         # Last, so that it also tells of files that were replaced while they were being read.
         check_files(folder, manifest.checksums)
         self.folder = folder.resolve()
@@ -38,6 +46,11 @@ class Matcher(Voter):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it to a new folder, as `anas export` does."""
         write_export(Path(path), self._manifest, model=self.folder, members=self.folder)
+
+    def _notice(self, prepared: Prepared) -> None:
+        if not self._has_warned and self._cut(prepared).any():
+            self._has_warned = True
+            log.warning("Some texts are longer than the model reads, so their ends do not count.")
 
     def __reduce__(self) -> tuple[Any, ...]:
         check_files(self.folder, self._manifest.checksums)

@@ -1,9 +1,9 @@
 """One member of a model, in ONNX Runtime."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import onnxruntime
@@ -24,8 +24,20 @@ class Scorer(Protocol):
     def inputs(self) -> Collection[str]:
         """The arrays that it needs in a batch."""
 
+    def cuts(self, prepared: Prepared) -> NDArray[np.bool_]:
+        """Which of these texts it reads only in part."""
+
     def reading(self, prepared: Prepared) -> Answer:
         """Do once what all batches of these texts share."""
+
+
+@runtime_checkable
+class Encoder(Protocol):
+    """A scorer that may give each text a vector."""
+
+    gives_vectors: bool
+
+    def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
 
 
 class GraphScorer:
@@ -35,6 +47,9 @@ class GraphScorer:
         self._session = open_graph((folder / f"{name}.onnx").read_bytes(), f"{name}.onnx")
         self.inputs = [given.name for given in self._session.get_inputs()]
         self._table = WordTable.load(folder / f"{name}.npy") if "words" in self.inputs else None
+
+    def cuts(self, prepared: Prepared) -> NDArray[np.bool_]:
+        return prepared.cut
 
     def reading(self, prepared: Prepared) -> Answer:
         shared = {"words": prepared.words_from(self._table)} if self._table else {}

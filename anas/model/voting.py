@@ -13,10 +13,12 @@ from anas.errors import AnasError
 from anas.features.batches import batch_with, group_by_length
 from anas.features.feeder import Feeder, Prepared
 from anas.model.manifest import Manifest
-from anas.model.scorer import Scorer
+from anas.model.scorer import Encoder, Scorer
+from anas.tasks import task_from
 
 PAIRS_AT_ONCE = 8192
 PAIRS_A_BATCH, TOKENS_A_BATCH = 128, 4096
+TEXTS_A_THREAD = 256
 THREADS = min(os.cpu_count() or 1, 8)
 
 
@@ -28,6 +30,21 @@ class Voter:
         self._votes = [(scorers[member.name], member.weight) for member in manifest.members]
         self._screener = scorers[manifest.screen.name] if manifest.screen else None
         self._symmetric = all(member.symmetric for member in manifest.members)
+        self.task = task_from(manifest.task)
+        encoders = (
+            scorer for scorer, _ in self._votes if isinstance(scorer, Encoder) and scorer.gives_vectors
+        )
+        self._encoder = next(encoders, None)
+
+    @property
+    def scale(self) -> tuple[float, float] | None:
+        """The lowest and the highest score of a model that learned graded labels."""
+        return self.task.scale
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether it holds a bi-encoder."""
+        return self._encoder is not None
 
     @property
     def threshold(self) -> float:
@@ -53,9 +70,38 @@ class Voter:
         """Shape (pairs,): 1 for a duplicate, else 0."""
         return (self.predict_proba(pairs)[:, 1] >= self.threshold).astype(np.int64)
 
+    def score(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.float64]:
+        """Shape (pairs,): how alike the texts are, on graded labels' scale, or else as a probability."""
+        return np.asarray(self.task.to_scale(self.predict_proba(pairs)[:, 1]))
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Shape (texts, dimensions): the unit vectors of its bi-encoder."""
+        if self._encoder is None:
+            raise AnasError("this model holds no bi-encoder. Search with --families bi-encoder for one.")
+        texts = list(texts)
+        shares = [
+            texts[start : start + TEXTS_A_THREAD] for start in range(0, len(texts) or 1, TEXTS_A_THREAD)
+        ]
+        with ThreadPoolExecutor(THREADS) as pool:
+            return np.concatenate(list(pool.map(self._encoder.vectors, shares)))
+
+    def cuts(self, texts: Sequence[str]) -> NDArray[np.bool_]:
+        """Shape (texts,): whether a text is so long that the model may not read all of it."""
+        if not len(texts):
+            return np.zeros(0, bool)
+        prepared = Feeder(self._feeder.featurizer).prepare([(text, text) for text in texts])
+        return self._cut(prepared)[prepared.pairs[:, 0]]
+
+    def _cut(self, prepared: Prepared) -> NDArray[np.bool_]:
+        return np.asarray(np.any([scorer.cuts(prepared) for scorer, _ in self._votes], axis=0))
+
+    def _notice(self, prepared: Prepared) -> None:
+        """For a model that a person uses."""
+
     def _logits(self, texts: list[Sequence[str]], screen_at: float | None) -> NDArray[np.float64]:
         # In one order, a swapped pair gets the same answer to the last digit.
         prepared = self._feeder.prepare([sorted(pair) for pair in texts] if self._symmetric else texts)
+        self._notice(prepared)
         pairs, screen = prepared.pairs, self._manifest.screen
         if self._symmetric and len(pairs) > 1:
             # With the longer text first, batches need less padding.

@@ -14,12 +14,12 @@ Rows = Sequence[dict[str, Any]]
 
 
 @chart
-def frontier(axes: Axes, models: Rows) -> None:
-    axes.plot(*_columns(models, "latency_ms", "accuracy"), "o-", color=ACCENT, lw=1)
+def frontier(axes: Axes, models: Rows, figure: str) -> None:
+    axes.plot(*_columns(models, "latency_ms", figure), "o-", color=ACCENT, lw=1)
     for number, model in enumerate(models, 1):
-        _mark(axes, (model["latency_ms"], model["accuracy"]), str(number), (-5, 4), chosen=model["delivered"])
+        _mark(axes, (model["latency_ms"], model[figure]), str(number), (-5, 4), chosen=model["delivered"])
     axes.margins(0.2)
-    axes.set(xlabel="milliseconds for one pair", ylabel="validation accuracy", xlim=(0, None))
+    axes.set(xlabel="milliseconds for one pair", ylabel=f"validation {figure}", xlim=(0, None))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
 
 
@@ -43,6 +43,13 @@ def calibration(axes: Axes, bins: Rows) -> None:
     sizes = [8 + 90 * each["pairs"] / most for each in bins]
     axes.scatter(*_columns(bins, "probability", "rate"), s=sizes, color=ACCENT)  # type: ignore[misc]
     _in_per_cent(axes, "the model's probability", "labelled as duplicates")
+
+
+@chart
+def score_against_label(axes: Axes, points: Sequence[Sequence[float]], scale: tuple[float, float]) -> None:
+    axes.plot(scale, scale, "--", color=GREY, lw=1)
+    axes.plot(*zip(*points, strict=True), "o", ms=3.5, alpha=0.35, mew=0, color=ACCENT)
+    axes.set(xlabel="label", ylabel="the model's score")
 
 
 def _columns(rows: Rows, *names: str) -> list[list[float]]:

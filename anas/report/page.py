@@ -1,6 +1,5 @@
 """A run as one page that needs nothing from the network."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from anas.families.base import Box
 from anas.families.registry import Families
 from anas.report import model_charts, search_charts, wording
 from anas.runs.trials import Trial
+from anas.tasks import Task, task_from
 from anas.tools.clock import format_duration
 from anas.tools.wording import counted
 
@@ -30,6 +30,10 @@ class Story:
     winner: Trial | None
     summary: dict[str, Any] | None
     answers: dict[str, Any] | None
+
+    @property
+    def task(self) -> Task:
+        return task_from(self.settings.get("task"))
 
 
 class _Choice(NamedTuple):
@@ -55,7 +59,7 @@ def render(story: Story) -> str:
         **{"model_charts": model_charts, "search_charts": search_charts, "wording": wording},
         counted=counted,
         diagram=_diagram(story),
-        quoted_run=shlex.quote(story.run),
+        task=story.task,
         version=anas.__version__,
         scored=scored,
         first_rung=first_rung,
@@ -68,7 +72,11 @@ def _diagram(story: Story) -> list[list[Box]]:
     if not story.winner:
         return []
     rows = Families().diagram(story.winner.candidate, has_encoder=story.settings["encoder"] is not None)
-    return [[Box("First text"), Box("Second text")], *rows, [Box("Probability of a duplicate")]]
+    return [
+        [Box("First text"), Box("Second text")],
+        *rows,
+        [Box("Score" if story.task.scale else "Probability of a duplicate")],
+    ]
 
 
 def _choices(space: dict[str, Any], family: str, trials: Sequence[Trial]) -> list[_Choice]:

@@ -18,7 +18,7 @@ TICK_CHARACTERS = 44
 
 
 @chart
-def score_over_time(axes: Axes, trials: Sequence[Trial]) -> None:
+def score_over_time(axes: Axes, trials: Sequence[Trial], score_name: str) -> None:
     """`trials` have scores, and are in the order in which they ended."""
     minutes = np.array([(trial.started + trial.result.seconds) / 60 for trial in trials if trial.result])
     scores, rungs = np.array([trial.score for trial in trials]), np.array([trial.rung for trial in trials])
@@ -32,19 +32,19 @@ def score_over_time(axes: Axes, trials: Sequence[Trial]) -> None:
     axes.step(
         minutes[order], np.maximum.accumulate(scores[order]), where="post", color=SECOND, lw=1.2, label="best"
     )
-    axes.set(xlabel="minutes", ylabel="validation AUC", xlim=(0, None))
+    axes.set(xlabel="minutes", ylabel=f"validation {score_name}", xlim=(0, None))
     axes.legend(loc="lower right", fontsize=8)
 
 
 @chart
-def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool) -> None:
+def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool, score_name: str) -> None:
     values, scores = [t.candidate.to_dict()[field] for t in trials], np.array([t.score for t in trials])
     levels, shown = sorted(set(values)), _some(np.arange(len(trials)))
     discrete = len(levels) <= MOST_LEVELS or field == "blocks"
     places = np.array([levels.index(value) for value in values] if discrete else values)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(shown)) * discrete
     axes.plot(places[shown] + jitter, scores[shown], "o", ms=3.5, alpha=0.45, mew=0, color=ACCENT)
-    axes.set(xlabel=field.replace("_", " "), ylabel="validation AUC")
+    axes.set(xlabel=field.replace("_", " "), ylabel=f"validation {score_name}")
     if discrete:
         ticks = np.arange(len(levels))
         medians = [np.median(scores[places == tick]) for tick in ticks]

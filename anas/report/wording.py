@@ -1,8 +1,11 @@
 """How results are put into words, for the terminal and the report alike."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from anas.tools.clock import format_duration
+
+if TYPE_CHECKING:
+    from anas.tasks import Task
 
 _BASELINES = {"forest": "Random forest", "gbdt": "GBDT", "svm": "SVM", "paper": "The paper's network"}
 
@@ -13,6 +16,30 @@ def baseline_name(row: dict[str, Any]) -> str:
 
 def share(row: dict[str, Any], part: str, figure: str = "accuracy") -> str:
     return f"{row[part][figure]:.1%}" if row[part] else "-"
+
+
+def figure_rows(summary: dict[str, Any], task: "Task") -> list[list[str]]:
+    """A row of the task's table for each part that it can judge."""
+
+    def cell(form: str, figures: dict[str, Any]) -> str:
+        try:
+            return form.format(**figures)
+        except TypeError:  # The pairs leave the figure undefined.
+            return "-"
+
+    return [
+        [part, *(cell(form, summary[part]) for form in task.table.values())]
+        for part in task.parts
+        if summary[part]
+    ]
+
+
+def untrained(summary: dict[str, Any], task: "Task") -> str:
+    names = {"words": "Shared words alone give", "encoder": "The untrained encoder gives"}
+    return " ".join(
+        f"{names[name]} {task.brief.format(**figures)}."
+        for name, figures in summary.get("untrained", {}).items()
+    )
 
 
 def comparison(summary: dict[str, Any]) -> list[list[str]]:
@@ -33,3 +60,21 @@ def comparison(summary: dict[str, Any]) -> list[list[str]]:
         ),
         cells("This model", summary, summary["training"]),
     ]
+
+
+def lead(summary: dict[str, Any]) -> str:
+    """Whether the model differs from the most accurate baseline by more than chance."""
+    rows = [row for row in summary.get("baselines", []) if row.get("paired")]
+    if not rows:
+        return ""
+    best = max(rows, key=lambda row: row["test"]["accuracy"])
+    ours, theirs, chance = (best["paired"][key] for key in ("only_model", "only_baseline", "p"))
+    if chance >= 0.05:
+        verdict = "The difference is within noise"
+    else:
+        verdict = f"The {'model' if ours > theirs else 'baseline'} leads beyond noise"
+    return (
+        f"The best baseline is: {baseline_name(best)}. Where the two disagree, this model "
+        f"is right on {ours:,} test pairs and the baseline on {theirs:,}. "
+        f"{verdict} (McNemar's test, p = {chance:.2g})."
+    )

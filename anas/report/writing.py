@@ -34,7 +34,7 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
         elapsed=journal.elapsed,
         winner=next(iter(leaders), None),
         summary=summary,
-        answers=_read(run.answers),
+        answers=run.read_answers(),
     )
     with replacing(output := output or run.report) as scratch:
         scratch.write_text(render(story), encoding="utf-8", errors="replace")

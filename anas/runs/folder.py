@@ -88,6 +88,12 @@ class RunFolder:
                 f"{self.summary} is damaged. Remove it, and run the search with --resume."
             ) from None
 
+    def read_answers(self) -> dict[str, Any] | None:
+        try:
+            return dict(json.loads(self.answers.read_bytes())) if self.answers.exists() else None
+        except (ValueError, TypeError) as error:
+            raise AnasError(f"{self.answers} is damaged: {error}.") from None
+
     def write_settings(self, settings: Mapping[str, Any]) -> None:
         write_json(self.settings, {"format": FORMAT, **settings})
 

@@ -21,6 +21,10 @@ class Budget:
     """Score on this many validation pairs, and only at the end. By default: on all, after each epoch."""
     cached_sentences: bool = False
     """Train the block stack alone, on the sentence vectors of one encoder that all candidates share."""
+    held_out: int | None = None
+    """Train once, whatever folds there are, and score about so many pairs at the end."""
+    reserved_pairs: int = 0
+    """Leave enough of `seconds` to score so many more, as the delivery of a slow model needs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +82,7 @@ class Result:
     error: str | None = None
     traceback: str | None = field(default=None, repr=False)
     score: float | None = None
-    """Area under the ROC curve on the pairs of `logits`."""
+    """The task's figure on the pairs of `logits`, such as the area under the ROC curve."""
     steps: int = 0
     pairs_seen: int = 0
     batch_size: int | None = None
@@ -89,6 +93,6 @@ class Result:
     history: list[dict[str, float]] = field(default_factory=list)
     checkpoint: bytes | None = field(default=None, repr=False)
     logits: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
-    """The answers for the start of `Corpus.judged`, or all of it."""
+    """The answers for the start of `Corpus.judged`, or all of it. NaN for a pair that was not held out."""
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     """An export's files, by suffix."""

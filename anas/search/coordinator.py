@@ -7,6 +7,7 @@ from anas.runs.jobs import Job, Result
 from anas.runs.trials import Trial
 from anas.search.progress import Progress
 from anas.search.scheduler import Scheduler
+from anas.tasks import TASKS
 from anas.workers import Workers
 
 WAKE_SECONDS = 0.5
@@ -79,4 +80,5 @@ def _progress(scheduler: Scheduler) -> Progress:
         failed=len(standings.failed),
         running=len(standings.running),
         best=(best.score, scheduler.strategy.space.configure(best.candidate).describe()) if best else None,
+        score_name=TASKS[scheduler.plan.data.task].score_name,
     )

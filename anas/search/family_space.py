@@ -14,6 +14,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
+from anas.dataset.corpus import DataProfile
 from anas.errors import AnasError
 from anas.families.base import Family
 from anas.runs.candidate import Candidate
@@ -57,6 +58,14 @@ class FamilySpace:
     def fixing(self, **values: Any) -> "FamilySpace":
         ranges = {name: each for name, each in self.ranges.items() if name not in values}
         return replace(self, ranges=ranges, fixed={**self.fixed, **values})
+
+    def on(self, data: DataProfile) -> "FamilySpace":
+        """With what that data settles."""
+        declared, own = self.family.space(), self.to_dict()
+        usual = {
+            name: each for name, each in self.family.usual_on(data).items() if own[name] == declared[name]
+        }
+        return self.fixing(**usual | self.family.fixed_by(data))
 
     def nearest(self, settings: Params) -> Candidate:
         return self.candidate({name: _nearest(each, settings[name]) for name, each in self.ranges.items()})

@@ -23,6 +23,7 @@ class Progress:
     running: int
     best: tuple[float, str] | None
     """The leader's score, and what it is."""
+    score_name: str
 
 
 @contextmanager
@@ -61,5 +62,5 @@ def _line(progress: Progress, before_best: str) -> str:
     line += f" | {progress.stage} | {progress.running} training, "
     line += f"{progress.scored:,} scored, {progress.failed:,} failed"
     if best := progress.best:
-        line += f"{before_best}best AUC {best[0]:.3f}: {best[1]}"
+        line += f"{before_best}best {progress.score_name} {best[0]:.3f}: {best[1]}"
     return line

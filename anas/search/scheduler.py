@@ -1,6 +1,6 @@
 """What trains next: the plan says when and for how long, and the strategy says what."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from anas.errors import AnasError
 from anas.runs.candidate import Candidate
@@ -64,8 +64,11 @@ class Scheduler:
         left = self.deadline - self.clock() - CLOSING_SECONDS
         return trial.job.late_by(max(0.0, (trial.job.budget.seconds or 0) - left))
 
-    def _propose(self, rung: int, last: bool, progress: float) -> Candidate | None:
-        scores, tried, before = self.standings.scores[rung], self.standings.tried, self.clock()
+    def _propose(
+        self, rung: int, last: bool, progress: float, passed: Set[Candidate] = frozenset()
+    ) -> Candidate | None:
+        scores, before = self.standings.scores[rung], self.clock()
+        tried = self.standings.tried | passed if passed else self.standings.tried
         candidate = self.strategy.propose(
             Evidence(rung=rung, last=last, scores=scores, tried=tried, progress=progress)
         )

@@ -7,21 +7,20 @@ from typing import Any
 from anas.dataset.corpus import Corpus
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
-from anas.evaluation.metrics import auc_standard_error
 from anas.families.networks.words import PAPER_EPOCHS
 from anas.families.registry import Families
 from anas.search.plans.base import Plan
 from anas.search.plans.ensemble_rungs import EnsembleRungs
+from anas.search.plans.fine_tuning import FineTuning
 from anas.search.plans.folds import Folds
 from anas.search.plans.full import FullTraining
 from anas.search.plans.rungs import Rungs
+from anas.search.pretrained import Means
 from anas.search.space import Space
 from anas.search.space_files import PAPER, WORDS, load_space
 from anas.search.strategies import Strategy
 from anas.search.strategies.grid_random import GridRandom
 from anas.search.strategies.guided import Guided
-
-USUAL_AUC = 0.85
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +65,7 @@ class SearchSettings:
             raise AnasError(f"--preset paper searches the paper's space, so it cannot use {self.space}.")
         return space.fixing(schedule="constant", both_orders=False) if self.preset else space
 
-    def plan(self, space: Space, corpus: Corpus, workers: int) -> Plan:
+    def plan(self, space: Space, corpus: Corpus, workers: int, means: Means | None = None) -> Plan:
         data, epochs = corpus.profile, self.epochs
         if self.preset:
             return FullTraining(space, data, epochs)
@@ -77,12 +76,12 @@ class SearchSettings:
         space = space.started_on(data)
         if not space.starters:
             return Rungs(space, data, epochs)
-        if not len(corpus.folds):
+        noise = corpus.task.noise(corpus.targets(corpus.judged))
+        if means and space.pretrained:
+            return FineTuning(space, data, epochs, noise, means)
+        if not data.is_small:
             return EnsembleRungs(space, data, epochs, self.time * max(1, workers))
-        duplicates = int(corpus.judged[:, 2].sum())
-        return Folds(
-            space, data, epochs, auc_standard_error(USUAL_AUC, duplicates, len(corpus.judged) - duplicates)
-        )
+        return Folds(space, data, epochs, noise)
 
     def describe(self, space: Space) -> dict[str, Any]:
         """What must not change within a run. Where it runs may, and its time may grow."""

@@ -39,16 +39,21 @@ class Space:
         return self.families[candidate.family].family.of(candidate.settings)
 
     def suited_to(self, data: DataProfile) -> "Space":
-        kept = {
-            name: each
-            for name, each in self.families.items()
-            if name not in self.optional or each.family.suits(data)
-        }
-        return replace(self, families=kept, optional=frozenset())
+        return self.without({name for name in self.optional if not self.families[name].family.suits(data)})
+
+    @property
+    def pretrained(self) -> Set[str]:
+        """The families that fine-tune."""
+        return {name for name, each in self.families.items() if each.family.pretrained}
+
+    def without(self, names: Set[str]) -> "Space":
+        families = {name: each for name, each in self.families.items() if name not in names}
+        starters = tuple(each for each in self.starters if each.family not in names)
+        return replace(self, families=families, optional=self.optional - names, starters=starters)
 
     def started_on(self, data: DataProfile) -> "Space":
         """With the families' starters in turn, each moved to the nearest point of the space."""
-        families = {name: each.fixing(**each.family.fixed_by(data)) for name, each in self.families.items()}
+        families = {name: each.on(data) for name, each in self.families.items()}
         starters = (
             dict.fromkeys(each.nearest(vars(starter)) for starter in each.family.starters(data))
             for each in families.values()

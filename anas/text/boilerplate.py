@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from statistics import median
 from typing import NamedTuple
 
-from anas.text.folding import fold
-from anas.text.words import words
+from .folding import fold
+from .words import words
 
 LEAST_MESSAGES = 3
 MESSAGE_WORDS = 2

@@ -9,8 +9,8 @@ from typing import Literal
 
 from rapidfuzz.distance import OSA
 
-from anas.text.folding import without_marks
-from anas.text.words import words
+from .folding import without_marks
+from .words import words
 
 Difference = Literal["number", "date", "version", "negation", "marks"]
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from anas.text.boilerplate import find_boilerplate, fingerprint, passages
-from anas.text.mail import own_words
-from anas.text.markup import visible_text
+from .boilerplate import find_boilerplate, fingerprint, passages
+from .mail import own_words
+from .markup import visible_text
 
 MOST_PASSES = 8
 

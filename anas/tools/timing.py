@@ -1,5 +1,6 @@
 """How long an answer takes."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from itertools import cycle, islice
@@ -12,14 +13,20 @@ Pair = TypeVar("Pair")
 
 
 def answer_seconds(
-    answer: Callable[[list[Pair]], object], pairs: Sequence[Pair], size: int, repeats: int
+    answer: Callable[[list[Pair]], object],
+    pairs: Sequence[Pair],
+    size: int,
+    repeats: int,
+    limit: float = math.inf,
 ) -> list[float]:
-    """For each of `repeats` batches, drawn from `pairs` in turn."""
+    """For each of `repeats` batches, drawn from `pairs` in turn; for fewer once they took `limit` seconds."""
     rows, seconds = cycle(pairs), []
     for _ in range(repeats):
         batch, started = list(islice(rows, size)), time.perf_counter()
         answer(batch)
         seconds.append(time.perf_counter() - started)
+        if len(seconds) > 4 and sum(seconds) > limit:
+            break
     return seconds
 
 

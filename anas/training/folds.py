@@ -1,4 +1,4 @@
-"""Cross-validation, for any way of training."""
+"""Held-out answers, for any way of training: from cross-validation, or from one held-out part."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from anas.dataset.corpus import Corpus
-from anas.evaluation.metrics import validation_figures
 from anas.runs.jobs import Result, Training
 from anas.training.trainer import Monitor
 
@@ -30,5 +29,25 @@ def cross_validate(train: Train, job: Training, corpus: Corpus, monitor: Monitor
         result = train(replace(job, budget=budget), part, watching)
         rows = slice(len(corpus.train), None) if is_last else np.flatnonzero(corpus.folds == fold)
         logits[rows] = result.logits
-    score, _ = validation_figures(corpus.targets(corpus.judged), logits)
+    score, _ = corpus.measure(corpus.judged, logits)
     return replace(result, score=score, logits=logits, seconds=clock())
+
+
+def hold_out(train: Train, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
+    """For a model too dear to train once a fold. A part of the first fold tops up the validation pairs."""
+    wanted, offset = job.budget.held_out or 0, len(corpus.judged) - len(corpus.validation)
+    # A text's pairs stay together, and a smaller part lies within a larger one.
+    first_fold = np.flatnonzero(corpus.folds == 0)
+    turns = np.random.default_rng(0).permutation(len(corpus.strings))[corpus.train[first_fold, 0]]
+    lent = first_fold[np.isin(turns, np.sort(turns)[: max(0, wanted - len(corpus.validation))])]
+    rows = np.concatenate([offset + np.arange(min(wanted, len(corpus.validation))), lent])
+    part = replace(
+        corpus,
+        train=np.delete(corpus.train, lent, axis=0),
+        validation=corpus.judged[rows],
+        folds=corpus.folds[:0],
+    )
+    result = train(replace(job, budget=replace(job.budget, validation_pairs=len(rows))), part, monitor)
+    logits = np.full(len(corpus.judged), np.nan, np.float32)
+    logits[rows] = result.logits
+    return replace(result, logits=logits)

@@ -19,6 +19,9 @@ class KerasScorer:
     def __init__(self, folder: Path, name: str) -> None:
         self._call = compile_with_xla(keras.saving.load_model(folder / f"{name}.keras").call)
 
+    def cuts(self, prepared: Prepared) -> NDArray[np.bool_]:
+        return prepared.cut
+
     def reading(self, prepared: Prepared) -> Answer:
         def answer(pairs: NDArray[np.intp], batch: Batch) -> NDArray[np.float32]:
             batch = with_vectors(batch, prepared.vectors, prepared.texts.ranks)

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.dataset.corpus import Corpus
-from anas.evaluation.metrics import validation_figures
 from anas.features.batches import Batch
 from anas.runs.jobs import Budget, Result
 from anas.tools.clock import Stopwatch
@@ -17,6 +16,9 @@ from anas.training.recipe import Recipe
 
 AVERAGINGS = 16
 """How often the averaged weights are updated within their span."""
+SCORING_COST = 0.55
+"""Of a pair, against training on it."""
+TIMED_STEPS = 8
 
 Epoch = dict[str, float]
 Rows = NDArray[np.int32]
@@ -75,22 +77,23 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
     wanted_size = budget.batch_size or recipe.batch_size
     batch_size = feed.batch_size(wanted_size)
     validation = corpus.validation[: budget.validation_pairs]
+    to_score = len(validation) + budget.reserved_pairs if budget.reserved_pairs else 0
 
     seen, progress, averaged = 0, 0.0, 0.0
+    stepping = _Stepping(clock, budget.seconds or math.inf, to_score)
     history: list[Epoch] = []
-    step_seconds: list[float] = []
     best = Result()
     while progress < 1:
         losses = []
         for pairs in feed.epoch(budget.pairs - seen, wanted_size):
             before, rate = clock(), recipe.rate(batch_size, progress + len(pairs) / 2 / budget.pairs)
             losses.append(learner.step(feed.for_training(pairs), corpus.targets(pairs), rate))
-            step_seconds.append(clock() - before)
+            stepping.count(len(pairs), clock() - before)
             if not math.isfinite(losses[-1]):
-                raise FloatingPointError(f"the loss is {losses[-1]} at step {len(step_seconds)}")
+                raise FloatingPointError(f"the loss is {losses[-1]} at step {stepping.steps}")
             monitor.beat()
             seen += len(pairs)
-            progress = max(seen / budget.pairs, clock() / (budget.seconds or math.inf))
+            progress = max(progress, seen / budget.pairs, stepping.time_spent())
             if recipe.averaging and (progress - averaged > recipe.averaging / AVERAGINGS or progress >= 1):
                 learner.average(min(1.0, (progress - averaged) / min(progress, recipe.averaging)))
                 averaged = progress
@@ -100,7 +103,7 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
             continue
 
         logits = feed.score(learner.predict, validation)
-        score, figures = validation_figures(corpus.targets(validation), logits)
+        score, figures = corpus.measure(validation, logits)
         epoch = math.ceil(seen / len(corpus.train))
         history.append({"epoch": epoch, "seconds": clock(), "loss": float(np.mean(losses)), **figures})
         if monitor.on_epoch:
@@ -108,7 +111,31 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
         if budget.validation_pairs or best.score is None or score > best.score:
             best = Result(score=score, checkpoint=learner.checkpoint(), logits=logits)
 
-    # The first step compiles.
-    pace = seen / len(step_seconds) / max(float(np.mean(step_seconds[1:] or step_seconds)), 1e-6)
-    counts = replace(best, steps=len(step_seconds), pairs_seen=seen, batch_size=batch_size)
-    return replace(counts, seconds=clock(), pace=pace, history=history)
+    counts = replace(best, steps=stepping.steps, pairs_seen=seen, batch_size=batch_size)
+    return replace(counts, seconds=clock(), pace=stepping.pace, history=history)
+
+
+class _Stepping:
+    """Times a training's steps. The first one compiles, so the schedule's clock starts after it."""
+
+    def __init__(self, clock: Stopwatch, limit: float, to_score: int) -> None:
+        self._clock, self._limit, self._to_score = clock, limit, to_score
+        self.steps, self._pairs, self._seconds, self._began = 0, 0, 0.0, 0.0
+
+    def count(self, pairs: int, seconds: float) -> None:
+        self.steps += 1
+        if self.steps == 1:
+            self._began = self._clock()
+        if self.steps == 2:
+            self._pairs, self._seconds = 0, 0.0
+        self._pairs, self._seconds = self._pairs + pairs, self._seconds + seconds
+
+    @property
+    def pace(self) -> float:
+        return self._pairs / max(self._seconds, 1e-6)
+
+    def time_spent(self) -> float:
+        """From 0 to 1, of what the limit leaves beside the scoring that is to come."""
+        scoring = SCORING_COST * self._to_score / self.pace if self.steps > TIMED_STEPS else 0
+        room = self._limit - scoring - self._began
+        return (self._clock() - self._began) / room if room > 0 else 1.0

@@ -12,12 +12,17 @@ __all__ = ["Routine", "Workers", "open_workers", "use_device"]
 
 
 def open_workers(
-    *, count: int | None, device: str, cluster: str | None, routine: Routine | None = None
+    *,
+    count: int | None,
+    device: str,
+    cluster: str | None,
+    routine: Routine | None = None,
+    cores_each: int = 1,
 ) -> Workers:
     """Start workers, which warm up in the background. Use the result in a `with` statement.
 
-    By default, `count` is what this machine can carry, or every worker of the cluster, and
-    `routine` trains and exports networks.
+    By default, `count` is what this machine can carry with `cores_each` for a worker, or every worker of
+    the cluster, and `routine` trains and exports networks.
     """
     check_device(device)
     if count is not None and count < 1:
@@ -29,7 +34,7 @@ def open_workers(
 
         routine = Routine(perform=perform, warm_up=warm_up)
     if cluster is None:
-        return LocalWorkers(count=count, device=device, routine=routine)
+        return LocalWorkers(count=count, device=device, routine=routine, cores_each=cores_each)
     if find_spec("distributed") is None:
         raise AnasError('--cluster needs Dask. In your clone of anas, run: pip install ".[cluster]"')
     from anas.workers.cluster import ClusterWorkers

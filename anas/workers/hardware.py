@@ -2,6 +2,7 @@
 
 import os
 import platform
+import timeit
 from pathlib import Path, PurePosixPath
 
 import psutil
@@ -10,6 +11,7 @@ from anas.workers.gpus import gpu_environment
 
 WORKER_BYTES = 1_500_000_000
 COORDINATOR_BYTES = 1_000_000_000
+USUAL_OPERATIONS_A_SECOND = 5e10
 _CGROUP_1 = "memory.limit_in_bytes", "memory.usage_in_bytes", "total_{}_file"
 _CGROUP_2 = "memory.max", "memory.current", "{}_file"
 _THREAD_VARIABLES = (
@@ -39,6 +41,17 @@ def usable_cores() -> int:
     import joblib
 
     return int(joblib.cpu_count())
+
+
+def core_speed() -> float:
+    """Of one core's matrix products, against the core of a family's `cost`."""
+    import numpy as np
+    from threadpoolctl import threadpool_limits
+
+    matrix = np.ones((384, 384), np.float32)
+    with threadpool_limits(1):
+        seconds = min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=20))
+    return 2 * len(matrix) ** 3 / seconds / USUAL_OPERATIONS_A_SECOND
 
 
 def usable_memory(root: Path = Path("/")) -> int:

@@ -1,5 +1,6 @@
 """Workers on this machine."""
 
+import math
 from functools import partial
 
 from anas.tools.wording import counted
@@ -9,13 +10,20 @@ from anas.workers.gpus import choose_gpus
 from anas.workers.pool import Workers
 from anas.workers.process import WorkerProcess
 
+GPU_SPEED = 50.0
+"""A cautious guess. It only decides which candidates are worth starting."""
+SCALING = 0.7
+"""The power of its cores with which one training's speed grows."""
+
 
 class LocalWorkers(Workers):
-    def __init__(self, *, count: int | None, device: str, routine: Routine) -> None:
+    def __init__(self, *, count: int | None, device: str, routine: Routine, cores_each: int = 1) -> None:
         super().__init__(check_seconds=0.1)
         gpus = choose_gpus(device)
         cores = hardware.usable_cores()
-        count = count or hardware.default_count(cores=cores, memory=hardware.usable_memory(), gpus=len(gpus))
+        places = cores if gpus else cores // cores_each
+        count = count or hardware.default_count(cores=places, memory=hardware.usable_memory(), gpus=len(gpus))
+        self._on_gpu = bool(gpus)
         self._place = counted(min(count, len(gpus)), "GPU") if gpus else "the CPU"
         # Under the lock, so that a worker that fails at once is not taken for the last one.
         with self._lock:
@@ -24,6 +32,11 @@ class LocalWorkers(Workers):
                     threads=max(1, cores // count), gpu=gpus[index % len(gpus)] if gpus else None
                 )
                 self._enlist(f"worker {index + 1}", partial(WorkerProcess, routine, environment))
+
+    def speed(self, cores_each: int) -> float:
+        if self._on_gpu:
+            return GPU_SPEED
+        return hardware.core_speed() * math.pow(min(cores_each, hardware.usable_cores()), SCALING)
 
     @property
     def description(self) -> str:

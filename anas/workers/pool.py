@@ -60,6 +60,10 @@ class Workers(ABC):
     def description(self) -> str:
         """Such as "2 workers on the CPU"."""
 
+    def speed(self, cores_each: int) -> float:
+        """How many times faster than the core of a family's `cost` a worker with so many cores is."""
+        return 1.0
+
     @property
     def size(self) -> int:
         """Workers now, warming ones included. On a cluster it changes, and may be 0."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from anas.dataset.corpus import Corpus
 from anas.families.registry import Families
 from anas.runs.jobs import Distillation, Export, Job, Reference, Result
-from anas.training.folds import cross_validate
+from anas.training.folds import cross_validate, hold_out
 from anas.training.loading import warm_up
 from anas.training.trainer import Epoch, Monitor
 
@@ -47,6 +47,8 @@ def _perform(job: Job, corpus: Corpus, families: Families, monitor: Monitor) -> 
         student = families.configure(job.training.candidate)
         return student.train(job.training, corpus.with_targets(job.targets), monitor, job.start)
     train = families.configure(job.candidate).train
+    if job.budget.held_out:
+        return hold_out(train, job, corpus, monitor)
     return cross_validate(train, job, corpus, monitor) if len(corpus.folds) else train(job, corpus, monitor)
 
 

@@ -45,7 +45,7 @@ def test_every_form_gives_the_same_pairs(pairs, labels):
 
 
 def test_a_part_may_be_a_tuple_of_pairs_and_labels():
-    assert as_part((TEXTS, LABELS), ReadOptions()).labels.tolist() == LABELS
+    assert as_part((TEXTS, LABELS), "pairs.csv", ReadOptions()).labels.tolist() == LABELS
 
 
 @pytest.mark.parametrize("kind", ["random", "unseen"])

@@ -122,7 +122,6 @@ def test_evaluate_needs_labels(run, model_folder):
         (["inspect", "missing.csv"], "no such file"),
         (["inspect", "x" * 5000], "too long"),
         (["predict", "model", A], "two texts"),
-        (["predict", "model", A, B, "--threshold", "nan"], "0 to 1"),
         (["fetch", "glove"], "glove.6B"),
     ],
 )

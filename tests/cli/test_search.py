@@ -53,7 +53,7 @@ def test_the_run_folder(finished_search):
     run = finished_search.run
     assert {path.name for path in run.iterdir()} - {".lock"} == {
         *("settings.json", "space.json", "journal.jsonl", "trials.csv", "summary.json", "best.json"),
-        *("answers.json", "report.html", "checkpoints", "finalists", "model"),
+        *("answers.json", "held-out.npy", "report.html", "checkpoints", "finalists", "model"),
     }
     for config in (run / "best.json", run):
         assert (

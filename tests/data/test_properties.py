@@ -40,7 +40,10 @@ AWKWARD = [
     "_x000D_",
 ]
 texts = st.lists(st.sampled_from(AWKWARD), max_size=5).map("".join) | st.text(max_size=8)
-tables = st.lists(st.tuples(texts, texts, st.integers(0, 1)), min_size=1, max_size=6)
+tables = st.lists(st.tuples(texts, texts, st.integers(0, 1)), min_size=1, max_size=6).filter(
+    # A text column that is empty throughout is refused.
+    lambda rows: all(any(row[side].strip() for row in rows) for side in (0, 1))
+)
 SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parent / "inputs").glob("[!.]*"))]
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import anas
+from anas.api.predict import predict_pair
 from anas.data.demo import demo_rows
 
 PAIRS = [row[:2] for row in demo_rows()[-300:]]
@@ -96,3 +97,9 @@ def test_a_newer_format_asks_for_an_upgrade(copy):
     (copy / "manifest.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(anas.AnasError, match=r"format 99.*Upgrade"):
         anas.load(copy)
+
+
+@pytest.mark.parametrize("threshold", [float("nan"), 1.5])
+def test_a_threshold_that_is_no_probability_is_refused(model_folder, threshold):
+    with pytest.raises(anas.AnasError, match="probability from 0 to 1"):
+        predict_pair(model_folder, "a", "b", threshold)

@@ -7,7 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from anas import AnasError
 from anas.data.pairs import Pairs
-from anas.evaluation.answers import digest_answers
+from anas.evaluation.answers import digest_answers, paired_test
+from anas.report.wording import lead
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
 
@@ -32,6 +33,20 @@ def test_the_digest_of_answers():
     assert ANSWERS["calibration"][-1] == {"probability": 0.95, "rate": 0.5, "pairs": 2}
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs", "verdict"),
+    [(30, 22, "within noise"), (30, 10, "The model leads beyond"), (2, 12, "The baseline leads beyond")],
+)
+def test_a_lead_over_the_baselines_is_judged_by_a_paired_test(ours, theirs, verdict):
+    model = np.arange(407) >= theirs
+    baseline = np.arange(407) < 407 - ours
+    test = Pairs(["a"] * 407, ["b"] * 407, np.ones(407, np.int8))
+    paired = paired_test(digest_answers(test, model.astype(float), 0.5), baseline)
+    assert (paired["only_model"], paired["only_baseline"]) == (ours, theirs)
+    row = {"model": "svm", "features": "engineered", "test": {"accuracy": 0.9}, "paired": paired}
+    assert verdict in lead({"baselines": [row]})
+
+
 @pytest.mark.parametrize("lines", [1, 6])
 def test_an_unfinished_run_shows_no_test_figure(run, lines):
     run.journal.write_text("".join(run.journal.read_text().splitlines(keepends=True)[:lines]))
@@ -53,12 +68,16 @@ def test_in_a_browser_it_is_whole_offline_and_text_stays_text(run, finished_sear
     address = write_report(run).as_uri()
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        for width in (1280, 360):
+        for width in (1280, 390):
             page.set_viewport_size({"width": width, "height": 800})
             page.goto(address)
             assert page.evaluate("document.documentElement.scrollWidth") == width
         assert f"{finished_search.summary['test']['accuracy']:.1%}" in page.inner_text("h1")
         assert page.inner_text(".mistake p") == MARKUP
+        first, second = (each.bounding_box() for each in page.locator(".mistake p").all()[:2])
+        assert second["y"] >= first["y"] + first["height"] + 6
+        assert page.evaluate("document.querySelector('.comparison').getBoundingClientRect().right") <= width
+        assert "anas predict . " in page.inner_text("pre") and str(run.path) not in page.inner_text("pre")
         drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
         assert len(drawn) >= 8 and all(drawn)
         assert "pairs.jsonl" in page.inner_text("main") and "skipped no rows" in page.inner_text("main")

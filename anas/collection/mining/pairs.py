@@ -40,7 +40,9 @@ def labelled_pairs(
 ) -> list[MinedPair]:
     """Up to `per_group` pairs of duplicates from each group, and `negatives` other pairs for each."""
     mined = []
-    for split, components in split_components(_components(texts, groups, per_group, random), random).items():
+    for split, components in split_components(
+        components_of(texts, groups, per_group, random), random
+    ).items():
         duplicates = [pair for component in components for pair in component.duplicates]
         alike, drawn = draw_negatives(texts, components, negatives * len(duplicates), random)
         for origin, pairs in ((LINKED, duplicates), (ASSUMED_ALIKE, alike), (ASSUMED_RANDOM, drawn)):
@@ -69,7 +71,7 @@ def pairs_to_label(texts: Sequence[str], count: int, random: Random) -> list[Min
     return [MinedPair(left, right, TO_LABEL) for *_, (left, right) in sorted(turns)[:count]]
 
 
-def _components(
+def components_of(
     texts: Sequence[str], groups: Sequence[list[int]], cap: int, random: Random
 ) -> list[Component]:
     """Groups that share a text form one component, since equal texts must not be in two splits."""
@@ -82,7 +84,7 @@ def _components(
     for group in groups:
         distinct = list({first[text]: text for text in group}.values())
         chosen = random.sample(distinct, len(distinct)) if len(distinct) > 1 else group[:2]
-        duplicates[sets[first[group[0]]]] += islice(_pairs_among(chosen), cap)
+        duplicates[sets[first[group[0]]]] += islice(pairs_among(chosen), cap)
     # One copy stands for each text: a linked one, if there is one.
     linked = {first[text]: text for pairs in duplicates.values() for pair in pairs for text in pair}
     members = defaultdict(list)
@@ -91,7 +93,7 @@ def _components(
     return [Component(members[root], duplicates[root]) for root in members]
 
 
-def _pairs_among(members: list[int]) -> Iterator[Pair]:
+def pairs_among(members: list[int]) -> Iterator[Pair]:
     """Every pair, in an order that uses all members before it uses one a third time."""
     for gap in range(1, len(members)):
         yield from zip(members, members[gap:], strict=False)

@@ -3,8 +3,6 @@
 import hashlib
 from pathlib import Path
 
-import numpy as np
-
 from anas.data.cache import cache_folder
 from anas.data.pretrained.folder import Pretrained
 from anas.errors import AnasError
@@ -37,23 +35,10 @@ def _stamp(folder: Path) -> str:
 
 
 def _graph(model: Pretrained) -> bytes:
-    from onnx import TensorProto
-
-    from anas.data.pretrained.graph import FLOAT, UNSEEN, Graph, quantised
+    from anas.data.pretrained.graph import Graph
 
     graph = Graph(model, model.weights(model.layers))
-    node = graph.node
-    ids, mask = (graph.input(name, TensorProto.INT64) for name in ("input_ids", "attention_mask"))
-    # The table is most of a multilingual model, and loses nothing that matters as bytes.
-    levels, steps = quantised(model.table())
-    words = node(
-        "Mul", node("Cast", node("Gather", levels, ids), to=FLOAT), node("Gather", steps[:, None], ids)
-    )
-    pieces = graph.embedded(words, node("CumSum", mask, np.array(1), exclusive=1), np.array(0))
-    present = node("Cast", mask, to=FLOAT)
-    bias = node("Unsqueeze", node("Mul", node("Sub", np.float32(1), present), UNSEEN), np.array([1, 2]))
-    for number in range(model.layers):
-        pieces = graph.layer(pieces, number, bias)
+    pieces, present = graph.texts(model.table(), model.layers)
     if model.pooling in (None, "mean"):
         return graph.finished({"last_hidden_state": (pieces, ["rows", "length", model.width])})
     pooled = graph.pooled(pieces, present, model.pooling)

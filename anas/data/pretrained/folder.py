@@ -110,7 +110,7 @@ class Pretrained:
         return self._read({"table": "embeddings.word_embeddings.weight"})["table"]
 
     def weights(self, layers: int, with_head: bool = False) -> Weights:
-        """All but the table. Kernels are (inputs, outputs)."""
+        """All but the table. Kernels are (outputs, inputs)."""
         names = {"norm": "embeddings.LayerNorm"} | {
             f"{layer}/{own}": f"encoder.layer.{layer}.{theirs}"
             for layer in range(layers)
@@ -127,7 +127,7 @@ class Pretrained:
             | {"types": "embeddings.token_type_embeddings.weight"}
         )
         weights["positions"] = weights["positions"][self.first_position :]
-        return {name: each.T if name.endswith("kernel") else each for name, each in weights.items()}
+        return weights
 
     def _read(self, names: dict[str, str]) -> Weights:
         import ml_dtypes  # noqa: F401  It gives NumPy the type bfloat16.

@@ -55,6 +55,26 @@ class Graph:
         content: bytes = self._onnx.SerializeToString()
         return content
 
+    def looked_up(self, ids: str, table: NDArray[np.float32], *, int8: bool = True) -> str:
+        """The table is most of a multilingual model, so it is stored in one or two bytes a value."""
+        if not int8:
+            return self.node("Cast", self.node("Gather", table.astype(np.float16), ids), to=FLOAT)
+        levels, steps = quantised(table)
+        rows = self.node("Cast", self.node("Gather", levels, ids), to=FLOAT)
+        return self.node("Mul", rows, self.node("Gather", steps[:, None], ids))
+
+    def texts(self, table: NDArray[np.float32], layers: int, *, int8: bool = True) -> tuple[str, str]:
+        """Encode one text a row, from the usual inputs. Returns the pieces, and 1 where there is one."""
+        node = self.node
+        ids, mask = (self.input(name, TensorProto.INT64) for name in ("input_ids", "attention_mask"))
+        positions = node("CumSum", mask, np.array(1), exclusive=1)
+        pieces = self.embedded(self.looked_up(ids, table, int8=int8), positions, np.array(0))
+        present = node("Cast", mask, to=FLOAT)
+        bias = node("Unsqueeze", self._hidden(present), np.array([1, 2]))
+        for number in range(layers):
+            pieces = self.layer(pieces, number, bias)
+        return pieces, present
+
     def embedded(self, words: Value, positions: Value, types: Value) -> str:
         placed = self.node("Add", words, self.node("Gather", self.weights["positions"], positions))
         return self._norm(self.node("Add", placed, self.node("Gather", self.weights["types"], types)), "norm")
@@ -86,8 +106,7 @@ class Graph:
         node, across = self.node, np.array([1])
         chosen = node("Unsqueeze", chosen, np.array([2]))
         if pooling == "max":
-            hidden = node("Mul", node("Sub", np.float32(1), chosen), UNSEEN)
-            return node("ReduceMax", node("Add", pieces, hidden), across, keepdims=0)
+            return node("ReduceMax", node("Add", pieces, self._hidden(chosen)), across, keepdims=0)
         if pooling == "cls":
             first = node("Equal", node("CumSum", chosen, np.array(1)), np.float32(1))
             chosen = node("Mul", chosen, node("Cast", first, to=FLOAT))
@@ -97,14 +116,17 @@ class Graph:
     def dense(self, inputs: str, name: str) -> str:
         node, kernel = self.node, self.weights[f"{name}/kernel"]
         if not self.int8:
-            return node("Add", node("MatMul", inputs, kernel), self.weights[f"{name}/bias"])
+            return node("Add", node("MatMul", inputs, kernel.T), self.weights[f"{name}/bias"])
         # Each piece gets a scale of its own, so that no answer depends on the rest of its batch.
         largest = node("ReduceMax", node("Abs", inputs), np.array([-1]))
         scale = node("Div", node("Max", largest, np.float32(1e-9)), np.float32(127))
         levels = node("QuantizeLinear", node("Div", inputs, scale), np.float32(1), np.uint8(128))
-        columns, steps = quantised(kernel.T, WEIGHT_LEVELS)
+        columns, steps = quantised(kernel, WEIGHT_LEVELS)
         product = node("Cast", node("MatMulInteger", levels, columns.T, np.uint8(128)), to=FLOAT)
         return node("Add", node("Mul", node("Mul", product, steps), scale), self.weights[f"{name}/bias"])
+
+    def _hidden(self, chosen: str) -> str:
+        return self.node("Mul", self.node("Sub", np.float32(1), chosen), UNSEEN)
 
     def _norm(self, inputs: str, name: str) -> str:
         scale, shift = self.weights[f"{name}/kernel"], self.weights[f"{name}/bias"]

@@ -43,7 +43,9 @@ def _count_filled(row: list[str]) -> int:
 
 def _has_known_names(row: list[str], is_name: Callable[[str], bool]) -> bool:
     is_label = (cell.strip().lower() in ("0", "1", "0.0", "1.0", "-1", "true", "false") for cell in row)
-    return sum(map(is_name, row)) > 1 and not any(is_label)
+    # In "anchor, positive, negative", the other two could also be labels.
+    is_led = len(row) > 2 and is_name(row[0]) and all(cell.strip().isidentifier() for cell in row)
+    return (sum(map(is_name, row)) > 1 or is_led) and not any(is_label)
 
 
 def _stands_out(row: list[str], body: list[list[str]], is_name: Callable[[str], bool]) -> bool:

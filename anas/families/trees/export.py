@@ -6,17 +6,17 @@ from onnx import TensorProto, helper, numpy_helper
 from anas.dataset.corpus import Corpus
 from anas.families.trees.model import TreeEnsemble
 from anas.families.trees.nodes import INPUTS, LEAST_SHARE, Nodes
-from anas.features.batches import Batch, batch_with
+from anas.features.batches import batch_with
 from anas.training.export import OPSET, checked, keras_file
 
 
 def export(checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
     nodes, batch = Nodes.from_bytes(checkpoint), batch_with(INPUTS, corpus.texts, corpus.validation[:64])
     model = TreeEnsemble.of(nodes)
-    return {".keras": keras_file(model), ".onnx": checked(_graph(nodes, batch), model, [(batch, batch)])}
+    return {".keras": keras_file(model), ".onnx": checked(_graph(nodes), model, [(batch, batch)])}
 
 
-def _graph(nodes: Nodes, example: Batch) -> bytes:
+def _graph(nodes: Nodes) -> bytes:
     trees = np.searchsorted(nodes.roots, np.arange(len(nodes.values)), side="right") - 1
     firsts, leaves = nodes.roots[trees], nodes.is_leaf
     numbers, children = np.arange(len(trees)) - firsts, (nodes.children - firsts[:, None]) * ~leaves[:, None]
@@ -54,10 +54,7 @@ def _graph(nodes: Nodes, example: Batch) -> bytes:
     graph = helper.make_graph(
         steps,
         "trees",
-        [
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, example[name].shape[1]])
-            for name in INPUTS
-        ],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in INPUTS],
         [helper.make_tensor_value_info("logit", TensorProto.FLOAT, [None])],
         [numpy_helper.from_array(value, name) for name, value in constants.items()],
     )

@@ -42,6 +42,11 @@ class Trees(Family):
     def recipe(self) -> Recipe:
         return Recipe(epochs=1)
 
+    @property
+    def reads_encoder(self) -> bool:
+        """Without it, a search always has a model that answers in under two milliseconds."""
+        return False
+
     def cost(self, data: DataProfile) -> float:
         return self.trees * self.feature_share * (1e-5 if self.method == "forest" else 1e-6)
 
@@ -59,4 +64,4 @@ class Trees(Family):
         return f"{_METHODS[self.method]}, {self.trees} trees, at least {self.leaf_pairs} pairs a leaf"
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
-        return [[features_box(has_encoder)], [Box(_METHODS[self.method].capitalize(), f"{self.trees} trees")]]
+        return [[features_box(False)], [Box(_METHODS[self.method].capitalize(), f"{self.trees} trees")]]

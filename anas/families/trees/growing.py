@@ -12,10 +12,10 @@ from scipy.special import logit
 from sklearn.ensemble import RandomForestRegressor
 
 from anas.dataset.corpus import Corpus
-from anas.evaluation.metrics import validation_figures
 from anas.families.trees.family import Trees
 from anas.families.trees.nodes import INPUTS, LEAST_SHARE, Nodes
 from anas.features.batches import batch_with, group_by_length
+from anas.features.overlap import FEATURES
 from anas.features.texts import TokenizedTexts, key_of
 from anas.runs.jobs import Result, Training
 from anas.training.trainer import Monitor
@@ -48,7 +48,7 @@ def train(settings: Trees, job: Training, corpus: Corpus, monitor: Monitor) -> R
     nodes = replace(nodes, thresholds=((np.floor(nodes.thresholds) + 0.5) / STEPS_A_UNIT).astype(np.float32))
     logits = predict(_features(corpus, validation)).astype(np.float32)
     return Result(
-        score=validation_figures(corpus.targets(validation), logits)[0],
+        score=corpus.measure(validation, logits)[0],
         steps=len(nodes.roots),
         pairs_seen=len(pairs),
         seconds=clock(),
@@ -65,7 +65,7 @@ def _features(corpus: Corpus, pairs: NDArray[np.int32]) -> Floats:
     new = pairs[[key not in known for key in keys]]
     for rows in group_by_length(texts.lengths[new[:, :2]], 256, 8192) if len(new) else ():
         batch = batch_with(INPUTS, texts, new[rows])
-        rounded = np.rint(np.hstack([batch[name] for name in INPUTS]) * STEPS_A_UNIT)
+        rounded = np.rint(np.hstack([batch["order"], batch["overlap"][:, :FEATURES]]) * STEPS_A_UNIT)
         known.update(zip(key_of(new[rows]).tolist(), rounded, strict=True))
     return np.array([known[key] for key in keys])
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-INPUTS = ("overlap", "order")
-"""The arrays of a batch that are a pair's features, side by side."""
+INPUTS = ("order", "overlap")
+"""The arrays of a batch that are a pair's features, side by side. An encoder's come last, unread."""
 LEAST_SHARE = 0.005
 """A forest is never surer than this, or its logit could be infinite."""
 

@@ -2,9 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from anas.dataset.corpus import DataProfile
 from anas.runs.candidate import Candidate
@@ -15,6 +15,13 @@ from anas.search.standings import Standings
 
 CLOSING_SECONDS = 2.0
 """A training's last step and its validation come after its time is up."""
+
+
+class Proposer(Protocol):
+    def __call__(
+        self, rung: int, last: bool, progress: float, passed: Set[Candidate] = ...
+    ) -> Candidate | None:
+        """The strategy's next candidate, given that evidence. It takes those `passed` over as tried."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +38,7 @@ class Situation:
     workers: int
     generated: int
     """How many candidates the strategy made up front."""
-    propose: Callable[[int, bool, float], Candidate | None]
-    """The strategy's next candidate, given the `rung`, `last` and `progress` of its evidence."""
+    propose: Proposer
 
     @property
     def left(self) -> float:

@@ -1,0 +1,86 @@
+"""The delivered model's one meeting with the test pairs, and whether it was worth training."""
+
+import logging
+from typing import Any
+
+import numpy as np
+
+from anas.data.pairs import Pairs
+from anas.dataset.dataset import Dataset
+from anas.dataset.encoding import Encoded
+from anas.families.registry import Families
+from anas.features.batches import batch_with, group_by_length
+from anas.features.featurizer import Featurizer
+from anas.features.feeder import Feeder
+from anas.features.overlap import RARE_WORDS_SHARED
+from anas.model.manifest import Manifest
+from anas.model.matcher import OpenScorer, open_scorers
+from anas.model.voting import Voter
+from anas.runs.folder import RunFolder
+from anas.tools.files import write_json
+
+log = logging.getLogger(__name__)
+
+SLOW_SAMPLE = 100
+"""A transformer's training and validation figures are measured on so many pairs each."""
+UNTRAINED_SAMPLE, FEW_PAIRS = 3000, 1000
+UNTRAINED = {"words": "shared words", "encoder": "the untrained encoder"}
+
+
+def judge(
+    run: RunFolder, dataset: Dataset, encoded: Encoded, families: Families, scorer: OpenScorer | None
+) -> dict[str, Any]:
+    """What the summary says of the model as it was saved."""
+    manifest, task = Manifest.load(run.model), dataset.task
+    is_slow = any(families[member.blueprint["family"]].pretrained for member in manifest.members)
+    parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow else None)
+    feeder = Feeder(Featurizer.load(run.model), encoded.remembered)
+    voter = Voter(manifest, feeder, open_scorers(run.model, manifest, scorer))
+    shares = {name: voter.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
+    write_json(run.answers, task.digest(parts["test"], shares["test"], voter.threshold))
+    figures = dataset.evaluator.figures(parts, shares, voter.threshold)
+    untrained = _untrained(parts["test"], feeder, dataset)
+    if warning := _warning(figures, untrained, dataset):
+        log.warning(warning)
+    return {"task": task.to_dict(), **figures, "untrained": untrained, "warning": warning}
+
+
+def _untrained(test: Pairs, feeder: Feeder, dataset: Dataset) -> dict[str, dict[str, float]]:
+    """The figures of what needs no labels."""
+    test = test.take(np.arange(0, len(test), 1 + len(test) // UNTRAINED_SAMPLE))
+    prepared, words = feeder.prepare(test.texts()), np.empty(len(test))
+    texts, pairs = prepared.texts, prepared.pairs
+    for rows in group_by_length(texts.lengths[pairs], 256, 8192):
+        words[rows] = batch_with(["overlap"], texts, pairs[rows])["overlap"][:, RARE_WORDS_SHARED].mean(
+            axis=1
+        )
+    answers = {"words": words}
+    if feeder.interpret:
+        answers["encoder"] = (1 + texts.sentence_vectors[pairs].prod(axis=1).sum(axis=1)) / 2
+    measured = {name: dataset.task.figures(test, each.clip(0, 1), 0.5) for name, each in answers.items()}
+    return {
+        name: {key: figures[key] for key in dataset.task.ranking}
+        for name, figures in measured.items()
+        if figures[dataset.task.ranking[0]] is not None
+    }
+
+
+def _warning(figures: dict[str, Any], untrained: dict[str, dict[str, float]], dataset: Dataset) -> str | None:
+    task, test, key = dataset.task, figures["test"], dataset.task.ranking[0]
+    best = max(untrained, key=lambda name: untrained[name][key], default=None)
+    if not task.beats_a_constant(test):
+        rival = "always giving the same answer"
+    elif best and test[key] is not None and test[f"{key}_interval"][0] <= untrained[best][key]:
+        ours, theirs = (task.brief.format(**each) for each in (test, untrained[best]))
+        rival = f"{UNTRAINED[best]} ({ours} against {theirs})"
+    else:
+        return None
+    if len(dataset.split.train) < FEW_PAIRS or test.get("queries", test["pairs"]) < SLOW_SAMPLE:
+        advice = "The likely cause is too few labels, to learn from or to show a gain. Label more pairs."
+    elif task.beats_a_constant(figures["train"]):
+        advice = (
+            "It did learn its training pairs, so the labels may be noisy. Read the mistakes in the report."
+        )
+    else:
+        advice = "It did not learn even its training pairs. Give it more --time, and check the label column."
+    return f"On the test pairs, the model is not clearly better than {rival}. {advice}"

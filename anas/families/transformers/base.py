@@ -1,0 +1,124 @@
+"""What the cross-encoder and the bi-encoder have in common."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from anas.data import hub
+from anas.data.pretrained.folder import Pretrained
+from anas.dataset.corpus import Corpus, DataProfile
+from anas.families.base import Family
+from anas.families.settings import POSITIVE, SHARE, at_least, one_of, setting
+from anas.families.transformers.checkpoint import Checkpoint
+from anas.families.transformers.design import Design
+from anas.features.pieces import Reading
+from anas.runs.jobs import Result, Training
+from anas.training.trainer import Monitor
+
+SHAPES = {hub.ENGLISH: (6, 384), hub.MULTILINGUAL: (12, 384), hub.INFERENCE: (6, 768)}
+"""Layers and width, so that a cost is known before a download."""
+BASE_SHAPE = 12, 768
+MOST_PAIRS = 50_000
+"""With more, a word network that sees them all beats a transformer that sees a few."""
+OPERATIONS_A_SECOND = 2.5e10
+PIECES_A_TOKEN, SPECIAL_PIECES = 1.15, 4
+
+
+class Transformer(Family):
+    scorer = "transformer"
+    pretrained = True
+
+    model: str = setting(hub.ENGLISH)
+    """A built-in name, a Hugging Face id or a folder."""
+    dropped_layers: int = setting(0, [0, 1, 2], at_least(0))
+    """From the top."""
+    frozen_share: float = setting(0.5, [0.0, 0.33, 0.5, 0.67], SHARE)
+    """Of the layers that are kept, from the bottom."""
+    train_words: bool = setting(False, [False, True])
+    """Train the vectors of the word pieces in the training text. It needs a `frozen_share` of 0."""
+    rank: int = setting(16, [8, 16, 32], at_least(1))
+    max_pieces: int = setting(128, [64, 128, 256], at_least(16))
+    """In both texts together."""
+    focus: bool = setting(True, [True, False])
+    """Skip most of the pairs that a linear model gets right."""
+    loss: str = setting("cross-entropy", ["cross-entropy", "ranking"], one_of("cross-entropy", "ranking"))
+    learning_rate: float = setting(0.001, {"low": 0.0003, "high": 0.003, "log": True}, POSITIVE)
+    batch_size: int = setting(16, [8, 16, 32], at_least(1))
+    epochs: int = setting(4, [2, 4, 8], at_least(1))
+
+    @classmethod
+    def suits(cls, data: DataProfile) -> bool:
+        return data.pairs <= MOST_PAIRS
+
+    @classmethod
+    def usual_on(cls, data: DataProfile) -> dict[str, Any]:
+        return {} if data.english else {"model": hub.MULTILINGUAL}
+
+    @property
+    def downloads(self) -> Sequence[str]:
+        return [self.model]
+
+    @property
+    def reads_encoder(self) -> bool:
+        return False
+
+    def cost(self, data: DataProfile) -> float:
+        layers, width = _shape(self.model)
+        kept, frozen = self._layers(layers)
+        pieces = min(PIECES_A_TOKEN * data.tokens + SPECIAL_PIECES, self.max_pieces)
+        # A layer has 12 width² weights. It is passed once forwards and, if it trains, once backwards.
+        return pieces * (2 * kept - frozen) * 24 * width**2 / OPERATIONS_A_SECOND
+
+    def design(self) -> Design:
+        model = Pretrained.open(hub.locate_model(self.model, hub.Form.WEIGHTS))
+        layers, frozen = self._layers(model.layers)
+        words = self.train_words and not frozen
+        return Design(
+            model=model,
+            reading=self.reading(model),
+            layers=layers,
+            frozen=frozen,
+            rank=self.rank,
+            words=words,
+        )
+
+    def reading(self, model: Pretrained) -> Reading:
+        raise NotImplementedError
+
+    def train(self, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None) -> Result:
+        from anas.families.transformers.training import train
+
+        return train(self, job, corpus, monitor, start)
+
+    def export(self, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
+        from anas.families.transformers.export import export
+
+        return export(self.design(), Checkpoint.unpacked(checkpoint), corpus)
+
+    def describe(self) -> str:
+        rate = f"learning rate {self.learning_rate:.2g}"
+        return f"{self.name} from {self.short_name}, {self.training_words}, {rate}"
+
+    @property
+    def short_name(self) -> str:
+        return self.model.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+    @property
+    def training_words(self) -> str:
+        dropped = f"top {self.dropped_layers} dropped, " * bool(self.dropped_layers)
+        return f"{dropped}{1 - self.frozen_share:.0%} of the layers trained"
+
+    def _layers(self, published: int) -> tuple[int, int]:
+        """Kept, and frozen."""
+        kept = max(1, published - self.dropped_layers)
+        return kept, min(round(self.frozen_share * kept), kept - 1)
+
+
+@cache
+def _shape(name: str) -> tuple[int, int]:
+    if key := hub.built_in_name(name):
+        return SHAPES[key]
+    if folder := hub.cached_model(name, hub.Form.WEIGHTS):
+        model = Pretrained.open(folder)
+        return model.layers, model.width
+    return BASE_SHAPE

@@ -1,0 +1,52 @@
+"""A pretrained transformer that reads both texts together."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from anas.data import hub
+from anas.data.pretrained.folder import Pretrained
+from anas.dataset.corpus import DataProfile
+from anas.families.base import Box
+from anas.families.settings import at_least, setting
+from anas.families.transformers.base import Transformer
+from anas.features.pieces import Reading
+from anas.tasks.matching import Matching
+
+LONG_PAIR = 64
+"""Tokens. The wide model would see too few such pairs."""
+
+
+class CrossEncoder(Transformer):
+    name = "cross-encoder"
+
+    model: str = setting(hub.INFERENCE, [hub.INFERENCE, hub.ENGLISH])
+    marks: bool = setting(True, [True, False])
+    """Tell it which pieces, numbers and codes the other text has too."""
+    context: int = setting(0, [0, 3, 6], at_least(0))
+    """If set, a passage that both texts share keeps only so many pieces at each end."""
+
+    @classmethod
+    def suits(cls, data: DataProfile) -> bool:
+        # A collection is searched by vectors, and assumed non-duplicates teach little else.
+        return super().suits(data) and data.task != Matching.name
+
+    @classmethod
+    def precedence(cls, data: DataProfile) -> int:
+        return 1
+
+    @classmethod
+    def starters(cls, data: DataProfile) -> Sequence[Self]:
+        if not data.english:
+            return [cls(model=hub.MULTILINGUAL)]
+        wide = cls(context=3, batch_size=8, epochs=2)
+        narrow = cls(model=hub.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
+        return [narrow, wide] if data.tokens > LONG_PAIR else [wide, narrow]
+
+    def reading(self, model: Pretrained) -> Reading:
+        # A sentence model starts best from what it knows: single texts and their cosine.
+        layout = "parallel" if model.pooling else "joint"
+        return Reading(min(self.max_pieces, model.most_tokens), layout, self.marks, self.context)
+
+    def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
+        pieces = Box("Word pieces of both texts", "marked where they are shared" * self.marks)
+        return [[pieces], [Box(self.short_name, self.training_words)]]

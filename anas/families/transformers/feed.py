@@ -1,0 +1,95 @@
+"""The batches that a transformer trains and is scored on."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from anas.dataset.corpus import Corpus
+from anas.families.transformers.design import Design
+from anas.families.transformers.focus import Focus
+from anas.features.batches import Batch
+from anas.features.pieces import Reader, Row, stacked
+from anas.training.trainer import Logits, Rows
+
+BATCHES_SORTED_AT_ONCE = 32
+"""More would waste less on padding, but make each batch a less fair sample."""
+SCORING_BATCH = 16
+MOST_TEXTS_FOR_WORDS = 50_000
+
+
+class PieceFeed:
+    """Pairs are tokenized as they are drawn, since a short training sees few of them."""
+
+    def __init__(self, corpus: Corpus, design: Design, random: np.random.Generator, *, focus: bool) -> None:
+        self.corpus, self._random = corpus, random
+        self._reader, self._table = Reader(design.model.tokenizer, design.reading), design.model.table()
+        self._focus = Focus(corpus, wanted=focus)
+        self._rows: dict[tuple[int, int], Row] = {}
+        self.own_words = self._used_pieces() if design.words else np.zeros(0, np.int64)
+        """The ids whose vectors train."""
+        self._slots = np.zeros(len(self._table), np.int32)
+        self._slots[self.own_words] = 1 + np.arange(len(self.own_words))
+
+    def batch_size(self, wanted: int) -> int:
+        return wanted
+
+    def epoch(self, most: int, batch_size: int) -> Iterator[Rows]:
+        """Where pairs are skipped, others come up again in their place."""
+        left = min(most, len(self.corpus.train))
+        while True:
+            drawn = self._random.permutation(self.corpus.train)
+            for chunk in self._focus.chunks(drawn, batch_size * BATCHES_SORTED_AT_ONCE, self._random):
+                self._rows.clear()
+                batches = self._by_length(chunk := chunk[:left], batch_size)
+                yield from (chunk[batches[index]] for index in self._random.permutation(len(batches)))
+                if not (left := left - len(chunk)):
+                    return
+
+    def for_training(self, pairs: Rows) -> Batch:
+        texts = np.array(pairs[:, :2])
+        # A row has its texts in alphabetical order.
+        swapped = [self.corpus.strings[left] > self.corpus.strings[right] for left, right in texts.tolist()]
+        texts[swapped] = texts[swapped, ::-1]
+        told = {"offsets": self._focus.offsets(pairs), "texts": texts, "groups": self._groups[texts]}
+        return self.batch(pairs) | told
+
+    def score(self, predict: Callable[[Batch], Logits], pairs: Rows) -> Logits:
+        logits = np.empty(len(pairs), np.float32)
+        for some in self._by_length(pairs, SCORING_BATCH):
+            logits[some] = predict(self.batch(pairs[some]))
+        return logits
+
+    def batch(self, pairs: Rows) -> Batch:
+        """The inputs of a `PairTransformer`."""
+        batch = stacked(self._read(pairs))
+        ids = batch.pop("ids")
+        return batch | {"words": self._table[ids], "slots": self._slots[ids]}
+
+    def _read(self, pairs: Rows) -> list[Row]:
+        keys, strings = [(left, right) for left, right in pairs[:, :2].tolist()], self.corpus.strings
+        new = [key for key in keys if key not in self._rows]
+        rows = self._reader.pairs([(strings[left], strings[right]) for left, right in new])
+        self._rows.update(zip(new, rows, strict=True))
+        return [self._rows[key] for key in keys]
+
+    def _by_length(self, pairs: Rows, size: int) -> list[NDArray[np.intp]]:
+        order = np.argsort([len(row.ids) for row in self._read(pairs)], kind="stable")
+        return np.array_split(order, math.ceil(len(pairs) / size))
+
+    def _used_pieces(self) -> NDArray[np.int64]:
+        numbers = np.unique(self.corpus.train[:, :2])[:MOST_TEXTS_FOR_WORDS].tolist()
+        texts = self._reader.texts(self.corpus.strings[number] for number in numbers)
+        return np.array(sorted({piece for text in texts for piece in text.ids}), np.int64)
+
+    @cached_property
+    def _groups(self) -> NDArray[np.int32]:
+        """For each text, a number that it shares with those that a chain of duplicates leads to."""
+        train, size = self.corpus.train, len(self.corpus.strings)
+        left, right, _ = train[self.corpus.targets(train) > 0.5].T
+        links = coo_array((np.ones(len(left)), (left, right)), shape=(size, size))
+        return np.asarray(connected_components(links, directed=False)[1], np.int32)

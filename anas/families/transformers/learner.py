@@ -1,0 +1,145 @@
+"""Adam on all of a transformer's trained weights as one vector, traced once for batches of every shape."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+from numpy.typing import NDArray
+
+from anas.families.transformers.losses import loss
+from anas.families.transformers.network import PairTransformer
+from anas.features.batches import Batch
+from anas.features.pieces import PADDING
+from anas.training.backend import ON_JAX, Tensor, on_gpu
+
+if ON_JAX:
+    import jax
+else:
+    import tensorflow as tf
+
+BETA_1, BETA_2, EPSILON = 0.9, 0.99, 1e-8
+RATES = {"marks": 5.0, "gate": 30.0, "scale": 10.0, "shift": 10.0, "words": 0.5}
+"""Times the learning rate. These few numbers have far to go in few steps; word vectors must stay near."""
+LENGTH_STEP = 32
+"""JAX compiles anew for each shape, so there rows are padded to a multiple of this."""
+
+
+class AdapterLearner:
+    def __init__(self, network: PairTransformer, loss_name: str, beat: Callable[[], None]) -> None:
+        self._network, self._loss_name, self._beat, self._steps = network, loss_name, beat, 0
+        first = [(name, weight.numpy()) for name, weight in network.trained.items()]
+        self._weights = ops.convert_to_tensor(np.concatenate([each.ravel() for _, each in first]))
+        self._moments = [ops.zeros_like(self._weights)] * 2
+        rates = [np.full(each.size, RATES.get(name.split("/")[-1], 1), np.float32) for name, each in first]
+        self._rates = ops.convert_to_tensor(np.concatenate(rates))
+        self._train, self._predict = _compiled(self._step), _compiled(self._answer)
+
+    def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
+        self._steps += 1
+        rate = learning_rate * math.sqrt(1 - BETA_2**self._steps) / (1 - BETA_1**self._steps)
+        held = self._weights, *self._moments, self._rates, np.float32(rate), self._fixed
+        value, self._weights, *self._moments = self._train(held, _shaped(batch) | {"targets": targets})
+        return float(value)
+
+    def average(self, share: float) -> None:
+        raise NotImplementedError("a transformer's recipe has no averaging")
+
+    def predict(self, batch: Batch) -> NDArray[np.float32]:
+        # Scoring the validation pairs can take minutes.
+        self._beat()
+        return np.asarray(self._predict((self._weights, self._fixed), _shaped(batch)))
+
+    def checkpoint(self) -> bytes:
+        return np.asarray(self._weights).tobytes()
+
+    def named(self, weights: Tensor) -> dict[str, Tensor]:
+        """The parts of a vector such as a checkpoint's."""
+        shapes = {name: weight.shape for name, weight in self._network.trained.items()}
+        parts = ops.split(weights, np.cumsum([math.prod(shape) for shape in shapes.values()])[:-1].tolist())
+        return {name: ops.reshape(part, shapes[name]) for name, part in zip(shapes, parts, strict=True)}
+
+    @property
+    def _fixed(self) -> list[Tensor]:
+        return [weight.value for weight in self._network.fixed.values()]
+
+    def _outputs(self, weights: Tensor, fixed: list[Tensor], batch: Batch) -> Any:
+        variables = [*self._network.trained.values(), *self._network.fixed.values()]
+        with keras.StatelessScope() as scope:
+            for update in zip(variables, [*self.named(weights).values(), *fixed], strict=True):
+                scope.add_update(update)
+            return self._network.answer(batch)
+
+    def _answer(self, held: tuple[Tensor, list[Tensor]], batch: Batch) -> Tensor:
+        return self._outputs(*held, batch)[0]
+
+    def _step(self, held: tuple[Tensor, ...], batch: Batch) -> tuple[Tensor, ...]:
+        weights, speed, spread, rates, rate, fixed = held
+
+        def objective(weights: Tensor) -> Tensor:
+            logits, vectors = self._outputs(weights, fixed, batch)
+            return loss(self._loss_name, logits, vectors, batch)
+
+        if ON_JAX:
+            value, gradient = jax.value_and_grad(objective)(weights)
+        else:
+            [gradient] = tf.gradients(value := objective(weights), weights)
+        gradient *= ops.rsqrt(ops.maximum(ops.sum(ops.square(gradient)), 1.0))
+        speed = BETA_1 * speed + (1 - BETA_1) * gradient
+        spread = BETA_2 * spread + (1 - BETA_2) * ops.square(gradient)
+        return value, weights - rate * rates * speed / (ops.sqrt(spread) + EPSILON), speed, spread
+
+
+@cache
+def fastest_products() -> str:
+    """bfloat16 where this device multiplies it clearly faster, as recent GPUs and processors do."""
+    # A GPU needs large matrices to show its speed, and a processor without bfloat16 takes long over them.
+    size = 4096 if on_gpu() else 384
+
+    def seconds(dtype: str) -> float:
+        matrix, times = ops.ones((size, size), dtype), []
+        for _ in range(5):
+            before = time.perf_counter()
+            np.asarray(ops.matmul(matrix, matrix)[0])
+            times.append(time.perf_counter() - before)
+        return min(times)
+
+    return "bfloat16" if seconds("bfloat16") < 0.6 * seconds("float32") else "float32"
+
+
+def _compiled(function: Callable[[Any, Batch], Any]) -> Callable[[Any, Batch], Any]:
+    """The first argument keeps its shapes. In the second, the rows and their length are free."""
+    if ON_JAX:
+        jitted: Callable[[Any, Batch], Any] = jax.jit(function)
+        return jitted
+    traced = None
+
+    def call(held: Any, batch: Batch) -> Any:
+        nonlocal traced
+        held, batch = tf.nest.map_structure(tf.convert_to_tensor, (held, batch))
+        if traced is None:
+            free = {
+                name: tf.TensorSpec([*[None, None][: each.ndim], *each.shape[2:]], each.dtype)
+                for name, each in batch.items()
+            }
+            traced = tf.function(function, autograph=False).get_concrete_function(held, free)
+        return traced(held, batch)
+
+    return call
+
+
+def _shaped(batch: Batch) -> Batch:
+    if not (more := ON_JAX * (-batch["sides"].shape[1] % LENGTH_STEP)):
+        return batch
+    return batch | {
+        name: np.pad(
+            batch[name],
+            [(0, more * (axis == 1)) for axis in range(batch[name].ndim)],
+            constant_values=PADDING if name == "sides" else 0,
+        )
+        for name in ("words", "slots", "positions", "types", "sides", "marks")
+    }

@@ -1,0 +1,92 @@
+"""For a search with pretrained models: a few cheap candidates first, and then the time goes to dear ones."""
+
+import math
+from dataclasses import replace
+
+from anas.dataset.corpus import DataProfile
+from anas.runs.candidate import Candidate
+from anas.runs.jobs import Budget
+from anas.search.plans.base import Situation, Step, timed
+from anas.search.plans.folds import Folds
+from anas.search.pretrained import SET_UP_SECONDS, Means, dear_starters
+from anas.search.space import Space
+from anas.search.standings import Standings
+from anas.training.trainer import SCORING_COST
+
+CHEAP_SHARE = 0.06
+"""Of the time, so that there is always a model, and members of another kind for the ensemble."""
+FOLD_SECONDS = 0.4
+"""What a cheap training costs beside its steps."""
+MOST_PASSED = 24
+
+
+class FineTuning(Folds):
+    """A dear candidate is judged on one held-out part, unless its folds fit too.
+
+    Rough costs only say what is worth starting. Each training then times its own steps, and fits its
+    schedule to the time that its scoring and its delivery will leave.
+    """
+
+    def __init__(self, space: Space, data: DataProfile, epochs: int, noise: float, means: Means) -> None:
+        super().__init__(space, data, epochs, noise)
+        self.means = means
+        cheap = [each for each in space.starters if each.family not in space.pretrained]
+        early: list[Candidate] = []
+        for candidate in cheap:
+            if not early or sum(map(self._work, [*early, candidate])) <= CHEAP_SHARE * means.seconds:
+                early.append(candidate)
+        self._early = frozenset(early)
+        order = dict.fromkeys([*early, *dear_starters(space, data), *cheap])
+        self.space = replace(space, starters=tuple(order))
+
+    def stage(self, rung: int) -> str:
+        return "cheap models, then fine-tuning"
+
+    def next_step(self, situation: Situation) -> Step | None:
+        standings = situation.standings
+        left = situation.left - self._seconds_to_deliver(standings)
+        # However short the time, a search needs something to deliver.
+        is_needed = not standings.leaders() and not standings.running
+        if not is_needed and (left <= 0 or self._is_done(standings)):
+            return None
+        passed: set[Candidate] = set()
+        while len(passed) < MOST_PASSED and (candidate := situation.propose(0, True, 0.0, passed)):
+            if budget := self._budget(candidate, left, is_needed):
+                return Step(0, candidate, budget)
+            passed.add(candidate)
+        return None
+
+    def _is_done(self, standings: Standings) -> bool:
+        scores = list(standings.scores[0].values())
+        return (
+            math.isinf(self.means.seconds) and standings.tried >= set(self.space.starters)
+        ) or self._has_settled(scores)
+
+    def _budget(self, candidate: Candidate, left: float, is_needed: bool) -> Budget | None:
+        """None for one that does not fit."""
+        means = self.means
+        if candidate in self._early:
+            return timed(self.budget(candidate), min(left, CHEAP_SHARE * means.seconds))
+        if candidate.family not in self.space.pretrained:
+            return timed(self.budget(candidate), left) if is_needed or self._work(candidate) < left else None
+        if not is_needed and not means.allow(self.space.configure(candidate), left):
+            return None
+        budget = Budget(pairs=self.data.pairs * self.own_epochs(candidate))
+        in_folds = self._work(candidate) / means.speed + (means.folds + 1) * SET_UP_SECONDS
+        if not (means.folds and in_folds < left / 2 < math.inf):
+            budget = replace(budget, held_out=means.held_out, reserved_pairs=means.delivery_pairs)
+        return timed(budget, left)
+
+    def _work(self, candidate: Candidate) -> float:
+        """Rough seconds of one core for its whole training, with its folds."""
+        pairs = self.data.pairs * self.own_epochs(candidate) * max(1, self.means.folds)
+        return pairs * self.cost(candidate) + (self.means.folds + 1) * FOLD_SECONDS
+
+    def _seconds_to_deliver(self, standings: Standings) -> float:
+        """What the dear leaders will need, beyond what a search always sets aside."""
+        dear = (
+            trial.result for trial in standings.leaders() if trial.candidate.family in self.space.pretrained
+        )
+        return sum(
+            SCORING_COST * self.means.delivery_pairs / each.pace for each in dear if each and each.pace
+        )

@@ -1,0 +1,94 @@
+"""Which pretrained models a search can afford to fine-tune, and can get."""
+
+import logging
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from anas.data import hub
+from anas.dataset.corpus import DataProfile
+from anas.families.base import Family
+from anas.runs.candidate import Candidate
+from anas.search.space import Space
+from anas.tools.clock import Stopwatch, format_duration
+from anas.training.trainer import SCORING_COST
+
+log = logging.getLogger(__name__)
+
+SET_UP_SECONDS = 15.0
+"""To load, trace and export one pretrained model."""
+FEWEST_PAIRS = 600
+"""Fine-tuning on fewer changes too little to be worth its set-up."""
+HELD_OUT_A_SECOND, HELD_OUT = 0.8, range(200, 2001)
+WHOLE_VALIDATION = 1500
+USABLE_SHARE = 0.7
+"""Of the time limit, about so much is left after the start, the cheap families and the report."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Means:
+    """What the search has to work with."""
+
+    data: DataProfile
+    seconds: float
+    speed: float
+    """How many times faster a worker is than the one core of a family's `cost`."""
+    folds: int
+    validation_pairs: int
+    delivery_pairs: int
+    """How many pairs the delivered model is scored on."""
+    has_model: Callable[[str], bool]
+    max_latency: float = math.inf
+
+    @property
+    def held_out(self) -> int:
+        """The pairs that judge a dear candidate."""
+        wanted = int(np.clip(HELD_OUT_A_SECOND * self.seconds, HELD_OUT[0], HELD_OUT[-1]))
+        if self.folds:
+            return min(wanted, self.validation_pairs + self.data.pairs // (2 * self.folds))
+        return self.validation_pairs if self.validation_pairs <= WHOLE_VALIDATION else wanted
+
+    def least_seconds(self, model: Family) -> float:
+        """For a training that is worth starting. Infinite where the model would miss --max-latency."""
+        pair = model.cost(self.data) / self.speed
+        pairs = min(FEWEST_PAIRS, self.data.pairs) + SCORING_COST * (self.held_out + self.delivery_pairs)
+        return SET_UP_SECONDS + pair * pairs if SCORING_COST * pair <= self.max_latency else math.inf
+
+    def allow(self, model: Family, seconds: float) -> bool:
+        """A model is downloaded only once it is known to fit."""
+        least = self.least_seconds(model)
+        return math.isfinite(least) and least <= seconds and all(map(self.has_model, model.downloads))
+
+
+def model_finder(clock: Stopwatch) -> Callable[[str], bool]:
+    @cache
+    def has_model(name: str) -> bool:
+        with clock.paused():
+            return bool(hub.model_if_available(name, hub.Form.WEIGHTS, without=f"fine-tuning {name}"))
+
+    return has_model
+
+
+def dear_starters(space: Space, data: DataProfile) -> list[Candidate]:
+    """Those of the pretrained families, in the order in which they get the time."""
+    starters = [each for each in space.started_on(data).starters if each.family in space.pretrained]
+    return sorted(starters, key=lambda each: -space.families[each.family].family.precedence(data))
+
+
+def within_means(space: Space, means: Means, clock: Stopwatch) -> Space:
+    """Without its pretrained families if none can be used, unless they were asked for by name."""
+    models = [space.configure(each) for each in dear_starters(space, means.data)]
+    if asked := [each for each in models if each.name not in space.optional]:
+        with clock.paused():
+            for name in asked[0].downloads:
+                hub.locate_model(name, hub.Form.WEIGHTS)
+        return space
+    if not models or any(means.allow(each, USABLE_SHARE * means.seconds) for each in models):
+        return space
+    if means.seconds < (needed := min(map(means.least_seconds, models)) / USABLE_SHARE) < math.inf:
+        enough = format_duration(60 * math.ceil(needed / 60))
+        log.info(f"Going on without fine-tuning, for lack of time. --time {enough} would allow it.")
+    return space.without(space.pretrained)

@@ -1,0 +1,89 @@
+import keras
+import numpy as np
+import pytest
+
+from anas.data.pretrained.folder import Pretrained
+from anas.families.transformers.bi_encoder import BiEncoder
+from anas.families.transformers.cross_encoder import CrossEncoder
+from anas.families.transformers.feed import PieceFeed
+from anas.families.transformers.losses import loss
+from anas.families.transformers.network import PairTransformer
+from anas.features.pieces import Reader, stacked
+from tests.transformers import write_tiny_transformer
+from tests.transformers_reference import CLASSIFIERS, PAIRS, SENTENCE_MODELS, answers
+
+RANDOM = np.random.default_rng(0)
+
+
+def untrained_answer(family, **options):
+    """For PAIRS in one padded batch, each in its own order."""
+    design = family.design()
+    reader = Reader(design.model.tokenizer, design.reading)
+    batch = stacked([reader.pair(*reader.texts(pair)) for pair in PAIRS])
+    return PairTransformer(design, RANDOM, **options).answer(
+        batch | {"words": design.model.table()[batch["ids"]]}
+    )
+
+
+@pytest.mark.parametrize("name", SENTENCE_MODELS)
+def test_a_bi_encoder_starts_with_the_references_vectors(name, tmp_path):
+    folder = write_tiny_transformer(tmp_path, **SENTENCE_MODELS[name])
+    _, vectors = untrained_answer(BiEncoder(model=str(folder)))
+    np.testing.assert_allclose(vectors, np.array(answers(name))[[0, 2, 1, 3]], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "weights"), [("bert-relevance", [1]), ("roberta-inference", [-0.5, 1, -0.5])]
+)
+def test_a_cross_encoder_starts_with_the_references_verdict(name, weights, tmp_path):
+    folder = write_tiny_transformer(tmp_path, **CLASSIFIERS[name])
+    logits, _ = untrained_answer(CrossEncoder(model=str(folder)))
+    biases = Pretrained.open(folder).weights(0, with_head=True)["classes/bias"]
+    np.testing.assert_allclose(logits, (answers(name) - biases) @ weights, atol=1e-5)
+
+
+def test_products_in_bfloat16_stay_close(models):
+    _, vectors = untrained_answer(BiEncoder(model=models["sentence"]), products="bfloat16")
+    errors = np.abs(vectors - np.array(answers("bert-mean"))[[0, 2, 1, 3]])
+    assert 1e-5 < errors.max() < 0.01
+
+
+def test_no_text_is_longer_than_the_model_allows(tmp_path):
+    model = str(write_tiny_transformer(tmp_path, most_tokens=20))
+    assert [each(model=model).design().reading.tokens for each in (CrossEncoder, BiEncoder)] == [20, 40]
+
+
+def test_it_is_an_ordinary_keras_model_of_which_only_the_upper_adapters_train(models, letters):
+    design = CrossEncoder(model=models["inference"], frozen_share=0.5).design()
+    network, pairs = PairTransformer(design, RANDOM), letters.train[:64]
+    assert {name.split("/")[0] for name in network.trained} == {"1", "scale", "shift", "verdict"}
+    assert len(network.trainable_weights) == len(network.trained)
+    network.compile(keras.optimizers.Adam(0.01), keras.losses.BinaryCrossentropy(from_logits=True))
+    batch = PieceFeed(letters, design, RANDOM, focus=False).batch(pairs)
+    losses = network.fit(batch, letters.targets(pairs), batch_size=64, epochs=30, verbose=0).history["loss"]
+    assert losses[-1] < 0.8 * losses[0]
+
+
+def extra_loss(name, logits, targets, vectors=None, **told):
+    batch = {"offsets": np.zeros(len(logits), np.float32), "targets": np.float32(targets), **told}
+    total, entropy = (
+        float(loss(each, np.float32(logits), vectors, batch)) for each in (name, "cross-entropy")
+    )
+    return total - entropy
+
+
+def test_the_ranking_loss_asks_for_the_targets_order():
+    assert extra_loss("ranking", [1, 3], [0.2, 0.9]) == pytest.approx(np.log1p(np.exp(-2)), abs=1e-5)
+    assert extra_loss("ranking", [3, 1], [0.2, 0.9]) == pytest.approx(np.log1p(np.exp(2)), abs=1e-5)
+    assert extra_loss("ranking", [3, 1], [1, 1]) == 0
+
+
+def test_the_in_batch_loss_pushes_apart_only_what_no_duplicates_connect():
+    def with_groups(vectors, groups):
+        told = {"texts": np.array([[0, 1], [2, 3]]), "groups": np.array(groups)}
+        return extra_loss("in-batch", [0, 0], [1, 1], np.float32(vectors), **told)
+
+    apart, together = [[1, 0], [0, 1]] * 2, [[1, 0]] * 4
+    assert with_groups(apart, [[0, 0], [1, 1]]) < 1e-5
+    assert with_groups(together, [[0, 0], [1, 1]]) == pytest.approx(np.log(3), abs=1e-4)
+    assert with_groups(apart, [[0, 0], [0, 0]]) > with_groups(together, [[0, 0], [0, 0]])

@@ -1,0 +1,162 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+from scipy.special import expit
+
+from anas.data import hub
+from anas.dataset.corpus import DataProfile
+from anas.families.transformers import export, focus
+from anas.families.transformers.bi_encoder import BiEncoder
+from anas.families.transformers.checkpoint import Checkpoint
+from anas.families.transformers.cross_encoder import CrossEncoder
+from anas.families.transformers.feed import PieceFeed
+from anas.features.encoder import SentenceEncoder
+from anas.features.feeder import Prepared
+from anas.model.transformer_scorer import TransformerMember, TransformerScorer
+from anas.runs.jobs import Budget, Training
+from anas.search.space_files import load_space
+from anas.training.trainer import Monitor
+
+QUICK = {"learning_rate": 0.01, "batch_size": 32, "focus": False}
+CASES = {
+    "classifier": CrossEncoder(model="inference", context=3, frozen_share=0.0, **QUICK),
+    "bare": CrossEncoder(model="bare", dropped_layers=1, train_words=True, loss="ranking", **QUICK),
+    "parallel": CrossEncoder(model="sentence", **QUICK),
+    "bi-encoder": BiEncoder(model="sentence", frozen_share=0.0, train_words=True, **QUICK),
+}
+
+
+def train(family, corpus, pairs, start=None):
+    job = Training(candidate=family.candidate, budget=Budget(pairs=pairs, validation_pairs=200), seed=0)
+    return family.train(job, corpus, Monitor(), start)
+
+
+def texts_of(corpus):
+    return [(corpus.strings[left], corpus.strings[right]) for left, right, _ in corpus.validation]
+
+
+@pytest.fixture(scope="module", params=CASES)
+def trained(request, models, letters):
+    family = replace(CASES[request.param], model=models[CASES[request.param].model])
+    return family, train(family, letters, 3000)
+
+
+def test_it_learns(trained):
+    assert trained[1].score > 0.9
+
+
+def test_its_export_answers_as_it_did_in_any_order_and_batch(trained, letters):
+    family, result = trained
+    files, pairs = family.export(result.checkpoint, letters), texts_of(letters)
+    assert json.loads(files[".json"])["int8"]
+    logits = (member := TransformerMember(files)).logits(pairs)
+    assert np.std(logits - result.logits) < 0.05 * result.logits.std()
+    np.testing.assert_allclose([member.logits([pair[::-1]])[0] for pair in pairs], logits, atol=1e-5)
+    assert np.isfinite(member.logits([("", ""), ("\ud800", "a " * 9999)])).all()
+
+
+def test_its_graph_takes_a_padded_batch_from_the_exported_feed(trained, letters, tmp_path):
+    family, result = trained
+    for suffix, content in (files := family.export(result.checkpoint, letters)).items():
+        (tmp_path / f"member{suffix}").write_bytes(content)
+    prepared = Prepared(None, letters.strings, [], letters.texts, letters.validation[:, :2], None)
+    session = onnxruntime.InferenceSession(tmp_path / "member.onnx")
+    logits = session.run(None, prepared.for_onnx(tmp_path / "member.npy"))[0]
+    np.testing.assert_allclose(logits, TransformerMember(files).logits(texts_of(letters)), atol=0.05)
+
+
+def test_where_int8_loses_it_is_exported_in_float32(trained, letters, monkeypatch):
+    family, result = trained
+    monkeypatch.setattr(export, "INT8_ERROR", 1e-6)
+    files = family.export(result.checkpoint, letters)
+    assert not json.loads(files[".json"])["int8"]
+    np.testing.assert_allclose(
+        TransformerMember(files).logits(texts_of(letters)), result.logits, atol=0.01, rtol=0.005
+    )
+
+
+def test_an_export_that_differs_from_keras_is_refused(trained, letters):
+    family, result = trained
+    checkpoint = Checkpoint.unpacked(result.checkpoint)
+    with pytest.raises(ArithmeticError, match="ONNX and Keras differ"):
+        family.export(checkpoint._replace(logits=checkpoint.logits[::-1]).packed(), letters)
+
+
+def test_it_trains_on_from_a_checkpoint(models, letters):
+    family = replace(CASES["bi-encoder"], model=models["sentence"])
+    first = train(family, letters, 320)
+    further = train(replace(family, learning_rate=1e-9), letters, 32, first.checkpoint)
+    np.testing.assert_allclose(further.logits, first.logits, atol=1e-4)
+    used = {piece for text in letters.strings for piece in text.split()}
+    assert len(Checkpoint.unpacked(first.checkpoint).weights["words"]) == 1 + len(used)
+
+
+def test_a_bi_encoder_learns_groups_in_batch_and_serves_as_a_frozen_encoder(models, letters, tmp_path):
+    family = replace(CASES["bi-encoder"], model=models["sentence"], loss="in-batch")
+    result = train(family, replace(letters, train=letters.train[letters.train[:, 2] == 1]), 1500)
+    assert result.score > 0.9
+    for suffix, content in family.export(result.checkpoint, letters).items():
+        (tmp_path / f"member{suffix}").write_bytes(content)
+    texts = letters.strings[:20]
+    frozen = SentenceEncoder(tmp_path / "member.onnx", tmp_path / "member.tokenizer.json").encode(texts)
+    np.testing.assert_allclose(TransformerScorer(tmp_path, "member").vectors(texts), frozen, atol=1e-5)
+
+
+def test_focus_skips_easy_pairs_and_its_offsets_restore_the_odds(letters, models):
+    overlap = focus.Focus(letters, wanted=False)._overlap(letters.train)
+    random, train = np.random.default_rng(0), letters.train.copy()
+    signal = overlap[:, overlap.std(axis=0).argmax()]
+    truth = 3 * (signal - signal.mean()) / signal.std() - 3
+    train[:, 2] = random.random(len(train)) < expit(truth)
+    corpus = replace(letters, train=train)
+    feed = PieceFeed(corpus, BiEncoder(model=models["sentence"]).design(), random, focus=True)
+
+    drawn = np.concatenate([pairs for _ in range(4) for pairs in feed.epoch(5000, 32)])
+    assert len(drawn) == 4 * len(train) and len(np.unique(drawn, axis=0)) < 0.8 * len(train)
+    assert drawn[:, 2].mean() > 1.5 * train[:, 2].mean()
+    truth_of = dict(zip(map(tuple, train[:, :2].tolist()), truth, strict=True))
+    logits = np.array([truth_of[left, right] for left, right, _ in drawn.tolist()])
+    assert expit(logits + feed.for_training(drawn)["offsets"]).mean() == pytest.approx(
+        drawn[:, 2].mean(), abs=0.05
+    )
+
+
+@pytest.mark.parametrize("family", [CrossEncoder, BiEncoder])
+def test_other_languages_get_the_multilingual_model(family):
+    foreign = DataProfile(pairs=1000, english=False)
+    usual = load_space("wide", only=[family.name]).started_on(foreign)
+    assert {each["model"] for each in usual.starters} == {hub.MULTILINGUAL}
+    assert usual.draw(np.random.default_rng(0))["model"] == hub.MULTILINGUAL
+    own = load_space({"base": "wide", family.name: {"model": "mine"}}).started_on(foreign)
+    assert {each["model"] for each in own.starters} == {"mine"}
+
+
+def test_its_cost_follows_the_layers_that_it_passes(models):
+    data = DataProfile(pairs=1000)
+    whole, half = (CrossEncoder(frozen_share=share).cost(data) for share in (0.0, 0.5))
+    assert half == pytest.approx(0.75 * whole)
+    assert CrossEncoder(model=models["bare"]).cost(data) < CrossEncoder(model=hub.ENGLISH).cost(data) < half
+
+
+@pytest.mark.slow
+def test_jax_trains_it_as_tensorflow_does(models, letters, tmp_path):
+    family = replace(CASES["parallel"], model=models["sentence"])
+    letters.save(tmp_path)
+    script = f"""
+from anas.training.loading import warm_up
+warm_up()
+from pathlib import Path
+from anas.dataset.corpus import Corpus
+from tests.families.transformers.test_training import CrossEncoder, train
+print(train({family!r}, Corpus.load(Path({str(tmp_path)!r})), 128).logits.tolist())
+"""
+    root, environment = Path(__file__).parents[3], os.environ | {"KERAS_BACKEND": "jax"}
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=root, env=environment)
+    np.testing.assert_allclose(json.loads(output), train(family, letters, 128).logits, atol=0.01)

@@ -1,0 +1,102 @@
+"""The plan for pretrained models, on a simulated clock."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from anas import AnasError
+from anas.data import hub
+from anas.dataset.corpus import DataProfile
+from anas.runs.jobs import Result
+from anas.runs.journal import Journal
+from anas.search.plans.fine_tuning import FineTuning
+from anas.search.pretrained import Means, dear_starters, within_means
+from anas.search.space_files import load_space
+from anas.search.strategies.guided import Guided
+from anas.tools.clock import Stopwatch
+from anas.training.trainer import SCORING_COST
+from harness.replay import replay
+
+WIDE = load_space("wide")
+DATA = DataProfile(pairs=4000, tokens=45)
+MEANS = Means(
+    data=DATA,
+    seconds=600,
+    speed=2,
+    folds=4,
+    validation_pairs=230,
+    delivery_pairs=660,
+    has_model=lambda name: True,
+)
+
+
+def search(folder, means):
+    plan = FineTuning(WIDE.started_on(means.data), means.data, 50, 0.01, means)
+
+    def perform(job):
+        budget, is_dear = job.budget, job.candidate.family in WIDE.pretrained
+        pace = (means.speed if is_dear else 1) / plan.cost(job.candidate)
+        scoring = SCORING_COST * budget.reserved_pairs / pace
+        work = budget.pairs * (1 if budget.held_out else 4) / pace + 2
+        return Result(
+            score=0.8 + 0.1 * is_dear, seconds=min(work, (budget.seconds or math.inf) - scoring), pace=pace
+        )
+
+    journal = Journal(folder / "journal.jsonl")
+    journal.open_round(means.seconds, 0)
+    strategy = Guided(plan.space, candidates=400, seed=0)
+    return replay(
+        strategy=strategy, plan=plan, journal=journal, perform=perform, deadline=means.seconds
+    ).journal
+
+
+def test_cheap_families_come_first_and_one_dear_candidate_gets_the_time(tmp_path):
+    journal = search(tmp_path, MEANS)
+    *cheap, dear = journal.trials
+    assert {trial.candidate.family for trial in cheap} >= {"features", "trees"}
+    assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", hub.INFERENCE)
+    assert dear.started < 60 and dear.job.budget.held_out == 480
+    assert 590 < journal.elapsed + SCORING_COST * MEANS.delivery_pairs / dear.result.pace <= 600
+
+
+def test_on_little_data_a_transformer_is_cross_validated_and_others_follow(tmp_path):
+    means = replace(MEANS, data=DataProfile(pairs=200, tokens=20), seconds=1800)
+    dear = [trial for trial in search(tmp_path, means).trials if trial.candidate.family in WIDE.pretrained]
+    assert len(dear) > 3 and dear[0].job.budget.held_out is None
+
+
+@pytest.mark.parametrize("change", [{"max_latency": 0.015}, {"has_model": lambda name: name == hub.ENGLISH}])
+def test_a_model_that_is_too_slow_or_cannot_be_had_is_passed_over(tmp_path, change):
+    trials = search(tmp_path, replace(MEANS, **change)).trials
+    assert {trial.candidate.settings.get("model") for trial in trials} == {None, hub.ENGLISH}
+
+
+def test_without_a_time_limit_it_ends_after_the_starters(tmp_path):
+    trials = search(tmp_path, replace(MEANS, seconds=math.inf)).trials
+    assert {trial.candidate for trial in trials} == set(WIDE.started_on(DATA).starters)
+
+
+@pytest.mark.parametrize(
+    ("change", "family"),
+    [
+        ({}, "cross-encoder"),
+        ({"task": "graded"}, "cross-encoder"),
+        ({"task": "graded", "english": False}, "bi-encoder"),
+        ({"task": "matching"}, "bi-encoder"),
+    ],
+)
+def test_the_task_says_which_family_gets_the_time(change, family):
+    data = replace(DATA, **change)
+    assert dear_starters(WIDE.suited_to(data), data)[0].family == family
+
+
+def test_too_short_a_search_downloads_nothing_and_says_what_would_do(notices):
+    asked = []
+    space = within_means(WIDE, replace(MEANS, seconds=40, has_model=asked.append), Stopwatch())
+    assert not space.pretrained and not asked and "would allow it" in notices.text
+
+
+def test_a_family_that_was_asked_for_must_get_its_model():
+    with pytest.raises(AnasError, match="ANAS_OFFLINE"):
+        within_means(load_space("wide", only=["bi-encoder"]), MEANS, Stopwatch())
