@@ -1,0 +1,50 @@
+import json
+from collections import defaultdict
+from statistics import mean
+
+from benchmarks.common import RESULTS
+from benchmarks.suite.sets import SETS
+
+NAMES = {
+    "majority": "Always the commonest answer",
+    "baselines": "Best of anas's baselines",
+    "cosine": "The encoder's plain cosine",
+    "bi-encoder": "sentence-transformers, bi-encoder",
+    "cross-encoder": "sentence-transformers, cross-encoder",
+    "anas": "**anas**",
+}
+
+
+def suite():
+    runs = defaultdict(list)
+    for path in sorted((RESULTS / "suite").glob("*.json")):
+        run = json.loads(path.read_text())
+        runs[list(SETS).index(run["set"]), list(NAMES).index(run["method"]), run["seconds"]].append(run)
+    yield (
+        "Set",
+        "Method",
+        "Limit",
+        "Figure, mean of the seeds",
+        "Seeds",
+        "Took",
+        "Memory",
+        "One pair, ms",
+        "Commit",
+    )
+    for _, seeds in sorted(runs.items()):
+        first = seeds[0]
+        low, high = (100 * mean(run["interval"][end] for run in seeds) for end in (0, 1))
+        yield (
+            f"{first['set']}, {SETS[first['set']].figure}",
+            NAMES[first["method"]],
+            f"{first['seconds']} s" if first["seconds"] else "",
+            f"{100 * mean(run['figure'] for run in seeds):.1f} ({low:.1f} to {high:.1f})",
+            len(seeds),
+            f"{max(run['took'] for run in seeds)} s",
+            f"{max(run['peak_gb'] for run in seeds)} GB",
+            f"{mean(run['latency_ms'] for run in seeds):.1f}" if first["latency_ms"] else "",
+            ", ".join(sorted({run["commit"] for run in seeds})),
+        )
+
+
+TABLES = [suite]
