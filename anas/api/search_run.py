@@ -42,7 +42,7 @@ DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
 DISTILLING_SHARE = 0.15
 """Of the time limit, set aside under --max-latency."""
-ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.15
+ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.1
 """Of the time limit, the most that `--encoder auto` may take."""
 FINE_TUNING_CORES = 8
 

@@ -10,13 +10,15 @@ Ids = NDArray[np.int32]
 
 def word_order(left: Ids, right: Ids, rarity: NDArray[np.float32]) -> NDArray[np.float32]:
     """(pairs, ORDER_FEATURES), the same for both orders of a pair. `rarity` has a value for each word."""
-    sides = np.array([_moves(left, right, rarity), _moves(right, left, rarity)], np.float32)
-    return np.ascontiguousarray(np.concatenate([sides.min(axis=0), sides.max(axis=0)]).T)
+    # With a 0 at each end, the start and the end of a text count as neighbours like any word.
+    both = np.zeros((2, len(left), max(left.shape[1], right.shape[1]) + 2), np.int32)
+    both[0, :, 1 : left.shape[1] + 1], both[1, :, 1 : right.shape[1] + 1] = left, right
+    moves = _moves(np.concatenate(both), np.concatenate(both[::-1]), rarity)
+    sides = np.array(moves, np.float32).reshape(len(moves), 2, -1)
+    return np.ascontiguousarray(np.concatenate([sides.min(axis=1), sides.max(axis=1)]).T)
 
 
 def _moves(own: Ids, other: Ids, rarity: NDArray[np.float32]) -> list[NDArray[np.generic]]:
-    # With a 0 at each end, the start and the end of a text count as neighbours like any word.
-    own, other = (np.pad(each, [(0, 0), (1, 1)]) for each in (own, other))
     equal = own[:, :, None] == other[:, None, :]
     words, others = own[:, 1:-1], other[:, 1:-1]
     same = equal[:, 1:-1, 1:-1] & (words > 0)[:, :, None]
@@ -30,13 +32,13 @@ def _moves(own: Ids, other: Ids, rarity: NDArray[np.float32]) -> list[NDArray[np
     # Where each word went, going by the copy that has most of its neighbours.
     places = (same * (1 + before.astype(np.int8) + after)).argmax(axis=2)
     crossed = np.triu(places[:, :, None] > places[:, None, :]) & matched[:, :, None] & matched[:, None, :]
-    crossings = crossed.sum(axis=(1, 2))
+    crossings, between = crossed.sum(axis=(1, 2)), crossed.any(axis=1) & crossed.any(axis=2)
     return [
         *(each.sum(axis=1) for each in (torn, swapped, replaced & ~matched, (words > 0) & ~matched)),
-        *((each * weight).sum(axis=1) for each in (torn, swapped, crossed.any(axis=1) & crossed.any(axis=2))),
+        *((each * weight).sum(axis=1) for each in (torn, swapped, between)),
         (matched & ~(same & after).any(axis=2)).sum(axis=1),
         crossings,
         crossings / np.maximum(matched.sum(axis=1), 1) ** 2,
         crossed.sum(axis=1).max(axis=1),
-        (crossed.any(axis=1) & crossed.any(axis=2)).sum(axis=1),
+        between.sum(axis=1),
     ]

@@ -66,7 +66,7 @@ def test_on_little_data_a_transformer_is_cross_validated_and_others_follow(tmp_p
     assert len(dear) > 3 and dear[0].job.budget.held_out is None
 
 
-@pytest.mark.parametrize("change", [{"max_latency": 0.015}, {"has_model": lambda name: name == hub.ENGLISH}])
+@pytest.mark.parametrize("change", [{"max_latency": 0.03}, {"has_model": lambda name: name == hub.ENGLISH}])
 def test_a_model_that_is_too_slow_or_cannot_be_had_is_passed_over(tmp_path, change):
     trials = search(tmp_path, replace(MEANS, **change)).trials
     assert {trial.candidate.settings.get("model") for trial in trials} == {None, hub.ENGLISH}

@@ -9,6 +9,7 @@ from anas.families.networks.architecture.network import Network
 from anas.families.networks.sentences import Sentences
 from anas.features.batches import SIDES, Batch
 from anas.training.feed import WordFeed
+from anas.training.pair_features import pair_features
 from anas.training.trainer import Rows
 
 
@@ -17,9 +18,27 @@ class NetworkFeed(WordFeed):
     network: Network
     sentences: Sentences | None = None
     """Takes the place of the words, for a network whose blocks train alone."""
+    features_alone: bool = False
+    """Whether batches may do without the words, which makes them far quicker to build."""
 
     def batch(self, pairs: Rows) -> Batch:
-        return self.sentences.batch(pairs) if self.sentences else super().batch(pairs)
+        if self.sentences:
+            return self.sentences.batch(pairs)
+        if not self.features_alone:
+            return super().batch(pairs)
+        texts = self.corpus.texts
+        vectors = {
+            f"{side}_sentence_vectors": texts.sentence_vectors[pairs[:, at]] for at, side in enumerate(SIDES)
+        }
+        return {"overlap": pair_features("overlap", texts, pairs), **vectors}
+
+    def overlap_sample(self) -> NDArray[np.float32]:
+        if self.features_alone:
+            # All at once is far quicker than batch by batch.
+            pair_features(
+                "overlap", self.corpus.texts, np.concatenate([self.corpus.train, self.corpus.validation])
+            )
+        return super().overlap_sample()
 
     def for_training(self, pairs: Rows) -> Batch:
         batch, reader = self.batch(pairs), self.network.reader

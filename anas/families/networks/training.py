@@ -52,6 +52,7 @@ def equip(
     steps = min(budget.pairs, len(corpus.train)) / (budget.batch_size or settings.batch_size)
     seed_keras(job.seed)
     network = Network(settings, corpus.sizes, momentum=float(np.clip(1 - 8 / steps, 0.5, MOMENTUM)))
+    is_general = ON_JAX or (on_gpu() and budget.pairs >= WORTH_COMPILING)
     feed = NetworkFeed(
         corpus=corpus,
         random=np.random.default_rng(job.seed),
@@ -60,12 +61,13 @@ def equip(
         swaps=settings.is_symmetric,
         network=network,
         sentences=sentences,
+        features_alone=not (network.reader or is_general),
     )
     if start:
         restore(network, start)
     elif network.overlap:
         network.overlap.adapt(feed.overlap_sample())
-    if ON_JAX or (on_gpu() and budget.pairs >= WORTH_COMPILING):
+    if is_general:
         return KerasLearner(network, settings.recipe, corpus.texts.ids.shape[1]), feed
     from anas.families.networks.fast.learner import FastLearner
 

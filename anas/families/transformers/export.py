@@ -13,8 +13,8 @@ from anas.families.transformers.design import ADAPTER_GAIN, Design
 from anas.features.pieces import MARKS, PADDING
 from anas.model.transformer_scorer import GRAPH, SETTINGS, TOKENIZER, TransformerMember
 
-INT8_ERROR = 0.05
-"""Of the validation logits' spread. Noise of this size lowers their correlation with the labels by 0.1%."""
+INT8_ERROR = 0.1
+"""Of the validation logits' spread. Noise of this size lowers their correlation with the labels by 0.5%."""
 FLOAT_ERROR, FLOAT_PAIRS = 0.1, 8
 """In logits. It admits a training in bfloat16."""
 

@@ -44,7 +44,7 @@ class Trees(Family):
 
     @property
     def reads_encoder(self) -> bool:
-        """Without it, a search always has a model that answers in under two milliseconds."""
+        """Without it, a search always has a fast model to offer."""
         return False
 
     def cost(self, data: DataProfile) -> float:

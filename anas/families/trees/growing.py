@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +13,9 @@ from sklearn.ensemble import RandomForestRegressor
 from anas.dataset.corpus import Corpus
 from anas.families.trees.family import Trees
 from anas.families.trees.nodes import INPUTS, LEAST_SHARE, Nodes
-from anas.features.batches import batch_with, group_by_length
 from anas.features.overlap import FEATURES
-from anas.features.texts import TokenizedTexts, key_of
 from anas.runs.jobs import Result, Training
+from anas.training.pair_features import pair_features
 from anas.training.trainer import Monitor
 
 STEPS_A_UNIT = 1000.37
@@ -27,8 +25,6 @@ TREES_AT_ONCE = 10
 Floats = NDArray[np.float32]
 Grown = tuple[Nodes, Callable[[Floats], NDArray[Any]]]
 """The trees, and the library's own logits for rows of features."""
-
-_described: WeakKeyDictionary[TokenizedTexts, dict[int, Floats]] = WeakKeyDictionary()
 
 
 def train(settings: Trees, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
@@ -59,15 +55,8 @@ def train(settings: Trees, job: Training, corpus: Corpus, monitor: Monitor) -> R
 
 
 def _features(corpus: Corpus, pairs: NDArray[np.int32]) -> Floats:
-    """Kept, since every fold and every candidate asks for the same."""
-    texts, keys = corpus.texts, key_of(pairs).tolist()
-    known = _described.setdefault(texts, {})
-    new = pairs[[key not in known for key in keys]]
-    for rows in group_by_length(texts.lengths[new[:, :2]], 256, 8192) if len(new) else ():
-        batch = batch_with(INPUTS, texts, new[rows])
-        rounded = np.rint(np.hstack([batch["order"], batch["overlap"][:, :FEATURES]]) * STEPS_A_UNIT)
-        known.update(zip(key_of(new[rows]).tolist(), rounded, strict=True))
-    return np.array([known[key] for key in keys])
+    order, overlap = (pair_features(name, corpus.texts, pairs) for name in INPUTS)
+    return np.asarray(np.rint(np.hstack([order, overlap[:, :FEATURES]]) * STEPS_A_UNIT))
 
 
 def _forest(

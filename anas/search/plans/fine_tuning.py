@@ -13,9 +13,9 @@ from anas.search.space import Space
 from anas.search.standings import Standings
 from anas.training.trainer import SCORING_COST
 
-CHEAP_SHARE = 0.06
+CHEAP_SHARE = 0.05
 """Of the time, so that there is always a model, and members of another kind for the ensemble."""
-FOLD_SECONDS = 0.4
+FOLD_SECONDS = 0.8
 """What a cheap training costs beside its steps."""
 MOST_PASSED = 24
 
@@ -31,12 +31,13 @@ class FineTuning(Folds):
         super().__init__(space, data, epochs, noise)
         self.means = means
         cheap = [each for each in space.starters if each.family not in space.pretrained]
-        early: list[Candidate] = []
-        for candidate in cheap:
-            if not early or sum(map(self._work, [*early, candidate])) <= CHEAP_SHARE * means.seconds:
-                early.append(candidate)
-        self._early = frozenset(early)
-        order = dict.fromkeys([*early, *dear_starters(space, data), *cheap])
+        # The quickest of each family comes before any family's second.
+        turns = {
+            each: sum(other.family == each.family for other in cheap[:at]) for at, each in enumerate(cheap)
+        }
+        cheap.sort(key=lambda each: (turns[each], self._work(each)))
+        self._cheap_starters = frozenset(cheap)
+        order = [*cheap, *dear_starters(space, data)]
         self.space = replace(space, starters=tuple(order))
 
     def stage(self, rung: int) -> str:
@@ -50,11 +51,19 @@ class FineTuning(Folds):
         if not is_needed and (left <= 0 or self._is_done(standings)):
             return None
         passed: set[Candidate] = set()
+        cheap_left = self._cheap_seconds_left(situation)
         while len(passed) < MOST_PASSED and (candidate := situation.propose(0, True, 0.0, passed)):
-            if budget := self._budget(candidate, left, is_needed):
+            if budget := self._budget(candidate, left, cheap_left, is_needed):
                 return Step(0, candidate, budget)
             passed.add(candidate)
         return None
+
+    def _cheap_seconds_left(self, situation: Situation) -> float:
+        """By the clock, since rough costs leave out tracing. Once a dear candidate has run, all the rest."""
+        trials = situation.on_rung
+        if any(trial.candidate.family in self.space.pretrained for trial in trials):
+            return math.inf
+        return CHEAP_SHARE * self.means.seconds - (situation.now - trials[0].started if trials else 0)
 
     def _is_done(self, standings: Standings) -> bool:
         scores = list(standings.scores[0].values())
@@ -62,13 +71,12 @@ class FineTuning(Folds):
             math.isinf(self.means.seconds) and standings.tried >= set(self.space.starters)
         ) or self._has_settled(scores)
 
-    def _budget(self, candidate: Candidate, left: float, is_needed: bool) -> Budget | None:
+    def _budget(self, candidate: Candidate, left: float, cheap_left: float, is_needed: bool) -> Budget | None:
         """None for one that does not fit."""
         means = self.means
-        if candidate in self._early:
-            return timed(self.budget(candidate), min(left, CHEAP_SHARE * means.seconds))
         if candidate.family not in self.space.pretrained:
-            return timed(self.budget(candidate), left) if is_needed or self._work(candidate) < left else None
+            room = min(left, cheap_left) if candidate in self._cheap_starters else left
+            return timed(self.budget(candidate), room) if is_needed or self._work(candidate) < room else None
         if not is_needed and not means.allow(self.space.configure(candidate), left):
             return None
         budget = Budget(pairs=self.data.pairs * self.own_epochs(candidate))
