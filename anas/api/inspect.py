@@ -32,6 +32,17 @@ def inspect(data: str, options: ReadOptions) -> dict[str, Any]:
     }
 
 
+def inspect_model(path: str) -> tuple[dict[str, Any], str]:
+    """Its summary, and its card."""
+    from anas.model.card import read_facts, render, summary_of
+    from anas.model.manifest import Manifest
+    from anas.model.matcher import opening
+
+    with opening(path) as folder:
+        summary = summary_of(Manifest.load(folder), read_facts(folder))
+    return summary, render(summary)
+
+
 def inspect_rows(data: str, options: ReadOptions) -> Iterator[tuple[str, str, float | None]]:
     pairs = read_pairs(locate_data(data), options)
     labels = pairs.labels if pairs.scores is None else pairs.scores

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -74,6 +75,8 @@ def search(
     link: str | Sequence[str] | None = None,
     links: Named | None = None,
     link_type: str | None = None,
+    on_trial: Callable[[dict[str, Any]], object] | None = None,
+    track: str | None = None,
     verbose: bool = True,
 ) -> SearchResult:
     """Search for the best model of whether two texts mean the same.
@@ -92,6 +95,7 @@ def search(
         families: The kinds of model to try: names of built-in ones, and subclasses of `anas.Family`.
         strategy: A name, or a subclass of `anas.Strategy`.
         space: A name, a space file, or such a file's content.
+        on_trial: Called with each trial as it ends, as a dictionary like a row of `trials`.
         verbose: Whether to show progress. Warnings go to the `anas` logger either way.
 
     All other arguments are the options of `anas search`.
@@ -99,13 +103,15 @@ def search(
     clock = Stopwatch()
     from anas.api.inputs import as_part, as_source
     from anas.api.search_run import run_search
+    from anas.api.tracking import tracker
     from anas.data.options import ReadOptions
     from anas.dataset.dataset import DataSettings, is_demo
     from anas.evaluation.goals import Goals
+    from anas.model.card import CARD_FILE
     from anas.model.matcher import from_files, load, read_files
     from anas.runs.folder import RunFolder
     from anas.search.plugins import choose_parts
-    from anas.search.progress import progress_display
+    from anas.search.progress import Progress, progress_display
     from anas.search.settings import SearchSettings
     from anas.tools.notices import notices_shown
 
@@ -133,6 +139,7 @@ def search(
         given = source or as_source(pairs, labels, groups, reading)
         data = DataSettings(
             data=given,
+            name=Path(pairs).name if isinstance(pairs, str | os.PathLike) else DataSettings.name,
             origin=origin,
             reading=reading,
             validation=as_part(validation, given, reading),
@@ -169,8 +176,20 @@ def search(
             baselines=baselines,
             presented=out is not None,
         )
-        show = stack.enter_context(progress_display()) if verbose else lambda progress: None
+        parameters = {"time": time, "seed": seed, "strategy": parts.strategy.name, "run": out}
+        tracking = stack.enter_context(tracker(track, parameters)) if track else None
+        display = stack.enter_context(progress_display()) if verbose else None
+
+        def show(progress: Progress) -> None:
+            for row, listener in product(progress.finished, (on_trial, tracking and tracking.trial)):
+                if listener:
+                    listener(row)
+            if display:
+                display(progress)
+
         summary, trials = run_search(run, data, settings, clock, show)
+        if tracking:
+            tracking.result(summary, run.model / CARD_FILE)
         if out is None:
             return SearchResult(from_files(read_files(run.model)), summary | {"run": None}, trials)
         return SearchResult(load(run.model), summary, trials)

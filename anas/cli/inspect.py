@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -8,7 +9,9 @@ from anas.data.options import ReadOptions
 
 
 def inspect(
-    file: Annotated[str, Argument(metavar="FILE", help="A pair file, - for standard input, demo or quora.")],
+    file: Annotated[
+        str, Argument(metavar="FILE", help="A pair file, - for standard input, demo or quora. Or a model.")
+    ],
     rows: Annotated[bool, Option("--rows", help="Print each pair and its label as a line of JSON.")] = False,
     columns: Columns = None,
     positive: Positive = None,
@@ -21,12 +24,17 @@ def inspect(
 ) -> None:
     """Show how a pair file is read: its columns, class balance, lengths, repeats and skipped rows.
 
+    For a model folder or a run folder, show the model's card.
+
     Example: anas inspect pairs.csv
     """
     from anas.api import inspect as workflow
 
     options = ReadOptions(columns, positive, positive_at, encoding, delimiter, task, grades)
-    if rows and as_json:
+    if Path(file).is_dir():
+        summary, card = workflow.inspect_model(file)
+        print_json(summary) if as_json else print(card, end="")
+    elif rows and as_json:
         print_json({"rows": list(workflow.inspect_rows(file, options))})
     elif rows:
         for row in workflow.inspect_rows(file, options):

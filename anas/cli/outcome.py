@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from anas.cli.printing import print_json, print_table
-from anas.report.wording import comparison, figure_rows, lead, untrained
+from anas.report.wording import comparison, lead, untrained
 from anas.tools.clock import format_duration
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _print_frontier(frontier: list[dict[str, Any]], task: "Task") -> None:
 
 def _print_figures(summary: dict[str, Any], task: "Task") -> None:
     print()
-    print_table(["", *task.table], figure_rows(summary, task))
+    print_table(["", *task.table], task.rows(summary))
     if line := untrained(summary, task):
         print(f"\n{line}")
     print()

@@ -88,6 +88,7 @@ def search(
     device: Device = "auto",
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to train on.")] = None,
     resume: Annotated[bool, Option("--resume", help="Carry on the run in --out, or start it.")] = False,
+    track: Annotated[Literal["mlflow"] | None, Option(help="Log the trials and the result there.")] = None,
     columns: Columns = None,
     positive: Positive = None,
     positive_at: PositiveAt = None,

@@ -146,6 +146,29 @@ def model_if_available(name: str, *forms: Form, without: str) -> Path | None:
         return None
 
 
+def locate_repository(name: str, marker: str) -> Path | None:
+    """The data files of a hub repository that holds the file `marker`. None where `name` is no hub id."""
+    if Path(name).exists() or built_in_name(name) or not (sources := _sources(name, [Form.GRAPH])):
+        return None
+    from huggingface_hub import snapshot_download
+
+    source, offline = sources[0][1], bool(offline_setting())
+    try:
+        if not offline and marker not in _listing(source.repository, source.revision):
+            raise NoSuchModelError(f"it has no {marker}.")
+        folder = snapshot_download(
+            source.repository,
+            revision=source.revision,
+            allow_patterns=["*.json", "*.onnx", "*.npy", "*.keras"],
+            cache_dir=hub_cache_folder(),
+            local_files_only=offline,
+        )
+    except Exception as error:  # The hub client passes on its HTTP library's errors.
+        cause = "it is not in the cache." if offline else str(error).strip().partition("\n")[0]
+        raise AnasError(f"{name} is not a folder, and cannot be had from Hugging Face: {cause}") from None
+    return Path(folder)
+
+
 def built_in_name(name: str) -> str | None:
     """The key of `BUILT_IN` that a short name or a full id stands for."""
     for key, model in BUILT_IN.items():

@@ -41,6 +41,8 @@ class DataSettings:
     encoder: str = "auto"
     max_tokens: int | None = None
     seed: int = 0
+    name: str = "data given in Python"
+    """Of pairs that are already read."""
     origin: str | None = None
     """What pairs that anas itself drew were made from, in a sentence."""
 

@@ -1,10 +1,13 @@
 """The delivered model's one meeting with the test pairs, and whether it was worth training."""
 
 import logging
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import anas
+from anas.data import hub
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
@@ -13,6 +16,7 @@ from anas.features.batches import batch_with, group_by_length
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.features.overlap import RARE_WORDS_SHARED
+from anas.model.card import write_card
 from anas.model.manifest import Manifest
 from anas.model.matcher import OpenScorer, open_scorers
 from anas.model.voting import Voter
@@ -42,7 +46,38 @@ def judge(
     untrained = _untrained(parts["test"], feeder, dataset)
     if warning := _warning(figures, untrained, dataset):
         log.warning(warning)
+    write_card(run.model, manifest, _facts(dataset, encoded) | figures | {"warning": warning})
     return {"task": task.to_dict(), **figures, "untrained": untrained, "warning": warning}
+
+
+def _facts(dataset: Dataset, encoded: Encoded) -> dict[str, Any]:
+    settings, encoder = dataset.settings, dataset.settings.encoder
+    if encoder == "auto":
+        encoder = hub.ENGLISH if dataset.outline.english else hub.MULTILINGUAL
+    return {
+        "version": anas.__version__,
+        "data": {
+            "name": Path(settings.data).name if isinstance(settings.data, str) else settings.name,
+            "pairs": len(dataset.pairs),
+            "train": len(dataset.split.train),
+            "digest": dataset.digest,
+        },
+        "labels": settings.origin or _meaning(dataset),
+        "encoder": (Path(encoder).name if Path(encoder).exists() else encoder) if encoded.encoder else None,
+    }
+
+
+def _meaning(dataset: Dataset) -> str:
+    reading = dataset.settings.reading
+    if reading.grades:
+        return f"The labels were the grades {', '.join(reading.grade_words)}, which count from 0."
+    if scale := dataset.task.scale:
+        return "The labels were scores from {:g} to {:g}.".format(*scale)
+    if reading.positive_at is not None:
+        return f"A label of {reading.positive_at:g} or more meant duplicate."
+    if reading.positive is not None:
+        return f'The label "{reading.positive}" meant duplicate.'
+    return "The labels said duplicate or not."
 
 
 def _untrained(test: Pairs, feeder: Feeder, dataset: Dataset) -> dict[str, dict[str, float]]:

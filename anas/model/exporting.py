@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from anas.errors import AnasError
+from anas.model.card import PARTS, read_facts, write_card
 from anas.model.checksums import check_files
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.writing import write_model
@@ -37,6 +38,11 @@ def write_export(
     (out := out.resolve()).parent.mkdir(parents=True, exist_ok=True)
     write_model(out, manifest, members, copy_features)
     _write_feed(out / FEED_PACKAGE)
+    facts = read_facts(model)
+    if manifest.members != stored.members:
+        # The figures are those of the delivered model alone.
+        facts |= dict.fromkeys([*PARTS, "warning"])
+    write_card(out, manifest, facts)
 
 
 def _write_feed(package: Path) -> None:

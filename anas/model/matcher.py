@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from anas.data import hub
 from anas.errors import AnasError
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder, Prepared
+from anas.model.card import read_facts, summary_of
 from anas.model.checksums import check_files
 from anas.model.exporting import write_export
 from anas.model.manifest import MANIFEST_FILE, Manifest
@@ -41,7 +43,12 @@ class Matcher(Voter):
         super().__init__(manifest, feeder, open_scorers(folder, manifest))
         # Last, so that it also tells of files that were replaced while they were being read.
         check_files(folder, manifest.checksums)
-        self.folder = folder.resolve()
+        self.folder, self._facts = folder.resolve(), read_facts(folder)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What its model card says: the task, the data, the figures and the starting models."""
+        return summary_of(self._manifest, self._facts)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it to a new folder, as `anas export` does."""
@@ -58,8 +65,8 @@ class Matcher(Voter):
 
 
 def load(path: str | os.PathLike[str]) -> Matcher:
-    """Open a model folder, or the model of a run folder."""
-    with opening(path) as folder:
+    """Open a model folder, the model of a run folder, or one on the Hugging Face hub as `owner/name`."""
+    with opening(hub.locate_repository(os.fspath(path), MANIFEST_FILE) or path) as folder:
         manifest = Manifest.load(folder)
         if manifest.lacking_graphs:
             raise AnasError(

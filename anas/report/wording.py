@@ -18,22 +18,6 @@ def share(row: dict[str, Any], part: str, figure: str = "accuracy") -> str:
     return f"{row[part][figure]:.1%}" if row[part] else "-"
 
 
-def figure_rows(summary: dict[str, Any], task: "Task") -> list[list[str]]:
-    """A row of the task's table for each part that it can judge."""
-
-    def cell(form: str, figures: dict[str, Any]) -> str:
-        try:
-            return form.format(**figures)
-        except TypeError:  # The pairs leave the figure undefined.
-            return "-"
-
-    return [
-        [part, *(cell(form, summary[part]) for form in task.table.values())]
-        for part in task.parts
-        if summary[part]
-    ]
-
-
 def untrained(summary: dict[str, Any], task: "Task") -> str:
     names = {"words": "Shared words alone give", "encoder": "The untrained encoder gives"}
     return " ".join(

@@ -71,3 +71,10 @@ def candidate_rows(
             }
         )
     return rows
+
+
+def trial_row(trial: Trial, training_pairs: int) -> dict[str, Any]:
+    """Like a candidate's row, but numbered as in the journal."""
+    [row] = candidate_rows([trial], training_pairs)
+    del row["candidate"]
+    return {"trial": trial.number, **row}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from anas.runs.checkpoints import Checkpoints
 from anas.runs.jobs import Job, Result
-from anas.runs.trials import Trial
+from anas.runs.trials import Trial, trial_row
 from anas.search.progress import Progress
 from anas.search.scheduler import Scheduler
 from anas.tasks import TASKS
@@ -30,9 +30,10 @@ def coordinate(
         if _is_overdue(scheduler):
             workers.cancel()
             return
+        settled = len(scheduler.journal.settled)
         for number, result in workers.collect(WAKE_SECONDS):
             _record(scheduler, checkpoints, scheduler.journal.trials[number], result)
-        show(_progress(scheduler))
+        show(_progress(scheduler, scheduler.journal.settled[settled:]))
 
 
 def perform_all(workers: Workers, jobs: Sequence[Job]) -> list[Result]:
@@ -68,7 +69,7 @@ def _record(scheduler: Scheduler, checkpoints: Checkpoints, trial: Trial, result
         checkpoints.keep_only(standings.leaders())
 
 
-def _progress(scheduler: Scheduler) -> Progress:
+def _progress(scheduler: Scheduler, finished: Sequence[Trial]) -> Progress:
     standings = scheduler.standings
     waiting = sum(trial.rung == 0 for trial in standings.running)
     best = next(iter(standings.leaders()), None)
@@ -81,4 +82,5 @@ def _progress(scheduler: Scheduler) -> Progress:
         running=len(standings.running),
         best=(best.score, scheduler.strategy.space.configure(best.candidate).describe()) if best else None,
         score_name=TASKS[scheduler.plan.data.task].score_name,
+        finished=[trial_row(trial, scheduler.plan.data.pairs) for trial in finished],
     )

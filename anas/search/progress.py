@@ -2,9 +2,10 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from rich.console import Console
 
@@ -24,11 +25,16 @@ class Progress:
     best: tuple[float, str] | None
     """The leader's score, and what it is."""
     score_name: str
+    finished: Sequence[dict[str, Any]]
+    """The trials that ended since the last report, like rows of `trials.csv`."""
 
 
 @contextmanager
 def progress_display() -> Iterator[Callable[[Progress], None]]:
     console = Console(stderr=True, highlight=False, markup=False)
+    if console.is_jupyter:
+        yield _in_a_notebook()
+        return
     # Not Rich's own test: a notebook sets FORCE_COLOR for its subprocesses, and cannot redraw their lines.
     if sys.stderr.isatty():
         status = console.status("")
@@ -53,6 +59,20 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
             print(_line(progress, " | "), file=sys.stderr, flush=True)
 
     yield show
+
+
+def _in_a_notebook() -> Callable[[Progress], None]:
+    from IPython.display import DisplayHandle
+
+    handle, shown = DisplayHandle(), ""
+
+    def show(progress: Progress) -> None:
+        nonlocal shown
+        if (line := _line(progress, "\n")) != shown:
+            (handle.update if shown else handle.display)({"text/plain": line}, raw=True)
+            shown = line
+
+    return show
 
 
 def _line(progress: Progress, before_best: str) -> str:

@@ -1,6 +1,7 @@
 """The contract of a task. Every model answers with a logit; its sigmoid, from 0 to 1, is called a share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,6 +20,8 @@ Figures = dict[str, Any]
 @dataclass(frozen=True)
 class Task(ABC):
     name: ClassVar[str]
+    purpose: ClassVar[str]
+    """The title of a model's card."""
     score_name: ClassVar[str]
     """Of the figure that ranks candidates."""
     headline: ClassVar[str]
@@ -94,6 +97,18 @@ class Task(ABC):
 
     @abstractmethod
     def say(self, answer: dict[str, Any]) -> str: ...
+
+    def rows(self, figures: Mapping[str, Figures | None]) -> list[list[str]]:
+        """Of its `table`, for those of its `parts` that have figures."""
+
+        def cell(form: str, own: Figures) -> str:
+            try:
+                return form.format(**own)
+            except TypeError:  # The pairs leave the figure undefined.
+                return "-"
+
+        found = ((part, figures.get(part)) for part in self.parts)
+        return [[part, *(cell(form, own) for form in self.table.values())] for part, own in found if own]
 
     def check(self, goals: "Goals") -> None:  # noqa: B027
         """Refuse goals that make no sense for it."""

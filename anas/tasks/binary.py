@@ -15,6 +15,7 @@ USUAL_AUC = 0.85
 
 class Binary(Task):
     name = "binary"
+    purpose = "A model of whether two texts are duplicates"
     score_name = "AUC"
     headline = "accuracy"
     headline_form = "{accuracy:.1%}"

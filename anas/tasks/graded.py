@@ -23,6 +23,7 @@ class Graded(Task):
     """A label's place between `low` and `high` is its share, which a model learns by cross-entropy."""
 
     name = "graded"
+    purpose = "A model of how alike two texts are"
     score_name = "Spearman"
     headline = "spearman"
     headline_form = "{spearman:.3f}"

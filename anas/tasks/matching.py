@@ -19,6 +19,7 @@ class Matching(Binary):
     """
 
     name = "matching"
+    purpose = "A model that finds a text's duplicates"
     score_name = "MRR"
     table: ClassVar[dict[str, str]] = {
         "queries": "{queries:,}",

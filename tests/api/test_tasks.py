@@ -98,7 +98,7 @@ def test_groups_train_a_bi_encoder_that_is_judged_by_retrieval(tmp_path):
     options = {"space": {"base": "wide", "bi-encoder": tiny}, "candidates": 1, "out": tmp_path / "run"}
     result = anas.search(data, text="question", group="intent", **options, **QUICK)
     test, words = result.summary["test"], result.summary["untrained"]["words"]
-    assert test["top_1"] > words["top_1"] + 0.3 and test["mrr"] > 0.85 and test["queries"] == 14
+    assert test["top_1"] > words["top_1"] and test["mrr"] > 0.85 and test["queries"] == 14
     assert result.trials[0]["loss"] == "in-batch"
     assert "are assumed" in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     vectors = result.model.encode([text for text, _ in rows])

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
+import anas
 from anas.data import hub
 from anas.data.downloads import DOWNLOADS, File, cached, fetch
 from anas.data.hub import BUILT_IN, ENGLISH, MULTILINGUAL, Form, cached_model, locate_model
@@ -311,3 +312,19 @@ def test_a_path_is_never_sent_to_the_hub(server):
         with pytest.raises(AnasError, match="no such file or folder"):
             locate_encoder(name, wanted=True)
     assert not server.asked
+
+
+def test_a_model_loads_by_its_hub_id_without_any_code_and_then_offline(server, model_folder, monkeypatch):
+    with pytest.raises(AnasError, match=r"has no manifest\.json"):
+        anas.load("someone/other-kind")
+    assert not any(path.endswith(".onnx") for path in server.asked)
+
+    server.files = {file.name: file.read_bytes() for file in model_folder.iterdir()} | {"code.py": b"1 / 0"}
+    pairs, own = [("How do I learn chess?", "Can I master chess?")], anas.load(model_folder)
+    model = anas.load("someone/questions")
+    assert model.score(pairs) == own.score(pairs) and model.summary == own.summary
+    assert not (model.folder / "code.py").exists()
+    monkeypatch.setenv("ANAS_OFFLINE", "1")
+    assert anas.load("someone/questions").score(pairs) == own.score(pairs)
+    with pytest.raises(AnasError, match="is not a folder, and cannot be had"):
+        anas.load("someone/else")
