@@ -111,7 +111,7 @@ def semhash(pairs):
 
     def joined(threshold):
         removed = found.self_deduplicate(threshold).filtered
-        kept = {each.record: each.duplicates[0][0] for each in removed if each.duplicates}
+        kept = {each.record: each.duplicate_of for each in removed}
         return in_one_group(pairs, texts, np.array([kept.get(text, text) for text in texts], object))
 
     return joined

@@ -10,6 +10,8 @@ from anas.data.hub import ENGLISH
 from anas.data.sources import locate_encoder
 from anas.features.encoder import SentenceEncoder
 
+NEIGHBOURS = 100
+
 
 def tfidf(queries, stored, **options):
     vectorizer = TfidfVectorizer(sublinear_tf=True, **options).fit(dict.fromkeys([*queries, *stored]))
@@ -41,14 +43,14 @@ def semhash_of(texts):
 
 
 def semhash(queries, stored):
-    """0 beyond the 100 neighbours that it finds."""
+    """0 beyond the neighbours that it finds."""
     scores, places = np.zeros((len(queries), len(stored))), {}
     for place, text in enumerate(stored):
         places.setdefault(text, []).append(place)
-    found = semhash_of(stored).index.query_threshold(static_model().encode(queries), threshold=0)
-    for row, neighbours in enumerate(found):
-        for record, score in neighbours:
-            scores[row, places[record["text"]]] = score
+    index = semhash_of(stored).index
+    for row, found in enumerate(index.query_top_k(static_model().encode(queries), NEIGHBOURS, False)):
+        for item, score in zip(*found, strict=True):
+            scores[row, places[index.items[item][0]["text"]]] = score
     return scores
 
 

@@ -1,7 +1,8 @@
-"""Sparse rows in NumPy alone, since a query must not wait for SciPy to be imported."""
+"""Sparse rows. What a query needs is in NumPy alone, since it must not wait for SciPy to be imported."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -61,20 +62,31 @@ class SparseRows:
         return type(self)(self.starts, self.columns, scaled.astype(np.float32))
 
     def dots(self, left: Positions, right: Positions) -> Scores:
+        if len(left) and (left == left[0]).all():
+            return self._dots_with(left[:1], right)
+        matrix = self.matrix
+
         def of(part: Positions) -> Scores:
-            (pairs, ours), (others, theirs) = self.cells(left[part]), self.cells(right[part])
-            places, shared = find(pairs << 32 | self.columns[ours], others << 32 | self.columns[theirs])
-            products = self.values[ours[places[shared]]] * self.values[theirs[shared]]
-            return np.bincount(others[shared], products, len(part)).astype(np.float64)
+            products = matrix[left[part]].multiply(matrix[right[part]])
+            return np.asarray(products.sum(axis=1, dtype=np.float64)).ravel()
 
         return np.concatenate(side_by_side(of, self.blocks(left)))
+
+    def _dots_with(self, row: Positions, others: Positions) -> Scores:
+        ours, (owners, theirs) = self.cells(row)[1], self.cells(others)
+        places, shared = find(self.columns[ours].astype(np.int64), self.columns[theirs].astype(np.int64))
+        products = self.values[ours[places[shared]]] * self.values[theirs[shared]]
+        return np.bincount(owners[shared], products, len(others)).astype(np.float64)
 
     def blocks(self, rows: Positions) -> list[Positions]:
         """Positions in `rows`, in runs that are small enough to work on in the processor's cache."""
         cells = np.cumsum(self.starts[rows + 1] - self.starts[rows])
         return np.split(np.arange(len(rows)), run_starts(cells // CELLS_AT_ONCE)[1:])
 
-    def matrix(self, width: int) -> Any:
+    @cached_property
+    def matrix(self) -> Any:
         from scipy.sparse import csr_matrix
 
-        return csr_matrix((self.values, self.columns, self.starts), (len(self), width))
+        return csr_matrix(
+            (self.values, self.columns, self.starts), (len(self), self.columns.max(initial=0) + 1)
+        )

@@ -44,7 +44,7 @@ class Words(Retriever):
 
     def search(self, among: Positions) -> Search:
         rows = self._grams if len(self._grams.values) <= MOST_GRAMS_SEARCHED else self._terms
-        by_text = rows.matrix(rows.columns.max(initial=0) + 1)
+        by_text = rows.matrix
         visits = min(MOST_VISITS, max(LEAST_VISITS, VISITS // self.size))
         postings = by_text[among].T.tocsr()
         # Texts from one template may share nothing but words that all of them have.
