@@ -131,8 +131,9 @@ def with_model(model, test):
 def timed(texts, test, *arguments):
     """With a cache that has the static vectors and no earlier run's scores."""
     with tempfile.TemporaryDirectory() as folder:
-        source, output = Path(folder, "questions.jsonl"), Path(folder, "groups.csv")
-        source.write_text("".join(json.dumps({"question": text}) + "\n" for text in texts))
+        source, output = Path(folder, "questions.csv"), Path(folder, "groups.csv")
+        with source.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([text] for text in ("question", *texts))
         Path(folder, "static").symlink_to(cache_folder() / "static")
         environment = {
             "HF_HUB_CACHE": str(hub_cache_folder() or HF_HUB_CACHE),

@@ -17,7 +17,7 @@ from anas.collection.duplicates import corrections
 from anas.collection.duplicates.finder import Finder, KeptApart
 from anas.collection.duplicates.membership import group_numbers
 from anas.collection.duplicates.thresholds import best_threshold, try_thresholds
-from anas.collection.inputs import as_matcher, check_threshold
+from anas.collection.inputs import as_matcher, duplicate_threshold
 from anas.collection.judges import choose_judge
 from anas.collection.progress import Spread
 from anas.data.sources import locate_data
@@ -56,8 +56,8 @@ def dedupe_table(
     spread: Spread = map,
 ) -> dict[str, Any]:
     """Write each row with its result. Returns the counts, and what other thresholds would do."""
-    check_threshold(options.threshold)
     matcher, source = as_matcher(model), locate_data(data)
+    given = duplicate_threshold(options.threshold, matcher)
     output.check(source, options.known, options.rejected)
     found = read_texts(source, reading)
     output.check_cells(found.names, found.cells)
@@ -66,10 +66,15 @@ def dedupe_table(
         log.warning(f"{found.table.name}: a group of its own and no score for {line}.")
 
     collection = Collection(
-        found.texts, options.encoder, ignore_numbers=options.ignore_numbers, remember=True, spread=spread
+        found.texts,
+        options.encoder,
+        matcher=matcher,
+        ignore_numbers=options.ignore_numbers,
+        remember=True,
+        spread=spread,
     )
     judge = choose_judge(collection, matcher, _digest(model))
-    threshold = judge.threshold if options.threshold is None else options.threshold
+    threshold = judge.threshold if given is None else given
     if matcher is None:
         log.info(f"With no model, scores are similarities. Duplicates reach {threshold:g}.")
     finder = Finder(judge, knowledge.rejected)
@@ -79,11 +84,16 @@ def dedupe_table(
     trials = try_thresholds(finder, threshold, unaided, knowledge.duplicates)
     judge.remember()
 
+    def on_scale(share: float) -> float:
+        return float(round(judge.task.to_scale(share), 12) if judge.task.scale else share)
+
+    trials = [trial._replace(threshold=on_scale(trial.threshold)) for trial in trials]
+
     _warn_of_unclear_ids(found, leaders)
     _tell_of_differences(apart, collection, suggest=matcher is None and not options.ignore_numbers)
     order = _review_order(options.review, leaders, scores) if options.review else np.arange(len(leaders))
     names = append_names(found.names, RESULT_NAMES + APART_NAMES * bool(apart))
-    output.write(names, _rows(found, order, groups, leaders, scores, apart))
+    output.write(names, _rows(found, order, groups, leaders, judge.task.to_scale(scores), apart))
     duplicates = int((leaders != np.arange(len(leaders))).sum())
     return {
         "rows": len(leaders),
@@ -91,7 +101,7 @@ def dedupe_table(
         "duplicates": duplicates,
         "unscored": found.unusable.counts.total(),
         "score_kind": judge.score_kind,
-        "threshold": threshold,
+        "threshold": on_scale(threshold),
         "written": len(order),
         "kept_apart": len(apart),
         "thresholds": [trial._asdict() for trial in trials],
@@ -99,7 +109,7 @@ def dedupe_table(
         "suggested_threshold": best_threshold(trials),
         "samples": [
             {
-                "score": round(score, 6),
+                "score": round(on_scale(score), 6),
                 "texts": [collection.cleaned[collection.positions[row]] for row in rows],
             }
             for score, *rows in finder.near(threshold, SAMPLES)

@@ -32,7 +32,7 @@ def dedupe(
     output: OutputFile = None,
     threshold: Annotated[
         float | None,
-        Option(metavar="P", help="The lowest score of a duplicate. Default: the model's, or 0.8 with none."),
+        Option(metavar="P", help="The lowest score of a duplicate. Default: the model's, else 0.8."),
     ] = None,
     encoder: Encoder = "auto",
     ignore_numbers: IgnoreNumbers = False,

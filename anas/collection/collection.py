@@ -14,6 +14,7 @@ from anas.collection.retrievers.base import Retriever
 from anas.collection.retrievers.fusion import Fusion, weight_of_meaning
 from anas.collection.retrievers.vectors import Vectors
 from anas.collection.retrievers.words import Words
+from anas.model.matcher import Matcher
 from anas.text.differences import is_typo, without_numbers
 from anas.text.folding import fold
 from anas.text.preparation import Preparation
@@ -37,11 +38,15 @@ class Collection:
         texts: Sequence[str],
         encoder: EncoderName = "auto",
         *,
+        matcher: Matcher | None = None,
         ignore_numbers: bool = False,
         remember: bool = False,
         spread: Spread = map,
     ) -> None:
-        """With `remember`, vectors and scores are kept in the cache for a later run on the same texts."""
+        """With `remember`, vectors and scores are kept in the cache for a later run on the same texts.
+
+        `matcher` may hold the encoder.
+        """
         self.spread = spread
         cleaned = Preparation.learn(texts)[1]
         keys = [without_numbers(fold(text)) if ignore_numbers else fold(text) for text in cleaned]
@@ -57,7 +62,7 @@ class Collection:
         """For each row, the position of its text, or `NO_TEXT`."""
         self.first_rows: Positions = np.unique(self.positions, return_index=True)[1][int("" in spellings) :]
         """For each position, the first row that has its text."""
-        self.encoder = choose_encoder(encoder, self.folded) if len(self.folded) > 1 else None
+        self.encoder = choose_encoder(encoder, self.folded, matcher) if len(self.folded) > 1 else None
         sources = chain([self.encoder.digest if self.encoder else "", str(ignore_numbers)], self.cleaned)
         self.memory = Memory.of(sources) if remember else Memory()
 

@@ -56,6 +56,14 @@ def as_matcher(model: Model | None) -> Matcher | None:
     return model
 
 
+def duplicate_threshold(threshold: float | None, matcher: Matcher | None) -> float | None:
+    """From 0 to 1, for one that was given on the scale of a graded model."""
+    if matcher and matcher.scale and isinstance(threshold, Real):
+        return matcher.task.to_share(float(threshold))
+    check_threshold(threshold)
+    return threshold
+
+
 def check_threshold(threshold: float | None) -> None:
     if threshold is not None and not (isinstance(threshold, Real) and 0 <= float(threshold) <= 1):
         raise AnasError(f"the threshold is a score from 0 to 1, got {threshold!r:.80}.")

@@ -11,6 +11,8 @@ from anas.collection.arrays import Positions, Scores, distinct, find, pair_keys
 from anas.collection.collection import Collection
 from anas.collection.progress import parts, slices
 from anas.model.matcher import Matcher
+from anas.tasks import Task
+from anas.tasks.binary import Binary
 from anas.text.differences import Difference, difference
 
 SIMILARITY_THRESHOLD = 0.8
@@ -25,8 +27,12 @@ class Judge(ABC):
     """It scores no pair twice, and through the collection's memory not even in another run."""
 
     score_kind: str
+    task: Task = Binary()
+    """Scores and thresholds run from 0 to 1 here. It puts them on the scale that the user knows."""
     threshold: float
     """The default."""
+    neighbours: int
+    """How many of each text's nearest it is asked about."""
     least_similarity: float
     """A neighbour under this is not worth scoring."""
 
@@ -75,6 +81,7 @@ class Judge(ABC):
 
 class SimilarityJudge(Judge):
     score_kind, threshold, least_similarity = "similarity", SIMILARITY_THRESHOLD, 0.0
+    neighbours = 6
 
     def __init__(self, collection: Collection) -> None:
         super().__init__(collection, "similarities")
@@ -90,11 +97,13 @@ class SimilarityJudge(Judge):
 
 
 class ModelJudge(Judge):
-    score_kind, least_similarity = "probability", 0.2
+    # With more, a model's mistakes on distant texts draw members away from their groups.
+    neighbours, least_similarity = 3, 0.2
 
     def __init__(self, collection: Collection, matcher: Matcher, digest: str) -> None:
         super().__init__(collection, f"probabilities-{digest}")
-        self.threshold = matcher.threshold
+        self.threshold, self.task = matcher.threshold, matcher.task
+        self.score_kind = "graded" if matcher.scale else "probability"
         screen_at = matcher.threshold if len(collection) >= SCREEN_FROM_TEXTS else None
         self._ask = partial(matcher.predict_proba, screen_at=screen_at)
 

@@ -40,7 +40,9 @@ def link_texts(
 ) -> list[Link | None]:
     """A link for each text of `left`, if it has one."""
     encoder, threshold, one_to_one, ignore_numbers, spread = options
-    collection = Collection([*left, *right], encoder, ignore_numbers=ignore_numbers, spread=spread)
+    collection = Collection(
+        [*left, *right], encoder, matcher=matcher, ignore_numbers=ignore_numbers, spread=spread
+    )
     ours, theirs = np.split(collection.positions, [len(left)])
     judge = choose_judge(collection, matcher)
     a, b = _candidates(

@@ -38,17 +38,14 @@ def api_routes(served: Matcher | None, index: Index | None) -> APIRouter:
     def model() -> Matcher | None:
         return served or (None if index is None else index.model)
 
-    @router.post("/score")
+    @router.post("/score", response_model_exclude_unset=True)
     async def score(request: ScoreRequest) -> ScoreReply:
         """Tell, for each pair, whether its two texts mean the same."""
         if (matcher := served or await asyncio.to_thread(model)) is None:
             raise HTTPException(404, "This service has no model. Start it with anas serve MODEL --index DIR.")
-        threshold = matcher.threshold if request.threshold is None else request.threshold
-        probabilities = await asyncio.wrap_future(pool.submit(matcher.predict_proba, request.pairs))
-        results = [Verdict(probability=p, is_duplicate=p >= threshold) for p in probabilities[:, 1].tolist()]
-        return ScoreReply(results=results, threshold=threshold)
+        return await asyncio.wrap_future(pool.submit(_score, matcher, request))
 
-    @router.post("/query")
+    @router.post("/query", response_model_exclude_unset=True)
     async def query(request: QueryRequest) -> QueryReply:
         """Find the indexed texts that best match a text."""
         if index is None:
@@ -62,10 +59,28 @@ def api_routes(served: Matcher | None, index: Index | None) -> APIRouter:
     def health() -> Health:
         """Answers once the model and the index are loaded."""
         matcher, indexed = model(), None if index is None else len(index)
-        threshold = matcher.threshold if matcher else None
+        threshold = matcher.task.to_scale(matcher.threshold) if matcher else None
         return Health(status="ok", version=anas.__version__, threshold=threshold, indexed=indexed)
 
     return router
+
+
+def _score(matcher: Matcher, request: ScoreRequest) -> ScoreReply:
+    task, (low, high) = matcher.task, matcher.scale or (0, 1)
+    if request.threshold is not None and not low <= request.threshold <= high:
+        raise HTTPException(422, f"threshold: Input should be from {low:g} to {high:g}.")
+    least = matcher.threshold if request.threshold is None else task.to_share(request.threshold)
+    shares = matcher.predict_proba(request.pairs)[:, 1].tolist()
+    cuts = matcher.cuts([text for pair in request.pairs for text in pair]).reshape(-1, 2)
+    results = [
+        Verdict(**{"probability": share} | task.answer(share, least) | _cut_notice(cut.any()))
+        for share, cut in zip(shares, cuts, strict=True)
+    ]
+    return ScoreReply(results=results, threshold=task.to_scale(least))
+
+
+def _cut_notice(is_cut: object) -> dict[str, Any]:
+    return {"truncated": True} if is_cut else {}
 
 
 def _look_up(index: Index, request: QueryRequest) -> QueryReply:
@@ -86,4 +101,6 @@ def _look_up(index: Index, request: QueryRequest) -> QueryReply:
         )
         for rank, match in enumerate(found, 1)
     ]
-    return QueryReply(matches=matches, score_kind=index.score_kind)
+    matcher = index.model
+    is_cut = matcher and matcher.cuts([request.text, *(match.text for match in found)]).any()
+    return QueryReply(matches=matches, score_kind=index.score_kind, **_cut_notice(is_cut))

@@ -25,12 +25,17 @@ class _Request(BaseModel):
 
 class ScoreRequest(_Request):
     pairs: list[Pair] = Field(max_length=MAX_PAIRS)
-    threshold: float | None = Field(None, ge=0, le=1, description="Replaces the model's threshold.")
+    threshold: float | None = Field(
+        None, description="Replaces the model's: 0 to 1, or on a graded model's scale."
+    )
 
 
 class Verdict(BaseModel):
     probability: float = Field(description="That the two texts mean the same.")
     is_duplicate: bool = Field(description="Whether the probability reaches the threshold.")
+    score: float | None = Field(None, description="Only from a graded model: on its labels' scale.")
+    grade: str | None = Field(None, description="Only where those labels have names.")
+    truncated: bool | None = Field(None, description="Only where a text is longer than the model reads.")
 
 
 class ScoreReply(BaseModel):
@@ -63,6 +68,7 @@ class QueryMatch(BaseModel):
 class QueryReply(BaseModel):
     matches: list[QueryMatch] = Field(description="Best first.")
     score_kind: str = Field(description='"blend" for an index made with a model, else "similarity".')
+    truncated: bool = Field(False, description="Only where a text is longer than the model reads.")
 
 
 class NewText(_Request):

@@ -16,7 +16,7 @@ import anas
 from anas.cli import main
 from anas.collection.collection import Collection
 from anas.collection.encoders.base import Encoder
-from tests.collection.samples import STORED_MODEL, sentences
+from tests.collection.samples import STORED_MODEL, graded_model, sentences
 from tests.encoders import write_tiny_encoder
 
 TICKETS = """\
@@ -73,6 +73,25 @@ def test_dedupe_with_a_model(run):
     out, err = run("dedupe --data lines.txt --threshold 0 --json", STORED_MODEL)
     assert [row["duplicate_of"] for row in json.loads(out)["rows"]] == [None, 1]
     assert "similarities" not in err
+
+
+def test_a_graded_models_threshold_and_scores_are_on_its_scale(run):
+    texts = ["How do I learn chess in 9 days?", "Can I master chess in 9 days?"]
+    Path("lines.txt").write_text("\n".join(texts))
+    (score,), command = (
+        anas.load(graded_model(Path("graded"))).score([texts]),
+        "dedupe graded --data lines.txt",
+    )
+    assert column(run, "score", f"{command} --threshold 1") == [None, pytest.approx(score, abs=1e-4)]
+    assert column(run, "group", f"{command} --threshold {(score + 5) / 2}") == [1, 2]
+    summary = json.loads(run(f"{command} --threshold 4 --output groups.csv --json").out)
+    assert summary["threshold"] == 4 and [each["threshold"] for each in summary["thresholds"]][:3] == [
+        3,
+        3.4,
+        3.8,
+    ]
+    assert "from 1 to 5" in run(f"{command} --threshold 0.5", status=2).err
+    assert anas.dedupe(texts, model="graded", threshold=1)[1].score == pytest.approx(score, abs=1e-4)
 
 
 def write(name, header, *rows):

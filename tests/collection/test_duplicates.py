@@ -10,6 +10,7 @@ from anas import dedupe
 from anas.collection.arrays import distinct, pair_keys
 from anas.collection.duplicates.corrections import ranks_of
 from anas.collection.duplicates.grouping import form_groups
+from anas.tasks.binary import Binary
 from tests.collection.samples import STORED_MODEL, made_up_words, sentences
 
 
@@ -70,7 +71,7 @@ def test_any_number_of_near_copies_form_one_group():
 
 def test_alerts_that_differ_in_a_number_are_joined_only_on_request_or_by_a_model():
     class Agreeable:
-        threshold = 0.5
+        threshold, task, scale, has_vectors = 0.5, Binary(), None, False
 
         def predict_proba(self, pairs, screen_at):
             asked.extend(pairs)

@@ -18,6 +18,7 @@ from anas import AnasError, Index
 from anas.collection.encoders.base import Encoder
 from anas.collection.index import building
 from anas.collection.index.database import Database
+from anas.model.matcher import Matcher
 from tests.collection.samples import STORED_MODEL, made_up_words, sentences
 
 HERE = Path(__file__).parent
@@ -345,6 +346,31 @@ def test_an_index_keeps_its_own_model(tmp_path):
     assert [match.probability for match in matches] == pytest.approx(expected, abs=1e-4)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(index.query, QUESTIONS[:12])) == list(map(index.query, QUESTIONS[:12]))
+
+
+def test_a_loaded_model_will_do(tmp_path):
+    by_path, loaded = (
+        Index.build(tmp_path / name, QUESTIONS, model=model).query(QUESTIONS[0])
+        for name, model in {"path": STORED_MODEL, "loaded": anas.load(STORED_MODEL)}.items()
+    )
+    assert loaded == by_path and loaded[0].probability is not None
+
+
+def test_a_models_own_vectors_find_matches_for_as_long_as_it_is_the_model(tmp_path, monkeypatch):
+    def by_length(self, texts):
+        return np.eye(9, dtype=np.float32)[[len(text.split()) for text in texts]]
+
+    other = shutil.copytree(STORED_MODEL, tmp_path / "other")
+    (other / "plain").touch()
+    monkeypatch.setattr(Matcher, "has_vectors", property(lambda self: not (self.folder / "plain").exists()))
+    monkeypatch.setattr(Matcher, "encode", by_length)
+    index = Index.build(tmp_path / "index", [*TEXTS[:2], "two words"], ids=["a", "b", "c"])
+    assert found(index, "unheard of") == []
+    Index.build(tmp_path / "index", ["one"], ids=["d"], model=STORED_MODEL)
+    assert found(index, "unheard of") == ["c"] and not list(tmp_path.glob("index/encoder-*"))
+    assert anas.dedupe(["two words", "unheard of"], model=STORED_MODEL, threshold=0)[1].group == 1
+    Index.build(tmp_path / "index", ["one"], ids=["d"], model=other)
+    assert found(index, "unheard of") == [] and len(list(tmp_path.glob("index/model-*"))) == 1
 
 
 def test_queries_import_nothing_heavy(tmp_path):

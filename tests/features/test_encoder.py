@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,8 +10,10 @@ import onnx
 import pytest
 from tokenizers import Tokenizer
 
+import anas
 from anas.errors import AnasError
 from anas.features.encoder import PIECES_A_BATCH, SentenceEncoder, rough_encoding_seconds
+from tests.collection.samples import STORED_MODEL
 from tests.encoders import DIMENSIONS, write_tiny_encoder
 
 TEXTS = ["How do I learn Go?", "Why?", "How do I learn Go?", "Who?", *(f"ticket {n}" for n in range(400))]
@@ -207,3 +211,22 @@ def test_it_keeps_no_threads_so_the_child_of_a_fork_encodes_and_exits(folder):
         assert len(encoder.encode([f"question {n}" for n in range(500)])) == 500
     """
     subprocess.run([sys.executable, "-c", code, folder], check=True, timeout=120)
+
+
+def test_it_keeps_within_a_containers_cpu_quota(encoder, monkeypatch):
+    def run(self, pieces):
+        threads.add(threading.get_ident())
+        return real(self, pieces)
+
+    threads, real = set(), SentenceEncoder._run
+    monkeypatch.setattr(SentenceEncoder, "_run", run)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
+    encoder.encode(["word " * length for length in range(1, 50)])
+    assert len(threads) == 1
+
+
+def test_an_exported_feed_turns_telemetry_off(tmp_path):
+    anas.load(STORED_MODEL).save(tmp_path / "export")
+    code = "import os, anas_feed; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "export", env=environment, check=True)

@@ -18,7 +18,7 @@ import anas
 from anas.cli import main
 from anas.collection.index.index import Index
 from anas.service import schemas
-from tests.collection.samples import STORED_MODEL
+from tests.collection.samples import STORED_MODEL, graded_model
 from tests.service.serving import serving
 
 SAME = ["How do I learn chess in 3 days?", "Can I master chess in 3 days?"]
@@ -199,6 +199,21 @@ def test_an_index_is_served_alone_and_follows_changes_to_its_folder(tmp_path):
         Index.build(folder, ["Printing is slow"], model=STORED_MODEL)
         assert best("printing")["match_text"] == "Printing is slow"
         assert client.post("/score", json={"pairs": [SAME]}).status_code == 200
+
+
+def test_a_graded_model_answers_on_its_scale_and_says_what_it_cut(tmp_path):
+    Index.build(tmp_path / "index", SAME, model=(model := graded_model(tmp_path / "model")))
+    with (
+        serving(tmp_path / "index") as (_, url),
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
+        long = " ".join(SAME * 9)
+        reply = client.post("/score", json={"pairs": [SAME, [long, "a"]], "threshold": 5}).json()
+        whole, cut = reply["results"]
+        assert whole["score"] == pytest.approx(anas.load(model).score([SAME])[0], abs=1e-4)
+        assert (reply["threshold"], whole["is_duplicate"], "truncated" in whole) == (5, False, False)
+        assert cut["truncated"] and client.post("/query", json={"text": long}).json()["truncated"]
+        assert client.post("/score", json={"pairs": [SAME], "threshold": 0.5}).status_code == 422
 
 
 def test_the_bearer_of_the_token_changes_the_index(tmp_path):

@@ -12,7 +12,6 @@ from anas.collection.collection import NO_TEXT
 from anas.collection.duplicates.grouping import form_groups, stars
 from anas.collection.judges import Judge
 
-NEIGHBOURS = 6
 MOST_CANDIDATES_RETRIED = 20_000
 """With more, trying a threshold uses only the scores that there are."""
 
@@ -96,7 +95,7 @@ class Finder:
 
     def _candidates_among(self, texts: Positions) -> Positions:
         def look() -> Positions:
-            left, right, similarity = self._collection.retriever.nearest(NEIGHBOURS, texts, texts)
+            left, right, similarity = self._collection.retriever.nearest(self.judge.neighbours, texts, texts)
             return distinct(pair_keys(left, right, self._size)[similarity >= self.judge.least_similarity])
 
         name = f"candidates-{self.judge.score_kind}-{hashlib.sha256(texts.tobytes()).hexdigest()[:16]}"

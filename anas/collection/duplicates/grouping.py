@@ -13,7 +13,7 @@ from anas.collection.arrays import Positions, Scores, distinct, find, pair_keys
 ROUNDS = 3
 MOST_ROUNDS = 12
 """Groups of near copies grow severalfold in a round, so this is enough for any number."""
-CROWD = 6
+CROWD = 4
 """The members of a group of this size may have no neighbours but each other."""
 
 Linker = Callable[[Positions, Positions], Scores]
@@ -26,7 +26,8 @@ def form_groups(
     """Each text's representative; a representative has itself. Pairs are in the form of `pair_keys`.
 
     Candidates seldom hold every pair of a large group, so later rounds score a text against the
-    representatives of the groups that it has links into, and those of crowded groups against each other.
+    representatives of the groups that it has links into, and those of crowded groups with no link
+    out against each other.
     """
     asked, links, scores = candidates[:0], candidates[:0], np.zeros(0)
     representatives = np.arange(size)
@@ -44,8 +45,10 @@ def form_groups(
         if number >= ROUNDS:
             drawn &= crowded[offered]
         candidates = pair_keys(left[drawn], offered[drawn], size)
-        if crowded.sum() > 1:
-            candidates = np.append(candidates, candidates_among(np.flatnonzero(crowded)))
+        # Other groups have their chance already, and would lose their representatives to weak links.
+        closed = crowded & (np.bincount(own[own != offered], minlength=size) == 0)
+        if closed.sum() > 1:
+            candidates = np.append(candidates, candidates_among(np.flatnonzero(closed)))
         candidates = distinct(candidates[~find(asked, candidates)[1]])
         if not len(candidates):
             break

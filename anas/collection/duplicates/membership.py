@@ -9,7 +9,7 @@ from anas.collection.arrays import Positions
 from anas.collection.collection import Collection
 from anas.collection.duplicates.finder import Finder
 from anas.collection.encoders.choice import EncoderName
-from anas.collection.inputs import Model, as_matcher, as_texts, check_threshold
+from anas.collection.inputs import Model, as_matcher, as_texts, duplicate_threshold
 from anas.collection.judges import choose_judge
 
 
@@ -19,7 +19,7 @@ class Membership(NamedTuple):
     duplicate_of: Any
     """The representative's position, or in a pandas Series its label; None for the representative itself."""
     score: float | None
-    """Against the representative: the model's probability, or with no model the similarity."""
+    """Against the representative: the model's probability or graded score, else the similarity."""
 
 
 def dedupe(
@@ -35,19 +35,17 @@ def dedupe(
     >>> anas.dedupe(["Login fails", "Export is slow", "login fails"])[2]
     Membership(group=1, duplicate_of=0, score=1.0)
     """
-    check_threshold(threshold)
     matcher = as_matcher(model)
-    finder = Finder(
-        choose_judge(Collection(as_texts(texts), encoder, ignore_numbers=ignore_numbers), matcher)
-    )
-    leaders = finder.groups(finder.judge.threshold if threshold is None else threshold)
+    threshold = duplicate_threshold(threshold, matcher)
+    collection = Collection(as_texts(texts), encoder, matcher=matcher, ignore_numbers=ignore_numbers)
+    finder = Finder(judge := choose_judge(collection, matcher))
+    leaders = finder.groups(judge.threshold if threshold is None else threshold)
+    scores = judge.task.to_scale(finder.scores(leaders))
     index = getattr(texts, "index", None)
     labels = (
         index.tolist() if index is not None and getattr(index, "is_unique", False) else range(len(leaders))
     )
-    results = zip(
-        group_numbers(leaders).tolist(), leaders.tolist(), finder.scores(leaders).tolist(), strict=True
-    )
+    results = zip(group_numbers(leaders).tolist(), leaders.tolist(), scores.tolist(), strict=True)
     return [
         Membership(group, None, None) if leader == row else Membership(group, labels[leader], score)
         for row, (group, leader, score) in enumerate(results)

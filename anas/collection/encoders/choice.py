@@ -9,10 +9,12 @@ from pathlib import Path
 from anas.collection.encoders.base import Encoder
 from anas.collection.encoders.passages import MOST_PASSAGES, PASSAGE_PIECES, PassageEncoder, encoding_seconds
 from anas.collection.encoders.static import TABLE_FILE, StaticEncoder
+from anas.collection.encoders.trained import TrainedEncoder
 from anas.data.cache import cache_folder
 from anas.errors import AnasError
 from anas.features.encoder import CHARACTERS_A_PIECE, SentenceEncoder
 from anas.features.tokens import may_be_english
+from anas.model.matcher import Matcher
 from anas.tools.clock import format_duration
 from anas.tools.files import replacing
 from anas.tools.wording import counted
@@ -27,13 +29,20 @@ MOST_SECONDS = 300
 SECONDS_WORTH_SAYING = 30
 
 
-def choose_encoder(name: EncoderName, folded: Sequence[str]) -> Encoder | None:
-    """`name` is auto, none, static, a model or a path, or `static:` and one of the last two."""
+def choose_encoder(
+    name: EncoderName, folded: Sequence[str], matcher: Matcher | None = None
+) -> Encoder | None:
+    """`name` is auto, none, static, a model or a path, or `static:` and one of the last two.
+
+    `auto` prefers the bi-encoder of `matcher`, if that has one.
+    """
     from anas.data.sources import locate_encoder
 
     if not isinstance(name, str | os.PathLike):
         raise AnasError(f'expected an encoder such as "auto", "none", a name or a path, got {name!r:.80}.')
-    name = os.fspath(name)
+    name, seconds = os.fspath(name), encoding_seconds(folded)
+    if name == "auto" and matcher and matcher.has_vectors and seconds <= MOST_SECONDS:
+        return TrainedEncoder(matcher)
     is_static = name.partition(":")[0] == STATIC
     source = (name.partition(":")[2] or "auto") if is_static else name
     english = may_be_english([text[:500] for text in folded[:: max(1, len(folded) // 2000)]])
@@ -43,7 +52,7 @@ def choose_encoder(name: EncoderName, folded: Sequence[str]) -> Encoder | None:
         return None
     encoder = SentenceEncoder.open(path)
     # The multilingual encoder has twice the layers.
-    seconds = encoding_seconds(folded) * (1 if english else 2)
+    seconds *= 1 if english else 2
     cost = f"The encoder would take about {format_duration(seconds)} on two cores for {len(folded):,} texts"
     if name == "auto" and seconds > MOST_SECONDS:
         log.info(f"{cost}, so static vectors stand in for it. For closer matches, name it with --encoder.")

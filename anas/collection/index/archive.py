@@ -33,7 +33,7 @@ class Settings:
     model: str | None = None
     encoder: str | None = None
     database: str | None = None
-    """These three name parts beside the archive. Format 1 has a model at most."""
+    """These three name parts beside the archive. The model may be the encoder too."""
     weight_of_meaning: float = 0
     model_say: float = MODEL_SAY
     threshold: float | None = None

@@ -18,6 +18,7 @@ from anas.collection.progress import Spread, parts
 from anas.collection.retrievers.fusion import weight_of_meaning
 from anas.collection.retrievers.terms import count_parts, rarity, share_of_codes, terms, weigh
 from anas.collection.retrievers.vectors import EXAMPLES_A_CELL, Codes, cell_count, restore, with_faiss
+from anas.model.matcher import load
 from anas.text.folding import fold
 from anas.text.preparation import Preparation
 
@@ -40,9 +41,10 @@ def build(
     folded = list(map(fold, cleaned))
     del cleaned
     if new_encoder is not None:
-        before, encoder = encoder, choose_encoder(new_encoder, folded)
+        matcher = load(folder / settings.model) if settings.model and new_encoder == "auto" else None
+        before, encoder = encoder, choose_encoder(new_encoder, folded, matcher)
         known = known if before and encoder and before.digest == encoder.digest else {}
-        settings = replace(settings, encoder=_keep(folder, encoder) if encoder else None)
+        settings = replace(settings, encoder=_keep(folder, encoder, settings) if encoder else None)
     codes = _encode(encoder, folded, known, spread) if encoder else None
     centroids = (
         _centroids(codes)
@@ -81,7 +83,10 @@ def add_entries(
     return share_of_codes(vocabulary, weights)
 
 
-def _keep(folder: Path, encoder: Encoder) -> str:
+def _keep(folder: Path, encoder: Encoder, settings: archive.Settings) -> str:
+    if settings.model and settings.model.endswith(encoder.digest):
+        return settings.model
+
     def save(copy: Path) -> None:
         copy.mkdir()
         encoder.save(copy)

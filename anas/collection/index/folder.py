@@ -10,6 +10,7 @@ import numpy as np
 
 from anas.collection.encoders.base import Encoder
 from anas.collection.encoders.choice import load_encoder
+from anas.collection.encoders.trained import TrainedEncoder
 from anas.collection.index import archive
 from anas.collection.index.format_1 import Format1
 from anas.collection.index.format_2 import Format2
@@ -67,6 +68,8 @@ class IndexFolder:
                 matcher = load(archive.checked_part(folder, settings.model))
             if before and before.settings.encoder == settings.encoder:
                 encoder = before.encoder
+            elif matcher and settings.encoder == settings.model:
+                encoder = TrainedEncoder(matcher)
             elif settings.encoder:
                 encoder = load_encoder(archive.checked_part(folder, settings.encoder))
             if settings.database is None:

@@ -71,10 +71,15 @@ class _Plan:
 
 
 def update(folder: IndexFolder, request: Request) -> Change:
-    as_matcher(request.model)  # A model that cannot be opened must not spoil a working index.
+    matcher = as_matcher(request.model)  # A model that cannot be opened must not spoil a working index.
     with archive.locked(folder.path):
         version = folder.read(lambda version: version) if archive.is_index(folder.path) else None
         settings = _settings(folder.path, version.settings if version else archive.Settings(), request)
+        before = version.settings if version else settings
+        # An index that goes by a model's vectors follows its model.
+        has_vectors = matcher and (matcher.has_vectors or (before.model and before.encoder == before.model))
+        if request.encoder is None and settings.model != before.model and has_vectors:
+            request = replace(request, encoder="auto")
         if version and isinstance(version.snapshot, Format2):
             plan, size = _change(folder.path, version, version.snapshot, settings, request)
         else:
