@@ -30,7 +30,7 @@ from anas.collection.judges import SIMILARITY_THRESHOLD, choose_judge
 from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
-from benchmarks.common import data_file, load, save
+from benchmarks.common import commit, data_file, load, save
 from benchmarks.peers.retrieval import encoder, semhash_of
 
 WRONGLY_JOINED = 0.09
@@ -131,9 +131,8 @@ def with_model(model, test):
 def timed(texts, test, *arguments):
     """With a cache that has the static vectors and no earlier run's scores."""
     with tempfile.TemporaryDirectory() as folder:
-        source, output = Path(folder, "questions.csv"), Path(folder, "groups.csv")
-        with source.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([text] for text in ("question", *texts))
+        source, output = Path(folder, "questions.jsonl"), Path(folder, "groups.csv")
+        source.write_text("".join(json.dumps({"question": text}) + "\n" for text in texts))
         Path(folder, "static").symlink_to(cache_folder() / "static")
         environment = {
             "HF_HUB_CACHE": str(hub_cache_folder() or HF_HUB_CACHE),
@@ -179,7 +178,7 @@ def main():
         "million_semhash": lambda: timed_semhash(many_texts(pairs, 1_000_000)),
     }
     for name in arguments.parts or parts:
-        figures = parts[name]()
+        figures = parts[name]() | {"commit": commit()}
         save("dedupe", load("dedupe") | {name: figures})
         print(name, json.dumps(figures), flush=True)
 
