@@ -26,7 +26,7 @@ import psutil
 
 from anas.data.pairs import read_pairs
 from benchmarks import common
-from tests.service.serving import serving
+from harness.serving import serving
 
 ROOT = Path(__file__).parents[1]
 # A route, the pairs in a request, and the connections. The last repeats a load, to compare memory.

@@ -7,7 +7,7 @@ import pytest
 
 import anas
 from anas.cli import main
-from tests.service.serving import serving
+from harness.serving import serving
 
 PAIRS = [["How do I learn Go?", "How can I learn zzxq?"]]
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from anas.collection.index.index import Index
 from anas.service.schemas import MAX_TEXT_CHARACTERS
-from tests.service.serving import serving
+from harness.serving import serving
 
 MODEL = Path(__file__).parents[1] / "model/format-1"
 LONG = "The login page is blank <img src=x onerror=alert(1)>\nSteps:\n" + "w" * 400 + "\nThe last line"

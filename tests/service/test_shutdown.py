@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.service.serving import serving
+from harness.serving import serving
 
 MODEL = Path(__file__).parents[1] / "model/format-1"
 STUCK = """
