@@ -72,10 +72,12 @@ const cutNotice = (...replies) =>
 async function compare({ left, right }) {
   const reply = await post("score", { pairs: [[left, right]] });
   const [result] = reply.results;
+  // A model of graded labels answers on their scale.
+  const figure = result.score == null ? `Probability ${result.probability.toFixed(3)}` : `Score ${result.score.toFixed(3)}`;
   return [
     element("p", { className: "verdict" }, result.is_duplicate ? "Duplicate" : "Not a duplicate"),
-    element("progress", { value: result.probability, ariaHidden: "true" }),
-    note(`Probability ${result.probability.toFixed(3)}. A duplicate needs at least ${reply.threshold.toFixed(3)}.`),
+    ...(result.score == null ? [element("progress", { value: result.probability, ariaHidden: "true" })] : []),
+    note(`${figure}. A duplicate needs at least ${reply.threshold.toFixed(3)}.`),
     ...cutNotice(reply, result),
   ];
 }
@@ -92,10 +94,10 @@ async function query({ text }) {
   ];
 }
 
-function describeMatch({ match_id, match_text, similarity, probability, is_duplicate, reason }) {
+function describeMatch({ match_id, match_text, similarity, probability, is_duplicate, differs_in }) {
   const figures = [`similarity ${similarity.toFixed(3)}`];
   if (probability !== null) figures.push(`probability of a duplicate ${probability.toFixed(3)}`);
-  if (reason) figures.push(reason);
+  if (differs_in) figures.push(`differs in: ${differs_in}`);
   const tag = element("b", { className: is_duplicate ? "tag good" : "tag" }, is_duplicate ? "Likely duplicate" : "Only similar");
   const facts = element("p", { className: "note" }, tag, " id ", element("bdi", {}, match_id), `, ${figures.join(", ")}`);
   return element("li", {}, facts, passage(match_text));
