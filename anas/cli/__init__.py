@@ -16,6 +16,7 @@ from anas.cli.export import export
 from anas.cli.fetch import fetch
 from anas.cli.index import index
 from anas.cli.inspect import inspect
+from anas.cli.label import label
 from anas.cli.link import link
 from anas.cli.pairs import pairs
 from anas.cli.predict import predict
@@ -36,7 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for panel, commands in {
-    "Prepare data": (inspect, pairs, fetch),
+    "Prepare data": (inspect, label, pairs, fetch),
     "Find a model": (search, train),
     "Judge it": (report, evaluate, baselines, benchmark),
     "Use it": (predict, dedupe, link, index, query, serve, export),

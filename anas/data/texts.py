@@ -48,6 +48,7 @@ class TextTable:
     texts: list[str]  # Empty for a row that has no usable text.
     ids: list[str]  # Row numbers from 1 where there is no id column.
     id_column: int | None
+    text_columns: tuple[int, ...]
     unusable: Tally  # The rows whose text is empty, by cause.
 
     def id_cell(self, row: int) -> str:
@@ -117,7 +118,7 @@ def _collect(table: Table, options: TextOptions) -> TextTable:
         ids = [str(number) for number in range(1, len(rows) + 1)]
     else:
         ids = [row[id_column].strip() for row in rows]
-    return TextTable(table, names, rows, texts, ids, id_column, unusable)
+    return TextTable(table, names, rows, texts, ids, id_column, columns, unusable)
 
 
 def id_columns(table: Table) -> list[int]:

@@ -12,9 +12,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from anas.service.page import FILES
 from anas.service.schemas import MAX_BODY_BYTES
 
-# A browser cannot send a token for the page itself, whose files hold nothing of the user's.
-OPEN_PATHS = ("/health", *FILES)
-
 
 @dataclass(frozen=True)
 class Guard:
@@ -23,6 +20,8 @@ class Guard:
     app: ASGIApp
     hosts: Collection[str] | None  # None allows any.
     token: str | None = None
+    # A browser cannot send a token for the page itself, whose files hold nothing of the user's.
+    open_paths: Collection[str] = ("/health", *FILES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -34,7 +33,7 @@ class Guard:
             detail = f"This service does not answer to the name {host!r:.80}. Allow it with --allow-host."
             return await JSONResponse({"detail": detail}, 400)(scope, receive, send)
 
-        if self.token and scope["path"] not in OPEN_PATHS and not _bears(headers, self.token):
+        if self.token and scope["path"] not in self.open_paths and not _bears(headers, self.token):
             detail = "This service needs its token, in the header Authorization: Bearer TOKEN."
             return await JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})(
                 scope, receive, send

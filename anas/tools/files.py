@@ -9,6 +9,7 @@ import secrets
 import shutil
 import signal
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -44,6 +45,7 @@ def replacing(path: Path) -> Iterator[Path]:
             _exchange(scratch, target)
         else:
             scratch.replace(target)
+        _sync_folder(target.parent)
 
 
 def check_writable(path: Path) -> None:
@@ -51,6 +53,12 @@ def check_writable(path: Path) -> None:
     target = path.resolve()
     with _scratch_folder(path, next(place for place in (target, *target.parents) if place.is_dir())):
         pass
+
+
+def remove_leftovers(path: Path) -> None:
+    """What killed processes left of their writes to the file `path`. None may be under way."""
+    for leftover in path.resolve().parent.glob(f"{_scratch_stem(path)}*"):
+        shutil.rmtree(leftover, ignore_errors=True)
 
 
 def is_empty_folder(path: Path) -> bool:
@@ -70,12 +78,16 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _scratch_stem(path: Path) -> str:
+    return f"{SCRATCH_PREFIX}{zlib.crc32(os.fsencode(path.resolve().name)):08x}-"
+
+
 @contextmanager
 def _scratch_folder(path: Path, place: Path) -> Iterator[Path]:
     # A rename ignores a file's mode, and so does the superuser.
     if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
         raise AnasError(f"{path} is read-only. Make it writable, or choose another name.")
-    folder = place / f"{SCRATCH_PREFIX}{secrets.token_hex(6)}"
+    folder = place / f"{_scratch_stem(path)}{secrets.token_hex(4)}"
     try:
         with _sigterm_unwinds():
             # Private on Unix. Given exactly 0o700, as by mkdtemp, Windows keeps the result private for good.
@@ -103,6 +115,16 @@ def _sigterm_unwinds() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that a rename outlasts a power cut. Windows and some file systems have no way to do it."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _pass_on_modes(old: Path, new: Path) -> None:

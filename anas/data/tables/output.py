@@ -60,7 +60,7 @@ class Output:
                 if self.as_json:
                     _write_json(text, names, rows, '{"rows": [\n', ",\n", "\n]}\n")
                 else:
-                    _write_delimited(text, names, rows, ",", self.exact)
+                    write_csv(text, names, rows, exact=self.exact)
             return
         name = self.path.name.lower()
         create: Any = gzip.open if name.endswith(".gz") else open
@@ -77,7 +77,7 @@ class Output:
                 return _write_json(text, names, rows, "[\n", ",\n", "\n]\n")
             if suffix in (".jsonl", ".ndjson"):
                 return _write_json(text, names, rows, "", "\n", "\n")
-            return _write_delimited(text, names, rows, "\t" if suffix == ".tsv" else ",", self.exact)
+            return write_csv(text, names, rows, "\t" if suffix == ".tsv" else ",", self.exact)
 
 
 def append_names(names: list[str], added: list[str]) -> list[str]:
@@ -94,7 +94,7 @@ def _as_text(file: IO[bytes]) -> Iterator[IO[str]]:
         text.detach()
 
 
-def _write_delimited(text: IO[str], names: list[str], rows: Rows, delimiter: str, exact: bool) -> None:
+def write_csv(text: IO[str], names: list[str], rows: Rows, delimiter: str = ",", exact: bool = False) -> None:
     writer = csv.writer(text, delimiter=delimiter)
     for part in ([names], rows):
         writer.writerows(part if exact else ([_defuse(cell) for cell in row] for row in part))

@@ -14,17 +14,19 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 // A GET, or with a body a POST. A failure is thrown as a sentence, with the reply's `status`.
-export async function request(route, body, token) {
+export async function send(route, body, token) {
   const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
   const options = body === undefined ? { headers } : { method: "POST", headers, body: JSON.stringify(body) };
-  const response = await fetch(route, options).catch(() => {
+  const response = await fetch(route, { ...options, cache: "no-store" }).catch(() => {
     throw new Error("The service does not answer. Is it still running?");
   });
-  const reply = await response.json().catch(() => null);
-  if (response.ok && reply) return reply;
-  const message = reply?.detail ?? `The service failed to answer (status ${response.status}). Try again.`;
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => null);
+  const message = refusal?.detail ?? `The service failed to answer (status ${response.status}). Try again.`;
   throw Object.assign(new Error(message), { status: response.status });
 }
+
+export const request = async (...parts) => (await send(...parts)).json();
 
 // A user's text with its line breaks. A long one starts as an excerpt, with a button that opens it.
 export function passage(text) {

@@ -1,0 +1,75 @@
+"""Open a collection for labelling."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from anas.collection.collection import Collection
+from anas.data.destinations import check_destination
+from anas.data.options import ReadOptions
+from anas.data.pairs import read_pairs
+from anas.data.sources import locate_data
+from anas.data.texts import TextOptions, read_texts
+from anas.errors import AnasError
+from anas.labelling.label_file import Label, LabelFile
+from anas.labelling.rows import Rows
+from anas.labelling.session import Session
+from anas.tools.files import remove_leftovers
+from anas.tools.wording import counted
+
+log = logging.getLogger(__name__)
+
+SUFFIXES = (".csv", ".tsv", ".jsonl")
+
+
+@contextmanager
+def labelling(
+    files: Sequence[tuple[str, TextOptions]], out: Path, *, imports: Sequence[str], encoder: str, seed: int
+) -> Iterator[Session]:
+    """`files` are one collection, or a left and a right one. No other process labels into `out` meanwhile."""
+    sources = [locate_data(name) for name, _ in files]
+    if out.suffix.lower() not in SUFFIXES:
+        raise AnasError(f"--out: {out.name} must end in .csv, .tsv or .jsonl.")
+    check_destination(out, *sources, *imports, option="--out")
+    with _locked(out):
+        rows = Rows(
+            [read_texts(source, options) for source, (_, options) in zip(sources, files, strict=True)]
+        )
+        for found in rows.tables:
+            for line in found.unusable.describe():
+                log.warning(f"{found.table.name}: no questions about {line}.")
+        # Both can be refused, and so come before the slow work.
+        (file := LabelFile(out, rows)).read()
+        earlier = [label for name in imports for label in _earlier_labels(name, rows)]
+        session = Session(rows, Collection(rows.texts, encoder, remember=True), file, seed)
+        if imports:
+            log.info(f"Imported {counted(session.adopt(earlier), 'new label')}.")
+        if strangers := sum(each.rows is None for each in session.labels):
+            log.warning(f"Labels of texts outside the collection, which are only kept: {strangers:,}.")
+        log.info(f"Candidate pairs: {session.candidates:,}. Answers so far: {len(session.labels):,}.")
+        yield session
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    out = out.resolve()
+    try:
+        held = FileLock(out.with_name(f".{out.name}.lock")).acquire(blocking=False)
+    except Timeout:
+        raise AnasError(
+            f"another anas label is writing to {out}. Stop it, or choose another --out."
+        ) from None
+    with held:
+        remove_leftovers(out)
+        yield
+
+
+def _earlier_labels(name: str, rows: Rows) -> list[Label]:
+    pairs = read_pairs(name, ReadOptions())
+    if pairs.labels is None:
+        raise AnasError(f"--import: {name} has no labels.")
+    labelled = zip(pairs.left, pairs.right, pairs.labels.tolist(), strict=True)
+    return [Label.imported(rows, (left, right), label) for left, right, label in labelled]
