@@ -1,4 +1,4 @@
-"""Rows that hold the same pair, in either order, letter case and spaces aside."""
+"""Rows that hold the same pair, in either order, letter case and outer spaces aside."""
 
 from dataclasses import dataclass
 from itertools import chain, count
@@ -15,10 +15,14 @@ class Copies:
     contradictory: int  # Distinct pairs that carry both labels.
 
 
-def question_numbers(pairs: Pairs) -> NDArray[np.intp]:
-    """Shape (2, pairs): a number for each left and right text, which its copies share."""
+def question_numbers(pairs: Pairs, *, any_spacing: bool = False) -> NDArray[np.intp]:
+    """Shape (2, pairs): a number for each left and right text, which its copies share.
+
+    Splits must not use `any_spacing`: a stored run is resumed by splitting its pairs again.
+    """
     seen: dict[str, int] = {}
-    texts = ("".join(text.lower().split()) for text in chain(pairs.left, pairs.right))
+    trim = (lambda text: "".join(text.split())) if any_spacing else str.strip
+    texts = map(str.lower, map(trim, chain(pairs.left, pairs.right)))
     return np.fromiter(map(seen.setdefault, texts, count()), np.intp).reshape(2, -1)
 
 

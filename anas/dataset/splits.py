@@ -68,7 +68,7 @@ def split_pairs(pairs: Pairs, seed: int, kind: str = "random") -> Split:
 
 def unseen_rows(pairs: Pairs, known: Rows, rows: Rows) -> NDArray[np.bool_]:
     """Which of `rows` have neither question in the pairs `known`."""
-    return ~touching(question_numbers(pairs), known)[rows]
+    return ~touching(question_numbers(pairs, any_spacing=True), known)[rows]
 
 
 def folds_by_question(pairs: Pairs, rows: Rows, count: int, seed: int) -> NDArray[np.int32]:

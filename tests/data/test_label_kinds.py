@@ -5,8 +5,7 @@ import json
 import pytest
 
 from anas import AnasError
-from anas.data.copies import question_numbers
-from anas.data.pairs import Pairs, ReadOptions, read_pairs
+from anas.data.pairs import ReadOptions, read_pairs
 
 AUTO = ReadOptions(task="auto")
 
@@ -86,8 +85,3 @@ def test_a_wholly_empty_text_column_is_refused_by_name(tmp_path):
     (path := tmp_path / "pairs.csv").write_text("text1,text2,label\nhow do I pay,,1\nwhy so late,,0\n")
     with pytest.raises(AnasError, match='"text2" is empty throughout'):
         read_pairs(path)
-
-
-def test_texts_that_differ_in_spaces_alone_are_one_question():
-    numbers = question_numbers(Pairs(["Is it x?", "is  it x ?"], ["y", "z"]))
-    assert numbers[0, 0] == numbers[0, 1] != numbers[1, 0]

@@ -227,3 +227,8 @@ def test_an_own_part_joins_the_parts_that_the_data_names():
 def test_own_split_refusals(data, test, message):
     with pytest.raises(AnasError, match=message):
         with_own_splits(data, None, test)
+
+
+def test_a_text_that_differs_in_its_spaces_alone_was_seen():
+    pairs = Pairs(["Is it x?", "is  it x ?", "Is it y?"], ["a", "b", "c"])
+    assert unseen_rows(pairs, np.array([0]), np.array([1, 2])).tolist() == [False, True]
