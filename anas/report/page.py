@@ -49,10 +49,9 @@ def render(story: Story) -> str:
     )
     templates.filters.update(percent="{:.1%}".format, thousands="{:,}".format, duration=format_duration)
     scored = [trial for trial in story.settled if trial.result and not trial.result.error]
+    trained = [trial for trial in scored if not trial.is_brief(story.settings["sizes"]["train"])]
     # Only scores under one budget compare.
-    first_rung = [
-        trial for trial in scored if trial.rung == 0 and not trial.is_brief(story.settings["sizes"]["train"])
-    ]
+    first_rung = [trial for trial in trained if trial.rung == 0]
     families = dict.fromkeys(trial.candidate.family for trial in first_rung)
     return templates.get_template("report.html").render(
         **vars(story),
@@ -62,6 +61,7 @@ def render(story: Story) -> str:
         task=story.task,
         version=anas.__version__,
         scored=scored,
+        trained=trained,
         first_rung=first_rung,
         families=list(families),
         choices=[each for family in families for each in _choices(story.space, family, first_rung)],

@@ -1,5 +1,6 @@
 """How the search went."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,8 +50,15 @@ def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool, s
         ticks = np.arange(len(levels))
         medians = [np.median(scores[places == tick]) for tick in ticks]
         axes.hlines(medians, ticks - 0.35, ticks + 0.35, color=SECOND, lw=1.6)
-        step = 1 + sum(len(_label(level)) + 1 for level in levels) // TICK_CHARACTERS
-        axes.set_xticks(ticks[::step], [_label(level) for level in levels[::step]])
+        labels = _labels(levels)
+        step = 1 + len(labels) * (max(map(len, labels)) + 1) // TICK_CHARACTERS
+        if isinstance(levels[0], str):
+            # A name cannot be guessed from its neighbours, so none is left out.
+            axes.set_xticks(
+                ticks, [textwrap.fill(each, TICK_CHARACTERS // len(labels)) for each in labels], size=8
+            )
+        else:
+            axes.set_xticks(ticks[::step], labels[::step])
         axes.grid(visible=False, axis="x")
     elif log_scale:
         axes.set_xscale("log")
@@ -72,7 +80,13 @@ def _some(rows: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     return rows[:: 1 + len(rows) // MOST_DOTS]
 
 
-def _label(level: object) -> str:
+def _labels(levels: Sequence[object]) -> list[str]:
+    """With as few digits as tell them apart."""
+    attempts = ([_label(level, digits) for level in levels] for digits in range(3, 18))
+    return next(labels for labels in attempts if len(set(labels)) == len(labels))
+
+
+def _label(level: object, digits: int) -> str:
     if isinstance(level, bool):
         return "yes" if level else "no"
-    return f"{level:.3g}" if isinstance(level, float) else str(level)
+    return f"{level:.{digits}g}" if isinstance(level, float) else str(level)

@@ -33,7 +33,9 @@ class Trial:
     def is_brief(self, training_pairs: int) -> bool:
         """Whether it trained too little for its score to say much."""
         result = self.result or Result()
-        return result.steps < LEAST_STEPS or result.pairs_seen < min(LEAST_PAIRS, training_pairs)
+        # What is too dear for folds starts pretrained, and learns from far fewer pairs.
+        least = 0 if self.job.budget.held_out else min(LEAST_PAIRS, training_pairs)
+        return result.steps < LEAST_STEPS or result.pairs_seen < least
 
 
 def candidate_rows(

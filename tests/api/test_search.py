@@ -116,7 +116,8 @@ print(anas.load(sys.argv[1]).predict_proba([sys.argv[2:]])[0, 1])
 """
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model", *TEXTS[0]], text=True)
     assert float(printed) == result.model.predict_proba(TEXTS[:1])[0, 1]
-    assert {path.suffix for path in (tmp_path / "model").glob("*.*")} == {".json", ".npy", ".onnx", ".keras"}
+    suffixes = {path.suffix for path in (tmp_path / "model").glob("*.*")}
+    assert suffixes == {".json", ".npy", ".onnx", ".keras", ".md"}
 
 
 @pytest.mark.slow
@@ -134,9 +135,8 @@ def test_the_examples_of_extending_run_resume_and_predict_without_the_plugin(tmp
 
     run(*beside, *brief, "4")
     trials = pd.read_csv(tmp_path / "runs/with-mine/trials.csv")
-    assert trials.query("family == 'siamese'")[["filters", "error"]].fillna("").to_numpy().tolist() == [
-        [48, ""]
-    ]
+    own = trials.query("family == 'siamese'")
+    assert own["filters"].tolist() == [48] and own["error"].isna().all()
 
     summary = json.loads(run(*only, *brief, "2").stdout)
     assert "siamese" in summary["families"]

@@ -1,4 +1,6 @@
+import base64
 import json
+import re
 import shutil
 
 import numpy as np
@@ -8,9 +10,13 @@ from playwright.sync_api import sync_playwright
 from anas import AnasError
 from anas.data.pairs import Pairs
 from anas.evaluation.answers import digest_answers, paired_test
+from anas.report.search_charts import score_by
 from anas.report.wording import lead
 from anas.report.writing import write_report
+from anas.runs.candidate import Candidate
 from anas.runs.folder import RunFolder
+from anas.runs.jobs import Budget, Result, Training
+from anas.runs.trials import Trial
 
 MARKUP = '<img src=x onerror="document.title=1"></p>{{ 7 * 7 }} &amp; ' + "w" * 200
 TEST = Pairs([MARKUP, "b", "c", "d", "e"], ["\ud800", "g", "h", "i", "j" * 999], np.array([0, 0, 1, 1, 1]))
@@ -53,6 +59,25 @@ def test_an_unfinished_run_shows_no_test_figure(run, lines):
     page = write_report(run).read_text(encoding="utf-8")
     assert "unfinished" in page and "Right on" not in page
     assert ("The leading candidate" in page) == (lines > 1)
+
+
+def test_candidates_that_took_one_step_are_left_out_of_the_charts(run):
+    assert "The best score over time" in write_report(run).read_text(encoding="utf-8")
+    run.journal.write_text(re.sub(r'"steps": \d+', '"steps": 1', run.journal.read_text()))
+    page = write_report(run).read_text(encoding="utf-8")
+    assert (
+        "too brief to say much" in page and "The best score over time" not in page and "Score by" not in page
+    )
+
+
+def test_no_tick_of_a_chart_repeats():
+    jobs = (
+        Training(candidate=Candidate("words", {"dropout": each}), budget=Budget(pairs=1), seed=0)
+        for each in (0.1001, 0.1002, 0.3)
+    )
+    trials = [Trial(number=0, rung=0, job=job, started=0, result=Result(score=0.9)) for job in jobs]
+    picture = base64.b64decode(score_by("dropout", trials, False, "AUC").partition(",")[2]).decode()
+    assert re.findall(r">([^<]*)</text>", picture)[:3] == ["0.1001", "0.1002", "0.3"]
 
 
 def test_a_training_has_a_report_too_but_a_model_folder_has_none(trained_run, tmp_path):
