@@ -1,0 +1,38 @@
+"""`format-2/run` is a stored search on graded labels. Every release must open it and carry it on."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import anas
+from anas.api.export import export
+from anas.report.writing import write_report
+from anas.runs.folder import RunFolder
+from tests.transformers import write_tiny_transformer
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(Path(__file__).parent / "format-2", tmp_path / "copy"))
+    return RunFolder(Path("run"))
+
+
+def test_it_gives_its_report_and_the_models_of_its_frontier(run):
+    assert f"{run.read_summary()['test']['pearson']:.3f}" in write_report(run).read_text(encoding="utf-8")
+    export(run.path, Path("exported"), frontier=1)
+    assert 0 < anas.load("exported").score([("a", "b")])[0] < 5
+
+
+@pytest.mark.slow
+def test_it_is_delivered_again_from_its_journal_and_checkpoints(run, notices):
+    stored = run.read_summary()
+    run.summary.unlink()
+    shutil.rmtree(run.model)
+    write_tiny_transformer(Path("tiny"))
+    options = {"space": "space.json", "embeddings": "vectors.txt", "encoder": "none", "max_latency": "10s"}
+    summary = anas.search("scores.csv", out="run", resume=True, candidates=3, workers=1, **options).summary
+    assert "trains again" not in notices.text and summary["best"] == stored["best"]
+    assert summary["test"]["mean_error"] == pytest.approx(stored["test"]["mean_error"], abs=0.01)
+    assert json.loads(run.settings.read_bytes())["format"] >= 2
