@@ -1,8 +1,8 @@
-"""The accuracy of a default search, as a user runs it. Each result is saved as it arrives.
+"""The accuracy of a default search on Quora, as a user runs it. Each result is saved as it arrives.
 
 ANAS_TEST_DATA=DIR python -m benchmarks.accuracy [--keep FOLDER] NAME...
 
-A name is quora-30m, quora-5m, quora-5m-corpus, starters-30m, mrpc, medical, chinese or paws.
+A name is quora-30m, quora-5m, quora-5m-corpus or starters-30m.
 """
 
 import argparse
@@ -17,16 +17,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from anas.data.pairs import read_pairs
-from anas.data.sources import locate_encoder
 from anas.dataset.corpus import DataProfile
 from anas.dataset.dataset import Dataset, DataSettings
-from anas.dataset.splits import folds_by_question
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
 from anas.evaluation.goals import Goals
 from anas.families.networks.words import WordNetwork
 from anas.families.registry import Families
-from anas.features.encoder import SentenceEncoder
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Budget, Training
 from anas.runs.journal import Journal
@@ -35,7 +31,6 @@ from anas.tools.clock import Stopwatch
 from anas.workers import open_workers
 from benchmarks.common import GLOVE_300, data_file, load, save
 
-OUTER_FOLDS = 3
 QUORA = DataProfile(pairs=334_900)
 STARTERS = WordNetwork.starters(QUORA)
 
@@ -113,56 +108,11 @@ def starters(folder, limit=1800):
     return summary | {"finalists": finalists}
 
 
-def outer_folds(folder, name):
-    """Each fold is the --test file of one search. The cosine's cut is chosen on that search's data."""
-    pairs = read_pairs(data_file(name))
-    folds = folds_by_question(pairs, np.arange(len(pairs)), OUTER_FOLDS, seed=1)
-    encoder = SentenceEncoder.open(locate_encoder("all-MiniLM-L6-v2", wanted=True))
-    cosines = np.einsum("pd,pd->p", encoder.encode(pairs.left), encoder.encode(pairs.right))
-    folder.mkdir(parents=True)
-    results = []
-    for fold in range(OUTER_FOLDS):
-        inner, outer = folds != fold, folds == fold
-        files = [
-            _write(folder / f"{part}.jsonl", pairs, rows) for part, rows in [("data", inner), ("test", outer)]
-        ]
-        summary = search(
-            folder / str(fold), files[0], "5m", "--test", files[1], "--embeddings", data_file(GLOVE_300)
-        )
-        cut = max(cosines[inner], key=lambda cut: np.mean((cosines[inner] >= cut) == pairs.labels[inner]))
-        results.append(summary | {"cosine": float(np.mean((cosines[outer] >= cut) == pairs.labels[outer]))})
-    sizes = [each["test"]["pairs"] for each in results]
-    return {
-        "accuracy": np.average([each["test"]["accuracy"] for each in results], weights=sizes),
-        "cosine": np.average([each["cosine"] for each in results], weights=sizes),
-        "folds": results,
-    }
-
-
-def _write(path, pairs, rows):
-    some = pairs.take(np.flatnonzero(rows))
-    records = zip(some.left, some.right, some.labels.tolist(), strict=True)
-    path.write_text("".join(json.dumps({"text1": a, "text2": b, "label": y}) + "\n" for a, b, y in records))
-    return path
-
-
-def chinese(run):
-    return search(run, data_file("pairs/stsb-zh-train.csv"), "5m", "--positive-at", "3")
-
-
-def paws(run):
-    return search(run, data_file("pairs/paws-dev.tsv"), "5m", "--embeddings", data_file(GLOVE_300))
-
-
 RUNS = {
     "quora-30m": partial(quora, limit="30m"),
     "quora-5m": partial(quora, limit="5m"),
     "quora-5m-corpus": partial(quora, limit="5m", embeddings="corpus"),
     "starters-30m": starters,
-    "mrpc": partial(outer_folds, name="pairs/msr_paraphrase_train.txt"),
-    "medical": partial(outer_folds, name="pairs/mqp.csv"),
-    "chinese": chinese,
-    "paws": paws,
 }
 
 

@@ -6,11 +6,13 @@ python -m benchmarks.tables
 import re
 from pathlib import Path
 
-from benchmarks.tables import accuracy, plumbing, searching, using
+from benchmarks.tables import accuracy, plumbing, searching, suite, using
 
 PAGES = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
 TABLES = {
-    table.__name__: table for module in (accuracy, plumbing, searching, using) for table in module.TABLES
+    table.__name__: table
+    for module in (accuracy, plumbing, searching, suite, using)
+    for table in module.TABLES
 }
 
 

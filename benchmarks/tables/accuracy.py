@@ -46,25 +46,6 @@ def closing_table():
     yield from comparison(load("accuracy")["quora-30m"])
 
 
-def small_sets():
-    yield "", "Test pairs", "Accuracy", "Majority", "The encoder's cosine", "Seconds a search"
-    for name, title in {
-        "mrpc": "MRPC",
-        "medical": "Medical questions",
-        "chinese": "Chinese STS",
-        "paws": "PAWS",
-    }.items():
-        run = load("accuracy")[name]
-        folds = run.get("folds", [run])
-        pairs = sum(fold["test"]["pairs"] for fold in folds)
-        accuracy, majority = (
-            percent(sum(fold["test"][key] * fold["test"]["pairs"] for fold in folds) / pairs)
-            for key in ("accuracy", "majority")
-        )
-        cosine = percent(run["cosine"]) if "cosine" in run else ""
-        yield title, f"{pairs:,}", accuracy, majority, cosine, round(run["wall_seconds"] / len(folds))
-
-
 def baselines():
     yield "", "Features", "Train", "Test", "Unseen", "Fit, s", "1 / 10 / 100 pairs, ms"
     for name, (title, train, test, latency) in PUBLISHED.items():
@@ -106,4 +87,4 @@ def peers():
             yield title, "Not measured", *[""] * 5
 
 
-TABLES = quora, quora_effort, closing_table, small_sets, baselines, baseline_times, peers
+TABLES = quora, quora_effort, closing_table, baselines, baseline_times, peers

@@ -2,7 +2,7 @@ import json
 from collections import defaultdict
 from statistics import mean
 
-from benchmarks.common import RESULTS
+from benchmarks.common import RESULTS, load
 from benchmarks.suite.sets import SETS
 
 NAMES = {
@@ -47,4 +47,17 @@ def suite():
         )
 
 
-TABLES = [suite]
+def preparation():
+    yield (
+        "Boosted trees",
+        "Prepared texts",
+        "Texts as written",
+        "Folds, vocabulary fitted before",
+        "Fitted inside",
+    )
+    for name, row in load("preparation")["sets"].items():
+        keys = "prepared", "as_written", "before", "inside"
+        yield f"{name}, {row['figure']}", *(f"{row[key]:.3f}" if key in row else "" for key in keys)
+
+
+TABLES = [suite, preparation]
