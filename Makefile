@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export ANAS_OFFLINE = 1
 
-.PHONY: demo test test-slow test-all lint
+.PHONY: demo test test-slow test-all lint site
 
 demo: $(VENV)/.installed
 	run=runs/demo-$$(date +%Y%m%d-%H%M%S) && \
@@ -23,6 +23,12 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/mkdocs build
+
+site: $(VENV)/.installed-dev
+	$(BIN)/python -m harness.reference
+	$(BIN)/python -m benchmarks.tables
+	$(BIN)/mkdocs build
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

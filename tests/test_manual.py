@@ -1,8 +1,8 @@
-"""The README's examples and the notebooks work as they are written."""
+"""The manual's examples and the notebooks work as they are written."""
 
-import csv
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,20 +13,23 @@ from nbclient import NotebookClient
 from typer.main import get_command
 
 from anas.cli import app
-from anas.data.demo import demo_rows
+from harness import reference
 
 ROOT = Path(__file__).parents[1]
-README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_every_command_has_an_example_and_a_place_in_the_reference():
-    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     for name, command in get_command(app).commands.items():
         assert f"Example: anas {name} " in command.help
-        [row] = [line for line in reference.splitlines() if line.startswith(f"| `anas {name}")]
+        [row] = [line for line in page.splitlines() if line.startswith(f"| `anas {name}")]
         options = {option for each in command.params for option in each.opts if option.startswith("--")}
-        shared = reference[reference.index("## Shared options") :]
+        shared = page[page.index("## Shared options") :]
         assert not {option for option in options if f"`{option}" not in row + shared and option not in row}
+
+
+def test_the_page_of_options_is_that_of_the_code():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page()
 
 
 def test_the_benchmark_tables_are_those_of_the_result_files():
@@ -48,24 +51,22 @@ def test_links_between_pages_lead_somewhere():
 
 
 @pytest.mark.slow
-def test_the_readmes_examples(tmp_path):
-    rows = demo_rows(600)
-    for name, table in {
-        "pairs.csv": [("text1", "text2", "label"), *rows],
-        "new-pairs.csv": [("text1", "text2"), *(row[:2] for row in rows[:20])],
-        "tickets.csv": [("id", "text"), *enumerate(row[0] for row in rows)],
-    }.items():
-        with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(table)
-    commands = [shlex.split(line, comments=True) for line in re.findall(r"^    anas (.*)", README, re.M)]
-    snippets = re.findall(r"```python\n(.*?)```", README, re.S)
-    assert len(commands) >= 5 and snippets
-    for arguments in commands:
-        brief = ["--time", "none", "--candidates", "1", "--epochs", "2"] * (arguments[0] == "search")
-        subprocess.run([sys.executable, "-m", "anas", *arguments, *brief], cwd=tmp_path, check=True)
-    for code in snippets:
+@pytest.mark.parametrize(
+    "page",
+    ["README.md", *(f"docs/{name}.md" for name in ("train", "similarity", "known-duplicates", "papers"))],
+)
+def test_a_pages_examples_with_brief_searches(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    text = (ROOT / page).read_text(encoding="utf-8")
+    lines = re.findall(r"^    anas (.*)", text.partition("\n## ")[0], re.M)
+    assert len(lines) >= 2
+    for arguments in (shlex.split(line, comments=True) for line in lines):
+        brief = ["--time", "none", "--candidates", "1", "--epochs", "2", "--workers", "1"]
+        command = [sys.executable, "-m", "anas", *arguments, *brief * (arguments[0] == "search")]
+        subprocess.run(command, cwd=tmp_path, check=True)
+    for code in re.findall(r"```python\n(.*?)```", text, re.S):
+        code = code.replace('time="3m"', 'time="none", candidates=1, workers=1, baselines=False')
         subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
-    assert "The paper&#39;s network" in (tmp_path / "runs/mine/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow

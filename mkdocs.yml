@@ -1,0 +1,40 @@
+site_name: anas
+theme: readthedocs
+strict: true
+validation:
+  omitted_files: warn
+  anchors: warn
+nav:
+  - index.md
+  - Jobs:
+      - train.md
+      - similarity.md
+      - known-duplicates.md
+      - dedupe.md
+      - earlier-tickets.md
+      - intents.md
+      - link.md
+      - labelling.md
+      - service.md
+      - extending.md
+      - papers.md
+  - Data:
+      - data.md
+      - pairs.md
+      - embeddings.md
+  - Models:
+      - models.md
+      - judging.md
+      - families.md
+      - transformers.md
+  - How it works:
+      - search.md
+      - collections.md
+      - clusters.md
+      - benchmarks.md
+  - Reference:
+      - reference.md
+      - options.md
+      - glossary.md
+      - compatibility.md
+      - contributing.md
