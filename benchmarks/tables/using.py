@@ -1,7 +1,7 @@
 """Models at work."""
 
 from benchmarks.common import load
-from benchmarks.tables.cells import by_batch, percent
+from benchmarks.tables.cells import by_batch
 
 
 def latency():
@@ -41,74 +41,6 @@ def cold_start():
     yield "`import keras`", f"{seconds['import_keras']:.2f}"
 
 
-def groups():
-    found = load("dedupe")["groups"]
-    yield (
-        f"The test split's {found['questions']:,} questions",
-        "Threshold",
-        "Duplicates joined",
-        "Non-duplicates joined",
-    )
-    for name, title in {
-        "model": "The default Quora model",
-        "no_model": "No model",
-        "no_model_tuned": "No model, tuned",
-        "tfidf_pair_by_pair": "TF-IDF cosine of each labelled pair, tuned",
-    }.items():
-        row = found[name]
-        yield (
-            title,
-            f"{row.get('threshold', 0.8):.2f}",
-            percent(row["duplicates"]),
-            percent(row["non_duplicates"]),
-        )
-
-
-def neighbours():
-    found = load("dedupe")["groups"]["accepted_on_validation"]
-    yield "The model accepts, on validation", "Of duplicates", "Of non-duplicates"
-    for name, title in {
-        "labelled_pairs": "All labelled pairs",
-        "labelled_candidates": "Those that are neighbours",
-    }.items():
-        yield title, *map(percent, found[name].values())
-
-
-def all_questions():
-    scale, candidates = load("dedupe")["scale"], load("dedupe")["candidates"]
-    yield f"All {scale['questions']:,} distinct questions", ""
-    yield "`anas dedupe`", f"{scale['seconds']} s, {scale['peak_gigabytes']} GB"
-    yield "Candidate pairs", f"{candidates['pairs']:,}"
-    yield "Test duplicates connected through candidates", percent(candidates["duplicates_connected"])
-    yield (
-        "Within one, two and three steps",
-        ", ".join(map(percent, candidates["duplicates_within_steps"].values())),
-    )
-    yield "Questions in the largest component of candidates", percent(candidates["largest_component_share"])
-    yield (
-        "Test duplicates and non-duplicates in one group",
-        ", ".join(map(percent, scale["test_pairs_in_one_group"].values())),
-    )
-
-
-def tickets():
-    found = load("tickets")["plain"] | load("tickets")
-    yield "Links found, of 66", "Among earlier tickets: top 1 / 5 / 10", "Among all: top 1 / 5 / 10"
-    for name, title in {
-        "tfidf": "TF-IDF cosine",
-        "tfidf_sublinear_stop_words": "The same, sublinear and without stop words",
-        "no_model": "anas with no model",
-        "trained": "anas with a model that never saw the link",
-    }.items():
-        yield (
-            title,
-            *(
-                " / ".join(str(found[name][among][f"in_top_{top}"]) for top in (1, 5, 10))
-                for among in ("earlier", "all")
-            ),
-        )
-
-
 def service():
     yield (
         "Route",
@@ -132,4 +64,4 @@ def serving_environment():
     yield "From the command to the first answer", f"{found['seconds_to_first_answer']:.1f} s"
 
 
-TABLES = latency, bulk, cold_start, groups, neighbours, all_questions, tickets, service, serving_environment
+TABLES = latency, bulk, cold_start, service, serving_environment
