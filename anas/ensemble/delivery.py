@@ -199,7 +199,8 @@ class Delivery:
             self.encoded.forgetful_feeder() if manifest.reads_encoder else Feeder(self.encoded.featurizer)
         )
         matcher = Voter(manifest, feeder, open_scorers(folder, manifest, self.scorer))
-        timed = self.dataset.pairs.take(self.dataset.split.validation[:TIMED_PAIRS]).texts()
+        # A bi-encoder remembers texts, so no first text is timed twice.
+        timed = list(dict(self.dataset.pairs.take(self.dataset.split.validation[:2000]).texts()).items())
         return Option(
             manifest=manifest,
             decisions=shares[known] >= threshold,

@@ -103,6 +103,8 @@ def test_groups_train_a_bi_encoder_that_is_judged_by_retrieval(tmp_path):
     assert "are assumed" in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     vectors = result.model.encode([text for text, _ in rows])
     nearest = (vectors @ vectors.T - 2 * np.eye(len(rows))).argmax(axis=1)
+    index = anas.Index.build(tmp_path / "index", [text for text, _ in rows], model=result.model)
+    assert rows[int(index.query(rows[30][0] + " m", top=2)[1].id) - 1][1] == rows[30][1]
     assert result.model.has_vectors and np.mean(nearest // 12 == np.arange(len(rows)) // 12) > 0.8
 
 

@@ -1,12 +1,13 @@
 from collections import Counter, defaultdict
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anas.collection.mining import pairs as mining
-from anas.collection.retrievers.neighbours import TfidfVectors
+from anas.collection.retrievers.words import Words
 
 
 def sentences(count, words=60):
@@ -51,12 +52,12 @@ def test_a_large_group_is_capped_and_its_pairs_are_spread_over_it():
 
 def test_half_the_negatives_are_look_alikes():
     texts = sentences(600)
-    pairs, vectors = mine(texts, [[i, i + 1] for i in range(0, 60, 2)]), TfidfVectors(texts)
+    pairs, vectors = mine(texts, [[i, i + 1] for i in range(0, 60, 2)]), Words(texts)
 
     def mean_similarity(origin):
         left, right = zip(*((pair.left, pair.right) for pair in pairs if pair.origin == origin), strict=True)
         assert len(left) == 60 and all(min(pair) < 60 for pair in zip(left, right, strict=True))
-        return vectors.similarities(list(left), list(right)).mean()
+        return vectors.similarity(np.array(left), np.array(right)).mean()
 
     assert mean_similarity(mining.ASSUMED_ALIKE) > 2 * mean_similarity(mining.ASSUMED_RANDOM)
 
@@ -80,5 +81,5 @@ def test_pairs_to_label_are_distinct_and_spread_from_the_first_rows():
     pairs = mining.pairs_to_label(texts, 100, Random(0))
     found = {frozenset((texts[pair.left], texts[pair.right])) for pair in pairs}
     assert len(found) == 100 and {len(pair) for pair in found} == {2}
-    first = TfidfVectors(texts).similarities([p.left for p in pairs[:10]], [p.right for p in pairs[:10]])
+    first = Words(texts).similarity(*np.array([(p.left, p.right) for p in pairs[:10]]).T)
     assert first.min() < 0.45 and first.max() > 0.75

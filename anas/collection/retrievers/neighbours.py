@@ -19,8 +19,3 @@ def look_alikes(texts: Sequence[str], count: int) -> tuple[NDArray[np.int32], ND
     ranks = np.arange(len(left)) - np.searchsorted(left, left)
     positions[left, ranks], cosines[left, ranks] = right, similarity
     return positions, cosines
-
-
-class TfidfVectors(Words):
-    def similarities(self, left: Sequence[int], right: Sequence[int]) -> NDArray[np.float64]:
-        return self.similarity(np.array(left), np.array(right))

@@ -56,9 +56,9 @@ def test_its_export_answers_as_it_did_in_any_order_and_batch(trained, letters):
     family, result = trained
     files, pairs = family.export(result.checkpoint, letters), texts_of(letters)
     assert json.loads(files[".json"])["int8"]
-    logits = (member := TransformerMember(files)).logits(pairs)
+    logits, other = (member := TransformerMember(files)).logits(pairs), TransformerMember(files)
     assert np.std(logits - result.logits) < 0.05 * result.logits.std()
-    np.testing.assert_allclose([member.logits([pair[::-1]])[0] for pair in pairs], logits, atol=1e-5)
+    np.testing.assert_allclose([other.logits([pair[::-1]])[0] for pair in pairs], logits, atol=1e-5)
     assert np.isfinite(member.logits([("", ""), ("\ud800", "a " * 9999)])).all()
 
 
