@@ -20,11 +20,10 @@ from anas.runs.folder import RunFolder
 from anas.runs.jobs import Budget, Job, Result, Training
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
-from anas.search.plans.base import batch_for
-from anas.search.plugins import load_plugins
 from anas.tools.clock import Stopwatch
 from anas.tools.files import write_json
 from anas.training.loading import backend_name, device_names
+from anas.training.recipe import batch_for
 from anas.workers import use_device
 from anas.workers.work import perform
 
@@ -47,7 +46,7 @@ def train(
     clock = Stopwatch()
     run = RunFolder.choose(out)
     use_device(device, backend_name())
-    families = Families(load_plugins(plugins).families)
+    families = _families(plugins)
     found = load_config(config, families)
     members = [_with_batch_size(each, batch_size) for each in found.members]
     dataset = Dataset.read(data, clock)
@@ -114,6 +113,15 @@ def train(
         write_json(run.summary, summary)
         journal.end(clock())
     return summary
+
+
+def _families(plugins: Sequence[Path]) -> Families:
+    if not plugins:
+        return Families()
+    # Late, since it brings Optuna, which a machine that only trains may lack.
+    from anas.search.plugins import load_plugins
+
+    return Families(load_plugins(plugins).families)
 
 
 def _with_batch_size(member: Family, size: int | None) -> Family:

@@ -1,9 +1,9 @@
 """Scoring pairs with a model's members, on NumPy and ONNX Runtime alone."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -19,7 +19,7 @@ from anas.tasks import task_from
 PAIRS_AT_ONCE = 8192
 PAIRS_A_BATCH, TOKENS_A_BATCH = 128, 4096
 TEXTS_A_THREAD = 256
-THREADS = min(os.cpu_count() or 1, 8)
+MOST_THREADS = 8
 
 
 class Voter:
@@ -82,7 +82,7 @@ class Voter:
         shares = [
             texts[start : start + TEXTS_A_THREAD] for start in range(0, len(texts) or 1, TEXTS_A_THREAD)
         ]
-        with ThreadPoolExecutor(THREADS) as pool:
+        with ThreadPoolExecutor(_threads()) as pool:
             return np.concatenate(list(pool.map(self._encoder.vectors, shares)))
 
     def cuts(self, texts: Sequence[str]) -> NDArray[np.bool_]:
@@ -115,6 +115,14 @@ class Voter:
         return logits
 
 
+@cache
+def _threads() -> int:
+    """Within a container's quota. A few pairs are scored before joblib would be imported."""
+    import joblib
+
+    return min(int(joblib.cpu_count()), MOST_THREADS)
+
+
 def _vote(
     votes: Sequence[tuple[Scorer, float]], prepared: Prepared, pairs: NDArray[np.intp]
 ) -> NDArray[np.float64]:
@@ -130,8 +138,8 @@ def _vote(
     if len(pairs) <= 16:
         score(slice(None))
         return logits
-    batch_size = min(PAIRS_A_BATCH, max(16, len(pairs) // (2 * THREADS)))
-    with ThreadPoolExecutor(THREADS) as pool:
+    batch_size = min(PAIRS_A_BATCH, max(16, len(pairs) // (2 * _threads())))
+    with ThreadPoolExecutor(_threads()) as pool:
         list(pool.map(score, group_by_length(prepared.texts.lengths[pairs], batch_size, TOKENS_A_BATCH)))
     return logits
 

@@ -33,3 +33,8 @@ class Recipe:
         if self.schedule == "constant":
             return peak
         return peak * max(0.0, min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP)))
+
+
+def batch_for(pairs: float) -> int:
+    """Batches and steps grow alike. One size for a whole rung, since more steps would win a short race."""
+    return int(2 * math.sqrt(pairs))

@@ -131,6 +131,11 @@ def test_bad_input_gets_one_message(run, arguments, message):
     assert message in err
 
 
+def test_too_little_memory_is_named_without_a_traceback(run, monkeypatch):
+    monkeypatch.setattr(inspect, "inspect", lambda *arguments: bytearray(1 << 60))
+    assert "not enough memory" in run("inspect", "demo", status=2).err
+
+
 def test_ctrl_c(run, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt

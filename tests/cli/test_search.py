@@ -67,7 +67,7 @@ def test_the_run_folder(finished_search):
 
 
 def test_progress_is_plain_lines_without_library_noise(finished_search):
-    assert "elapsed | rung 1 of" in finished_search.said
+    assert re.search(r"elapsed \| rung 1 of \d \| 1 training, 0 scored", finished_search.said)
     assert not any(noise in finished_search.said.lower() for noise in ("\x1b", "tensorflow", "cuda", "warn"))
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import shutil
 import subprocess
@@ -103,3 +104,23 @@ def test_a_newer_format_asks_for_an_upgrade(copy):
 def test_a_threshold_that_is_no_probability_is_refused(model_folder, threshold):
     with pytest.raises(anas.AnasError, match="probability from 0 to 1"):
         predict_pair(model_folder, "a", "b", threshold)
+
+
+def test_an_exported_feed_keeps_telemetry_off(model_folder, tmp_path):
+    anas.load(model_folder).save(tmp_path / "out")
+    code = "import os, anas_feed; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "out", env=environment).strip()
+        == b"1"
+    )
+
+
+def test_scoring_and_encoding_keep_to_a_containers_share_of_the_cores():
+    code = """
+from anas.features.encoder import _threads as encoding
+from anas.model.voting import _threads as scoring
+assert encoding(10**6) == scoring() == 1
+"""
+    # joblib reads this beside the container's quota.
+    subprocess.run([sys.executable, "-c", code], env=os.environ | {"LOKY_MAX_CPU_COUNT": "1"}, check=True)

@@ -95,3 +95,9 @@ def test_a_newer_format_asks_for_an_upgrade(run):
     run.settings.write_text('{"format": 99}')
     with pytest.raises(AnasError, match="Upgrade"):
         run.read_settings()
+
+
+def test_a_failures_traceback_is_kept_in_the_journal(run, journal):
+    failure = Result(error="KeyError: 'x'", traceback='File "mine.py", line 3')
+    journal.settle(journal.start(0, JOB, elapsed=3), failure, elapsed=4)
+    assert Journal(run.journal).trials[-1].result.traceback == failure.traceback

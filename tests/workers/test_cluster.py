@@ -85,7 +85,7 @@ def test_early_and_late_workers_get_a_copy_of_the_data_once(cluster, connect, da
 
     large = chore("nothing", padding=12_000_000)
     result = run(workers, large)
-    assert result.checkpoint == large.network.checkpoint
+    assert result.checkpoint == large.trained.checkpoint
     assert first["data"] == second["data"] == seen(result)["data"] == sent
 
 

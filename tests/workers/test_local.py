@@ -49,7 +49,7 @@ def test_jobs_run_side_by_side_and_keep_their_tickets(start, tmp_path):
 
     gate.touch()
     results = gather(workers, 3)
-    assert all(results[ticket].checkpoint == job.network.checkpoint for ticket, job in jobs.items())
+    assert all(results[ticket].checkpoint == job.trained.checkpoint for ticket, job in jobs.items())
     assert seen(results[5])["data"] == chores.fingerprint(tmp_path / "data")
     assert workers.idle == 2
 

@@ -12,6 +12,7 @@ from anas.runs.jobs import Budget
 from anas.runs.trials import Trial
 from anas.search.space import Space
 from anas.search.standings import Standings
+from anas.training.recipe import batch_for
 
 CLOSING_SECONDS = 2.0
 """A training's last step and its validation come after its time is up."""
@@ -86,11 +87,6 @@ class Plan(ABC):
     def batch_size(self, candidate: Candidate, pairs: float) -> int:
         """Its own, unless that would leave too few steps."""
         return min(self.space.configure(candidate).recipe.batch_size, max(2, batch_for(pairs)))
-
-
-def batch_for(pairs: float) -> int:
-    """Batches and steps grow alike. One size for a whole rung, since more steps would win a short race."""
-    return int(2 * math.sqrt(pairs))
 
 
 def timed(budget: Budget, seconds: float) -> Budget:

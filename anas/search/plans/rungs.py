@@ -9,9 +9,10 @@ from anas.dataset.corpus import DataProfile
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget
 from anas.runs.trials import Trial
-from anas.search.plans.base import CLOSING_SECONDS, Plan, Situation, Step, batch_for, timed
+from anas.search.plans.base import CLOSING_SECONDS, Plan, Situation, Step, timed
 from anas.search.space import Space
 from anas.search.standings import Standings
+from anas.training.recipe import batch_for
 
 FIRST_RUNG_PAIRS = 4096
 LEAST_VALIDATION_PAIRS = 2048

@@ -6,6 +6,7 @@ from anas.families.networks.architecture import plain
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
 from anas.families.networks.fast import fused
+from anas.families.networks.fast.kernels import compiled
 from anas.families.networks.words import WordNetwork
 from anas.runs.jobs import Budget, Training
 from anas.training.optimizers import orthogonalised
@@ -63,3 +64,9 @@ def test_muon_evens_out_the_singular_values():
     assert values.max() < 2 * values.min()
     assert np.sqrt(np.mean(moved**2)) == pytest.approx(0.2, rel=0.3)
     assert np.sum(moved * matrix) > 0
+
+
+def test_a_kernel_compiles_where_no_folder_can_keep_it():
+    # Numba finds no place for the cache of a function that has no file either.
+    exec("def doubled(value): return 2 * value", scope := {})
+    assert compiled(scope["doubled"])(21) == 42

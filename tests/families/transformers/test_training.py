@@ -19,7 +19,7 @@ from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.families.transformers.feed import PieceFeed
 from anas.features.encoder import SentenceEncoder
 from anas.features.feeder import Prepared
-from anas.model.transformer_scorer import TransformerMember, TransformerScorer
+from anas.model.transformer_scorer import TransformerMember
 from anas.runs.jobs import Budget, Training
 from anas.search.space_files import load_space
 from anas.training.trainer import Monitor
@@ -102,11 +102,9 @@ def test_a_bi_encoder_learns_groups_in_batch_and_serves_as_a_frozen_encoder(mode
     family = replace(CASES["bi-encoder"], model=models["sentence"], loss="in-batch")
     result = train(family, replace(letters, train=letters.train[letters.train[:, 2] == 1]), 1500)
     assert result.score > 0.9
-    for suffix, content in family.export(result.checkpoint, letters).items():
-        (tmp_path / f"member{suffix}").write_bytes(content)
-    texts = letters.strings[:20]
-    frozen = SentenceEncoder(tmp_path / "member.onnx", tmp_path / "member.tokenizer.json").encode(texts)
-    np.testing.assert_allclose(TransformerScorer(tmp_path, "member").vectors(texts), frozen, atol=1e-5)
+    files, texts = family.export(result.checkpoint, letters), letters.strings[:20]
+    frozen = SentenceEncoder(files[".onnx"], files[".tokenizer.json"], tmp_path).encode(texts)
+    np.testing.assert_allclose(TransformerMember(files).vectors(texts), frozen, atol=1e-5)
 
 
 def test_focus_skips_easy_pairs_and_its_offsets_restore_the_odds(letters, models):
