@@ -10,7 +10,7 @@ from anas.data import hub
 from anas.dataset.corpus import DataProfile
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
-from anas.search.plans.fine_tuning import FineTuning
+from anas.search.plans.fine_tuning import EXPORT_SECONDS, FineTuning
 from anas.search.pretrained import Means, dear_starters, within_means
 from anas.search.space_files import load_space
 from anas.search.strategies.guided import Guided
@@ -57,7 +57,8 @@ def test_cheap_families_come_first_and_one_dear_candidate_gets_the_time(tmp_path
     assert {trial.candidate.family for trial in cheap} >= {"features", "trees"}
     assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", hub.INFERENCE)
     assert dear.started < 60 and dear.job.budget.held_out == 480
-    assert 590 < journal.elapsed + SCORING_COST * MEANS.delivery_pairs / dear.result.pace <= 600
+    delivery = EXPORT_SECONDS + SCORING_COST * MEANS.delivery_pairs / dear.result.pace
+    assert 590 < journal.elapsed + delivery <= 600
 
 
 def test_on_little_data_a_transformer_is_cross_validated_and_others_follow(tmp_path):

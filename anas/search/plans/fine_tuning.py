@@ -17,6 +17,8 @@ CHEAP_SHARE = 0.05
 """Of the time, so that there is always a model, and members of another kind for the ensemble."""
 FOLD_SECONDS = 0.8
 """What a cheap training costs beside its steps."""
+EXPORT_SECONDS = 10.0
+"""What a transformer's export takes beyond a small network's."""
 MOST_PASSED = 24
 
 
@@ -83,7 +85,7 @@ class FineTuning(Folds):
         in_folds = self._work(candidate) / means.speed + (means.folds + 1) * SET_UP_SECONDS
         if not (means.folds and in_folds < left / 2 < math.inf):
             budget = replace(budget, held_out=means.held_out, reserved_pairs=means.delivery_pairs)
-        return timed(budget, left)
+        return timed(budget, left - EXPORT_SECONDS)
 
     def _work(self, candidate: Candidate) -> float:
         """Rough seconds of one core for its whole training, with its folds."""
@@ -96,5 +98,7 @@ class FineTuning(Folds):
             trial.result for trial in standings.leaders() if trial.candidate.family in self.space.pretrained
         )
         return sum(
-            SCORING_COST * self.means.delivery_pairs / each.pace for each in dear if each and each.pace
+            EXPORT_SECONDS + SCORING_COST * self.means.delivery_pairs / each.pace
+            for each in dear
+            if each and each.pace
         )
