@@ -96,13 +96,24 @@ def _of_triplets(found: Triplets, skipped: Tally) -> Pairs:
 def _of_rows(found: PairTable, options: ReadOptions, skipped: Tally) -> Pairs:
     left, right, values, splits = found.collect(skipped)
     labels, scores = _labels(found, values, options)
-    return _without_unusable(Pairs(left, right, labels, _splits(splits), scores=scores), found, skipped)
+    pairs = _without_unusable(Pairs(left, right, labels, _splits(splits), scores=scores), found, skipped)
+    if pairs.scores is not None and len(pairs):
+        log.info(
+            f'{found.table.name}: "{found.names()[2]}" is read as graded, from {pairs.scores.min():g} to '
+            f"{pairs.scores.max():g}. --positive-at SCORE would cut it in two."
+        )
+    return pairs
 
 
 def _without_unusable(pairs: Pairs, found: PairTable, skipped: Tally) -> Pairs:
     troubles = {}
     if pairs.labels is not None:
         troubles = {NO_LABEL: pairs.labels == BLANK, "a label that I can't read": pairs.labels == INVALID}
+    if pairs.scores is not None and any(map(str.strip, pairs.left)) and any(map(str.strip, pairs.right)):
+        # Such as a spreadsheet's row of totals, which would stretch the scale.
+        troubles["a score but not two texts"] = np.array(
+            [not all(map(str.strip, each)) for each in pairs.texts()]
+        )
     if pairs.split is not None:
         troubles["a split other than train, validation or test"] = pairs.split == ""
     if not any(rows.any() for rows in troubles.values()):
@@ -126,10 +137,7 @@ def _labels(
     place, counts = f'{found.table.name}: "{found.table.column_name(found.columns.label)}"', Counter(values)
     if graded := read_scores(counts, options, place):
         scores = np.fromiter(map(graded.__getitem__, values), np.float64, len(values))
-        low, middle, high = np.nanquantile(scores, [0, 0.5, 1])
-        log.info(
-            f"{place} is read as graded, from {low:g} to {high:g}. --positive-at SCORE would cut it in two."
-        )
+        middle, high = np.nanquantile(scores, [0.5, 1])
         unread = [BLANK if is_missing(value) else INVALID for value in values]
         upper = scores > middle if middle < high else scores >= middle
         return np.where(np.isnan(scores), unread, upper).astype(np.int8), scores

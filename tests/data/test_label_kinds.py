@@ -23,6 +23,12 @@ def test_auto_takes_scores_as_they_are_and_says_so(tmp_path, notices):
     assert "read as graded, from 0 to 5" in notices.text and "a label that I can't read" in notices.text
 
 
+def test_a_row_of_totals_does_not_stretch_the_scale(tmp_path, notices):
+    path = table(tmp_path, [n % 6 for n in range(36)])
+    path.write_text(path.read_text() + "\nTotal,,90")
+    assert read_pairs(path, AUTO).scores.max() == 5 and "not two texts (line 38)" in notices.text
+
+
 def test_the_released_readings_of_scores_stay(tmp_path):
     path = table(tmp_path, [n % 6 for n in range(36)])
     with pytest.raises(AnasError, match="--positive-at"):
