@@ -60,4 +60,23 @@ def preparation():
         yield f"{name}, {row['figure']}", *(f"{row[key]:.3f}" if key in row else "" for key in keys)
 
 
-TABLES = [suite, preparation]
+def cases():
+    found = load("cases")
+    count, seconds = found["cases"], found["cpu_seconds"]
+    yield "", "Files right alone", "Right among the tickets", "Preparation's share of the tickets' CPU time"
+    for encoder, title, key in [
+        ("auto", "The defaults", "default_dedupe"),
+        ("none", "`--encoder none`", "dedupe"),
+    ]:
+        right = (
+            f"{count - len(found[f'{encoder}_{place}']['wrong'])} of {count}"
+            for place in ("alone", "among_tickets")
+        )
+        yield (
+            title,
+            *right,
+            f"{seconds['preparation'] / seconds[key]:.0%}" if key in seconds else "Not measured",
+        )
+
+
+TABLES = [suite, preparation, cases]
