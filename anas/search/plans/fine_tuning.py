@@ -17,8 +17,8 @@ CHEAP_SHARE = 0.05
 """Of the time, so that there is always a model, and members of another kind for the ensemble."""
 FOLD_SECONDS = 0.8
 """What a cheap training costs beside its steps."""
-EXPORT_SECONDS = 10.0
-"""What a transformer's export takes beyond a small network's."""
+EXPORT_SECONDS = 20.0
+"""What a transformer's export takes beyond a small network's. Its worker, having grown, may restart first."""
 MOST_PASSED = 24
 
 
