@@ -4,21 +4,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from anas.tools.cores import usable_cores
+
 Part = TypeVar("Part")
 Result = TypeVar("Result")
-
-
-def cores() -> int:
-    """Within a container's quota."""
-    import joblib
-
-    return int(joblib.cpu_count())
 
 
 def side_by_side(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
     if len(parts) < 2:
         return list(map(work, parts))
-    with ThreadPoolExecutor(cores()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         return list(pool.map(work, parts))
 
 

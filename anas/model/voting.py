@@ -15,6 +15,7 @@ from anas.features.feeder import Feeder, Prepared
 from anas.model.manifest import Manifest
 from anas.model.scorer import Encoder, Scorer
 from anas.tasks import task_from
+from anas.tools.cores import usable_cores
 
 PAIRS_AT_ONCE = 8192
 PAIRS_A_BATCH, TOKENS_A_BATCH = 128, 4096
@@ -118,9 +119,7 @@ class Voter:
 @cache
 def _threads() -> int:
     """Within a container's quota. A few pairs are scored before joblib would be imported."""
-    import joblib
-
-    return min(int(joblib.cpu_count()), MOST_THREADS)
+    return min(usable_cores(), MOST_THREADS)
 
 
 def _vote(

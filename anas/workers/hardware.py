@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
+from anas.tools.cores import usable_cores as usable_cores
 from anas.workers.gpus import gpu_environment
 
 WORKER_BYTES = 1_500_000_000
@@ -34,13 +35,6 @@ def worker_environment(*, threads: int, gpu: str | None) -> dict[str, str]:
     # A search needs one trace for many networks, and the ONNX exporter.
     backend = {"KERAS_BACKEND": "tensorflow", "TF_NUM_INTEROP_THREADS": "1"}
     return {**os.environ, **shares, **backend, **gpu_environment(gpu)}
-
-
-def usable_cores() -> int:
-    """Cores, within this process's affinity and its container's quota."""
-    import joblib
-
-    return int(joblib.cpu_count())
 
 
 def core_speed() -> float:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from anas.collection.arrays import Positions, Scores
 from anas.collection.retrievers.base import Retriever, Search
-from anas.collection.threads import cores, with_openmp
+from anas.collection.threads import with_openmp
 from anas.features.similarity import unit
+from anas.tools.cores import usable_cores
 
 Codes = NDArray[np.int8]
 Result = TypeVar("Result")
@@ -85,7 +86,7 @@ def with_faiss(work: Callable[[Any], Result]) -> Result:
     import faiss
 
     def within_the_quota() -> Result:
-        faiss.omp_set_num_threads(cores())
+        faiss.omp_set_num_threads(usable_cores())
         return work(faiss)
 
     return with_openmp(within_the_quota)

@@ -15,7 +15,8 @@ from anas.collection.arrays import Positions, Scores, highest
 from anas.collection.retrievers.base import Retriever, Search
 from anas.collection.retrievers.sparse import SparseRows
 from anas.collection.retrievers.terms import count_parts, grams, rarity_within, share_of_codes, terms, weigh
-from anas.collection.threads import cores, side_by_side, with_openmp
+from anas.collection.threads import side_by_side, with_openmp
+from anas.tools.cores import usable_cores
 
 VISITS = 2_000_000_000
 """How many postings the searches of all texts may read together, rarest first."""
@@ -76,7 +77,7 @@ def _largest_products(left: Any, right: Any, count: int) -> tuple[Positions, Pos
                 found.append((np.full(len(best), row), block.indices[first + best]))
         rows, columns = map(np.concatenate, zip(*found, strict=True))
         return rows, columns
-    cells = with_openmp(lambda: sp_matmul_topn(left, right, count, n_threads=cores())).tocoo()
+    cells = with_openmp(lambda: sp_matmul_topn(left, right, count, n_threads=usable_cores())).tocoo()
     return cells.row, cells.col
 
 
