@@ -20,7 +20,7 @@ from anas import Index
 from anas.collection.linking import LinkOptions, link_texts
 from benchmarks.common import data_file, load, save
 from benchmarks.peers.retrieval import PEERS
-from benchmarks.tickets import figures, index_ranking, places, read_tickets
+from benchmarks.tickets import figures, index_rankings, read_tickets
 
 ENCODERS = {"anas": "auto", "anas_static": "static", "anas_words": "none"}
 
@@ -52,11 +52,10 @@ def banking(method):
 def tickets(method):
     texts, links = read_tickets()
     if method not in PEERS:
-        with index_ranking(texts, encoder=ENCODERS[method]) as ranking:
-            return figures(places(ranking, links))
+        return figures(index_rankings(texts, links, encoder=ENCODERS[method]), links)
     later = sorted({later for _, later in links})
     scores = dict(zip(later, PEERS[method]([texts[row] for row in later], list(texts)), strict=True))
-    return figures(places(lambda row: np.argsort(-scores[row]).tolist(), links))
+    return figures({row: np.argsort(-scores[row][:row]).tolist() for row in later}, links)
 
 
 def products(method):

@@ -1,11 +1,10 @@
-"""How often a Hadoop ticket finds the earlier ticket that it duplicates, in an index with a model.
+"""How often a Hadoop ticket finds the earlier one that it duplicates, with and without training on links.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.tickets [--time 2m]
+ANAS_TEST_DATA=DIR python -m benchmarks.tickets [--time 10m] [--keep FOLDER]
 
-Groups of duplicates are dealt into folds. For each fold, `anas pairs` and `anas search` learn from an export
-without its links and without its later tickets, and the model is judged on those links.
-
-"earlier" ranks the tickets that existed at the time, as a tracker would; "all" ranks the whole export.
+The tracker is cut where half of its links have been made. `anas search --links` learns from the tickets and
+the links before the cut. Each later duplicate is then looked up, with the defaults, among the tickets that
+existed when it was filed.
 """
 
 import argparse
@@ -14,21 +13,16 @@ import json
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import connected_components
 
-from anas.collection.index.index import Index
+import anas
 from anas.data.texts import TextOptions, read_texts
-from benchmarks.common import GLOVE_50, data_file, save
+from benchmarks.common import data_file, save
 
-FOLDS = 3
-DEPTH = 300
-"""Matches asked for, so that enough earlier tickets are among them."""
+TOP = 10
 
 
 def read_tickets():
@@ -41,74 +35,59 @@ def read_tickets():
     return texts, sorted({tuple(sorted(map(ids.index, link))) for link in named if set(link) <= set(ids)})
 
 
-def places(ranking, links):
-    """For each link, the earlier ticket's place from 1 among the earlier tickets, and among all."""
-    found = []
-    for earlier, later in links:
-        ranked = [row for row in ranking(later) if row != later]
-        among = ([row for row in ranked if row < later], ranked)
-        found.append([rows.index(earlier) + 1 if earlier in rows else np.inf for rows in among])
-    return found
+def figures(rankings, links):
+    """`rankings` has the earlier tickets that each later one finds, best first."""
+    tops = [rankings[later][:TOP] for _, later in links]
+    places = np.array(
+        [top.index(a) + 1 if a in top else np.inf for (a, _), top in zip(links, tops, strict=True)]
+    )
+    return {f"in_top_{top}": int((places <= top).sum()) for top in (1, 5, TOP)}
 
 
-def figures(found):
-    return {
-        among: {
-            **{f"in_top_{top}": int((column <= top).sum()) for top in (1, 5, 10)},
-            "mean_reciprocal_rank": round((1 / column).mean(), 3),
-        }
-        for among, column in zip(("earlier", "all"), np.transpose(found), strict=True)
-    }
-
-
-@contextmanager
-def index_ranking(texts, **options):
+def index_rankings(texts, links, **options):
+    """The index grows as the tracker did."""
+    asked, rankings = sorted({later for _, later in links}), {}
     with tempfile.TemporaryDirectory() as folder:
-        index = Index.build(folder, texts, ids=range(len(texts)), **options)
-        yield lambda row: [int(match.id) for match in index.query(texts[row], top=DEPTH, exclude=row)]
+        index = anas.Index.build(folder, texts[: asked[0]], ids=range(asked[0]), **options)
+        for known, row in zip([asked[0], *asked], asked, strict=False):
+            index.add(texts[known:row], ids=range(known, row))
+            rankings[row] = [int(match.id) for match in index.query(texts[row], top=TOP)]
+    return rankings
 
 
-def trained(texts, links, time):
-    links = np.array(links)
-    graph = csr_matrix((np.ones(len(links)), links.T), (len(texts),) * 2)
-    groups = np.unique(connected_components(graph, directed=False)[1][links[:, 0]], return_inverse=True)[1]
-    found = []
-    for fold in range(FOLDS):
-        held = groups % FOLDS == fold
-        with tempfile.TemporaryDirectory() as folder:
-            model = train(Path(folder), texts, links[~held], set(links[held, 1]), time)
-            with index_ranking(texts, model=model) as ranking:
-                found += places(ranking, links[held].tolist())
-    return {"folds": FOLDS, "time": time, **figures(found)}
-
-
-def train(folder, texts, links, hidden, time):
-    tickets = [{"id": row, "text": text} for row, text in enumerate(texts) if row not in hidden]
-    (folder / "tickets.json").write_text(json.dumps(tickets))
+def train(folder, texts, links, time):
+    (folder / "tickets.json").write_text(
+        json.dumps([{"id": id, "text": text} for id, text in enumerate(texts)])
+    )
     (folder / "links.csv").write_text("id,duplicate id\n" + "".join(f"{b},{a}\n" for a, b in links))
-    for command in (
-        ["pairs", "--data", "tickets.json", "--links", "links.csv", "--output", "pairs.csv"],
-        [
-            "search",
-            "--data",
-            "pairs.csv",
-            "--out",
-            "run",
-            "--time",
-            time,
-            "--embeddings",
-            data_file(GLOVE_50),
-        ],
-    ):
-        subprocess.run([sys.executable, "-m", "anas", *command], cwd=folder, check=True)
+    command = "search", "--data", "tickets.json", "--links", "links.csv", "--time", time, "--out", "run"
+    subprocess.run([sys.executable, "-m", "anas", *command], cwd=folder, check=True)
     return folder / "run"
+
+
+def compare(folder, time):
+    texts, links = read_tickets()
+    cut = sorted(later for _, later in links)[len(links) // 2]
+    earlier, later = ([link for link in links if (link[1] >= cut) == is_later] for is_later in (False, True))
+    model = anas.load(run := train(folder, texts[:cut], earlier, time))
+    return {
+        "time": time,
+        "took": json.loads((run / "summary.json").read_text())["seconds"],
+        "links": {"earlier": len(earlier), "later": len(later)},
+        "say": model.say,
+        "trained": figures(index_rankings(texts, later, model=model), later),
+        "no_labels": figures(index_rankings(texts, later), later),
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", default="2m", help="of each fold's search")
-    save("tickets", result := trained(*read_tickets(), parser.parse_args().time))
-    print(json.dumps(result, indent=2))
+    parser.add_argument("--time", default="10m")
+    parser.add_argument("--keep", type=Path, help="An empty folder in which the run stays.")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        save("tickets", result := compare(given.keep or Path(scratch), given.time))
+    print(json.dumps(result))
 
 
 if __name__ == "__main__":

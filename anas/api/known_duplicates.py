@@ -59,6 +59,7 @@ def drawn_pairs(data: Any, labels: Any, known: Known, reading: ReadOptions, seed
         np.array([pair.label for pair in mined], np.int8),
         np.array([pair.split for pair in mined]),
         assumed=True,
+        has_queries=True,
     )
     origin = (
         f"{len(pairs):,} pairs were drawn from {len(texts):,} texts with {len(groups):,} groups. "

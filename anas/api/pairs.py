@@ -14,7 +14,7 @@ from anas.collection.mining import pairs as mining
 from anas.collection.mining.known import groups_of_pairs
 from anas.collection.mining.pairs import MinedPair
 from anas.data.names import text_name
-from anas.data.pairs import ReadOptions, read_pairs
+from anas.data.pairs import ORIGIN, ReadOptions, read_pairs
 from anas.data.rows import open_rows
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output
@@ -25,7 +25,7 @@ from anas.errors import AnasError
 
 log = logging.getLogger(__name__)
 
-NAMES = ["text1", "text2", "label", "split", "id1", "id2", "origin"]
+NAMES = ["text1", "text2", "label", "split", "id1", "id2", ORIGIN]
 SHEET_CHARACTERS = 20_000
 """A spreadsheet's cell holds 32,767 characters, and a line break may take seven of them."""
 LARGE_GROUP = 100

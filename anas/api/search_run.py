@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -34,6 +34,7 @@ from anas.search.standings import Standings
 from anas.tools.clock import Stopwatch, format_duration
 from anas.tools.files import write_json
 from anas.workers import Workers, open_workers
+from anas.workers.local import processor_speed
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ def run_search(
         dataset = Dataset.read(data, clock)
         dataset.task.check(settings.goals)
         _check_enough_time(settings.time, dataset)
-        means = _means(dataset, settings, workers, clock)
+        means = _means(dataset, settings, workers, clock, stored)
         space = _with_or_without_pretrained(space, dataset, means, clock)
         if space.pretrained and not (settings.workers or settings.cluster):
             # Time limits a transformer, so one that trains on several cores beats several that share them.
@@ -94,11 +95,20 @@ def run_search(
             return task.present(summary), task.rows(journal)
 
 
-def _means(dataset: Dataset, settings: SearchSettings, workers: Workers, clock: Stopwatch) -> Means:
+def _means(
+    dataset: Dataset,
+    settings: SearchSettings,
+    workers: Workers,
+    clock: Stopwatch,
+    stored: dict[str, Any] | None,
+) -> Means:
+    # A run keeps the candidates that it began with, on whichever device it is resumed.
+    began_on_gpu = bool(stored.get("began_on_gpu")) if stored else workers.on_gpu
     return Means(
-        data=dataset.outline,
+        data=replace(dataset.outline, on_gpu=began_on_gpu),
         seconds=settings.time,
         speed=workers.speed(1 if settings.workers else FINE_TUNING_CORES),
+        scoring_speed=processor_speed(FINE_TUNING_CORES) if workers.on_gpu else None,
         folds=dataset.folds,
         validation_pairs=len(dataset.split.validation),
         delivery_pairs=len(dataset.split.test) + 2 * SLOW_SAMPLE,
@@ -191,7 +201,8 @@ class _Search:
             )
         self.clock.add(journal.elapsed)
         if journal.limit != limit or not journal.ended:
-            run.write_settings(wanted | {"time": format_duration(limit), **self.dataset.provenance()})
+            begun = {"time": format_duration(limit), "began_on_gpu": self.means.data.on_gpu}
+            run.write_settings(wanted | begun | self.dataset.provenance())
             write_json(run.space, self.space.to_dict())
         if journal.limit != limit:
             journal.open_round(limit, self.clock())

@@ -113,7 +113,7 @@ class Comparison:
     def _figures(self, parts: Mapping[str, Pairs], scores: Mapping[str, NDArray[Any]]) -> Row:
         """Calibrated and cut on the validation pairs, as a found model is."""
         labels = np.asarray(parts["validation"].labels)
-        slope, intercept, _ = calibrate(scores["validation"], labels)
+        slope, intercept = calibrate(scores["validation"], labels)
         probabilities = {name: expit(slope * each + intercept) for name, each in scores.items()}
         threshold = self.goals.threshold(labels, probabilities["validation"])
         row = {"threshold": threshold, **self.dataset.evaluator.figures(parts, probabilities, threshold)}

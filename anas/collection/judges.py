@@ -102,9 +102,9 @@ class ModelJudge(Judge):
 
     def __init__(self, collection: Collection, matcher: Matcher, digest: str) -> None:
         super().__init__(collection, f"probabilities-{digest}")
-        self.threshold, self.task = matcher.threshold, matcher.task
+        self.threshold, self.task = matcher.collection_threshold, matcher.task
         self.score_kind = "graded" if matcher.scale else "probability"
-        screen_at = matcher.threshold if len(collection) >= SCREEN_FROM_TEXTS else None
+        screen_at = self.threshold if len(collection) >= SCREEN_FROM_TEXTS else None
         self._ask = partial(matcher.predict_proba, screen_at=screen_at)
 
     def _score(self, batches: Iterable[tuple[Positions, Positions]]) -> Iterator[Scores]:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from anas.collection.arrays import Positions, Scores, distinct, ranges
-from anas.collection.blend import MODEL_SAY, blend
 from anas.collection.collection import NO_TEXT, Collection
 from anas.collection.encoders.choice import EncoderName
 from anas.collection.judges import Judge, choose_judge
 from anas.collection.progress import Spread
+from anas.evaluation.blend import blend
 from anas.model.matcher import Matcher
 
 NEIGHBOURS = 10
@@ -49,8 +49,9 @@ def link_texts(
         collection, distinct(ours[ours != NO_TEXT]), distinct(theirs[theirs != NO_TEXT]), one_to_one
     )
     similarities = np.where(a == b, 1, collection.similarity(a, b))
-    chances = None if matcher is None else judge.scores(a, b)
-    scores = similarities if chances is None else blend(similarities, chances, MODEL_SAY)
+    chances, scores = None, similarities
+    if matcher is not None:
+        scores = blend(similarities, chances := judge.scores(a, b), matcher.say)
     allowed = np.arange(len(a)) if threshold is None else _reaching(judge, a, b, scores, threshold)
     pairs, rows, others = _between_rows(a[allowed], b[allowed], ours, theirs, one_to_one)
     pairs = allowed[pairs]

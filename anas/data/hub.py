@@ -58,6 +58,9 @@ class BuiltIn:
 ENGLISH = "all-MiniLM-L6-v2"
 MULTILINGUAL = "paraphrase-multilingual-MiniLM-L12-v2"
 INFERENCE = "nli-MiniLM2-L6-H768"
+LARGER_ENGLISH = "all-MiniLM-L12-v2"
+LARGER_MULTILINGUAL = "paraphrase-multilingual-mpnet-base-v2"
+ROBERTA = "roberta-base"
 _MULTILINGUAL = f"sentence-transformers/{MULTILINGUAL}", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 BUILT_IN = {
     ENGLISH: BuiltIn(
@@ -91,6 +94,36 @@ BUILT_IN = {
                 f"cross-encoder/{INFERENCE}",
                 "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
                 "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
+            )
+        },
+    ),
+    LARGER_ENGLISH: BuiltIn(
+        "Apache-2.0",
+        {
+            Form.WEIGHTS: Source(
+                f"sentence-transformers/{LARGER_ENGLISH}",
+                "a50ef00143b4d5391434df20ae11632588ac25be",
+                "d2d541e5f101695ae495eacd867a8d025ecfe8f9674fb23aa6cf93cdb60a5542",
+            )
+        },
+    ),
+    LARGER_MULTILINGUAL: BuiltIn(
+        "Apache-2.0",
+        {
+            Form.WEIGHTS: Source(
+                f"sentence-transformers/{LARGER_MULTILINGUAL}",
+                "4328cf26390c98c5e3c738b4460a05b95f4911f5",
+                "b5722100700c48b74c9c199c5f39ff9493c94d1497f719e791d4bc3861d7714a",
+            )
+        },
+    ),
+    ROBERTA: BuiltIn(
+        "MIT",
+        {
+            Form.WEIGHTS: Source(
+                f"FacebookAI/{ROBERTA}",
+                "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+                "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
             )
         },
     ),

@@ -13,6 +13,7 @@ from anas.data.labels import BLANK, INVALID, is_missing, read_labels, read_score
 from anas.data.names import SPLITS
 from anas.data.options import ReadOptions
 from anas.data.rows import PairTable, Tally, open_rows
+from anas.data.tables.table import Table
 from anas.data.triplets import Triplets
 from anas.errors import AnasError
 
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 DETECT_EVERYTHING = ReadOptions()
 NO_LABEL = "no label"
+ORIGIN, ASSUMED = "origin", "assumed: "
+"""A column of `anas pairs`, and how its cell begins for a pair that is assumed to be no duplicate."""
 TOLERATED_ROWS, TOLERATED_SHARE = 100, 0.05
 
 
@@ -33,7 +36,8 @@ class Pairs:
     split: NDArray[np.str_] | None = None  # "train", "validation" or "test".
     groups: NDArray[np.intp] | None = None  # Pairs with one number stay in one part, and in one fold.
     scores: NDArray[np.float64] | None = None  # Graded labels. `labels` then marks their upper half.
-    assumed: bool = False  # Whether the non-duplicates were made up.
+    assumed: bool = False  # Whether anas drew the non-duplicates from a collection.
+    has_queries: bool = False  # Whether each held-out first text comes with its candidates.
 
     def __len__(self) -> int:
         return len(self.left)
@@ -52,6 +56,7 @@ class Pairs:
             None if self.groups is None else self.groups[rows],
             None if self.scores is None else self.scores[rows],
             self.assumed,
+            self.has_queries,
         )
 
 
@@ -96,13 +101,20 @@ def _of_triplets(found: Triplets, skipped: Tally) -> Pairs:
 def _of_rows(found: PairTable, options: ReadOptions, skipped: Tally) -> Pairs:
     left, right, values, splits = found.collect(skipped)
     labels, scores = _labels(found, values, options)
-    pairs = _without_unusable(Pairs(left, right, labels, _splits(splits), scores=scores), found, skipped)
+    read = Pairs(left, right, labels, _splits(splits), scores=scores, assumed=_were_drawn(found.table))
+    pairs = _without_unusable(read, found, skipped)
     if pairs.scores is not None and len(pairs):
         log.info(
             f'{found.table.name}: "{found.names()[2]}" is read as graded, from {pairs.scores.min():g} to '
             f"{pairs.scores.max():g}. --positive-at SCORE would cut it in two."
         )
     return pairs
+
+
+def _were_drawn(table: Table) -> bool:
+    """Whether `anas pairs` wrote it from known duplicates."""
+    header = table.header or []
+    return ORIGIN in header and any(cell.startswith(ASSUMED) for cell in table.column(header.index(ORIGIN)))
 
 
 def _without_unusable(pairs: Pairs, found: PairTable, skipped: Tally) -> Pairs:

@@ -95,12 +95,13 @@ def _collect(table: Table, options: TextOptions) -> TextTable:
     id_column = _id_column(table, options.id)
     columns = _text_columns(table, id_column) if options.text is None else table.find_columns(options.text)
     log.info(f"{_describe(table, columns, id_column)}.")
-    names, width, unusable = table.all_names(), table.width, Tally(table)
+    read = list(table.rows())
+    names, width, unusable = table.all_names(read), table.width, Tally(table)
     # Prose seldom holds a tab, so only other delimiters are likely to have cut a text.
     extras_shift = table.grid.delimiter not in (None, "\t")
     rows, texts = [], []
-    for number, cells in table.rows():
-        row = cells[: len(names)] + [NULL] * (len(names) - len(cells))
+    for number, cells in read:
+        row = cells if len(cells) == len(names) else cells[: len(names)] + [NULL] * (len(names) - len(cells))
         text = " ".join(filter(None, (row[position].strip() for position in columns)))
         if extras_shift and not is_blank(row[width:]):
             unusable.add(EXTRA_FIELDS, number)

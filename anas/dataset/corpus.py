@@ -42,6 +42,8 @@ class DataProfile:
     english: bool = True
     task: str = Binary.name
     """`binary`, `graded`, or `matching`, in which the non-duplicates are assumed."""
+    on_gpu: bool = False
+    """Whether the search began on a GPU, which can afford larger models."""
 
     @property
     def is_small(self) -> bool:

@@ -86,6 +86,20 @@ class Dataset:
         return task_of(self.pairs.take(seen), self.settings.reading.grade_words)
 
     @cached_property
+    def scarcity(self) -> float:
+        """Where the pairs were drawn from a collection: its texts for each one with a known duplicate.
+
+        A drawn non-duplicate joins such a text to any other, so the others are a sample of the collection.
+        """
+        if not self.pairs.assumed:
+            return 1.0
+        train = self.pairs.take(self.split.train)
+        rows = list(zip(train.texts(), self.task.targets(train).tolist(), strict=True))
+        linked = {text for pair, target in rows if target for text in pair}
+        both_linked = [linked.issuperset(pair) for pair, target in rows if not target]
+        return (len(both_linked) + 1) / (sum(both_linked) + 1)
+
+    @cached_property
     def outline(self) -> DataProfile:
         """What can be told before the texts are encoded."""
         step = max(1, len(self.pairs) // 500)

@@ -99,7 +99,7 @@ def with_own_splits(pairs: Pairs, validation: Pairs | None, test: Pairs | None) 
     given = {name: part for name, part in (("validation", validation), ("test", test)) if part is not None}
     if not given:
         return pairs
-    if pairs.assumed:
+    if pairs.has_queries:
         raise AnasError(
             f"--{next(iter(given))} does not go with known duplicates alone, of which anas holds out queries "
             "itself. Measure the model afterwards, with anas evaluate."
@@ -123,7 +123,8 @@ def with_own_splits(pairs: Pairs, validation: Pairs | None, test: Pairs | None) 
     groups = pairs.groups
     if groups is not None:
         groups = np.concatenate([groups, groups.max() + 1 + np.arange(len(left) - len(pairs))])
-    return Pairs(left, right, np.concatenate(labels), np.concatenate(names), groups, _scores(pairs, given))
+    scores = _scores(pairs, given)
+    return Pairs(left, right, np.concatenate(labels), np.concatenate(names), groups, scores, pairs.assumed)
 
 
 def _scores(pairs: Pairs, given: dict[str, Pairs]) -> NDArray[np.float64] | None:

@@ -19,9 +19,11 @@ from anas.ensemble.frontier import Option, frontier_of, save_frontier
 from anas.ensemble.held_out import save_held_out
 from anas.ensemble.judging import judge
 from anas.ensemble.selection import Ensemble, Finalists
+from anas.ensemble.untrained import earned_say
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.evaluation.threshold import check_precision
+from anas.families.base import Family
 from anas.families.config import as_reported
 from anas.families.registry import Families
 from anas.features.feeder import Feeder
@@ -97,7 +99,7 @@ class Delivery:
             self._add(trial.candidate, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
         finalists, limit = self._finalists(), self.goals.max_latency
         first = self._best(finalists)
-        grown = finalists.grow(most_members, first)
+        grown = self._worth_their_time(finalists, finalists.grow(most_members, first))
         singles = range(len(self._pool)) if limit else {*grown[-1].weights, *self._quick(grown[-1])}
         ensembles = [*(finalists.ensemble([place]) for place in singles if place != first), *grown]
 
@@ -152,14 +154,29 @@ class Delivery:
     def _best(self, finalists: Finalists) -> int:
         """On the pairs that all answered, since a dear finalist's own score comes from fewer."""
         corpus, common = self.encoded.corpus, finalists.common
+        places = range(len(self._pool))
+        encoders = [place for place in places if self._model(place).gives_vectors]
+        eligible = encoders if encoders and corpus.task.retrieves else places
         if common.all():
-            return 0
+            return eligible[0]
         pairs = corpus.judged[: len(common)][common]
-        return int(np.argmax([corpus.measure(pairs, row[common])[0] for row in finalists.logits]))
+        return max(eligible, key=lambda place: corpus.measure(pairs, finalists.logits[place, common])[0])
+
+    def _worth_their_time(self, finalists: Finalists, grown: list[Ensemble]) -> list[Ensemble]:
+        """A query scores dozens of pairs, so there a further member must rank them clearly better."""
+        corpus, common = self.encoded.corpus, finalists.common
+        if not corpus.task.retrieves:
+            return grown
+        pairs = corpus.judged[: len(common)][common]
+        scores = np.array([corpus.measure(pairs, each.logits(finalists.logits)[common])[0] for each in grown])
+        return grown[: 1 + np.argmax(scores >= scores.max() - corpus.task.noise(finalists.targets[common]))]
+
+    def _model(self, place: int) -> Family:
+        return self.families.configure(self._pool[place].trained.candidate)
 
     def _quick(self, ensemble: Ensemble) -> list[int]:
         """Where every member needs a transformer, the best finalist that needs none."""
-        models = [self.families.configure(each.trained.candidate) for each in self._pool]
+        models = list(map(self._model, range(len(self._pool))))
         slow = [each.pretrained or (each.reads_encoder and self.encoded.encoder) for each in models]
         quick = [place for place in range(len(models)) if not slow[place]]
         return quick[:1] if set(quick).isdisjoint(ensemble.weights) else []
@@ -194,6 +211,8 @@ class Delivery:
             threshold=threshold,
             screen=self._screen(finalists, ensemble, threshold),
             task=task.to_dict(),
+            say=earned_say(self.encoded.corpus, shares),
+            scarcity=self.dataset.scarcity,
         )
         feeder = (
             self.encoded.forgetful_feeder() if manifest.reads_encoder else Feeder(self.encoded.featurizer)
@@ -212,12 +231,12 @@ class Delivery:
         )
 
     def _member(self, place: int, weight: float) -> Member:
-        return self.families.configure(self._pool[place].trained.candidate).as_member(_name(place), weight)
+        return self._model(place).as_member(_name(place), weight)
 
     def _screen(self, finalists: Finalists, ensemble: Ensemble, threshold: float) -> Screen | None:
         # Prediction finds the work on single words done.
         data = replace(self.encoded.corpus.profile, dimensions=0)
-        costs = [self.families.configure(each.trained.candidate).cost(data) for each in self._pool]
+        costs = [self._model(place).cost(data) for place in range(len(self._pool))]
         if not (found := finalists.screener(ensemble, float(logit(threshold)), costs)):
             return None
         alone, margin = found

@@ -11,11 +11,10 @@ from anas.data import hub
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
+from anas.ensemble.untrained import untrained_shares
 from anas.families.registry import Families
-from anas.features.batches import batch_with, group_by_length
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
-from anas.features.overlap import RARE_WORDS_SHARED
 from anas.model.card import write_card
 from anas.model.manifest import Manifest
 from anas.model.matcher import OpenScorer, open_scorers
@@ -27,7 +26,8 @@ log = logging.getLogger(__name__)
 
 SLOW_SAMPLE = 100
 """A transformer's training and validation figures are measured on so many pairs each."""
-UNTRAINED_SAMPLE, FEW_PAIRS = 3000, 1000
+UNTRAINED_SAMPLE = 3000
+FEW_TRAINING_PAIRS, FEW_TEST_PAIRS = 1000, 100
 UNTRAINED = {"words": "shared words", "encoder": "the untrained encoder"}
 
 
@@ -83,16 +83,9 @@ def _meaning(dataset: Dataset) -> str:
 def _untrained(test: Pairs, feeder: Feeder, dataset: Dataset) -> dict[str, dict[str, float]]:
     """The figures of what needs no labels."""
     test = test.take(np.arange(0, len(test), 1 + len(test) // UNTRAINED_SAMPLE))
-    prepared, words = feeder.prepare(test.texts()), np.empty(len(test))
-    texts, pairs = prepared.texts, prepared.pairs
-    for rows in group_by_length(texts.lengths[pairs], 256, 8192):
-        words[rows] = batch_with(["overlap"], texts, pairs[rows])["overlap"][:, RARE_WORDS_SHARED].mean(
-            axis=1
-        )
-    answers = {"words": words}
-    if feeder.interpret:
-        answers["encoder"] = (1 + texts.sentence_vectors[pairs].prod(axis=1).sum(axis=1)) / 2
-    measured = {name: dataset.task.figures(test, each.clip(0, 1), 0.5) for name, each in answers.items()}
+    prepared = feeder.prepare(test.texts())
+    answers = untrained_shares(prepared.texts, prepared.pairs)
+    measured = {name: dataset.task.figures(test, each, 0.5) for name, each in answers.items()}
     return {
         name: {key: figures[key] for key in dataset.task.ranking}
         for name, figures in measured.items()
@@ -110,7 +103,7 @@ def _warning(figures: dict[str, Any], untrained: dict[str, dict[str, float]], da
         rival = f"{UNTRAINED[best]} ({ours} against {theirs})"
     else:
         return None
-    if len(dataset.split.train) < FEW_PAIRS or test.get("queries", test["pairs"]) < SLOW_SAMPLE:
+    if len(dataset.split.train) < FEW_TRAINING_PAIRS or test.get("queries", test["pairs"]) < FEW_TEST_PAIRS:
         advice = "The likely cause is too few labels, to learn from or to show a gain. Label more pairs."
     elif task.beats_a_constant(figures["train"]):
         advice = (

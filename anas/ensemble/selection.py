@@ -46,7 +46,7 @@ class Finalists:
         logits, targets = self.logits[list(members)][:, known], self.targets[known]
         if len(members) > 1:
             slopes = slopes * mixing_weights(slopes[:, None] * logits, targets)
-        slope, intercept, _ = calibrate(slopes @ logits, targets)
+        slope, intercept = calibrate(slopes @ logits, targets)
         common = self.common[known]
         loss = log_loss(slope * slopes @ logits[:, common] + intercept, targets[common])
         return Ensemble(dict(zip(members, (slope * slopes).tolist(), strict=True)), intercept, loss)

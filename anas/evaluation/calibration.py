@@ -14,8 +14,6 @@ PULL = 2.0
 class Calibration(NamedTuple):
     slope: float
     intercept: float
-    loss: float
-    """The mean log loss."""
 
 
 def calibrate(logits: NDArray[Any], targets: NDArray[Any]) -> Calibration:
@@ -27,7 +25,7 @@ def calibrate(logits: NDArray[Any], targets: NDArray[Any]) -> Calibration:
 
     bounds = [(-20, 5), (None, None)]
     found = minimize(lambda point: loss(point) + point @ point / len(targets), np.zeros(2), bounds=bounds).x
-    return Calibration(float(np.exp(found[0])), float(found[1]), loss(found))
+    return Calibration(float(np.exp(found[0])), float(found[1]))
 
 
 def mixing_weights(logits: NDArray[np.float64], targets: NDArray[Any]) -> NDArray[np.float64]:

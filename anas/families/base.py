@@ -57,6 +57,8 @@ class Family(_Settings):
     """Which of a model folder's scorers runs its export."""
     pretrained: ClassVar[bool] = False
     """Whether it fine-tunes a pretrained model, and so is too dear for more than a few candidates."""
+    gives_vectors: ClassVar[bool] = False
+    """Whether its export gives each text a vector, by which a collection can be searched."""
 
     def __post_init__(self) -> None:
         for declared in fields(self):
@@ -79,7 +81,7 @@ class Family(_Settings):
 
     @classmethod
     def usual_on(cls, data: DataProfile) -> dict[str, Any]:
-        """What replaces some settings' usual values on this data, unless a space file names others."""
+        """What replaces some settings' entries in its space on this data, unless a space file has others."""
         return {}
 
     @classmethod

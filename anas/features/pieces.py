@@ -155,9 +155,9 @@ def by_length(rows: Sequence[Row], most_pieces: int) -> Iterator[list[int]]:
         yield from (members[start : start + size] for start in range(0, len(members), size))
 
 
-def stacked(rows: Sequence[Row], length: int = 0) -> Batch:
-    """Padded to the longest row, or to `length`."""
-    length = max(length, *(len(row.ids) for row in rows))
+def stacked(rows: Sequence[Row]) -> Batch:
+    """Padded to the longest row."""
+    length = max(len(row.ids) for row in rows)
     batch = {}
     for name, arrays in zip(Row._fields, zip(*rows, strict=True), strict=True):
         shape = (len(rows), length, *arrays[0].shape[1:])

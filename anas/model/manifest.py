@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
+from anas.evaluation.blend import USUAL_SAY
 from anas.runs.candidate import Candidate
 
 FORMAT = 2
@@ -50,6 +51,10 @@ class Manifest:
     screen: Screen | None = None
     task: dict[str, Any] | None = None
     """What the labels meant. Without it, duplicate or not."""
+    say: float = USUAL_SAY
+    """How far it may overrule a collection's similarity, from 0 to 1."""
+    scarcity: float = 1.0
+    """The collection that it learned from has so many texts for each one with a known duplicate."""
     sizes: dict[str, int] = field(default_factory=dict)
     """The bytes of each file that prediction reads, to tell a copy that was cut short."""
     checksums: dict[str, str] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from typing import Any
 
 from anas.data import hub
 from anas.errors import AnasError
+from anas.features.encoder import SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder, Prepared
 from anas.model.card import read_facts, summary_of
@@ -19,7 +20,7 @@ from anas.model.checksums import check_files
 from anas.model.exporting import write_export
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.scorer import GraphScorer, Scorer
-from anas.model.transformer_scorer import TransformerScorer
+from anas.model.transformer_scorer import GRAPH, TOKENIZER, TransformerScorer
 from anas.model.voting import Voter
 
 log = logging.getLogger(__name__)
@@ -53,6 +54,13 @@ class Matcher(Voter):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it to a new folder, as `anas export` does."""
         write_export(Path(path), self._manifest, model=self.folder, members=self.folder)
+
+    def sentence_encoder(self) -> SentenceEncoder:
+        """Its bi-encoder by itself, which reads texts past the length that it was trained on."""
+        member = self.folder / self._bi_encoder()[0]
+        return SentenceEncoder(
+            *(member.with_suffix(each).read_bytes() for each in (GRAPH, TOKENIZER)), member
+        )
 
     def _notice(self, prepared: Prepared) -> None:
         if not self._has_warned and self._cut(prepared).any():

@@ -32,10 +32,9 @@ class Voter:
         self._screener = scorers[manifest.screen.name] if manifest.screen else None
         self._symmetric = all(member.symmetric for member in manifest.members)
         self.task = task_from(manifest.task)
-        encoders = (
-            scorer for scorer, _ in self._votes if isinstance(scorer, Encoder) and scorer.gives_vectors
-        )
-        self._encoder = next(encoders, None)
+        self._encoders = [
+            (name, each) for name, each in scorers.items() if isinstance(each, Encoder) and each.gives_vectors
+        ]
 
     @property
     def scale(self) -> tuple[float, float] | None:
@@ -45,12 +44,23 @@ class Voter:
     @property
     def has_vectors(self) -> bool:
         """Whether it holds a bi-encoder."""
-        return self._encoder is not None
+        return bool(self._encoders)
 
     @property
     def threshold(self) -> float:
         """The least probability that counts as a duplicate."""
         return self._manifest.threshold
+
+    @property
+    def collection_threshold(self) -> float:
+        """`threshold` among a collection's neighbours, of which fewer are duplicates than of its pairs."""
+        raised = self._manifest.scarcity * self.threshold
+        return raised / (raised + (1 - self.threshold))
+
+    @property
+    def say(self) -> float:
+        """How far it may overrule a collection's similarity, from 0 to 1."""
+        return self._manifest.say
 
     def predict_proba(
         self, pairs: Iterable[Sequence[str]], *, screen_at: float | None = None
@@ -77,14 +87,12 @@ class Voter:
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Shape (texts, dimensions): the unit vectors of its bi-encoder."""
-        if self._encoder is None:
-            raise AnasError("this model holds no bi-encoder. Search with --families bi-encoder for one.")
-        texts = list(texts)
+        encoder, texts = self._bi_encoder()[1], list(texts)
         shares = [
             texts[start : start + TEXTS_A_THREAD] for start in range(0, len(texts) or 1, TEXTS_A_THREAD)
         ]
         with ThreadPoolExecutor(_threads()) as pool:
-            return np.concatenate(list(pool.map(self._encoder.vectors, shares)))
+            return np.concatenate(list(pool.map(encoder.vectors, shares)))
 
     def cuts(self, texts: Sequence[str]) -> NDArray[np.bool_]:
         """Shape (texts,): whether a text is so long that the model may not read all of it."""
@@ -92,6 +100,12 @@ class Voter:
             return np.zeros(0, bool)
         prepared = Feeder(self._feeder.featurizer).prepare([(text, text) for text in texts])
         return self._cut(prepared)[prepared.pairs[:, 0]]
+
+    def _bi_encoder(self) -> tuple[str, Encoder]:
+        """The member's name, and its scorer."""
+        if not self._encoders:
+            raise AnasError("this model holds no bi-encoder. Search with --families bi-encoder for one.")
+        return self._encoders[0]
 
     def _cut(self, prepared: Prepared) -> NDArray[np.bool_]:
         return np.asarray(np.any([scorer.cuts(prepared) for scorer, _ in self._votes], axis=0))

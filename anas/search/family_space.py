@@ -65,7 +65,8 @@ class FamilySpace:
         usual = {
             name: each for name, each in self.family.usual_on(data).items() if own[name] == declared[name]
         }
-        return self.fixing(**usual | self.family.fixed_by(data))
+        suited = FamilySpace.from_dict(self.family, own | usual) if usual else self
+        return suited.fixing(**self.family.fixed_by(data))
 
     def nearest(self, settings: Params) -> Candidate:
         return self.candidate({name: _nearest(each, settings[name]) for name, each in self.ranges.items()})

@@ -36,6 +36,8 @@ class Means:
     seconds: float
     speed: float
     """How many times faster a worker is than the one core of a family's `cost`."""
+    scoring_speed: float | None = None
+    """The same of this machine's processor, which scores the delivered model, if the workers use a GPU."""
     folds: int
     validation_pairs: int
     delivery_pairs: int
@@ -53,9 +55,16 @@ class Means:
 
     def least_seconds(self, model: Family) -> float:
         """For a training that is worth starting. Infinite where the model would miss --max-latency."""
-        pair = model.cost(self.data) / self.speed
-        pairs = min(FEWEST_PAIRS, self.data.pairs) + SCORING_COST * (self.held_out + self.delivery_pairs)
-        return SET_UP_SECONDS + pair * pairs if SCORING_COST * pair <= self.max_latency else math.inf
+        if (latency := self.scoring_seconds(model)) > self.max_latency:
+            return math.inf
+        pairs = min(FEWEST_PAIRS, self.data.pairs) + SCORING_COST * self.held_out
+        return SET_UP_SECONDS + pairs * model.cost(self.data) / self.speed + latency * self.delivery_pairs
+
+    def scoring_seconds(self, model: Family, pace: float | None = None) -> float:
+        """For one pair, once delivered. `pace` is the pairs a second at which it was seen to train."""
+        if pace and not self.scoring_speed:
+            return SCORING_COST / pace
+        return SCORING_COST * model.cost(self.data) / (self.scoring_speed or self.speed)
 
     def allow(self, model: Family, seconds: float) -> bool:
         """A model is downloaded only once it is known to fit."""

@@ -1,7 +1,7 @@
 """What a search is asked to do, and the space and the plan that follow from it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from anas.dataset.corpus import Corpus
@@ -66,7 +66,7 @@ class SearchSettings:
         return space.fixing(schedule="constant", both_orders=False) if self.preset else space
 
     def plan(self, space: Space, corpus: Corpus, workers: int, means: Means | None = None) -> Plan:
-        data, epochs = corpus.profile, self.epochs
+        data, epochs = replace(corpus.profile, on_gpu=bool(means and means.data.on_gpu)), self.epochs
         if self.preset:
             return FullTraining(space, data, epochs)
         if space.base == "paper":

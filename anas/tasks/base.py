@@ -41,6 +41,8 @@ class Task(ABC):
     """The rows of that table."""
     allows_folds: ClassVar[bool] = True
     has_baselines: ClassVar[bool] = False
+    retrieves: ClassVar[bool] = False
+    """Whether its model is for searching a collection, and so is built around a member that gives vectors."""
 
     @property
     def scale(self) -> tuple[float, float] | None:

@@ -1,5 +1,6 @@
 """Finding a text's match, learned from known duplicates and assumed non-duplicates."""
 
+import math
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -10,6 +11,11 @@ from anas.tasks.binary import Binary
 
 if TYPE_CHECKING:
     from anas.data.pairs import Pairs
+
+STRANGERS = 9
+"""Among a query's candidates."""
+RANK_SPREAD = 0.3
+"""The usual standard deviation of a reciprocal rank."""
 
 
 class Matching(Binary):
@@ -38,11 +44,15 @@ class Matching(Binary):
     parts = ("validation", "test")
     allows_folds = False
     has_baselines = False
+    retrieves = True
 
     def validation(self, firsts: Array, targets: Array, logits: Array) -> tuple[float, dict[str, float]]:
         figures = super().validation(firsts, targets, logits)[1]
         mrr = retrieval_metrics(ranks_of_matches(firsts, targets, logits))["mrr"] or 0.0
         return mrr, figures | {"mrr": mrr}
+
+    def noise(self, targets: Array) -> float:
+        return RANK_SPREAD / math.sqrt(max(1, np.count_nonzero(targets == 0) / STRANGERS))
 
     def figures(self, pairs: "Pairs", shares: Array, threshold: float) -> Figures:
         numbers: dict[str, int] = {}

@@ -16,6 +16,11 @@ SCALING = 0.7
 """The power of its cores with which one training's speed grows."""
 
 
+def processor_speed(cores: int) -> float:
+    """That of up to so many of this machine's cores, against the one core of a family's `cost`."""
+    return hardware.core_speed() * math.pow(min(cores, hardware.usable_cores()), SCALING)
+
+
 class LocalWorkers(Workers):
     def __init__(self, *, count: int | None, device: str, routine: Routine, cores_each: int = 1) -> None:
         super().__init__(check_seconds=0.1)
@@ -34,9 +39,11 @@ class LocalWorkers(Workers):
                 self._enlist(f"worker {index + 1}", partial(WorkerProcess, routine, environment))
 
     def speed(self, cores_each: int) -> float:
-        if self._on_gpu:
-            return GPU_SPEED
-        return hardware.core_speed() * math.pow(min(cores_each, hardware.usable_cores()), SCALING)
+        return GPU_SPEED if self._on_gpu else processor_speed(cores_each)
+
+    @property
+    def on_gpu(self) -> bool:
+        return self._on_gpu
 
     @property
     def description(self) -> str:

@@ -65,6 +65,11 @@ class Workers(ABC):
         return 1.0
 
     @property
+    def on_gpu(self) -> bool:
+        """Whether they are known to have one."""
+        return False
+
+    @property
     def size(self) -> int:
         """Workers now, warming ones included. On a cluster it changes, and may be 0."""
         return len(self._drivers)

@@ -25,7 +25,7 @@ def matching():
             yield (
                 title,
                 banking,
-                row["tickets"]["earlier"]["in_top_5"],
+                row["tickets"]["in_top_5"],
                 *map(percent, row["products"].values()),
             )
 

@@ -17,9 +17,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.collection.blend import MODEL_SAY
 from anas.collection.digests import folder_digest
 from anas.errors import AnasError
+from anas.evaluation.blend import USUAL_SAY
 from anas.tools.files import SCRATCH_PREFIX, check_writable, replacing
 
 FORMAT = 2
@@ -35,7 +35,7 @@ class Settings:
     database: str | None = None
     """These three name parts beside the archive. The model may be the encoder too."""
     weight_of_meaning: float = 0
-    model_say: float = MODEL_SAY
+    model_say: float = USUAL_SAY
     threshold: float | None = None
     group_column: str | None = None
     stored_columns: list[str] = field(default_factory=list)

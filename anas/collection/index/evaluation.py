@@ -11,8 +11,8 @@ from anas.collection.index.folder import Version
 from anas.collection.index.ranking import CANDIDATES, Match, explained, ranked, reweighed, scored
 from anas.collection.index.snapshot import Query
 from anas.collection.progress import parts
+from anas.evaluation.blend import SAYS
 
-MODEL_SAYS = (0.0, 0.3, 0.5, 0.7, 0.85, 1.0)
 QUERIES_AT_ONCE = 128
 
 
@@ -41,8 +41,7 @@ def evaluate_index(version: Version, cases: Sequence[Case]) -> dict[str, Any]:
     }
     if version.matcher:
         trials = {
-            say: [reweighed(matches, say) for matches in found]
-            for say in {*MODEL_SAYS, version.settings.model_say}
+            say: [reweighed(matches, say) for matches in found] for say in {*SAYS, version.settings.model_say}
         }
         figures = {say: _figures(trial, cases) for say, trial in trials.items()}
         best = max(

@@ -7,10 +7,10 @@ from math import prod
 
 import numpy as np
 
-from anas.collection.blend import blend
 from anas.collection.index.folder import Version
 from anas.collection.index.snapshot import Query
 from anas.collection.judges import SIMILARITY_THRESHOLD
+from anas.evaluation.blend import blend
 
 CANDIDATES = 30
 
@@ -50,7 +50,7 @@ def explained(version: Version, query: Query, matches: list[Match]) -> list[Matc
 
 def is_duplicate(version: Version, match: Match) -> bool:
     if version.settings.threshold is None and version.matcher and match.probability is not None:
-        return match.probability >= version.matcher.threshold
+        return match.probability >= version.matcher.collection_threshold
     return match.reaches(version.settings.threshold or SIMILARITY_THRESHOLD)
 
 

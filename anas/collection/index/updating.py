@@ -18,7 +18,7 @@ from anas.collection.index.folder import IndexFolder, Version
 from anas.collection.index.format_2 import Format2
 from anas.collection.inputs import Model, as_matcher
 from anas.collection.progress import Spread
-from anas.model.matcher import opening
+from anas.model.matcher import Matcher, opening
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,9 @@ def update(folder: IndexFolder, request: Request) -> Change:
     matcher = as_matcher(request.model)  # A model that cannot be opened must not spoil a working index.
     with archive.locked(folder.path):
         version = folder.read(lambda version: version) if archive.is_index(folder.path) else None
-        settings = _settings(folder.path, version.settings if version else archive.Settings(), request)
+        settings = _settings(
+            folder.path, version.settings if version else archive.Settings(), request, matcher
+        )
         before = version.settings if version else settings
         # An index that goes by a model's vectors follows its model.
         has_vectors = matcher and (matcher.has_vectors or (before.model and before.encoder == before.model))
@@ -140,12 +142,14 @@ def _change(
     return plan, size
 
 
-def _settings(folder: Path, settings: archive.Settings, request: Request) -> archive.Settings:
-    if request.model is not None:
+def _settings(
+    folder: Path, settings: archive.Settings, request: Request, matcher: Matcher | None
+) -> archive.Settings:
+    if request.model is not None and matcher is not None:
         name = archive.keep(folder, "model", partial(_copy_model, request.model))
         if name != settings.model:
             # What was tuned for one model does not hold for another.
-            settings = replace(settings, model=name, model_say=archive.Settings.model_say, threshold=None)
+            settings = replace(settings, model=name, model_say=matcher.say, threshold=None)
     if settings.group_column is None and any(entry.group for entry in request.entries):
         settings = replace(settings, group_column="group")
     columns = dict.fromkeys(

@@ -15,12 +15,13 @@ from anas.collection.mining.pairs import (
 )
 from anas.collection.mining.splits import Component
 from anas.collection.retrievers.neighbours import look_alikes
+from anas.tasks.matching import STRANGERS
 
 HELD_OUT_SHARE, MOST_QUERIES = 0.1, 120
 """For validation, and as much for the test."""
 LARGE_GROUP = 5
 """A group of so many texts lends some as queries and trains on the others. A smaller one goes whole."""
-MATCHES, ALIKE, STRANGERS = 3, 8, 9
+MATCHES, ALIKE = 3, 8
 NEIGHBOURS = 40
 PER_GROUP, NEGATIVES = 45, 2
 
@@ -71,12 +72,16 @@ def _candidates(
     nearest = dict(zip(everyone, look_alikes([texts[text] for text in everyone], NEIGHBOURS)[0], strict=True))
     for query in queries:
         barred = asked | set(group_of[query])
-        alike = [everyone[row] for row in nearest[query] if row >= 0 and everyone[row] not in barred][:ALIKE]
+        near = [everyone[row] for row in nearest[query] if row >= 0 and everyone[row] not in asked]
+        alike = [text for text in near if text not in barred][:ALIKE]
+        # Matches must come up as the strangers do, or sharing few words with the query would give them away.
+        found = near[: near.index(alike[-1])] if len(alike) == ALIKE else near
+        own = [text for text in [*near, *group_of[query]] if text in barred and text not in asked]
         drawn = [
             text for text in random.sample(everyone, min(len(everyone), NEIGHBOURS)) if text not in barred
         ]
         origins = {
-            LINKED: [text for text in group_of[query] if text not in asked][:MATCHES],
+            LINKED: [text for text in found if text in barred][:MATCHES] or own[:1],
             ASSUMED_ALIKE: alike,
             ASSUMED_RANDOM: [text for text in drawn if text not in alike][: STRANGERS - len(alike)],
         }

@@ -12,13 +12,10 @@ from scipy.cluster.hierarchy import DisjointSet
 from anas.collection.mining.negatives import Pair, draw_negatives
 from anas.collection.mining.splits import Component, split_components
 from anas.collection.retrievers.neighbours import look_alikes
+from anas.data.pairs import ASSUMED
 
-LINKED, ASSUMED_ALIKE, ASSUMED_RANDOM, TO_LABEL = (
-    "linked",
-    "assumed: look-alike",
-    "assumed: random",
-    "look-alike",
-)
+LINKED, TO_LABEL = "linked", "look-alike"
+ASSUMED_ALIKE, ASSUMED_RANDOM = f"{ASSUMED}look-alike", f"{ASSUMED}random"
 BANDS = 10
 NEIGHBOURS_TO_LABEL = 5
 

@@ -17,6 +17,7 @@ MAX_NESTING = 32
 # A bracket alone is not enough: a CSV file may start with "[Bug] It crashes".
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{"]|\]\s*$|-?\d+\s*,\s*["\d]))')
 _REMARK = re.compile(r"#|//|```")
+_DECODER = json.JSONDecoder(strict=False)
 _ERROR_KEYS = {"error", "errors", "message", "detail"}
 
 
@@ -69,7 +70,7 @@ def _parse_document(text: Text) -> Any:
 def _parse(source: str, place: str) -> Any:
     too_deep = f"{place}: the JSON is nested deeper than the limit of {MAX_NESTING} levels."
     try:
-        value = json.loads(source, strict=False)
+        value = _DECODER.decode(source)
     except RecursionError:
         raise AnasError(too_deep) from None
     if source.count("[") + source.count("{") > MAX_NESTING and _depth(value) > MAX_NESTING:

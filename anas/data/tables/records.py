@@ -40,8 +40,8 @@ def records_grid(format: str, records: Records, name: str, unit: str = "row") ->
     # A key may first appear in the very last record.
     keys: dict[str, Any] = {}
     for number, record in records():
-        if isinstance(record, Mapping):
-            keys |= dict.fromkeys(_flatten(record))
+        if isinstance(record, Mapping) and not (own := _flatten(record)).keys() <= keys.keys():
+            keys |= dict.fromkeys(own)
             check_limits(list(keys), f"{name}, {unit} {number}")
 
     def rows() -> Iterator[Row]:

@@ -1,7 +1,7 @@
 """Opening a table, whatever its form. The content tells the format; the suffix is never consulted."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -60,10 +60,13 @@ class Table:
             return None
         return columns
 
-    def all_names(self) -> list[str]:
-        """A name for each column that any row fills. Reading to the end also brings out any damage early."""
+    def all_names(self, rows: Iterable[Row] | None = None) -> list[str]:
+        """A name for each column that any row fills. Reading to the end also brings out any damage early.
+
+        A caller that holds all `rows` spares the second reading.
+        """
         width = self.width
-        for _, cells in self.rows():
+        for _, cells in self.rows() if rows is None else rows:
             while len(cells) > width and not is_blank(cells[width:]):
                 width += 1
         header = self.header or []

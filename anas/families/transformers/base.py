@@ -15,9 +15,16 @@ from anas.features.pieces import Reading
 from anas.runs.jobs import Result, Training
 from anas.training.trainer import Monitor
 
-SHAPES = {hub.ENGLISH: (6, 384), hub.MULTILINGUAL: (12, 384), hub.INFERENCE: (6, 768)}
+SHAPES = {
+    hub.ENGLISH: (6, 384),
+    hub.LARGER_ENGLISH: (12, 384),
+    hub.MULTILINGUAL: (12, 384),
+    hub.INFERENCE: (6, 768),
+}
 """Layers and width, so that a cost is known before a download."""
 BASE_SHAPE = 12, 768
+LONG_PAIR = 64
+"""Tokens."""
 MOST_PAIRS = 50_000
 """With more, a word network that sees them all beats a transformer that sees a few."""
 OPERATIONS_A_SECOND = 2.5e10
@@ -52,7 +59,8 @@ class Transformer(Family):
 
     @classmethod
     def usual_on(cls, data: DataProfile) -> dict[str, Any]:
-        return {} if data.english else {"model": hub.MULTILINGUAL}
+        models = list(dict.fromkeys(each.model for each in cls.starters(data)))
+        return {"model": models if len(models) > 1 else models[0]}
 
     @property
     def downloads(self) -> Sequence[str]:
@@ -117,7 +125,7 @@ class Transformer(Family):
 @cache
 def _shape(name: str) -> tuple[int, int]:
     if key := hub.built_in_name(name):
-        return SHAPES[key]
+        return SHAPES.get(key, BASE_SHAPE)
     if folder := hub.cached_model(name, hub.Form.WEIGHTS):
         model = Pretrained.open(folder)
         return model.layers, model.width

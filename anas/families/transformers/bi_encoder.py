@@ -1,35 +1,57 @@
 """A pretrained transformer that gives each text a vector. Their cosine decides."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
+import numpy as np
+
+from anas.data import hub
 from anas.data.pretrained.folder import Pretrained
-from anas.dataset.corpus import DataProfile
+from anas.dataset.corpus import Corpus, DataProfile
 from anas.families.base import Box
-from anas.families.settings import one_of, setting
-from anas.families.transformers.base import Transformer
+from anas.families.settings import at_least, one_of, setting
+from anas.families.transformers.base import LONG_PAIR, Transformer
 from anas.features.pieces import Reading
+from anas.runs.jobs import Result, Training
 from anas.tasks.graded import Graded
 from anas.tasks.matching import Matching
+from anas.training.trainer import Monitor
 
 LOSSES = ("cross-entropy", "ranking", "in-batch")
 
 
 class BiEncoder(Transformer):
     name = "bi-encoder"
+    gives_vectors = True
 
     loss: str = setting("cross-entropy", list(LOSSES), one_of(*LOSSES))
+    readings: int = setting(0, [0, 6, 12, 24], at_least(0))
+    """If set, training ends when it has read the average text so often, before it knows them by heart."""
 
     @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:
+        starter = cls()
         if data.task == Matching.name:
-            return [cls(loss="in-batch", batch_size=32, focus=False, frozen_share=0.33)]
-        return [cls()]
+            pieces = 256 if data.tokens > LONG_PAIR else cls.max_pieces
+            starter = cls(
+                loss="in-batch", batch_size=32, focus=False, frozen_share=0.33, max_pieces=pieces, readings=12
+            )
+        models = (
+            (hub.ENGLISH, hub.LARGER_ENGLISH) if data.english else (hub.MULTILINGUAL, hub.LARGER_MULTILINGUAL)
+        )
+        return [replace(starter, model=model) for model in models[: 1 + data.on_gpu]]
 
     @classmethod
     def precedence(cls, data: DataProfile) -> int:
         # For scores a cross-encoder needs a start that already compares texts, which only English has.
         return 2 * (data.task == Graded.name and not data.english)
+
+    def train(self, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None) -> Result:
+        if self.readings:
+            most = self.readings * len(np.unique(corpus.train[:, :2])) // 2
+            job = replace(job, budget=replace(job.budget, pairs=min(job.budget.pairs, most)))
+        return super().train(job, corpus, monitor, start)
 
     def reading(self, model: Pretrained) -> Reading:
         return Reading(min(self.max_pieces, 2 * model.most_tokens), "alone")

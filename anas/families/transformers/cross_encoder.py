@@ -8,12 +8,9 @@ from anas.data.pretrained.folder import Pretrained
 from anas.dataset.corpus import DataProfile
 from anas.families.base import Box
 from anas.families.settings import at_least, setting
-from anas.families.transformers.base import Transformer
+from anas.families.transformers.base import LONG_PAIR, Transformer
 from anas.features.pieces import Reading
 from anas.tasks.matching import Matching
-
-LONG_PAIR = 64
-"""Tokens. The wide model would see too few such pairs."""
 
 
 class CrossEncoder(Transformer):
@@ -37,10 +34,12 @@ class CrossEncoder(Transformer):
     @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:
         if not data.english:
-            return [cls(model=hub.MULTILINGUAL)]
+            return [cls(model=hub.MULTILINGUAL), *[cls(model=hub.LARGER_MULTILINGUAL)] * data.on_gpu]
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=hub.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
-        return [narrow, wide] if data.tokens > LONG_PAIR else [wide, narrow]
+        larger = cls(model=hub.ROBERTA, frozen_share=0.0, learning_rate=0.0003, focus=False)
+        # The wide model would see too few long pairs.
+        return [*([narrow, wide] if data.tokens > LONG_PAIR else [wide, narrow]), *[larger] * data.on_gpu]
 
     def reading(self, model: Pretrained) -> Reading:
         # A sentence model starts best from what it knows: single texts and their cosine.

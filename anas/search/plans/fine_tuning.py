@@ -11,7 +11,6 @@ from anas.search.plans.folds import Folds
 from anas.search.pretrained import SET_UP_SECONDS, Means, dear_starters
 from anas.search.space import Space
 from anas.search.standings import Standings
-from anas.training.trainer import SCORING_COST
 
 CHEAP_SHARE = 0.05
 """Of the time, so that there is always a model, and members of another kind for the ensemble."""
@@ -20,6 +19,8 @@ FOLD_SECONDS = 0.8
 EXPORT_SECONDS = 20.0
 """What a transformer's export takes beyond a small network's. Its worker, having grown, may restart first."""
 MOST_PASSED = 24
+MOST_NOISE = 0.03
+"""Where a score's standard error is larger, a candidate would beat the starters only by luck."""
 
 
 class FineTuning(Folds):
@@ -69,9 +70,8 @@ class FineTuning(Folds):
 
     def _is_done(self, standings: Standings) -> bool:
         scores = list(standings.scores[0].values())
-        return (
-            math.isinf(self.means.seconds) and standings.tried >= set(self.space.starters)
-        ) or self._has_settled(scores)
+        starters_alone = math.isinf(self.means.seconds) or self.noise > MOST_NOISE
+        return (starters_alone and standings.tried >= set(self.space.starters)) or self._has_settled(scores)
 
     def _budget(self, candidate: Candidate, left: float, cheap_left: float, is_needed: bool) -> Budget | None:
         """None for one that does not fit."""
@@ -79,12 +79,16 @@ class FineTuning(Folds):
         if candidate.family not in self.space.pretrained:
             room = min(left, cheap_left) if candidate in self._cheap_starters else left
             return timed(self.budget(candidate), room) if is_needed or self._work(candidate) < room else None
-        if not is_needed and not means.allow(self.space.configure(candidate), left):
+        model = self.space.configure(candidate)
+        if not is_needed and not means.allow(model, left):
             return None
+        # A training on the processor times its own delivery, but a GPU's pace says nothing of that.
+        reserved = 0 if means.scoring_speed else means.delivery_pairs
+        left -= (means.delivery_pairs - reserved) * means.scoring_seconds(model)
         budget = Budget(pairs=self.data.pairs * self.own_epochs(candidate))
         in_folds = self._work(candidate) / means.speed + (means.folds + 1) * SET_UP_SECONDS
         if not (means.folds and in_folds < left / 2 < math.inf):
-            budget = replace(budget, held_out=means.held_out, reserved_pairs=means.delivery_pairs)
+            budget = replace(budget, held_out=means.held_out, reserved_pairs=reserved)
         return timed(budget, left - EXPORT_SECONDS)
 
     def _work(self, candidate: Candidate) -> float:
@@ -94,11 +98,9 @@ class FineTuning(Folds):
 
     def _seconds_to_deliver(self, standings: Standings) -> float:
         """What the dear leaders will need, beyond what a search always sets aside."""
-        dear = (
-            trial.result for trial in standings.leaders() if trial.candidate.family in self.space.pretrained
+        pair_seconds = (
+            self.means.scoring_seconds(self.space.configure(trial.candidate), trial.result.pace)
+            for trial in standings.leaders()
+            if trial.result and trial.candidate.family in self.space.pretrained
         )
-        return sum(
-            EXPORT_SECONDS + SCORING_COST * self.means.delivery_pairs / each.pace
-            for each in dear
-            if each and each.pace
-        )
+        return sum(EXPORT_SECONDS + self.means.delivery_pairs * each for each in pair_seconds)
