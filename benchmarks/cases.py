@@ -1,20 +1,26 @@
-"""The tests' small collections of text as people write it, with each encoder, alone and among real tickets.
+"""The tests' small collections of text as people write it, alone and among real tickets.
 
 ANAS_TEST_DATA=DIR python -m benchmarks.cases [share] [cases]
 
+`cases` runs `anas dedupe` with the defaults, and again offline with nothing cached.
 `share` measures how much of a `dedupe` of the tickets goes on preparing the texts.
 """
 
+import csv
 import json
+import os
+import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import anas
 from anas.data.texts import TextOptions, read_texts
 from anas.text.folding import fold
 from anas.text.preparation import Preparation
 from benchmarks.common import data_file, load, save
-from harness.cases import CASES, mistakes, texts_of
+from harness.cases import CASES, FOLDER, mistakes, texts_of
 
 
 def cpu_seconds(work):
@@ -33,17 +39,36 @@ def share(tickets):
     }
 
 
+def groups_by_command(folder, data, environment):
+    command = [sys.executable, "-m", "anas", "dedupe", "--data", data, "--output", folder / "groups.csv"]
+    subprocess.run(command, env=os.environ | environment, check=True, capture_output=True)
+    with (folder / "groups.csv").open(encoding="utf-8", newline="") as file:
+        return [row["group"] for row in csv.DictReader(file)]
+
+
+def wrong_cases(folder, others, environment):
+    wrong = {}
+    for name in CASES:
+        data = folder / "mixed.csv" if others else FOLDER / f"{name}.csv"
+        if others:
+            with data.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows([text] for text in ["text", *texts_of(name), *others])
+        wrong[name] = mistakes(name, groups_by_command(folder, data, environment))
+    return {name: found for name, found in wrong.items() if found}
+
+
 def cases(tickets):
     figures = {"cases": len(CASES)}
-    for encoder in ("none", "auto"):
-        for place, others in {"alone": [], "among_tickets": tickets}.items():
-            groups = {name: anas.dedupe(texts_of(name) + others, encoder=encoder) for name in CASES}
-            wrong = {name: found for name in CASES if (found := mistakes(name, groups[name]))}
-            figures[f"{encoder}_{place}"] = {"wrong": wrong}
+    with tempfile.TemporaryDirectory() as folder:
+        offline = {"ANAS_OFFLINE": "1", "ANAS_CACHE": folder, "HF_HUB_CACHE": folder}
+        for encoder, environment in {"none": offline, "auto": {}}.items():
+            for place, others in {"alone": [], "among_tickets": tickets}.items():
+                figures[f"{encoder}_{place}"] = {"wrong": wrong_cases(Path(folder), others, environment)}
     return figures
 
 
 def main(names):
+    csv.field_size_limit(sys.maxsize)
     tickets = read_texts(data_file("tickets/hadoop_bugs.csv"), TextOptions()).texts
     for part in (share, cases):
         if part.__name__ in names or not names:

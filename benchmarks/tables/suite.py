@@ -66,7 +66,7 @@ def cases():
     yield "", "Files right alone", "Right among the tickets", "Preparation's share of the tickets' CPU time"
     for encoder, title, key in [
         ("auto", "The defaults", "default_dedupe"),
-        ("none", "`--encoder none`", "dedupe"),
+        ("none", "Offline with nothing cached: words alone", "dedupe"),
     ]:
         right = (
             f"{count - len(found[f'{encoder}_{place}']['wrong'])} of {count}"

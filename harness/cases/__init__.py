@@ -13,8 +13,8 @@ def texts_of(name):
     return read_texts(FOLDER / f"{name}.csv", TextOptions()).texts
 
 
-def mistakes(name, memberships):
+def mistakes(name, row_groups):
     """The rows, from 1, that should share a group and do not, and the pairs that share one and should not."""
-    groups, case = [None, *(each.group for each in memberships)], CASES[name]
+    groups, case = [None, *row_groups], CASES[name]
     parted = [rows for rows in case["together"] if len({groups[row] for row in rows}) > 1]
     return parted + [[a, b] for a, b in case["apart"] if groups[a] == groups[b]]

@@ -16,7 +16,7 @@ def groups_of(texts):
 
 
 def check(name, others):
-    assert not mistakes(name, anas.dedupe(texts_of(name) + others, encoder="none")), CASES[name]["why"]
+    assert not mistakes(name, groups_of(texts_of(name) + others)), CASES[name]["why"]
 
 
 @pytest.mark.parametrize("name", CASES)

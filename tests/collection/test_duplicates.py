@@ -71,7 +71,7 @@ def test_any_number_of_near_copies_form_one_group():
 
 def test_alerts_that_differ_in_a_number_are_joined_only_on_request_or_by_a_model():
     class Agreeable:
-        threshold, task, scale, has_vectors = 0.5, Binary(), None, False
+        collection_threshold, task, scale, has_vectors = 0.5, Binary(), None, False
 
         def predict_proba(self, pairs, screen_at):
             asked.extend(pairs)

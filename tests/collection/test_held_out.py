@@ -1,3 +1,7 @@
+import csv
+import subprocess
+import sys
+from collections import defaultdict
 from random import Random
 
 import pytest
@@ -6,6 +10,9 @@ from anas import AnasError
 from anas.api.known_duplicates import Known, drawn_pairs
 from anas.collection.mining.held_out import retrieval_pairs
 from anas.data.options import ReadOptions
+from anas.dataset.dataset import Dataset, DataSettings
+from anas.tools.clock import Stopwatch
+from tests.collection.samples import sentences
 
 ALL_POSITIVE = Known(True, *[None] * 6)
 
@@ -23,6 +30,28 @@ def test_no_query_is_trained_on_and_every_label_follows_the_groups(size):
     for query in queries[1]:
         labels = [pair.label for pair in mined if pair.split == "test" and pair.left == query]
         assert labels.count(0) == 9 and 1 in labels
+
+
+def test_sharing_few_words_with_the_query_does_not_give_a_match_away():
+    texts = sentences(400)
+    mined = retrieval_pairs(texts, [list(range(start, start + 10)) for start in range(0, 400, 10)], Random(0))
+    matches = defaultdict(list)
+    for pair in mined:
+        if pair.label and pair.split != "train":
+            matches[pair.left].append(set(texts[pair.left].split()) & set(texts[pair.right].split()))
+    assert len(matches) == 80 and all(len(shared) == 1 or all(shared) for shared in matches.values())
+
+
+@pytest.mark.parametrize(("unlinked", "least", "most"), [(0, 1, 1), (1800, 7, 15)])
+def test_drawn_pairs_show_how_scarce_duplicates_are(tmp_path, unlinked, least, most):
+    rows = [(text, n // 2 if n < 200 else "") for n, text in enumerate(sentences(200 + unlinked))]
+    with (tickets := tmp_path / "tickets.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "cluster"), *rows])
+    command = "pairs", "--data", tickets, "--group", "cluster", "--output", tmp_path / "pairs.csv"
+    subprocess.run([sys.executable, "-m", "anas", *command], check=True, capture_output=True)
+    drawn, _ = drawn_pairs(str(tickets), None, Known(False, "text", "cluster", *[None] * 4), ReadOptions(), 0)
+    for data in (str(tmp_path / "pairs.csv"), drawn):
+        assert least <= Dataset.read(DataSettings(data=data), Stopwatch()).scarcity <= most
 
 
 def test_a_chain_of_known_duplicates_is_never_a_negative():

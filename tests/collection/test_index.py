@@ -7,6 +7,7 @@ import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -16,12 +17,14 @@ import pytest
 import anas
 from anas import AnasError, Index
 from anas.collection.encoders.base import Encoder
+from anas.collection.encoders.trained import TrainedEncoder
 from anas.collection.index import building
 from anas.collection.index.database import Database
-from anas.model.matcher import Matcher
+from anas.model.manifest import Manifest
 from tests.collection.samples import STORED_MODEL, made_up_words, sentences
 
 HERE = Path(__file__).parent
+WITH_BI_ENCODER = STORED_MODEL.with_name("format-2") / "model"
 TEXTS = ["The login page is blank", "Export to PDF is slow", "Blank page after logging in", "如何学习编程"]
 IDS = ["A-1", "A-2", "A-3", "A-4"]
 QUESTIONS = [
@@ -356,21 +359,31 @@ def test_a_loaded_model_will_do(tmp_path):
     assert loaded == by_path and loaded[0].probability is not None
 
 
-def test_a_models_own_vectors_find_matches_for_as_long_as_it_is_the_model(tmp_path, monkeypatch):
-    def by_length(self, texts):
-        return np.eye(9, dtype=np.float32)[[len(text.split()) for text in texts]]
+def test_a_models_own_vectors_find_matches_for_as_long_as_it_is_the_model(tmp_path):
+    index = Index.build(tmp_path, ["xxx", "two words"], ids=["a", "b"])
+    assert found(index, "owt sdrow") == []
+    Index.build(tmp_path, ["one"], ids=["c"], model=WITH_BI_ENCODER)
+    assert "b" in found(index, "owt sdrow") and not list(tmp_path.glob("encoder-*"))
+    assert anas.dedupe(["two words", "owt sdrow"], model=WITH_BI_ENCODER, threshold=1.0)[1].group == 1
+    Index.build(tmp_path, ["one"], ids=["c"], model=STORED_MODEL)
+    assert found(index, "owt sdrow") == [] and len(list(tmp_path.glob("model-*"))) == 1
 
-    other = shutil.copytree(STORED_MODEL, tmp_path / "other")
-    (other / "plain").touch()
-    monkeypatch.setattr(Matcher, "has_vectors", property(lambda self: not (self.folder / "plain").exists()))
-    monkeypatch.setattr(Matcher, "encode", by_length)
-    index = Index.build(tmp_path / "index", [*TEXTS[:2], "two words"], ids=["a", "b", "c"])
-    assert found(index, "unheard of") == []
-    Index.build(tmp_path / "index", ["one"], ids=["d"], model=STORED_MODEL)
-    assert found(index, "unheard of") == ["c"] and not list(tmp_path.glob("index/encoder-*"))
-    assert anas.dedupe(["two words", "unheard of"], model=STORED_MODEL, threshold=0)[1].group == 1
-    Index.build(tmp_path / "index", ["one"], ids=["d"], model=other)
-    assert found(index, "unheard of") == [] and len(list(tmp_path.glob("index/model-*"))) == 1
+
+def test_a_models_own_vectors_are_of_more_than_a_texts_start():
+    model, opening = anas.load(WITH_BI_ENCODER), "abc " * 100
+    texts = [opening + "xyz " * 100, opening + "mno " * 100]
+    assert np.array_equal(*model.encode(texts)) and not np.array_equal(*TrainedEncoder(model).encode(texts))
+
+
+def test_a_model_brings_its_say_and_its_threshold_for_collections(tmp_path):
+    model = shutil.copytree(STORED_MODEL, tmp_path / "model")
+    replace(Manifest.load(model), say=1.0, scarcity=1e9).save(model)
+    texts = ["Can I master chess in 9 days?", "How do I learn chess in 9 days?"]
+    index = Index.build(tmp_path / "index", texts[:1], model=model)
+    [match] = index.query(texts[1])
+    assert match.score == pytest.approx(match.similarity * match.probability)
+    assert anas.load(model).predict([texts]) == 1 and not index.is_duplicate(match)
+    assert [anas.dedupe(texts, model=each)[1].group for each in (STORED_MODEL, model)] == [1, 2]
 
 
 def test_queries_import_nothing_heavy(tmp_path):

@@ -31,8 +31,8 @@ MEANS = Means(
 )
 
 
-def search(folder, means):
-    plan = FineTuning(WIDE.started_on(means.data), means.data, 50, 0.01, means)
+def search(folder, means, noise=0.01):
+    plan = FineTuning(WIDE.started_on(means.data), means.data, 50, noise, means)
 
     def perform(job):
         budget, is_dear = job.budget, job.candidate.family in WIDE.pretrained
@@ -73,9 +73,26 @@ def test_a_model_that_is_too_slow_or_cannot_be_had_is_passed_over(tmp_path, chan
     assert {trial.candidate.settings.get("model") for trial in trials} == {None, hub.ENGLISH}
 
 
-def test_without_a_time_limit_it_ends_after_the_starters(tmp_path):
-    trials = search(tmp_path, replace(MEANS, seconds=math.inf)).trials
+@pytest.mark.parametrize(("seconds", "noise"), [(math.inf, 0.01), (100_000, 0.1)])
+def test_it_ends_after_the_starters_without_a_time_limit_or_where_luck_would_decide(tmp_path, seconds, noise):
+    trials = search(tmp_path, replace(MEANS, seconds=seconds), noise).trials
     assert {trial.candidate for trial in trials} == set(WIDE.started_on(DATA).starters)
+
+
+@pytest.mark.parametrize(
+    ("english", "larger"), [(True, {hub.ROBERTA, hub.LARGER_ENGLISH}), (False, {hub.LARGER_MULTILINGUAL})]
+)
+def test_a_gpu_also_gets_larger_models_unless_the_processor_would_score_them_too_slowly(
+    tmp_path, english, larger
+):
+    def models(name, **change):
+        (tmp_path / name).mkdir()
+        data = replace(DATA, english=english, on_gpu=name != "processor")
+        trials = search(tmp_path / name, replace(MEANS, data=data, speed=500, **change)).trials
+        return {trial.candidate.settings.get("model") for trial in trials}
+
+    assert larger <= models("gpu", scoring_speed=8) and not larger & models("processor")
+    assert not {hub.ROBERTA, hub.LARGER_MULTILINGUAL} & models("quick", scoring_speed=8, max_latency=0.015)
 
 
 @pytest.mark.parametrize(
