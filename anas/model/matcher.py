@@ -58,9 +58,8 @@ class Matcher(Voter):
     def sentence_encoder(self) -> SentenceEncoder:
         """Its bi-encoder by itself, which reads texts past the length that it was trained on."""
         member = self.folder / self._bi_encoder()[0]
-        return SentenceEncoder(
-            *(member.with_suffix(each).read_bytes() for each in (GRAPH, TOKENIZER)), member
-        )
+        graph, tokenizer = (member.with_suffix(each).read_bytes() for each in (GRAPH, TOKENIZER))
+        return SentenceEncoder(graph, tokenizer, member)
 
     def _notice(self, prepared: Prepared) -> None:
         if not self._has_warned and self._cut(prepared).any():
