@@ -21,7 +21,7 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
     run, task = shlex.quote(summary["run"]), task_from(summary.get("task"))
     print(f"\nFinished in {format_duration(summary['seconds'])}.")
     if counts := summary.get("candidates"):
-        print("Candidates: {generated:,} generated, {trained:,} trained, {failed:,} failed.".format(**counts))
+        print("Candidates: {trained:,} trained, {failed:,} failed.".format(**counts))
     if description := summary.get("description"):  # A summary of format 1 has none.
         print(f"Best candidate: {description}.")
         if others := summary["families"][1:]:

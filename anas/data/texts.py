@@ -2,12 +2,14 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
 from anas.data.rows import EXTRA_FIELDS, Tally
-from anas.data.tables.cells import NULL, Typed, count_words, is_blank, plain_name
+from anas.data.tables.cells import Typed, count_words, is_blank, plain_name
+from anas.data.tables.spool import Spool
 from anas.data.tables.table import Table, open_table
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
@@ -44,7 +46,7 @@ class TextTable:
 
     table: Table  # Closed by now; it still finds and names columns.
     names: list[str]
-    cells: list[list[str]]  # Each row has a cell for each of `names`.
+    cells: Sequence[list[str]]  # Each row has a cell for each of `names`.
     texts: list[str]  # Empty for a row that has no usable text.
     ids: list[str]  # Row numbers from 1 where there is no id column.
     id_column: int | None
@@ -95,31 +97,26 @@ def _collect(table: Table, options: TextOptions) -> TextTable:
     id_column = _id_column(table, options.id)
     columns = _text_columns(table, id_column) if options.text is None else table.find_columns(options.text)
     log.info(f"{_describe(table, columns, id_column)}.")
-    read = list(table.rows())
-    names, width, unusable = table.all_names(read), table.width, Tally(table)
+    rows, unusable = Spool(table.width), Tally(table)
     # Prose seldom holds a tab, so only other delimiters are likely to have cut a text.
     extras_shift = table.grid.delimiter not in (None, "\t")
-    rows, texts = [], []
-    for number, cells in read:
-        row = cells if len(cells) == len(names) else cells[: len(names)] + [NULL] * (len(names) - len(cells))
+    texts, ids = [], []
+    for number, cells in table.rows():
+        row = rows.append(cells)
         text = " ".join(filter(None, (row[position].strip() for position in columns)))
-        if extras_shift and not is_blank(row[width:]):
+        if extras_shift and not is_blank(row[table.width :]):
             unusable.add(EXTRA_FIELDS, number)
             text = ""
         elif not text:
             unusable.add(NO_TEXT, number)
-        rows.append(row)
         texts.append(text)
+        ids.append(str(len(texts)) if id_column is None else row[id_column].strip())
     if not any(texts):
         raise AnasError(
             f"{table.name} holds no usable text: {'; '.join(unusable.describe())}. "
             "Check --text and --delimiter."
         )
-    if id_column is None:
-        ids = [str(number) for number in range(1, len(rows) + 1)]
-    else:
-        ids = [row[id_column].strip() for row in rows]
-    return TextTable(table, names, rows, texts, ids, id_column, columns, unusable)
+    return TextTable(table, table.names(rows.width), rows, texts, ids, id_column, columns, unusable)
 
 
 def id_columns(table: Table) -> list[int]:

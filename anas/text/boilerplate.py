@@ -5,7 +5,6 @@ little else in them or with much the same else, is their message: a flood of nea
 """
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from statistics import median
@@ -33,7 +32,7 @@ _SMALL_TALK = """
     your
 """
 _SAYS_NOTHING = frozenset(_SMALL_TALK.split())
-_BREAK = re.compile(r"\n|(?<=[.!?؟।]) +|(?<=[。！？])(?!$)")
+_SENTENCE_ENDS = (". ", "! ", "? ", "؟ ", "। ", "。", "！", "？")
 
 
 class _Setting(NamedTuple):
@@ -47,7 +46,10 @@ class _Setting(NamedTuple):
 
 
 def passages(text: str) -> list[str]:
-    return [passage for passage in _BREAK.split(text) if passage]
+    """The lines and sentences of a text with single spaces. A regular expression takes ten times as long."""
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, end[0] + "\n")
+    return list(filter(None, text.split("\n")))
 
 
 def fingerprint(passage: str) -> int:
@@ -85,23 +87,23 @@ def _rarer(parts: list[tuple[int, list[str]]], count: int) -> list[str]:
 
 def _is_boilerplate(settings: list[_Setting]) -> bool:
     messages = [setting for setting in settings if len(setting.own) >= MESSAGE_WORDS]
-    if len(messages) < 0.75 * len(settings) or not _are_unlike([each.own for each in messages]):
+    if len(messages) < max(LEAST_MESSAGES, 0.75 * len(settings)):
         return False
     own, shared = median(len(each.own) for each in messages), median(each.shared for each in messages)
     if shared < LEAST_WORDS and not all(each.is_line for each in messages):
         return False
     # People say what they came for first, after a greeting at most, and add small talk behind it.
     opens = median(each.own_before for each in messages) <= MESSAGE_WORDS
-    return not opens or own >= shared or (shared >= OPENING_WORDS and own > MESSAGE_WORDS)
+    is_aside = not opens or own >= shared or (shared >= OPENING_WORDS and own > MESSAGE_WORDS)
+    return is_aside and _are_unlike([each.own for each in messages])
 
 
 def _are_unlike(messages: list[list[str]]) -> bool:
     """Words that all have, such as a form's labels, say nothing. Nor do numbers: alerts differ in those."""
-    sets = [{word for word in message if word.isalpha() or not word.isascii()} for message in messages]
-    common = set.intersection(*sets) if sets else set()
+    common = set(min(messages, key=len)).intersection(*messages)
     unlike: list[set[str]] = []
-    for found in sets:
-        own = found - common
+    for message in messages:
+        own = {word for word in set(message) - common if word.isalpha() or not word.isascii()}
         is_message = len(own) >= MESSAGE_WORDS and not own <= _SAYS_NOTHING
         if is_message and all(2 * len(own & other) < len(own | other) for other in unlike):
             unlike.append(own)

@@ -30,6 +30,43 @@ def matching():
             )
 
 
+def trained_tickets():
+    found = load("tickets")
+    yield f"Of the {found['links']['later']} later links", "First", "In the top 5", "In the top 10"
+    titles = {
+        "trained": f"Trained on the {found['links']['earlier']} earlier links",
+        "no_labels": "No labels",
+    }
+    for name, title in titles.items():
+        yield title, *found[name].values()
+
+
+def quora_groups():
+    found = load("dedupe")
+
+    def row(title, figures, threshold):
+        return title, f"{threshold:.2f}", percent(figures["duplicates"]), percent(figures["non_duplicates"])
+
+    yield "", "Threshold", "Duplicates joined", "Other pairs joined"
+    model = found["model"]
+    yield row("`anas dedupe` with the model", model["groups"], model["threshold"])
+    yield row("The same model, pair by pair", model["pair_by_pair"], model["threshold"])
+    for name, title in {
+        "no_model": "`anas dedupe` with no model",
+        "semhash": "SemHash",
+        "tfidf": "TF-IDF, pair by pair",
+        "cosine": "The encoder's plain cosine, pair by pair",
+    }.items():
+        yield row(title, found[name]["tuned"], found[name]["tuned"]["threshold"])
+
+
+def living_index():
+    found = load("index")
+    yield f"{found['texts']:,} texts, {found['megabytes']} MB on disk", "Median, ms", "95th percentile, ms"
+    for name, title in {"query": "A query", "add": "Adding a text", "remove": "Removing a text"}.items():
+        yield title, found[name]["median"], found[name]["p95"]
+
+
 def large_collections():
     yield "`anas dedupe`", "Texts", "Seconds", "Peak memory, GB", "Test duplicates and others joined"
     for name, title in {
@@ -41,4 +78,4 @@ def large_collections():
         yield title, f"{row['texts']:,}", row["seconds"], row["peak_gigabytes"], joined
 
 
-TABLES = matching, large_collections
+TABLES = matching, trained_tickets, quora_groups, large_collections, living_index

@@ -71,6 +71,18 @@ def test_progress_is_plain_lines_without_library_noise(finished_search):
     assert not any(noise in finished_search.said.lower() for noise in ("\x1b", "tensorflow", "cuda", "warn"))
 
 
+@pytest.mark.slow
+def test_a_log_says_how_long_is_left(tmp_path, pairs_file):
+    _, said = Search(tmp_path, pairs_file, candidates=1, epochs=1).finish("--time", "5m")
+    assert re.search(r"elapsed, \dm.* left \| rung", said)
+
+
+def test_candidates_that_never_trained_are_not_counted_on_the_last_screen(finished_search, capsys):
+    counts = {"generated": 2000, "trained": 2, "failed": 0}
+    print_outcome(finished_search.summary | {"candidates": counts}, as_json=False)
+    assert "Candidates: 2 trained, 0 failed." in capsys.readouterr().out
+
+
 def test_the_last_screen_ends_with_the_command_to_predict(finished_search, capsys):
     print_outcome(finished_search.summary | {"run": "my runs/a"}, as_json=False)
     screen = capsys.readouterr().out

@@ -1,7 +1,10 @@
+import tracemalloc
+
 import pandas as pd
 import pytest
 
 from anas import AnasError
+from anas.data.tables import spool
 from anas.data.texts import TextOptions, read_texts
 
 LINES = ["How do I learn Go, fast?", "Why is the sky blue?", "Well, what is love, really?", "Who are you?"]
@@ -47,6 +50,20 @@ def test_rows_without_usable_text_are_kept_and_counted(read):
     found = read("id,text\n1,first text\n2,\n3,cut, in two\n4\n5,last text\n")
     assert found.texts == ["first text", "", "", "", "last text"]
     assert found.cells[2] == ["3", "cut", " in two"] and found.unusable.counts.total() == 3
+
+
+def test_the_other_columns_of_a_large_table_wait_on_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(spool, "BYTES_IN_MEMORY", 1000)
+    rows = [[str(n), f"ticket {n}", f"{n} " * 400] for n in range(10_000)]
+    (tmp_path / "wide.csv").write_text(
+        "".join(f"{','.join(row)}\n" for row in [["id", "text", "log"], *rows])
+    )
+    tracemalloc.start()
+    found = read_texts(tmp_path / "wide.csv", TextOptions())
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < (tmp_path / "wide.csv").stat().st_size / 4
+    assert found.cells[7777] == rows[7777] and list(found.cells) == rows
 
 
 def test_ids_keep_their_type():

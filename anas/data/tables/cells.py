@@ -46,6 +46,9 @@ class Typed(str):
         cell.value = value
         return cell
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.value)
+
 
 NULL = Typed("", None)
 ABSENT = Typed("", None)  # A key that a record lacks, which is not the same as an empty text.
@@ -94,3 +97,10 @@ def as_number(cell: str) -> float | None:
 
 def count_words(cell: str) -> int:
     return len(_WORD.findall(cell))
+
+
+def filled_width(cells: Sequence[str], least: int) -> int:
+    """Without the blank cells at the row's end."""
+    while len(cells) > least and not is_blank(cells[least:]):
+        least += 1
+    return least

@@ -1,14 +1,14 @@
 """Opening a table, whatever its form. The content tells the format; the suffix is never consulted."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from statistics import median_high
 from typing import IO, Any
 
-from anas.data.tables.cells import Grid, Row, is_blank, plain_name
+from anas.data.tables.cells import Grid, Row, filled_width, is_blank, plain_name
 from anas.data.tables.delimited import delimited_grid
 from anas.data.tables.header import count_titles, find_header, repeats_header
 from anas.data.tables.json_files import is_json, json_grid
@@ -60,15 +60,14 @@ class Table:
             return None
         return columns
 
-    def all_names(self, rows: Iterable[Row] | None = None) -> list[str]:
-        """A name for each column that any row fills. Reading to the end also brings out any damage early.
-
-        A caller that holds all `rows` spares the second reading.
-        """
+    def all_names(self) -> list[str]:
+        """A name for each column that any row fills. Reading to the end also brings out any damage early."""
         width = self.width
-        for _, cells in self.rows() if rows is None else rows:
-            while len(cells) > width and not is_blank(cells[width:]):
-                width += 1
+        for _, cells in self.rows():
+            width = filled_width(cells, width)
+        return self.names(width)
+
+    def names(self, width: int) -> list[str]:
         header = self.header or []
         return header + [self.column_name(position) for position in range(len(header), width)]
 
