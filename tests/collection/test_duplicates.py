@@ -32,6 +32,16 @@ def test_a_group_grows_past_its_candidates():
     assert len(set(leaders)) == 1
 
 
+@pytest.mark.parametrize("with_representative, group", [(0.9, 6), (0.1, 0)])
+def test_a_text_goes_with_most_of_its_neighbours_if_their_representative_takes_it(with_representative, group):
+    vague, precise = [(0, text) for text in range(1, 6)], [(6, 7), (6, 8), (6, 9), (6, 10)]
+    candidates = [*vague, (0, 11), (0, 12), *precise, (5, 7), (5, 8)]
+    scores = np.full((13, 13), 0.1)
+    scores[tuple(np.transpose(candidates))], scores[5, 6] = 0.9, with_representative
+    leaders = grouped(np.maximum(scores, scores.T), candidates)
+    assert leaders[5] == group and set(leaders) == {0, 6}
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_every_member_reaches_the_threshold_with_its_representative(seed):
     random = np.random.default_rng(seed)

@@ -15,6 +15,7 @@ MOST_ROUNDS = 12
 """Groups of near copies grow severalfold in a round, so this is enough for any number."""
 CROWD = 4
 """The members of a group of this size may have no neighbours but each other."""
+SETTLING_ROUNDS = 3
 
 Linker = Callable[[Positions, Positions], Scores]
 """For each pair its score if it is a link, and else a negative number."""
@@ -30,7 +31,7 @@ def form_groups(
     out against each other.
     """
     asked, links, scores = candidates[:0], candidates[:0], np.zeros(0)
-    representatives = np.arange(size)
+    representatives, neighbours = np.arange(size), candidates
     for number in range(1, MOST_ROUNDS + 1):
         found = link(*np.divmod(candidates, size))
         if not (found >= 0).any() and number > ROUNDS:
@@ -52,7 +53,29 @@ def form_groups(
         candidates = distinct(candidates[~find(asked, candidates)[1]])
         if not len(candidates):
             break
-    return representatives
+    near = find(neighbours, links)[1]
+    return _settled(representatives, links[near], scores[near], link)
+
+
+def _settled(representatives: Positions, links: Positions, scores: Scores, link: Linker) -> Positions:
+    """A member moves to the group that its neighbours pull it to most, if it links to that representative.
+
+    The first representative to take a text is the best linked of all, and often the vaguest.
+    """
+    size, settled = len(representatives), representatives.copy()
+    left, right = _both_ways(links, size)
+    of_members = representatives[left] != left
+    left, right, weights = left[of_members], right[of_members], np.tile(scores, 2)[of_members]
+    for _ in range(SETTLING_ROUNDS):
+        offers, places = np.unique(left * size + settled[right], return_inverse=True)
+        (members, groups), pulls = np.divmod(offers, size), np.bincount(places, weights)
+        own_pulls = np.bincount(members, pulls * (groups == settled[members]), size)
+        moves = np.flatnonzero(pulls > own_pulls[members])
+        moves = moves[link(*np.divmod(pair_keys(members[moves], groups[moves], size), size)) >= 0]
+        # Of a member's moves, the one that is written last holds.
+        moves = moves[np.argsort(pulls[moves], kind="stable")]
+        settled[members[moves]] = groups[moves]
+    return settled
 
 
 def stars(size: int, links: Positions, scores: Scores) -> tuple[Positions, Scores]:
