@@ -26,6 +26,8 @@ RECENT = 10
 """The texts of so many last answers get a rest."""
 LEAST_OF_EACH, LEAST_FOR_AN_ESTIMATE = 5, 30
 SETTLING_ANSWERS, SETTLED_CHANGE = 50, 0.05
+DECIMALS = 4
+"""Equal pairs must stay equal whatever the rounding errors, or a restart would change the question."""
 _KEY_SIZE = 2**31
 
 
@@ -78,7 +80,7 @@ class Learner:
         """A position in the pool, or None where the answers cover or imply all of it."""
         if not len(pairs := self._open_pairs()):
             return None
-        distances = abs(self._logits[pairs] - self._cut)
+        distances = abs(self._logits[pairs] - self._cut).round(DECIMALS)
         if len(self._answers) % CHECK_EVERY == CHECK_EVERY - 1:
             random, odds = np.random.default_rng([self._seed, len(self._answers)]), np.exp(-distances / 2)
             return int(random.choice(pairs, p=odds / odds.sum()))
@@ -86,7 +88,7 @@ class Learner:
         distances += np.isin(self._pool.left[pairs], recent) | np.isin(self._pool.right[pairs], recent)
         listed = pairs[np.argpartition(distances, min(SHORTLIST, len(pairs)) - 1)[:SHORTLIST]]
         # The variance is low for pairs like those already answered.
-        return int(listed[self._model.variances(self._pool.inputs[listed]).argmax()])
+        return int(listed[self._model.variances(self._pool.inputs[listed]).round(DECIMALS).argmax()])
 
     @cached_property
     def estimate(self) -> Estimate | None:
