@@ -364,7 +364,9 @@ def test_a_models_own_vectors_find_matches_for_as_long_as_it_is_the_model(tmp_pa
     assert found(index, "owt sdrow") == []
     Index.build(tmp_path, ["one"], ids=["c"], model=WITH_BI_ENCODER)
     assert "b" in found(index, "owt sdrow") and not list(tmp_path.glob("encoder-*"))
-    assert anas.dedupe(["two words", "owt sdrow"], model=WITH_BI_ENCODER, threshold=1.0)[1].group == 1
+    for encoder, group in {"auto": 1, "none": 2}.items():
+        rows = anas.dedupe(["two words", "owt sdrow"], model=WITH_BI_ENCODER, threshold=0, encoder=encoder)
+        assert rows[1].group == group
     Index.build(tmp_path, ["one"], ids=["c"], model=STORED_MODEL)
     assert found(index, "owt sdrow") == [] and len(list(tmp_path.glob("model-*"))) == 1
 

@@ -21,7 +21,7 @@ TEXTS = [f"query {number}" for number in FIRSTS], [f"text {number}" for number i
 PAIRS = {
     "binary": Pairs(*TEXTS, LABELS),
     "graded": Pairs(*TEXTS, LABELS, scores=1 + 2.0 * LABELS + RANDOM.integers(3, size=600)),
-    "matching": Pairs(*TEXTS, LABELS, assumed=True),
+    "matching": Pairs(*TEXTS, LABELS, assumed=True, has_queries=True),
 }
 
 
