@@ -85,13 +85,12 @@ def test_the_regressor_is_a_scikit_learn_estimator():
 @pytest.mark.slow
 def test_groups_train_a_bi_encoder_that_is_judged_by_retrieval(tmp_path):
     random = Random(0)
+    # Only the start of one word gives the group away, and no two texts share that word.
     rows = [
-        (
-            " ".join(random.sample([2 * letter + random.choice("xyz"), *random.sample("mnopqrstuvw", 5)], 6)),
-            letter,
-        )
+        (" ".join(random.sample([2 * letter + one + other, *random.sample("mnopqrstuvw", 5)], 6)), letter)
         for letter in "abcdefghijkl"
-        for _ in range(12)
+        for one in "wxyz"
+        for other in "xyz"
     ]
     tiny = {"model": str(write_tiny_transformer(tmp_path / "tiny")), "learning_rate": 0.01}
     data = write(tmp_path / "faq.csv", ["question", "intent"], rows)
