@@ -15,6 +15,11 @@ NAMES = {
 }
 
 
+def processor(run):
+    name = run["machine"]["processor"]
+    return next((brand for brand in ("EPYC", "Xeon") if brand in name), name)
+
+
 def suite():
     runs = defaultdict(list)
     for path in sorted((RESULTS / "suite").glob("*.json")):
@@ -29,6 +34,7 @@ def suite():
         "Took",
         "Memory",
         "One pair, ms",
+        "Cores",
         "Commit",
     )
     for _, seeds in sorted(runs.items()):
@@ -43,6 +49,7 @@ def suite():
             f"{max(run['took'] for run in seeds)} s",
             f"{max(run['peak_gb'] for run in seeds)} GB",
             f"{mean(run['latency_ms'] for run in seeds):.1f}" if first["latency_ms"] else "",
+            ", ".join(sorted({processor(run) for run in seeds})),
             ", ".join(sorted({run["commit"] for run in seeds})),
         )
 
