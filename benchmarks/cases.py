@@ -1,9 +1,10 @@
 """The tests' small collections of text as people write it, alone and among real tickets.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.cases [share] [cases]
+ANAS_TEST_DATA=DIR python -m benchmarks.cases [share] [cases] [as_written]
 
 `cases` runs `anas dedupe` with the defaults, and again offline with nothing cached.
 `share` measures how much of a `dedupe` of the tickets goes on preparing the texts.
+`as_written` repeats the tickets of `benchmarks.matching` with their markup, replies and boilerplate left in.
 """
 
 import csv
@@ -14,12 +15,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import anas
 from anas.data.texts import TextOptions, read_texts
 from anas.text.folding import fold
 from anas.text.preparation import Preparation
 from benchmarks.common import data_file, load, save
+from benchmarks.tickets import figures, index_rankings, read_tickets
 from harness.cases import CASES, FOLDER, mistakes, texts_of
 
 
@@ -37,6 +40,15 @@ def share(tickets):
             "default_dedupe": cpu_seconds(lambda: anas.dedupe(tickets)),
         }
     }
+
+
+def as_written(_):
+    texts, links = read_tickets()
+    with (
+        patch.object(Preparation, "learn", lambda texts: (Preparation(), list(texts))),
+        patch.object(Preparation, "clean", lambda _, text: text),
+    ):
+        return {"as_written": figures(index_rankings(texts, links), links)}
 
 
 def groups_by_command(folder, data, environment):
@@ -58,22 +70,22 @@ def wrong_cases(folder, others, environment):
 
 
 def cases(tickets):
-    figures = {"cases": len(CASES)}
+    found = {"cases": len(CASES)}
     with tempfile.TemporaryDirectory() as folder:
         offline = {"ANAS_OFFLINE": "1", "ANAS_CACHE": folder, "HF_HUB_CACHE": folder}
         for encoder, environment in {"none": offline, "auto": {}}.items():
             for place, others in {"alone": [], "among_tickets": tickets}.items():
-                figures[f"{encoder}_{place}"] = {"wrong": wrong_cases(Path(folder), others, environment)}
-    return figures
+                found[f"{encoder}_{place}"] = {"wrong": wrong_cases(Path(folder), others, environment)}
+    return found
 
 
 def main(names):
     csv.field_size_limit(sys.maxsize)
     tickets = read_texts(data_file("tickets/hadoop_bugs.csv"), TextOptions()).texts
-    for part in (share, cases):
+    for part in (share, cases, as_written):
         if part.__name__ in names or not names:
-            save("cases", load("cases") | (figures := part(tickets)))
-            print(json.dumps(figures))
+            save("cases", load("cases") | (found := part(tickets)))
+            print(json.dumps(found))
 
 
 if __name__ == "__main__":
