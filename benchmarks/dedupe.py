@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
@@ -37,6 +38,8 @@ WRONGLY_JOINED = 0.09
 """A tuned threshold is the lowest that joins at most this share of the validation split's non-duplicates."""
 ENCODED_PAIRS = 2000
 """The encoder is too slow for all pairs."""
+SEMHASH_SECONDS = 360
+"""It is stopped after so long on the million texts."""
 
 
 def questions(pairs):
@@ -155,10 +158,18 @@ def timed(texts, test, *arguments):
     }
 
 
+def semhash_groups(texts):
+    semhash_of(texts).self_deduplicate()
+
+
 def timed_semhash(texts):
     started = time.monotonic()
-    semhash_of(texts).self_deduplicate()
-    return {"texts": len(texts), "seconds": round(time.monotonic() - started)}
+    (process := get_context("spawn").Process(target=semhash_groups, args=[texts])).start()
+    process.join(SEMHASH_SECONDS)
+    seconds, code = round(time.monotonic() - started), process.exitcode
+    process.kill()
+    assert not code, f"SemHash ended with {code}."
+    return {"texts": len(texts), "seconds": seconds, "finished": code == 0}
 
 
 def main():
