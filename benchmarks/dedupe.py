@@ -32,7 +32,7 @@ from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
 from benchmarks.common import commit, data_file, load, save
-from benchmarks.peers.retrieval import encoder, semhash_of
+from benchmarks.peers.retrieval import encoder, semhash_of, static_model
 
 WRONGLY_JOINED = 0.09
 """A tuned threshold is the lowest that joins at most this share of the validation split's non-duplicates."""
@@ -163,6 +163,7 @@ def semhash_groups(texts):
 
 
 def timed_semhash(texts):
+    static_model()  # Distilled into the cache before the clock starts, as for anas.
     started = time.monotonic()
     (process := get_context("spawn").Process(target=semhash_groups, args=[texts])).start()
     process.join(SEMHASH_SECONDS)
