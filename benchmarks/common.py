@@ -46,10 +46,16 @@ def quora_corpus(vectors=GLOVE_300):
     return Dataset.read(settings, Stopwatch()).encode(Stopwatch()).corpus
 
 
+def has_amx():
+    """Intel's matrix units, which multiply bfloat16 several times as fast as float32."""
+    return (flags := Path("/proc/cpuinfo")).exists() and "amx_bf16" in flags.read_text()
+
+
 def machine():
     return {
         "processor": processor_name(),
         "cores": usable_cores(),
+        "amx": has_amx(),
         "python": platform.python_version(),
         **{package: version(package) for package in ("keras", "tensorflow")},
     }

@@ -21,6 +21,8 @@ from sentence_transformers.cross_encoder.losses import BinaryCrossEntropyLoss
 from sentence_transformers.sentence_transformer import losses
 from transformers import TrainerCallback
 
+from benchmarks.common import has_amx
+
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"
@@ -82,6 +84,8 @@ def _arguments(kind, seed, folder, **options):
         num_train_epochs=EPOCHS,
         per_device_train_batch_size=BATCH,
         seed=seed,
+        use_cpu=True,
+        bf16=has_amx(),
         save_strategy="no",
         report_to="none",
         disable_tqdm=True,
