@@ -17,7 +17,8 @@ NAMES = {
 
 def processor(run):
     name = run["machine"]["processor"]
-    return next((brand for brand in ("EPYC", "Xeon") if brand in name), name)
+    brand = next((brand for brand in ("EPYC", "Xeon") if brand in name), name)
+    return brand + " with AMX" * run["machine"].get("amx", False)
 
 
 def suite():
@@ -86,4 +87,10 @@ def cases():
         )
 
 
-TABLES = [suite, preparation, cases]
+def prepared_tickets():
+    yield "Of the 66 Hadoop links, with no labels", "First", "In the top 5", "In the top 10"
+    yield "Prepared texts", *load("matching")["anas"]["tickets"].values()
+    yield "Texts as written", *load("cases")["as_written"].values()
+
+
+TABLES = [suite, preparation, cases, prepared_tickets]
