@@ -1,9 +1,11 @@
-"""anas beside its baselines and sentence-transformers, on every set of the suite.
+"""anas beside its baselines, sentence-transformers and AutoGluon, on every set of the suite.
 
 ANAS_TEST_DATA=DIR python -m benchmarks.suite [--sets NAME...] [--methods NAME...] [--seconds 600 120]
 
 Each row runs in a process of its own and is saved as it arrives; rows that have a result are skipped.
-The peers need the `peers` extra. Afterwards, `python -m benchmarks.tables` renews the table.
+sentence-transformers needs the `peers` extra. AutoGluon pins other versions, so install
+`autogluon.multimodal` with anas in an environment of its own.
+Afterwards, `python -m benchmarks.tables` renews the table.
 """
 
 import argparse
@@ -12,9 +14,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from itertools import product
 from pathlib import Path
+from pkgutil import resolve_name
 from statistics import median
 
 import numpy as np
@@ -22,28 +24,28 @@ import numpy as np
 from anas.tools.files import write_json
 from anas.tools.timing import answer_seconds
 from benchmarks.common import RESULTS, machine, watch
-from benchmarks.suite import own
 from benchmarks.suite.sets import SETS
 
 LABELS, ALL = {"accuracy", "F1"}, {"accuracy", "F1", "Spearman", "top-1"}
 METHODS = {
-    "majority": ALL - {"Spearman"},
-    "baselines": LABELS,
-    "cosine": ALL,
-    "anas": ALL,
-    "bi-encoder": ALL,
-    "cross-encoder": ALL - {"top-1"},
+    "majority": ("own:majority", ALL - {"Spearman"}),
+    "baselines": ("own:baselines", LABELS),
+    "cosine": ("peers:bi_encoder", ALL),
+    "anas": ("own:search", ALL),
+    "bi-encoder": ("peers:bi_encoder", ALL),
+    "cross-encoder": ("peers:cross_encoder", ALL - {"top-1"}),
+    "autogluon": ("auto_gluon:matcher", LABELS),
 }
-"""The figures that each can be judged by."""
-TIMED = ("anas", "bi-encoder", "cross-encoder")
+"""Each one's function in this package, and the figures that it can be judged by."""
+TIMED = ("anas", "bi-encoder", "cross-encoder", "autogluon")
 
 
 def measure(data, method, seconds, seed, folder):
     """A method gives a function from a set's rows to its answers. Training alone counts as its time."""
-    started = time.monotonic()
+    train, started = resolve_name(f"benchmarks.suite.{METHODS[method][0]}"), time.monotonic()
     if method == "baselines":
-        return own.baselines(data, seed) | {"took": round(time.monotonic() - started)}
-    answer = _method(method)(data, seconds, seed, folder)
+        return train(data, seed) | {"took": round(time.monotonic() - started)}
+    answer = train(data, seconds, seed, folder)
     took, (rows, truth) = time.monotonic() - started, data.read("test")
     # The latency comes first: a model may remember the texts that it has seen.
     latency = median(answer_seconds(answer, rows, size=1, repeats=21)) if data.figure != "top-1" else None
@@ -56,23 +58,10 @@ def measure(data, method, seconds, seed, folder):
     }
 
 
-def _method(name):
-    if name in ("anas", "majority"):
-        return own.search if name == "anas" else _majority
-    from benchmarks.suite import peers
-
-    return peers.cross_encoder if name == "cross-encoder" else peers.bi_encoder
-
-
-def _majority(data, seconds, seed, folder):
-    [(commonest, _)] = Counter(data.read("train")[1].tolist()).most_common(1)
-    return lambda rows: [commonest] * len(rows)
-
-
 def rows_wanted(given):
     """Every set's first seed comes before any set's second."""
     for seed, seconds, method, name in product(given.seeds, given.seconds, given.methods, given.sets):
-        if SETS[name].figure in METHODS[method] and (method == "anas" or seed == given.seeds[0]):
+        if SETS[name].figure in METHODS[method][1] and (method == "anas" or seed == given.seeds[0]):
             yield {"set": name, "method": method, "seconds": seconds * (method in TIMED), "seed": seed}
 
 

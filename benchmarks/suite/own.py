@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 
@@ -39,6 +40,11 @@ def search(data, seconds, seed, folder):
         return np.array([groups.get(number, "") for number in range(len(texts))])
 
     return best_groups
+
+
+def majority(data, seconds, seed, folder):
+    [(commonest, _)] = Counter(data.read("train")[1].tolist()).most_common(1)
+    return lambda rows: [commonest] * len(rows)
 
 
 def baselines(data, seed):

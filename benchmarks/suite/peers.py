@@ -22,12 +22,9 @@ from sentence_transformers.sentence_transformer import losses
 from transformers import TrainerCallback
 
 from benchmarks.common import has_amx
+from benchmarks.suite.terms import ENGLISH, INFERENCE, MULTILINGUAL, split, tuned
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"
 BATCH, LEARNING_RATE, WARM_UP, EPOCHS, MOST_PIECES = 16, 2e-5, 0.1, 4, 128
-TUNING_PAIRS = 500
 
 
 def cross_encoder(data, seconds, seed, folder):
@@ -35,10 +32,10 @@ def cross_encoder(data, seconds, seed, folder):
     torch.manual_seed(seed)
     name, new_head = INFERENCE if data.english else MULTILINGUAL, {"ignore_mismatched_sizes": True}
     model = CrossEncoder(name, num_labels=1, max_length=MOST_PIECES, model_kwargs=new_head)
-    train, tuning = _split(data, seed)
+    train, tuning = split(data, seed)
     arguments = _arguments(CrossEncoderTrainingArguments, seed, folder)
     _train(CrossEncoderTrainer, model, BinaryCrossEntropyLoss(model), train, arguments, deadline)
-    return _tuned(data, model.predict, *tuning)
+    return tuned(data, model.predict, *tuning)
 
 
 def bi_encoder(data, seconds, seed, folder):
@@ -50,10 +47,10 @@ def bi_encoder(data, seconds, seed, folder):
         pairs = [
             (texts[a], texts[b]) for a, b in combinations(range(len(texts)), 2) if groups[a] == groups[b]
         ]
-        train = Dataset.from_list([{"anchor": left, "positive": right} for left, right in pairs])
+        train = [{"anchor": left, "positive": right} for left, right in pairs]
         loss, options = losses.MultipleNegativesRankingLoss, {"batch_sampler": "no_duplicates"}
     else:
-        train, tuning = _split(data, seed)
+        train, tuning = split(data, seed)
         loss, options = losses.CoSENTLoss if data.figure == "Spearman" else losses.OnlineContrastiveLoss, {}
     if seconds:
         arguments = _arguments(SentenceTransformerTrainingArguments, seed, folder, **options)
@@ -65,17 +62,7 @@ def bi_encoder(data, seconds, seed, folder):
     if data.figure == "top-1":
         known = encode(texts)
         return lambda asked: groups[(encode(asked) @ known.T).argmax(axis=1)]
-    return _tuned(
-        data, lambda pairs: np.multiply(*map(encode, zip(*pairs, strict=True))).sum(axis=1), *tuning
-    )
-
-
-def _split(data, seed):
-    pairs, labels = data.read("train")
-    order = np.random.default_rng(seed).permutation(len(pairs))
-    tuning, train = np.split(order, [0 if data.figure == "Spearman" else TUNING_PAIRS])
-    rows = [{"left": pairs[n][0], "right": pairs[n][1], "label": labels[n] / labels.max()} for n in train]
-    return Dataset.from_list(rows), ([pairs[n] for n in tuning], labels[tuning])
+    return tuned(data, lambda pairs: np.multiply(*map(encode, zip(*pairs, strict=True))).sum(axis=1), *tuning)
 
 
 def _arguments(kind, seed, folder, **options):
@@ -110,16 +97,8 @@ def _train(trainer, model, loss, train, arguments, deadline):
     trainer(
         model=model,
         args=arguments,
-        train_dataset=train,
+        train_dataset=Dataset.from_list(train),
         loss=loss,
         optimizers=optimizers,
         callbacks=[Deadline()],
     ).train()
-
-
-def _tuned(data, score, pairs, labels):
-    if data.figure == "Spearman":
-        return score
-    scores = score(pairs)
-    threshold = max(scores, key=lambda cut: data.judge(labels, scores >= cut))
-    return lambda asked: score(asked) >= threshold

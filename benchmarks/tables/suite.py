@@ -11,6 +11,7 @@ NAMES = {
     "cosine": "The encoder's plain cosine",
     "bi-encoder": "sentence-transformers, bi-encoder",
     "cross-encoder": "sentence-transformers, cross-encoder",
+    "autogluon": "AutoGluon",
     "anas": "**anas**",
 }
 
