@@ -68,14 +68,18 @@ def living_index():
 
 
 def large_collections():
-    yield "`anas dedupe`", "Texts", "Seconds", "Peak memory, GB", "Test duplicates and others joined"
+    found = load("dedupe")
+    yield "", "Texts", "Seconds", "Peak memory, GB", "Test duplicates and others joined"
     for name, title in {
-        "quora": "All questions, with the model",
-        "million": "Static vectors, no model",
+        "quora": "`anas dedupe` on all questions, with the model",
+        "million": "`anas dedupe` with static vectors and no model",
     }.items():
-        row = load("dedupe")[name]
+        row = found[name]
         joined = f"{percent(row['duplicates'])}, {percent(row['non_duplicates'])}"
         yield title, f"{row['texts']:,}", row["seconds"], row["peak_gigabytes"], joined
+    peer = found["million_semhash"]
+    took = peer["seconds"] if peer["finished"] else f"Stopped unfinished after {peer['seconds']}"
+    yield "SemHash with the same vectors", f"{peer['texts']:,}", took, "", ""
 
 
 TABLES = matching, trained_tickets, quora_groups, large_collections, living_index
