@@ -28,6 +28,10 @@ def matcher(data, seconds, seed, folder):
         seed=seed,
         hyperparameters={
             "model.hf_text.checkpoint_name": ENGLISH if data.english else MULTILINGUAL,
+            # Its augmentation would download NLTK's data, and its loaders would compete for the two cores.
+            "model.hf_text.text_trivial_aug_maxscale": 0,
+            "env.num_workers": 0,
+            "env.num_workers_inference": 0,
             "env.precision": "bf16-mixed" if has_amx() else 32,
         },
     )

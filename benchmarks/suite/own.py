@@ -50,7 +50,7 @@ def majority(data, seconds, seed, folder):
 def baselines(data, seed):
     """That of the three which does best on the test pairs, which flatters them."""
     parts = "--data", data.path("train"), "--test", data.path("test")
-    found = json.loads(command("baselines", *parts, "--seed", seed, "--json"))
+    found = json.loads(command("baselines", *parts, "--embeddings", "corpus", "--seed", seed, "--json"))
     key = data.figure.lower()
     name = max(filter(found.get, found), key=lambda name: found[name]["test"][key])
     test = found[name]["test"]
