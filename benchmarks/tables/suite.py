@@ -22,11 +22,43 @@ def processor(run):
     return brand + " with AMX" * run["machine"].get("amx", False)
 
 
-def suite():
+def rows():
+    """The runs of each set, method and limit, one for each seed."""
     runs = defaultdict(list)
     for path in sorted((RESULTS / "suite").glob("*.json")):
         run = json.loads(path.read_text())
-        runs[list(SETS).index(run["set"]), list(NAMES).index(run["method"]), run["seconds"]].append(run)
+        runs[run["set"], run["method"], run["seconds"]].append(run)
+    order = sorted(runs, key=lambda row: (list(SETS).index(row[0]), list(NAMES).index(row[1]), row[2]))
+    return {row: runs[row] for row in order}
+
+
+def points(seeds):
+    return 100 * mean(run["figure"] for run in seeds)
+
+
+def leads():
+    others = {
+        "Over two minutes of anas": ("anas", 120),
+        "Over its baselines": ("baselines", 0),
+        "Over the cross-encoder": ("cross-encoder", 600),
+        "Over the bi-encoder": ("bi-encoder", 600),
+    }
+    figures = {row: points(seeds) for row, seeds in rows().items()}
+    columns = [
+        {
+            name: figures[name, "anas", 600] - figures[name, *other]
+            for name in SETS
+            if (name, *other) in figures
+        }
+        for other in others.values()
+    ]
+    yield "Lead of ten minutes of anas, in points", *others
+    for name in SETS:
+        yield name, *(f"{column[name]:+.1f}" if name in column else "" for column in columns)
+    yield "Mean", *(f"{mean(column.values()):+.1f}" for column in columns)
+
+
+def suite():
     yield (
         "Set",
         "Method",
@@ -39,14 +71,14 @@ def suite():
         "Cores",
         "Commit",
     )
-    for _, seeds in sorted(runs.items()):
+    for seeds in rows().values():
         first = seeds[0]
         low, high = (100 * mean(run["interval"][end] for run in seeds) for end in (0, 1))
         yield (
             f"{first['set']}, {SETS[first['set']].figure}",
             NAMES[first["method"]],
             f"{first['seconds']} s" if first["seconds"] else "",
-            f"{100 * mean(run['figure'] for run in seeds):.1f} ({low:.1f} to {high:.1f})",
+            f"{points(seeds):.1f} ({low:.1f} to {high:.1f})",
             len(seeds),
             f"{max(run['took'] for run in seeds)} s",
             f"{max(run['peak_gb'] for run in seeds)} GB",
@@ -94,4 +126,4 @@ def prepared_tickets():
     yield "Texts as written", *load("cases")["as_written"].values()
 
 
-TABLES = [suite, preparation, cases, prepared_tickets]
+TABLES = [leads, suite, preparation, cases, prepared_tickets]
