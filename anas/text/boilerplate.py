@@ -100,7 +100,8 @@ def _is_boilerplate(settings: list[_Setting]) -> bool:
 
 def _are_unlike(messages: list[list[str]]) -> bool:
     """Words that all have, such as a form's labels, say nothing. Nor do numbers: alerts differ in those."""
-    common = set(min(messages, key=len)).intersection(*messages)
+    shortest = min(messages, key=len)
+    common = set(shortest).intersection(*messages)
     unlike: list[set[str]] = []
     for message in messages:
         own = {word for word in set(message) - common if word.isalpha() or not word.isascii()}
