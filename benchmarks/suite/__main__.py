@@ -10,6 +10,7 @@ Afterwards, `python -m benchmarks.tables` renews the table.
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -96,7 +97,9 @@ def main():
         if (path := given.results / f"{name}.json").exists():
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            (folder := Path(given.keep or scratch, name)).mkdir(parents=True)
+            folder = Path(given.keep or scratch, name)
+            shutil.rmtree(folder, ignore_errors=True)  # What a failed attempt at this row left.
+            folder.mkdir(parents=True)
             result = run(row, folder)
         print(name, result or "failed", flush=True)
         if result:
