@@ -29,7 +29,7 @@ from anas.runs.journal import Journal
 from anas.search.coordinator import perform_all
 from anas.tools.clock import Stopwatch
 from anas.workers import open_workers
-from benchmarks.common import GLOVE_300, data_file, load, save
+from benchmarks.common import GLOVE_300, data_file, save
 
 QUORA = DataProfile(pairs=334_900)
 STARTERS = WordNetwork.starters(QUORA)
@@ -136,7 +136,7 @@ def main():
                 "wall_seconds": round(time.monotonic() - started),
                 "own_share_of_cpu": round(own / busy, 2),
             }
-            save("accuracy", load("accuracy") | {name: result})
+            save("accuracy", {name: result})
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ import anas
 from anas.data.texts import TextOptions, read_texts
 from anas.text.folding import fold
 from anas.text.preparation import Preparation
-from benchmarks.common import data_file, load, save
+from benchmarks.common import data_file, save
 from benchmarks.tickets import figures, index_rankings, read_tickets
 from harness.cases import CASES, FOLDER, mistakes, texts_of
 
@@ -84,7 +84,7 @@ def main(names):
     tickets = read_texts(data_file("tickets/hadoop_bugs.csv"), TextOptions()).texts
     for part in (share, cases, as_written):
         if part.__name__ in names or not names:
-            save("cases", load("cases") | (found := part(tickets)))
+            save("cases", found := part(tickets))
             print(json.dumps(found))
 
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from benchmarks.common import GLOVE_300, data_file, load, save
+from benchmarks.common import GLOVE_300, data_file, save
 
 COMMANDS = {
     "engineered": ["baselines", "--features", "engineered"],
@@ -21,7 +21,4 @@ if __name__ == "__main__":
         data = ["--data", data_file("quora.tsv.gz"), "--embeddings", data_file(GLOVE_300), "--json"]
         started = time.monotonic()
         result = json.loads(subprocess.check_output([sys.executable, "-m", "anas", *COMMANDS[name], *data]))
-        save(
-            "commands",
-            load("commands") | {name: result | {"wall_seconds": round(time.monotonic() - started)}},
-        )
+        save("commands", {name: result | {"wall_seconds": round(time.monotonic() - started)}})

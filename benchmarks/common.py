@@ -46,23 +46,26 @@ def quora_corpus(vectors=GLOVE_300):
     return Dataset.read(settings, Stopwatch()).encode(Stopwatch()).corpus
 
 
-def has_amx():
-    """Intel's matrix units, which multiply bfloat16 several times as fast as float32."""
-    return (flags := Path("/proc/cpuinfo")).exists() and "amx_bf16" in flags.read_text()
+def has_bfloat16():
+    """Such cores multiply bfloat16 several times as fast as float32."""
+    return (flags := Path("/proc/cpuinfo")).exists() and "_bf16" in flags.read_text()
 
 
 def machine():
     return {
         "processor": processor_name(),
         "cores": usable_cores(),
-        "amx": has_amx(),
+        "bfloat16": has_bfloat16(),
         "python": platform.python_version(),
         **{package: version(package) for package in ("keras", "tensorflow")},
     }
 
 
 def commit():
-    return subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=RESULTS, text=True).strip()
+    """Marked as dirty if the product's code differs from it."""
+    head = subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], cwd=RESULTS, text=True).strip()
+    changed = subprocess.run(["git", "diff", "--quiet", "HEAD", "--", ":/anas"], cwd=RESULTS).returncode
+    return f"{head}-dirty" if changed else head
 
 
 def watch(process):
@@ -81,8 +84,16 @@ def load(name):
     return json.loads(path.read_text()) if path.exists() else {}
 
 
-def save(name, content):
-    write_json(RESULTS / f"{name}.json", {**content, "machine": machine(), "commit": commit()})
+def save(name, parts, seeds=(0,)):
+    """Add `parts` to a result file. Its list `measured` says where each of its parts came from."""
+    found = load(name)
+    earlier = [
+        run | {"parts": kept}
+        for run in found.pop("measured", [])
+        if (kept := [part for part in run["parts"] if part not in parts])
+    ]
+    latest = {"parts": list(parts), "commit": commit(), "seeds": list(seeds), "machine": machine()}
+    write_json(RESULTS / f"{name}.json", found | parts | {"measured": [*earlier, latest]})
 
 
 def record(jobs, corpus):

@@ -31,7 +31,7 @@ from anas.collection.judges import SIMILARITY_THRESHOLD, choose_judge
 from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
-from benchmarks.common import commit, data_file, load, save
+from benchmarks.common import data_file, save
 from benchmarks.peers.retrieval import encoder, semhash_of, static_model
 
 WRONGLY_JOINED = 0.09
@@ -190,8 +190,8 @@ def main():
         "million_semhash": lambda: timed_semhash(many_texts(pairs, 1_000_000)),
     }
     for name in arguments.parts or parts:
-        figures = parts[name]() | {"commit": commit()}
-        save("dedupe", load("dedupe") | {name: figures})
+        figures = parts[name]()
+        save("dedupe", {name: figures})
         print(name, json.dumps(figures), flush=True)
 
 

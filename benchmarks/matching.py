@@ -18,7 +18,7 @@ from scipy.optimize import linear_sum_assignment
 
 from anas import Index
 from anas.collection.linking import LinkOptions, link_texts
-from benchmarks.common import data_file, load, save
+from benchmarks.common import data_file, save
 from benchmarks.peers.retrieval import PEERS
 from benchmarks.tickets import figures, index_rankings, read_tickets
 
@@ -82,7 +82,7 @@ def main():
     parser.add_argument("methods", nargs="*", default=[*ENCODERS, *PEERS])
     for method in parser.parse_args().methods:
         found = {part.__name__: part(method) for part in (banking, tickets, products)}
-        save("matching", load("matching") | {method: found})
+        save("matching", {method: found})
         print(method, json.dumps(found), flush=True)
 
 

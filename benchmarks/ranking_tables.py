@@ -9,14 +9,12 @@ The data is read from `$ANAS_TEST_DATA/pri` if that variable is set. A stopped r
 import argparse
 import json
 import os
-import platform
 import sys
 import time
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-import sklearn
 from threadpoolctl import threadpool_limits
 
 from anas import PairwiseRanker
@@ -24,8 +22,8 @@ from anas.data.cache import cache_folder
 from anas.data.downloads import cached
 from anas.ranking import LEARNERS
 from anas.tools.files import write_json
+from benchmarks.common import save
 
-RESULTS = Path(__file__).parent / "results" / "ranking_tables.json"
 PROTOCOLS = ("regression", "pairwise", "g1", "g2")
 # Per cent of test pairs in the right order, for each of PROTOCOLS.
 PUBLISHED = {
@@ -110,17 +108,17 @@ def main() -> None:
     with threadpool_limits(1):
         percent, seconds = measure_all(options.seeds, options.draws)
     tables = {dataset: table(dataset, part) for dataset, part in zip(PUBLISHED, percent, strict=True)}
-    write_json(
-        RESULTS,
+    save(
+        "ranking_tables",
         {
             "unit": "per cent of test pairs in the right order",
             "seeds": options.seeds,
             "tuning_draws": options.draws,
             "max_pairs": PairwiseRanker().max_pairs,
             "cpu_seconds": round(seconds),
-            "machine": f"{platform.machine()}, one thread, scikit-learn {sklearn.__version__}",
             "tables": tables,
         },
+        range(options.seeds),
     )
     for dataset, rows in tables.items():
         print(f"\n{dataset:9}" + "".join(f"{protocol + ' (published)':>25}" for protocol in PROTOCOLS))

@@ -9,7 +9,6 @@ import argparse
 import gzip
 import json
 import os
-import platform
 import subprocess
 import sys
 import tempfile
@@ -19,9 +18,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from anas.tools.files import write_json
+from benchmarks.common import save
 
-RESULTS = Path(__file__).parent / "results" / "reading.json"
 ROUNDS = 7
 KAGGLE_TEST_ROWS = 2_345_796
 # Run in a process of its own, so that its peak memory is the reader's.
@@ -128,12 +126,8 @@ def main() -> None:
         load = os.getloadavg()[0]
         with tempfile.TemporaryDirectory() as scratch:
             result = parts[name](Path(os.environ["ANAS_TEST_DATA"]) / "quora.tsv.gz", Path(scratch))
-        result["machine"] = (
-            f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-        )
         result["load_average"] = {"before": round(load, 1), "after": round(os.getloadavg()[0], 1)}
-        earlier = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-        write_json(RESULTS, earlier | {name: result})
+        save("reading", {name: result})
         print(name, json.dumps(result, indent=2))
 
 

@@ -23,7 +23,7 @@ from anas.search.scheduler import Scheduler
 from anas.search.space_files import load_space
 from anas.search.strategies import strategy_named
 from anas.workers import Routine, open_workers
-from benchmarks.common import GLOVE_50, data_file, load, save
+from benchmarks.common import GLOVE_50, data_file, save
 from harness.dask_cluster import DaskCluster
 from harness.searching import Search
 
@@ -110,5 +110,5 @@ if __name__ == "__main__":
     for part in sys.argv[1:]:
         with tempfile.TemporaryDirectory() as scratch:
             figures = {"kills": kills, "dask": dask, "coordinator": coordinator}[part](Path(scratch))
-        save("resilience", load("resilience") | {part: figures})
+        save("resilience", {part: figures})
         print(part, figures)

@@ -148,7 +148,7 @@ def main():
     served = [given.model.resolve(), *(["--index", given.index.resolve()] if given.index else [])]
     with tempfile.TemporaryDirectory() as folder:
         figures = load(served, given.seconds) if given.part == "load" else environment(served, Path(folder))
-    common.save("service", {**common.load("service"), given.part: figures})
+    common.save("service", {given.part: figures})
     print(json.dumps(figures))
 
 

@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from benchmarks.common import GLOVE_300, data_file, load, save
+from benchmarks.common import GLOVE_300, data_file, save
 
 TURNS = 3
 TRAINING_ROWS = 40_000
@@ -93,7 +93,7 @@ def main(other, runs, *names):
     for measure in (search, training, prediction):
         if measure.__name__ in names or not names:
             figures = measure(checkouts, runs)
-            save("side_by_side", load("side_by_side") | {measure.__name__: figures})
+            save("side_by_side", {measure.__name__: figures})
             print(figures)
 
 

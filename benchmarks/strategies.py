@@ -108,7 +108,7 @@ def main(first_seed=0, seeds=30):
         "grid-random, no halving",
         lambda seed: until_met(best, "grid-random", None, seed, plan=in_full).elapsed,
     )
-    save("strategies", {"seeds": seeds, "strategies": figures})
+    save("strategies", {"seeds": seeds, "strategies": figures}, range(first_seed, first_seed + seeds))
 
 
 if __name__ == "__main__":

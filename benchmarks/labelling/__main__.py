@@ -11,11 +11,11 @@ The sets are those of `sets.NAMES`. The encoder's vectors stay in the cache, so 
 import json
 import sys
 
-from benchmarks.common import commit, load, save
+from benchmarks.common import save
 from benchmarks.labelling import replay, server
 
 PARTS = {"replay": replay.replay, "peer": replay.peer, "speed": server.speed, "kills": server.kills}
 
 part, *arguments = sys.argv[1:]
-print(json.dumps(result := PARTS[part](*arguments) | {"commit": commit()}, indent=2))
-save("labelling", load("labelling") | {" ".join([part, *arguments[:1]]): result})
+print(json.dumps(result := PARTS[part](*arguments), indent=2))
+save("labelling", {" ".join([part, *arguments[:1]]): result}, replay.SEEDS if part == "replay" else [0])

@@ -1,6 +1,6 @@
 """anas beside its peers on Quora: the same split, cores and wall time. Each result is saved as it arrives.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.peers [--seconds 600] [NAME...]
+ANAS_TEST_DATA=DIR python -m benchmarks.peers [--seconds 300] [NAME...]
 
 Needs the `peers` extra. With no name, it runs those that have no result yet.
 """
@@ -23,12 +23,18 @@ from anas.tools.timing import latencies
 from benchmarks.common import data_file, load, save, watch
 
 PEERS = ("anas_search", "cosine", "cross_encoder", "hyperband", "auto_keras")
-TEST_PAIRS = 10_000
-"""A sample, since the transformers would take minutes for all."""
+TEST_PAIRS, TUNING_PAIRS = 10_000, 4000
+"""Samples, since the transformers would take minutes for all."""
+
+
+def best_threshold(score, pairs):
+    """Every method gets its most accurate cut on the same validation pairs, outside its time."""
+    scores = score(pairs.texts())
+    return float(max(scores, key=lambda cut: np.mean((scores >= cut) == pairs.labels)))
 
 
 def measure(name, seconds, folder):
-    """A peer's `fit` returns a function from pairs to scores, its threshold, and the candidates tried."""
+    """A peer's `fit` returns a function from pairs to scores, and the number of candidates tried."""
     started = time.monotonic()
     pairs = read_pairs(data_file("quora.tsv.gz"))
     split, random = split_pairs(pairs, seed=0), np.random.default_rng(0)
@@ -36,26 +42,26 @@ def measure(name, seconds, folder):
         random.permutation(part) for part in (split.train, split.validation, split.test)
     )
     peer = importlib.import_module(f"benchmarks.peers.{name}")
-    score, threshold, candidates = peer.fit(
-        pairs.take(train), pairs.take(validation), started + seconds, folder
-    )
+    score, candidates = peer.fit(pairs.take(train), pairs.take(validation), started + seconds, folder)
     took = time.monotonic() - started
 
+    threshold = best_threshold(score, pairs.take(validation[-TUNING_PAIRS:]))
     test, unseen = pairs.take(rows[:TEST_PAIRS]), unseen_rows(pairs, train, rows[:TEST_PAIRS])
     scores = np.clip(score(test.texts()), 0, 1)
     return {
         "seconds": round(took),
         "candidates": candidates,
+        "threshold": threshold,
         "test": metrics(test.labels, scores, threshold),
         "unseen": metrics(test.labels[unseen], scores[unseen], threshold),
-        "latency_ms": latencies(score, pairs.take(validation[-2000:]).texts()),
+        "latency_ms": latencies(score, pairs.take(validation[:2000]).texts()),
     }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=", ".join(PEERS))
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.inside:
@@ -71,7 +77,7 @@ def main():
             if process.returncode:
                 sys.exit(f"{name} failed.")
             result = json.loads(Path(folder, "result.json").read_text())
-        save("peers", load("peers") | {name: result | {"peak_gb": round(max(memory) / 1e9, 1)}})
+        save("peers", {name: result | {"peak_gb": round(max(memory) / 1e9, 1)}})
 
 
 if __name__ == "__main__":

@@ -11,8 +11,4 @@ def fit(train, validation, deadline, folder):
     limit = f"{int(deadline - time.monotonic())}s"
     summary = search(folder / "run", data_file("quora.tsv.gz"), limit, "--embeddings", data_file(GLOVE_300))
     matcher = anas.load(folder / "run")
-    return (
-        lambda pairs: matcher.predict_proba(pairs)[:, 1],
-        matcher.threshold,
-        summary["candidates"]["trained"],
-    )
+    return (lambda pairs: matcher.predict_proba(pairs)[:, 1], summary["candidates"]["trained"])

@@ -55,4 +55,4 @@ def fit(train, validation, deadline, folder):
     scored = list(pipeline.transform_x(scored_sides)), scored_labels.astype(np.float32)
     train_on(model, numbered, labels, scored, BATCH, LEARNING_RATE, deadline)
     candidates = len(search.tuner.oracle.trials)
-    return lambda pairs: answer(model, list(pipeline.transform_x(spaced(pairs)))), 0.5, candidates
+    return lambda pairs: answer(model, list(pipeline.transform_x(spaced(pairs)))), candidates

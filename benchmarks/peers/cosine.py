@@ -1,11 +1,7 @@
-"""The cosine of all-MiniLM-L6-v2 in ONNX Runtime, with the most accurate cut on validation pairs."""
-
-import numpy as np
+"""The cosine of all-MiniLM-L6-v2 in ONNX Runtime."""
 
 from anas.data.sources import locate_encoder
 from anas.features.encoder import SentenceEncoder
-
-TUNING_PAIRS = 4000
 
 
 def fit(train, validation, deadline, folder):
@@ -16,5 +12,4 @@ def fit(train, validation, deadline, folder):
         vectors = encoder.encode([text for pair in pairs for text in pair])
         return (vectors[::2] * vectors[1::2]).sum(axis=1)
 
-    cosines, labels = score(validation.texts()[:TUNING_PAIRS]), validation.labels[:TUNING_PAIRS]
-    return score, float(max(cosines, key=lambda cut: np.mean((cosines >= cut) == labels))), 1
+    return score, 1

@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from benchmarks.common import has_bfloat16
+
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BATCH, SORTED_AT_ONCE, MOST_PIECES = 32, 1024, 128
 LEARNING_RATE, WARM_UP = 1e-4, 0.1
@@ -24,11 +26,13 @@ def fit(train, validation, deadline, folder):
     # Few words occur in a batch, and moving the whole table at each step would take much of the time.
     model.get_input_embeddings().requires_grad_(False)
     optimizer = torch.optim.AdamW([each for each in model.parameters() if each.requires_grad], fused=True)
+    mixed = has_bfloat16()
 
     def logits(pairs):
         sides = map(list, zip(*pairs, strict=True))
         inputs = tokenizer(*sides, padding=True, truncation=True, max_length=MOST_PIECES, return_tensors="pt")
-        return model(**inputs).logits[:, 0]
+        with torch.autocast("cpu", enabled=mixed):
+            return model(**inputs).logits[:, 0].float()
 
     def batches(pairs, random):
         for start in range(0, len(pairs), SORTED_AT_ONCE):
@@ -58,4 +62,4 @@ def fit(train, validation, deadline, folder):
             scores[rows] = logits([pairs[row] for row in rows]).sigmoid().numpy()
         return scores
 
-    return score, 0.5, 1
+    return score, 1

@@ -72,4 +72,4 @@ def fit(train, validation, deadline, folder):
     [model], [best] = tuner.get_best_models(), tuner.get_best_hyperparameters()
     train_on(model, sides, labels, scored, best["batch_size"], best["learning_rate"], deadline)
     candidates = {trial.hyperparameters["learning_rate"] for trial in tuner.oracle.trials.values()}
-    return lambda pairs: answer(model, numbered(pairs)), 0.5, len(candidates)
+    return lambda pairs: answer(model, numbered(pairs)), len(candidates)

@@ -24,7 +24,7 @@ import numpy as np
 
 from anas.tools.files import write_json
 from anas.tools.timing import answer_seconds
-from benchmarks.common import RESULTS, machine, watch
+from benchmarks.common import RESULTS, commit, machine, watch
 from benchmarks.suite.sets import SETS
 
 LABELS, ALL = {"accuracy", "F1"}, {"accuracy", "F1", "Spearman", "top-1"}
@@ -89,8 +89,7 @@ def main():
         result = measure(SETS[row["set"]], row["method"], row["seconds"], row["seed"], folder)
         return write_json(folder / "result.json", result)
 
-    describe = ["git", "describe", "--always", "--dirty", "--abbrev=7"]
-    commit, failed = subprocess.check_output(describe, cwd=RESULTS, text=True).strip(), []
+    origin, failed = {"commit": commit(), "machine": machine()}, []
     given.results.mkdir(parents=True, exist_ok=True)
     for row in rows_wanted(given):
         name = "{set}_{method}_{seconds}s_{seed}".format(**row)
@@ -103,7 +102,7 @@ def main():
             result = run(row, folder)
         print(name, result or "failed", flush=True)
         if result:
-            write_json(path, row | result | {"commit": commit, "machine": machine()})
+            write_json(path, row | result | origin)
         else:
             failed.append(name)
     sys.exit(f"These failed: {', '.join(failed)}." if failed else 0)

@@ -3,7 +3,7 @@
 import pandas as pd
 from autogluon.multimodal import MultiModalPredictor
 
-from benchmarks.common import has_amx
+from benchmarks.common import has_bfloat16
 from benchmarks.suite.terms import ENGLISH, MULTILINGUAL, split, tuned
 
 SIDES = ["left", "right"]
@@ -32,7 +32,7 @@ def matcher(data, seconds, seed, folder):
             "model.hf_text.text_trivial_aug_maxscale": 0,
             "env.num_workers": 0,
             "env.num_workers_inference": 0,
-            "env.precision": "bf16-mixed" if has_amx() else 32,
+            "env.precision": "bf16-mixed" if has_bfloat16() else 32,
         },
     )
 

@@ -21,7 +21,7 @@ from sentence_transformers.cross_encoder.losses import BinaryCrossEntropyLoss
 from sentence_transformers.sentence_transformer import losses
 from transformers import TrainerCallback
 
-from benchmarks.common import has_amx
+from benchmarks.common import has_bfloat16
 from benchmarks.suite.terms import ENGLISH, INFERENCE, MULTILINGUAL, split, tuned
 
 BATCH, LEARNING_RATE, WARM_UP, EPOCHS, MOST_PIECES = 16, 2e-5, 0.1, 4, 128
@@ -72,7 +72,7 @@ def _arguments(kind, seed, folder, **options):
         per_device_train_batch_size=BATCH,
         seed=seed,
         use_cpu=True,
-        bf16=has_amx(),
+        bf16=has_bfloat16(),
         save_strategy="no",
         report_to="none",
         disable_tqdm=True,

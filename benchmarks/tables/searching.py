@@ -54,7 +54,7 @@ def kernels():
 
 def side_by_side():
     found, both = load("side_by_side"), ("other", "this")
-    yield "On two Xeon cores", "Release 0.1 (`d7aec19`)", f"`{found['commit']}`"
+    yield "", "Release 0.1 (`d7aec19`)", "This code"
     yield "Quora, `--time 5m`: test", *(with_interval(found["search"][each]["test"]) for each in both)
     yield "Unseen", *(percent(found["search"][each]["unseen"]["accuracy"]) for each in both)
     for name, title in {"paper": "The paper's network", "aligner": "The first starter"}.items():

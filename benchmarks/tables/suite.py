@@ -4,6 +4,7 @@ from statistics import mean
 
 from benchmarks.common import RESULTS, load
 from benchmarks.suite.sets import SETS
+from benchmarks.tables.cells import processor
 
 NAMES = {
     "majority": "Always the commonest answer",
@@ -14,12 +15,6 @@ NAMES = {
     "autogluon": "AutoGluon",
     "anas": "**anas**",
 }
-
-
-def processor(run):
-    name = run["machine"]["processor"]
-    brand = next((brand for brand in ("EPYC", "Xeon") if brand in name), name)
-    return brand + " with AMX" * run["machine"].get("amx", False)
 
 
 def rows():
