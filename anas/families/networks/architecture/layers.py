@@ -84,7 +84,7 @@ class Alignment(Affine):
         self.bonus = self.add_weight(name="bonus", shape=(1,), initializer=keras.initializers.Constant(2.0))
 
     def align(self, tokens: list[Tensor], marks: list[Tensor], same: Tensor, run: Pass) -> list[Tensor]:
-        views = plain.align(tokens[0], tokens[1], marks[0], marks[1], same * self.bonus, self.focus)
+        views = run.steps.align(*tokens, *marks, same * self.bonus, self.focus)
         return [self.rectify(view, run, dropout=False) for view in views]
 
 

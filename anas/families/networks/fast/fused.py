@@ -17,7 +17,7 @@ def _run(kernel: Callable[..., object], inputs: list[Tensor], *outputs: tf.Tenso
     return list(results)
 
 
-_VECTOR, _MATRIX = tf.TensorSpec([None]), tf.TensorSpec([None, None])
+_VECTOR, _MATRIX, _CUBE = (tf.TensorSpec([None] * rank) for rank in (1, 2, 3))
 _PLACES = tf.TensorSpec([None, None], tf.int32)
 
 
@@ -81,3 +81,25 @@ def windows(tokens: Tensor, present: Tensor) -> Tensor:
         return *_run(token_kernels.windows_gradient, [upstream, present], _MATRIX), None
 
     return *_run(token_kernels.windows, [tokens, present], _MATRIX), gradient
+
+
+def align(*inputs: Tensor) -> Tensor:
+    """oneDNN prepares and keeps code for each shape of a batched product, and nearly each batch is new."""
+    return _align(*map(tf.convert_to_tensor, inputs))
+
+
+@tf.custom_gradient
+def _align(
+    left: Tensor, right: Tensor, left_marks: Tensor, right_marks: Tensor, bonus: Tensor, focus: Tensor
+) -> Tensor:
+    texts = [left, right, left_marks, right_marks]
+    outputs = _run(
+        token_kernels.align, [*texts, bonus, focus], _MATRIX, _MATRIX, _CUBE, _CUBE, _MATRIX, _MATRIX
+    )
+
+    def gradient(*upstream: Tensor) -> Tensor:
+        inputs = [*upstream, *texts, focus, *outputs[2:]]
+        gradients = _run(token_kernels.align_gradient, inputs, _MATRIX, _MATRIX, _CUBE, _VECTOR)
+        return *gradients[:2], None, None, *gradients[2:]
+
+    return outputs[:2], gradient
