@@ -100,6 +100,12 @@ def test_a_short_search_spends_its_time_on_the_first_starters(tmp_path):
     assert min(trial.result.seconds for trial in finals) > 140
 
 
+def test_nothing_more_is_tried_where_it_could_get_no_turn_in_the_final(tmp_path):
+    trials, finals = large_search(tmp_path, 150, lambda each: 0.8 if each in STARTERS else 0.9)
+    assert {trial.candidate for trial in trials} == set(STARTERS[:2])
+    assert len(finals) == 2 and max(trial.started for trial in finals) < 15
+
+
 def test_a_dearer_candidate_sees_fewer_pairs_but_takes_more_work():
     plan = EnsembleRungs(WORDS, LARGE, 50, 3600)
     cheap, dear = STARTERS[0], STARTERS[0].replace(width=300)

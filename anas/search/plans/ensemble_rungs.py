@@ -9,7 +9,7 @@ from anas.dataset.corpus import DataProfile
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget
 from anas.runs.trials import Trial
-from anas.search.plans.base import Situation
+from anas.search.plans.base import Situation, Step
 from anas.search.plans.rungs import Rungs, rung_budget, seconds_for
 from anas.search.space import Space, in_turn
 from anas.search.standings import Standings
@@ -58,6 +58,21 @@ class EnsembleRungs(Rungs):
         """An ensemble gains from many seeds."""
         return len(standings.entered[self.final])
 
+    def _halving_step(self, situation: Situation) -> Step | None:
+        return None if self._final_is_taken(situation) else super()._halving_step(situation)
+
+    def _final_is_taken(self, situation: Situation) -> bool:
+        """Whether the first starter of each worker will leave no time for any other candidate's turn."""
+        first = self.space.starters[: situation.workers]
+        if len(first) < situation.workers or not situation.standings.tried.issuperset(first):
+            return False
+        scored = [trial for trial in situation.standings.ranking(0) if trial.candidate in first]
+        least = min(map(self._full_seconds, scored), default=0.0)
+        return situation.standings.failed.isdisjoint(first) and situation.left < (1 + SHORTEST_TURN) * least
+
+    def _full_seconds(self, trial: Trial) -> float:
+        return seconds_for(self.budget(self.final, trial.candidate).pairs, trial)
+
     def _in_line(
         self, waiting: Mapping[Candidate, Trial], entered: Mapping[Candidate, Trial], source: int
     ) -> Iterator[Trial]:
@@ -81,10 +96,7 @@ class EnsembleRungs(Rungs):
     ) -> Iterator[tuple[Trial, float]]:
         """A newcomer's epochs are untested, so it gets the time of its family's starters."""
         left = situation.left
-        needs = {
-            each.candidate: seconds_for(self.budget(self.final, each.candidate).pairs, each)
-            for each in finalists
-        }
+        needs = {each.candidate: self._full_seconds(each) for each in finalists}
         known = {each: needs[each] for each in self.space.starters if each in needs}
         for trial in finalists if started < MOST_FINALISTS else ():
             relatives = [need for each, need in known.items() if each.family == trial.candidate.family]
