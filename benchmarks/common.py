@@ -99,12 +99,12 @@ def save(name, parts, seeds=(0,)):
 def record(jobs, corpus):
     """Train each job on one core; yield it with its score and CPU seconds, which other load hardly moves."""
     os.environ.update(worker_environment(threads=1, gpu=None))
-    with _saved(corpus) as folder, ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:
+    with saved(corpus) as folder, ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:
         yield from zip(jobs, pool.map(_train, jobs, [folder] * len(jobs)), strict=True)
 
 
 @contextmanager
-def _saved(corpus):
+def saved(corpus):
     with tempfile.TemporaryDirectory() as folder:
         corpus.save(Path(folder))
         yield Path(folder)
