@@ -1,5 +1,6 @@
 """Finding, for each text of one list, its match in another."""
 
+import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from anas.collection.judges import Judge, choose_judge
 from anas.collection.progress import Spread
 from anas.evaluation.blend import blend
 from anas.model.matcher import Matcher
+
+log = logging.getLogger(__name__)
 
 NEIGHBOURS = 10
 
@@ -78,7 +81,13 @@ def _candidates(
 
 def _reaching(judge: Judge, left: Positions, right: Positions, scores: Scores, threshold: float) -> Positions:
     high = np.flatnonzero(scores >= threshold)
-    return high[[not judge.objection(left[pair], right[pair]) for pair in high]]
+    allowed = high[[not judge.objection(left[pair], right[pair]) for pair in high]]
+    if refused := len(np.setdiff1d(left[high], left[allowed])):
+        log.info(
+            f"Texts whose every match has a small difference, and so is no link: {refused:,}. "
+            "Without --threshold the column differs_in names it, and --ignore-numbers overlooks numbers."
+        )
+    return allowed
 
 
 def _between_rows(

@@ -16,6 +16,9 @@ Difference = Literal["number", "date", "version", "negation", "marks"]
 
 TYPO_LETTERS = 5
 """In a shorter word, another letter is more often another word."""
+SHORT_WORDS, ALIKE = 20, 0.5
+"""Two people who write at length of one thing nearly always give other numbers. So a longer text can have
+a small difference only from one that shares this much of their vocabulary."""
 
 _NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
 _COUNTER = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f]{6,}(?:-[0-9a-f]{4,})*\b|\d+(?:[.,:/-]\d+)*")
@@ -48,6 +51,8 @@ _PREFIXES = ("un", "dis", "non", "de")
 def difference(one: str, other: str) -> Difference | None:
     """What keeps two texts apart however alike they are, if anything does."""
     left, right = (words(_ATTACHED.sub(" not ", text)) for text in (one, other))
+    if max(len(left), len(right)) > SHORT_WORDS and not _are_worded_alike(left, right):
+        return None
     if kind := _other_figures(one, other, _figures(one, left) ^ _figures(other, right)):
         return kind
     if _denies(left, right) or _denies(right, left):
@@ -75,6 +80,11 @@ def is_typo(one: str, other: str) -> bool:
     return 1 <= len(slips) <= min(2, 1 + len(left) // 4) and all(
         _may_slip(a, b) and OSA.distance(a, b, score_cutoff=1) == 1 for a, b in slips
     )
+
+
+def _are_worded_alike(left: list[str], right: list[str]) -> bool:
+    ours, theirs = ({word for word in each if not _NUMBER.search(word)} for each in (left, right))
+    return len(ours & theirs) >= ALIKE * len(ours | theirs)
 
 
 def _may_slip(one: str, other: str) -> bool:

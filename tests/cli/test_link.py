@@ -66,6 +66,14 @@ def test_a_threshold_leaves_only_the_leaks(link):
     assert matches(link(f"{BOTH} --threshold 1 --one-to-one")) == [None] * 4
 
 
+def test_links_that_a_small_difference_rules_out_are_counted(link, capsys):
+    Path("a.csv").write_text("text\nMineral water 330 ml\nGarden hose\n")
+    Path("b.csv").write_text("text\nMineral water 750 ml\nGarden hose\n")
+    with pytest.raises(SystemExit):
+        main(["link", "--left", "a.csv", "--right", "b.csv", "--threshold", "0.4"])
+    assert "is no link: 1. " in capsys.readouterr().err
+
+
 def test_a_model_lowers_the_score_by_its_doubt(link):
     row = link(f"{STORED_MODEL} {BOTH}")[0]
     assert row["score"] == pytest.approx(row["similarity"] * (0.7 + 0.3 * row["probability"]), abs=1e-5)

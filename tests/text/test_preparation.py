@@ -121,6 +121,12 @@ def test_spellings_of_one_text(spellings):
     assert fold(spellings[0]) == fold(spellings[1])
 
 
+WASHER = (
+    "Nordvik W920 front loader in white. It holds 8 kg, has 12 programs and a quiet motor, "
+    "heats its own water, and can wash wool by night."
+)
+
+
 @pytest.mark.parametrize(
     ("one", "other", "expected"),
     [
@@ -144,6 +150,10 @@ def test_spellings_of_one_text(spellings):
         ("Enable the cache", "Disable the cache", "negation"),
         ("Login fails", "Cannot log in", None),
         ("Checkout times out", "Checkout times out, not happy", None),
+        (f"{WASHER} Serial 4471", f"{WASHER} Serial 9902", "number"),
+        (f"{WASHER} It drains", f"{WASHER} It does not drain", "negation"),
+        (WASHER, "Nordvik W920 washing machine, 1400 rpm, 549.00", None),
+        (WASHER, "My Nordvik W920 does not wash since March 3", None),
     ],
 )
 def test_small_differences_that_matter(one, other, expected):
