@@ -9,6 +9,7 @@ import numpy as np
 
 from anas.dataset.corpus import DataProfile
 from anas.families.base import Family
+from anas.families.registry import BUILT_IN
 from anas.runs.candidate import Candidate
 from anas.search.family_space import FamilySpace
 
@@ -45,6 +46,12 @@ class Space:
     def pretrained(self) -> Set[str]:
         """The families that fine-tune."""
         return {name for name, each in self.families.items() if each.family.pretrained}
+
+    @property
+    def requested(self) -> Set[str]:
+        """The families that the user named or wrote, and so expects to see tried."""
+        own = {name for name, each in self.families.items() if each.family not in BUILT_IN}
+        return own | self.families.keys() - self.optional
 
     def without(self, names: Set[str]) -> "Space":
         families = {name: each for name, each in self.families.items() if name not in names}

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from anas import AnasError
+from anas import AnasError, Family, setting
 from anas.data import hub
 from anas.dataset.corpus import DataProfile
+from anas.families.registry import Families
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.plans.fine_tuning import EXPORT_SECONDS, FineTuning
@@ -31,8 +32,8 @@ MEANS = Means(
 )
 
 
-def search(folder, means, noise=0.01):
-    plan = FineTuning(WIDE.started_on(means.data), means.data, 50, noise, means)
+def search(folder, means, noise=0.01, space=WIDE):
+    plan = FineTuning(space.started_on(means.data), means.data, 50, noise, means)
 
     def perform(job):
         budget, is_dear = job.budget, job.candidate.family in WIDE.pretrained
@@ -49,6 +50,27 @@ def search(folder, means, noise=0.01):
     return replay(
         strategy=strategy, plan=plan, journal=journal, perform=perform, deadline=means.seconds
     ).journal
+
+
+class Slow(Family):
+    name = "slow"
+    epochs: int = setting(6)
+
+    def cost(self, data):
+        return 0.002
+
+
+@pytest.mark.parametrize(
+    ("space", "family"),
+    [
+        (load_space("wide", Families([Slow])), "slow"),
+        (load_space("wide", Families([Slow]), only=["trees", "slow", "cross-encoder"]), "slow"),
+        (load_space("wide", only=["words", "cross-encoder"]), "words"),
+    ],
+)
+def test_a_family_that_the_user_asked_for_is_tried_beside_the_transformer(tmp_path, space, family):
+    trials = search(tmp_path, replace(MEANS, seconds=150), space=space).trials
+    assert {family, "cross-encoder"} <= {trial.candidate.family for trial in trials}
 
 
 def test_cheap_families_come_first_and_one_dear_candidate_gets_the_time(tmp_path):

@@ -14,6 +14,8 @@ from anas.search.standings import Standings
 
 CHEAP_SHARE = 0.05
 """Of the time, so that there is always a model, and members of another kind for the ensemble."""
+REQUESTED_SHARE = 0.25
+"""Of the time left: the most for the first starter of a cheap family that the user asked for."""
 FOLD_SECONDS = 0.8
 """What a cheap training costs beside its steps."""
 EXPORT_SECONDS = 20.0
@@ -40,6 +42,7 @@ class FineTuning(Folds):
         }
         cheap.sort(key=lambda each: (turns[each], self._work(each)))
         self._cheap_starters = frozenset(cheap)
+        self._requested = {each for each in cheap if not turns[each] and each.family in space.requested}
         order = [*cheap, *dear_starters(space, data)]
         self.space = replace(space, starters=tuple(order))
 
@@ -76,6 +79,8 @@ class FineTuning(Folds):
     def _budget(self, candidate: Candidate, left: float, cheap_left: float, is_needed: bool) -> Budget | None:
         """None for one that does not fit."""
         means = self.means
+        if candidate in self._requested:
+            return timed(self.budget(candidate), REQUESTED_SHARE * left)
         if candidate.family not in self.space.pretrained:
             room = min(left, cheap_left) if candidate in self._cheap_starters else left
             return timed(self.budget(candidate), room) if is_needed or self._work(candidate) < room else None
