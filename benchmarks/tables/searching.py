@@ -39,17 +39,11 @@ def throughput():
 
 
 def kernels():
-    yield "Network", "Step", "`keras.ops`, ms", "Numba, ms", "Times as fast"
-    for network, steps in load("kernels")["networks"].items():
-        for name, row in steps.items():
-            title = "The whole training step" if name == "step" else f"`{name}`"
-            yield (
-                network,
-                title,
-                f"{row['plain']:.0f}",
-                f"{row['numba']:.0f}",
-                f"{row['plain'] / row['numba']:.1f}",
-            )
+    yield "Network", "Kernels", "A training step, ms", "Times as long", "Peak memory, GB"
+    for network, forms in load("kernels")["networks"].items():
+        for form, row in forms.items():
+            title = {"all": "All", "none": "None: the general learner"}.get(form, f"All but `{form}`")
+            yield network, title, f"{row['ms']:.0f}", f"{row['ms'] / forms['all']['ms']:.2f}", row["peak_gb"]
 
 
 def side_by_side():
