@@ -91,7 +91,8 @@ def _answer(
             records = [_record(rank, match) for rank, match in enumerate(shown, 1)]
             if threshold is not None and not shown:
                 records = [_no_match(matches, threshold)]
-            yield from ([id, *(record.get(name, NULL) for name in names[1:])] for record in records)
+            for record in records:
+                yield [(record | {"id": id, "text": query.text}).get(name, NULL) for name in names]
 
     output.write(names, rows())
     if counts["unmatched"]:
@@ -101,8 +102,10 @@ def _answer(
 
 def _names(version: Version, *, judged: bool) -> list[str]:
     names = RESULT_NAMES + ["similarity", "probability"] * bool(version.matcher)
-    names += ["match_group"] * (version.settings.group_column is not None)
-    return names + (["has_match", *["differs_in"] * (not version.matcher)] if judged else [])
+    grouped = version.settings.group_column is not None
+    verdict = ["has_match", *["differs_in"] * (not version.matcher)] if judged else []
+    # A question that is routed to a person must be readable from its row.
+    return names + ["match_group"] * grouped + verdict + ["text"] * grouped
 
 
 def _looked_up(

@@ -46,6 +46,8 @@ DISTILLING_SHARE = 0.15
 ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.1
 """Of the time limit, the most that `--encoder auto` may take."""
 FINE_TUNING_CORES = 8
+EARLY_SHARE = 0.75
+"""Of the time to search. A user would wonder why one ends before that."""
 
 
 def run_search(
@@ -228,13 +230,21 @@ class _Search:
             seed=seed,
         )
         families = ", ".join(self.space.families)
-        log.info(f"Searching {families} in {self.run.path} with {self.workers.description}.")
+        log.info(
+            f"Searching {families} by {strategy.name} in {self.run.path} with {self.workers.description}."
+        )
         if announcement := plan.announcement(strategy.pool, self.workers.size):
             log.info(announcement)
         coordinate(scheduler, self.workers, self.run.checkpoints, show)
 
         rows = self._write_trials(journal)
         _warn_of_failed_families(rows)
+        if untried := self.space.requested - {row["family"] for row in rows}:
+            log.warning(
+                f"No candidate of {', '.join(sorted(untried))} was tried. Give more --time or --candidates."
+            )
+        if self.clock() < EARLY_SHARE * scheduler.deadline < math.inf:
+            log.info("The search ends early: no further candidate is both likely to gain and quick enough.")
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")

@@ -20,14 +20,16 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
 
     run, task = shlex.quote(summary["run"]), task_from(summary.get("task"))
     print(f"\nFinished in {format_duration(summary['seconds'])}.")
-    if counts := summary.get("candidates"):
+    # On very few pairs, every training is too brief to count.
+    if (counts := summary.get("candidates")) and (counts["trained"] or counts["failed"]):
         print("Candidates: {trained:,} trained, {failed:,} failed.".format(**counts))
     if description := summary.get("description"):  # A summary of format 1 has none.
         print(f"Best candidate: {description}.")
         if others := summary["families"][1:]:
             print(f"The model combines it with {len(others)} more: {', '.join(others)}.")
     if len(summary["frontier"]) > 1:
-        print(f"\nAccuracy against time. Write any of them with: anas export {run} --frontier N --out DIR")
+        print("\nAccuracy against time, on the held-out pairs that chose the model.")
+        print(f"Write any of these models with: anas export {run} --frontier N --out DIR")
         _print_frontier(summary["frontier"], task)
     _print_figures(summary, task)
     if summary.get("baselines"):

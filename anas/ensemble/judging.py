@@ -28,6 +28,7 @@ SLOW_SAMPLE = 100
 """A transformer's training and validation figures are measured on so many pairs each."""
 UNTRAINED_SAMPLE = 3000
 FEW_TRAINING_PAIRS, FEW_TEST_PAIRS = 1000, 100
+NEARLY_PERFECT = 0.99
 UNTRAINED = {"words": "shared words", "encoder": "the untrained encoder"}
 
 
@@ -103,7 +104,9 @@ def _warning(figures: dict[str, Any], untrained: dict[str, dict[str, float]], da
         rival = f"{UNTRAINED[best]} ({ours} against {theirs})"
     else:
         return None
-    if len(dataset.split.train) < FEW_TRAINING_PAIRS or test.get("queries", test["pairs"]) < FEW_TEST_PAIRS:
+    if best and untrained[best][key] >= NEARLY_PERFECT:
+        advice = "These pairs are so easy that no training can gain much."
+    elif len(dataset.split.train) < FEW_TRAINING_PAIRS or test.get("queries", test["pairs"]) < FEW_TEST_PAIRS:
         advice = "The likely cause is too few labels, to learn from or to show a gain. Label more pairs."
     elif task.beats_a_constant(figures["train"]):
         advice = (

@@ -129,7 +129,8 @@ def test_the_examples_of_extending_run_resume_and_predict_without_the_plugin(tmp
 
     page, (family, strategy) = read_page("extending.md"), save_examples("extending.md", tmp_path)
     assert len(family.read_text().splitlines()) < 60
-    FRAME.to_csv(tmp_path / "pairs.csv", index=False)
+    (tmp_path / "examples").mkdir()
+    FRAME.to_csv(tmp_path / "examples/pairs.csv", index=False)
     beside, only, climbed = (["-m", *shlex.split(line)] for line in re.findall(r"^    (anas .*)", page, re.M))
     brief = ["--time", "none", "--epochs", "2", "--workers", "1", "--no-baselines", "--json", "--candidates"]
 
@@ -150,10 +151,10 @@ def test_the_examples_of_extending_run_resume_and_predict_without_the_plugin(tmp
     assert len(pd.read_csv(tmp_path / "runs/climbed/trials.csv")) == 4
 
     script = re.findall(r"```python\n(.*?)```", page, re.S)[-1]
-    run("-c", script.replace('time="5m"', "candidates=4, **" + repr(QUICK)))
+    run("-c", script.replace('time="3m"', "candidates=4, **" + repr(QUICK)))
 
     family.unlink(), strategy.unlink()
-    for model in ("runs/only-these", "model"):
+    for model in ("runs/only-these", "runs/own"):
         assert (
             0 < json.loads(run("-m", "anas", "predict", model, *TEXTS[0], "--json").stdout)["probability"] < 1
         )

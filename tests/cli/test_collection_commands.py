@@ -323,6 +323,7 @@ def test_groups_are_matched_and_evaluated(run):
     )
     run("index --data faq.csv --out index --group intent")
     assert column(run, "match_group", "query index", "my lost card") == ["card", "refund"]
+    assert column(run, "text", "query index --threshold 0.99", "my lost card") == ["my lost card"]
     figures = json.loads(run("evaluate index --data asked.csv --json --save").out)
     assert figures["top_1"] == figures["words_alone"]["top_1"] == pytest.approx(2 / 3)
     assert figures["matched"] > figures["falsely_matched"]

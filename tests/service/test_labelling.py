@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -13,7 +14,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from harness.manual import read_page
+from harness.manual import DOCS, read_page
 from harness.serving import serving
 from tests.labelling.shop import OURS, THEIRS, read_rows, truth, write_texts
 
@@ -215,6 +216,7 @@ def test_right_to_left_texts_in_the_dark_with_no_other_host(page, tmp_path):
 @pytest.mark.slow
 def test_the_manuals_commands_lead_from_no_labels_to_a_model(tmp_path):
     manual = read_page("labelling.md")
+    shutil.copytree(DOCS.parent / "examples", tmp_path / "examples")
     label, search, doubts = map(shlex.split, re.findall(r"^    anas (.*)", manual, re.M)[:3])
     [script] = re.findall(r"```python\n(.*?)```", manual, re.S)
 
