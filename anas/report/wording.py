@@ -57,8 +57,9 @@ def lead(summary: dict[str, Any]) -> str:
         verdict = "The difference is within noise"
     else:
         verdict = f"The {'model' if ours > theirs else 'baseline'} leads beyond noise"
+    p = "p < 0.001" if chance < 0.001 else f"p = {chance:.2g}"
     return (
         f"The best baseline is: {baseline_name(best)}. Where the two disagree, this model "
         f"is right on {ours:,} test pairs and the baseline on {theirs:,}. "
-        f"{verdict} (McNemar's test, p = {chance:.2g})."
+        f"{verdict} (McNemar's test, {p})."
     )
