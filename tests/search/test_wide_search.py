@@ -54,12 +54,18 @@ def large_search(path, limit, quality, strategy="guided"):
     return trials, [trial for trial in trials if trial.rung == plan.final]
 
 
-@pytest.mark.parametrize("data", [LARGE, SMALL])
+@pytest.mark.parametrize("data", [LARGE, MIDDLING, SMALL])
 def test_the_wide_space_holds_the_starters_and_the_paper_space(data):
     starters = [each.candidate for own in WIDE.families.values() for each in own.family.starters(data)]
     assert [WIDE.nearest(each) for each in starters] == starters
     drawn = load_space("paper").draw(np.random.default_rng(0)).replace(epochs=30)
     assert WIDE.nearest(drawn) == drawn
+
+
+@pytest.mark.parametrize("pairs", [10_000, 30_000, PAIRS])
+def test_word_starters_take_enough_steps(pairs):
+    starters = WordNetwork.starters(DataProfile(pairs=pairs))
+    assert min(pairs * each.epochs / each.batch_size for each in starters) > 200
 
 
 def test_starters_obey_a_space_file():

@@ -11,6 +11,8 @@ from anas.families.settings import SHARE, at_least, one_of, setting
 
 PAPER_EPOCHS = 50
 _POOLINGS = {"max": "Maximum", "mean": "Mean", "attention": "Attention"}
+PAIRS_FOR_LARGE_BATCHES = 30_000
+"""With fewer, a starter's few epochs would be too few steps."""
 
 
 class WordNetwork(NetworkFamily):
@@ -46,7 +48,8 @@ class WordNetwork(NetworkFamily):
                 replace(small, optimizer="muon"),
             ]
         large = replace(aligner, blocks=2, units=256, normalization="layer", offsets=32, optimizer="muon")
-        large = replace(large, learning_rate=0.004, batch_size=512, weight_decay=0.05, epochs=5)
+        batch_size = 128 if data.pairs < PAIRS_FOR_LARGE_BATCHES else 512
+        large = replace(large, learning_rate=0.004, batch_size=batch_size, weight_decay=0.05, epochs=5)
         siamese = replace(large, convolution=False, alignments=0, width=300)
         return [
             large,
