@@ -89,10 +89,12 @@ def _open_seekable(path: str | Path, stack: ExitStack) -> IO[bytes]:
         stream: IO[bytes] = sys.stdin.buffer
     elif Path(path).is_dir():
         raise AnasError(f"{path} is a folder. Name a file in it.")
-    elif not Path(path).exists():
-        raise AnasError(f"{path}: no such file.")
     else:
-        stream = stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
+        # Asking first would hide other causes, such as a folder that may not be entered.
+        try:
+            stream = stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
+        except (FileNotFoundError, NotADirectoryError):
+            raise AnasError(f"{path}: no such file.") from None
         if stream.seekable():
             return stream
     # Formats are told by looking ahead, and zip and Parquet are read from their end, which no pipe allows.
