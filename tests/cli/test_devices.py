@@ -38,7 +38,7 @@ def config(folder, **fields):
 
 
 def test_jax_trains_a_model_that_an_export_completes(only_jax, pairs_file, tmp_path):
-    options = ["--config", config(tmp_path, **ALIGNER), "--epochs", 3, "--out", tmp_path / "run", "--json"]
+    options = ["--config", config(tmp_path, **ALIGNER), "--epochs", 15, "--out", tmp_path / "run", "--json"]
     done = run("train", "--data", pairs_file, *options, **only_jax)
     figures = json.loads(done.stdout)["test"]
     assert (
