@@ -92,7 +92,8 @@ def _answer(
             if threshold is not None and not shown:
                 records = [_no_match(matches, threshold)]
             for record in records:
-                yield [(record | {"id": id, "text": query.text}).get(name, NULL) for name in names]
+                cells = record | {"id": id, "text": query.text}
+                yield [cells.get(name, NULL) for name in names]
 
     output.write(names, rows())
     if counts["unmatched"]:
