@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -18,7 +18,7 @@ import anas
 from anas import AnasError, Index
 from anas.collection.encoders.base import Encoder
 from anas.collection.encoders.trained import TrainedEncoder
-from anas.collection.index import building
+from anas.collection.index import archive, building
 from anas.collection.index.database import Database
 from anas.model.manifest import Manifest
 from tests.collection.samples import STORED_MODEL, made_up_words, sentences
@@ -260,6 +260,26 @@ def test_writers_at_once_lose_nothing(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda id: Index.build(tmp_path / "index", ["text"], ids=[id]), range(8)))
     assert len(Index(tmp_path / "index")) == 8
+
+
+def test_a_folder_that_another_writer_has_just_made_is_accepted(tmp_path):
+    class MadeAfterFirstLook(type(tmp_path)):
+        def stat(self, **options):
+            try:
+                return super().stat(**options)
+            finally:
+                (tmp_path / "index").mkdir(exist_ok=True)
+
+    with archive.locked(MadeAfterFirstLook(tmp_path / "index")):
+        assert (tmp_path / "index").is_dir()
+
+
+def test_a_first_writer_that_fails_does_not_stop_one_that_waits(tmp_path):
+    with ThreadPoolExecutor(1) as pool, pytest.raises(ZeroDivisionError), archive.locked(tmp_path / "index"):
+        waiting = pool.submit(Index.build, tmp_path / "index", ["text"])
+        assert not wait([waiting], timeout=0.3).done
+        raise ZeroDivisionError
+    assert len(waiting.result()) == 1
 
 
 def test_a_failed_write_leaves_the_index_as_it_was(folder, monkeypatch):

@@ -38,13 +38,10 @@ def choose_encoder(
     """
     from anas.data.sources import locate_encoder
 
-    if not isinstance(name, str | os.PathLike):
-        raise AnasError(f'expected an encoder such as "auto", "none", a name or a path, got {name!r:.80}.')
-    name, seconds = os.fspath(name), encoding_seconds(folded)
+    source, is_static = _parse(name)
+    seconds = encoding_seconds(folded)
     if name == "auto" and matcher and matcher.has_vectors and seconds <= MOST_SECONDS:
         return TrainedEncoder(matcher)
-    is_static = name.partition(":")[0] == STATIC
-    source = (name.partition(":")[2] or "auto") if is_static else name
     english = may_be_english([text[:500] for text in folded[:: max(1, len(folded) // 2000)]])
     if (path := locate_encoder(source, wanted=True, english=english)) is None:
         if name != "none":
@@ -69,11 +66,27 @@ def choose_encoder(
     return PassageEncoder(encoder)
 
 
+def check_encoder(name: EncoderName) -> None:
+    """Refuse a model or path that cannot be opened, before any work depends on it."""
+    from anas.data.sources import locate_encoder
+
+    if path := locate_encoder(_parse(name)[0], wanted=False):
+        SentenceEncoder.open(path)
+
+
 def load_encoder(folder: Path) -> Encoder:
     """One that was saved there."""
     if (encoder := SentenceEncoder.load(folder) if not (folder / TABLE_FILE).exists() else None) is not None:
         return PassageEncoder(encoder)
     return StaticEncoder.load(folder)
+
+
+def _parse(name: EncoderName) -> tuple[str, bool]:
+    """The source of the encoder, and whether its static vectors are meant."""
+    if not isinstance(name, str | os.PathLike):
+        raise AnasError(f'expected an encoder such as "auto", "none", a name or a path, got {name!r:.80}.')
+    kind, _, source = os.fspath(name).partition(":")
+    return (source or "auto", True) if kind == STATIC else (os.fspath(name), False)
 
 
 def _static(encoder: SentenceEncoder) -> StaticEncoder:

@@ -101,21 +101,17 @@ def tidy(folder: Path) -> None:
 
 
 def check_destination(folder: Path) -> None:
-    # The archive is looked for last, since another writer may be adding it.
-    is_free = folder.is_dir() and all(
-        path.name in (LOCK_FILE, "lost+found") or _is_ours(path) for path in folder.iterdir()
-    )
-    if folder.exists() and not (is_free or is_index(folder)):
+    # Another writer may be making the folder and then its archive, so they are looked for in that order.
+    if folder.exists() and not (_is_free(folder) or is_index(folder)):
         raise AnasError(f"{folder} exists and is not an index. Name an index, or a new or empty folder.")
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other writers waiting."""
+    """Keep other writers waiting. The folder stays even after a failure, since they wait on a file in it."""
     from filelock import FileLock
 
     check_destination(folder)
-    is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / LOCK_FILE):
         check_writable(folder / ARCHIVE_FILE)
@@ -123,8 +119,6 @@ def locked(folder: Path) -> Iterator[None]:
             yield
         finally:
             tidy(folder)
-            if is_new and not is_index(folder):
-                shutil.rmtree(folder, ignore_errors=True)
 
 
 def keep(folder: Path, kind: str, save: Callable[[Path], object]) -> str:
@@ -143,6 +137,12 @@ def checked_part(folder: Path, name: str) -> Path:
     if not name.endswith(folder_digest(folder / name)):
         raise ValueError(f"{name} is missing, or does not have its checksum")
     return folder / name
+
+
+def _is_free(folder: Path) -> bool:
+    return folder.is_dir() and all(
+        path.name in (LOCK_FILE, "lost+found") or _is_ours(path) for path in folder.iterdir()
+    )
 
 
 def _is_ours(path: Path) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from anas.collection.encoders.choice import EncoderName
+from anas.collection.encoders.choice import EncoderName, check_encoder
 from anas.collection.index import archive
 from anas.collection.index.building import add_entries, build
 from anas.collection.index.database import Database, State
@@ -71,7 +71,10 @@ class _Plan:
 
 
 def update(folder: IndexFolder, request: Request) -> Change:
-    matcher = as_matcher(request.model)  # A model that cannot be opened must not spoil a working index.
+    # What cannot be opened must neither spoil a working index nor leave a new folder behind.
+    matcher = as_matcher(request.model)
+    if request.encoder is not None:
+        check_encoder(request.encoder)
     with archive.locked(folder.path):
         version = folder.read(lambda version: version) if archive.is_index(folder.path) else None
         settings = _settings(
