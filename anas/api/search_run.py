@@ -33,6 +33,7 @@ from anas.search.space_files import load_space
 from anas.search.standings import Standings
 from anas.tools.clock import Stopwatch, format_duration
 from anas.tools.files import write_json
+from anas.tools.memory import return_freed_memory
 from anas.workers import Workers, open_workers
 from anas.workers.local import processor_speed
 
@@ -89,11 +90,13 @@ def run_search(
             encoded.corpus.save(run.corpus)
             settings.families.share(run.corpus)
             workers.share(run.corpus)
+            return_freed_memory()
             try:
                 summary = task.finish(journal, show)
             except KeyboardInterrupt:
                 task.save_best_so_far()
                 raise
+            return_freed_memory()
             return task.present(summary), task.rows(journal)
 
 
@@ -243,7 +246,7 @@ class _Search:
             log.warning(
                 f"No candidate of {', '.join(sorted(untried))} was tried. Give more --time or --candidates."
             )
-        if self.clock() < EARLY_SHARE * scheduler.deadline < math.inf:
+        if len(rows) < settings.candidates and self.clock() < EARLY_SHARE * scheduler.deadline < math.inf:
             log.info("The search ends early: no further candidate is both likely to gain and quick enough.")
         leaders = scheduler.standings.leaders()
         if not leaders:

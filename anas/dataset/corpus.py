@@ -16,6 +16,7 @@ from anas.tasks import Task, task_from
 from anas.tasks.binary import Binary
 
 LITTLE_DATA = 8000
+PROFILED_PAIRS = 400
 _ARRAYS = ("table", "train", "validation", "levels", "folds")
 
 
@@ -44,6 +45,10 @@ class DataProfile:
     """`binary`, `graded`, or `matching`, in which the non-duplicates are assumed."""
     on_gpu: bool = False
     """Whether the search began on a GPU, which can afford larger models."""
+    balance: float = 0.4
+    """The mean target of the training pairs: the share of duplicates."""
+    overlap: float = 0.5
+    """The share of a text's words that the other text of its pair has too."""
 
     @property
     def is_small(self) -> bool:
@@ -85,7 +90,14 @@ class Corpus:
             sentence_dimensions=self.sizes.sentence_dimensions,
             english=self.english,
             task=self.task.name,
+            balance=float(self.targets(self.train).mean()),
+            overlap=self._overlap(self.train[:: 1 + len(self.train) // PROFILED_PAIRS]),
         )
+
+    def _overlap(self, pairs: NDArray[np.int32]) -> float:
+        left, right = (self.texts.tokens(pairs[:, side]) for side in (0, 1))
+        shared = (left[:, :, None] == right[:, None, :]).any(axis=2) & (left > 0)
+        return float(np.mean(shared.sum(axis=1) / np.maximum(self.texts.lengths[pairs[:, 0]], 1)))
 
     @property
     def judged(self) -> NDArray[np.int32]:

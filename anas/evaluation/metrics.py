@@ -17,7 +17,7 @@ def metrics(labels: NDArray[Any], probabilities: NDArray[Any], threshold: float)
     )
     share = float(labels.mean())
     accuracy = float(accuracy_score(labels, predicted))
-    auc = float(roc_auc_score(labels, probabilities)) if 0 < share < 1 else None
+    auc = area_under_curve(labels, probabilities)
     positives = int(np.count_nonzero(labels))
     return {
         "pairs": len(labels),
@@ -33,6 +33,11 @@ def metrics(labels: NDArray[Any], probabilities: NDArray[Any], threshold: float)
         "log_loss": float(log_loss(labels, probabilities, labels=[0, 1])),
         "calibration_error": _calibration_error(labels, probabilities),
     }
+
+
+def area_under_curve(labels: NDArray[Any], scores: NDArray[Any]) -> Any:
+    """None where all labels are alike."""
+    return float(roc_auc_score(labels, scores)) if 0 < labels.mean() < 1 else None
 
 
 def wilson_interval(share: float, count: float) -> list[float]:

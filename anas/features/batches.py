@@ -12,6 +12,8 @@ from .texts import TokenizedTexts
 
 Batch = dict[str, NDArray[Any]]
 SIDES = ("left", "right")
+WORDS_A_STEP = 128
+"""A batch's distinct words are padded to a multiple: oneDNN prepares and keeps code for each shape."""
 COMPARED = frozenset(
     {"same", "overlap", *(f"{side}_{name}" for side in SIDES for name in ("marks", "sentence_vectors"))}
 )
@@ -38,21 +40,30 @@ def batch_with(names: Collection[str], texts: TokenizedTexts, pairs: NDArray[np.
     return make_batch(texts, pairs, compared=not COMPARED.isdisjoint(names), ordered="order" in names)
 
 
-def with_vectors(batch: Batch, table: NDArray[np.float32], ranks: NDArray[np.int32]) -> Batch:
+def with_distinct_words(batch: Batch, ranks: NDArray[np.int32]) -> Batch:
     """Give each side its distinct words once, since what a network makes of a word depends on it alone.
 
-    Adds `SIDE_vectors` (words, dimensions) and `SIDE_ranks` (words,), to which the tokens then point.
+    Adds `SIDE_words` and `SIDE_ranks`, both (words,), to which the tokens then point.
     """
     batch = dict(batch)
     for side in SIDES:
         ids = batch[f"{side}_tokens"]
-        present = np.zeros(len(table), np.bool_)
+        present = np.zeros(len(ranks), np.bool_)
         present[0] = present[ids] = True
-        words = np.flatnonzero(present)
-        position = np.empty(len(table), np.int32)
+        words = np.flatnonzero(present).astype(np.int32)
+        position = np.empty(len(ranks), np.int32)
         position[words] = np.arange(len(words))
-        batch[f"{side}_vectors"], batch[f"{side}_ranks"] = table.take(words, axis=0), ranks[words]
+        words = np.pad(words, (0, -len(words) % WORDS_A_STEP))
+        batch[f"{side}_words"], batch[f"{side}_ranks"] = words, ranks[words]
         batch[f"{side}_tokens"] = position[ids]
+    return batch
+
+
+def with_vectors(batch: Batch, table: NDArray[np.float32], ranks: NDArray[np.int32]) -> Batch:
+    """Like `with_distinct_words`, with `SIDE_vectors` (words, dimensions) in place of the words."""
+    batch = with_distinct_words(batch, ranks)
+    for side in SIDES:
+        batch[f"{side}_vectors"] = table.take(batch.pop(f"{side}_words"), axis=0)
     return batch
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 _OF_WORDS_ALONE = frozenset(
     {"width", "both_orders", "shared_encoder", "offsets", "convolution", "alignments"}
-    | {"pooling", "symmetric", "overlap", "token_dropout"}
+    | {"pooling", "symmetric", "overlap", "token_dropout", "word_scale"}
 )
 
 
@@ -41,5 +41,5 @@ class Candidate:
             return cls(settings.pop("family"), settings)
         # Format 1 named no family: it had word networks, which were feature networks at a width of 0.
         if settings.get("width") != 0:
-            return cls("words", settings)
+            return cls("words", {"word_scale": 1.0} | settings)
         return cls("features", {name: settings[name] for name in settings if name not in _OF_WORDS_ALONE})

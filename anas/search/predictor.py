@@ -25,14 +25,14 @@ class Predictor:
         self.seed = seed
         self._last_fit: tuple[Ranges, History, PairwiseRanker] | None = None
 
-    def pick(self, ranges: Ranges, history: History, candidates: Sequence[Params]) -> int:
-        """The index of the candidate that should fare best against the leaders; 0 if too little is known."""
+    def order(self, ranges: Ranges, history: History, candidates: Sequence[Params]) -> Sequence[int]:
+        """Their indices, by how they should fare against the leaders; unchanged if too little is known."""
         known = history[: _milestone(len(history))]
         if len(candidates) == 1 or not ranges or len({score for _, score in known}) < 2:
-            return 0
+            return range(len(candidates))
         leaders = [params for params, _ in heapq.nlargest(RIVALS, known, key=lambda scored: scored[1])]
         ranker = self._ranker(ranges, known)
-        return int(ranker.order(vectorise(ranges, candidates), rivals=vectorise(ranges, leaders))[0])
+        return list(ranker.order(vectorise(ranges, candidates), rivals=vectorise(ranges, leaders)))
 
     def _ranker(self, ranges: Ranges, known: History) -> "PairwiseRanker":
         from anas.ranking.ranker import PairwiseRanker

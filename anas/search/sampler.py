@@ -54,7 +54,9 @@ class PairwiseRankingSampler(BaseSampler):
         brood = breed(search_space, history, rng) if len(history) >= FOUNDERS else []
         # An offspring has a value for every parameter, and repeats a trial if it agrees on those it used.
         new = [child for child in brood if not any(past.items() <= child.items() for past, _ in history)]
-        return dict(new[self._predictor.pick(search_space, history, new)] if new else draw(search_space, rng))
+        if not new:
+            return dict(draw(search_space, rng))
+        return dict(new[self._predictor.order(search_space, history, new)[0]])
 
     def sample_independent(
         self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution

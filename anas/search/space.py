@@ -25,6 +25,8 @@ class Space:
     """The families that nobody asked for by name. They are left out where they do not suit the data."""
     starters: tuple[Candidate, ...] = ()
     """Known-good candidates, which every strategy tries first."""
+    data: DataProfile | None = None
+    """That for which the starters were chosen."""
 
     def draw(self, rng: np.random.Generator, *, avoid: Set[Candidate] = frozenset()) -> Candidate | None:
         """A random candidate outside `avoid`, from any family alike; None when the space is used up."""
@@ -34,7 +36,7 @@ class Space:
 
     def nearest(self, candidate: Candidate) -> Candidate:
         """The point of its family's space that is most like it."""
-        return self.families[candidate.family].nearest(candidate.settings)
+        return self.families[candidate.family].nearest(vars(self.configure(candidate)))
 
     def configure(self, candidate: Candidate) -> Family:
         return self.families[candidate.family].family.of(candidate.settings)
@@ -65,7 +67,7 @@ class Space:
             dict.fromkeys(each.nearest(vars(starter)) for starter in each.family.starters(data))
             for each in families.values()
         )
-        return replace(self, families=families, starters=tuple(in_turn(starters)))
+        return replace(self, families=families, starters=tuple(in_turn(starters)), data=data)
 
     def fixing(self, **values: Any) -> "Space":
         """In each family that has those settings."""

@@ -37,12 +37,12 @@ class Binary(Task):
         return np.asarray(pairs.labels)
 
     def validation(self, firsts: Array, targets: Array, logits: Array) -> tuple[float, dict[str, float]]:
-        from scipy.special import expit
+        from anas.evaluation.calibration import log_loss
+        from anas.evaluation.metrics import area_under_curve
 
-        from anas.evaluation.metrics import metrics
-
-        figures = metrics(targets.astype(np.int8), expit(logits.astype(float)), threshold=0.5)
-        return figures["auc"], {name: figures[name] for name in ("accuracy", "auc", "log_loss")}
+        # Not `metrics`, whose further figures would take a tenth of a short trial's time.
+        auc, accuracy = area_under_curve(targets, logits), float(np.mean((logits >= 0) == targets))
+        return auc, {"accuracy": accuracy, "auc": auc, "log_loss": log_loss(logits.astype(float), targets)}
 
     def noise(self, targets: Array) -> float:
         from anas.evaluation.metrics import auc_standard_error

@@ -1,6 +1,5 @@
 """Loading Keras, on the backend that is asked for. Importing this module loads neither."""
 
-import ctypes
 import logging
 import os
 import platform
@@ -9,6 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 
 from anas.errors import AnasError
+from anas.tools.memory import keep_freed_memory
 
 
 def backend_name() -> str:
@@ -34,7 +34,7 @@ def warm_up() -> None:
     # TensorFlow turns oneDNN on for recent Intel processors only, though AMD's gain from it too.
     if platform.machine() in ("x86_64", "AMD64"):
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-    _keep_freed_memory()
+    keep_freed_memory()
     # TensorFlow's C++ code writes to the descriptor before it has read its log level.
     with tempfile.TemporaryFile() as noise:
         stderr = os.dup(2)
@@ -53,12 +53,3 @@ def warm_up() -> None:
         tf.config.experimental.enable_op_determinism()
     for library in ("tensorflow", "tf2onnx"):
         logging.getLogger(library).setLevel(logging.ERROR)
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands large arrays back to the kernel, and each step would then pay to fault them in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 256 << 20)
-        libc.mallopt(mmap_threshold, 32 << 20)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import keras
 from keras import ops
 
-from anas.training.backend import Tensor
+from anas.training.backend import Product, Tensor
 from anas.training.recipe import Recipe
 
 BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
@@ -52,17 +52,17 @@ class AdamWithMuon(keras.optimizers.Adam):
         self.assign_sub(variable, learning_rate * direction)
 
 
-def muon_step(speed: Tensor, gradient: Tensor) -> tuple[Tensor, Tensor]:
+def muon_step(speed: Tensor, gradient: Tensor, product: Product = ops.matmul) -> tuple[Tensor, Tensor]:
     """The new speed, and the direction of descent."""
     speed = MUON_MOMENTUM * speed + gradient
-    return speed, orthogonalised(MUON_MOMENTUM * speed + gradient)
+    return speed, orthogonalised(MUON_MOMENTUM * speed + gradient, product)
 
 
-def orthogonalised(momentum: Tensor) -> Tensor:
+def orthogonalised(momentum: Tensor, product: Product = ops.matmul) -> Tensor:
     """With all singular values alike, and about as large as a step of Adam, so that one rate serves both."""
     matrix = momentum * ops.rsqrt(ops.sum(ops.square(momentum)) + 1e-20)
     linear, cubic, quintic = _POLYNOMIAL
     for _ in range(_ROUNDS):
-        gram = ops.matmul(ops.transpose(matrix), matrix)
-        matrix = linear * matrix + ops.matmul(matrix, cubic * gram + quintic * ops.matmul(gram, gram))
+        gram = product(ops.transpose(matrix), matrix)
+        matrix = linear * matrix + product(matrix, cubic * gram + quintic * product(gram, gram))
     return matrix * (0.2 * ops.sqrt(ops.cast(ops.maximum(*ops.shape(matrix)), "float32")))

@@ -19,7 +19,7 @@ class Routine:
     """A job that goes this long without a beat has hung."""
     reply_seconds: float = 300
     """The time that a process has to warm up, and that a Dask worker has to answer."""
-    growth_bytes: int = 900_000_000
+    growth_bytes: int = 400_000_000
     """Allowed since the first job. Generous, because a new process must import and trace all over again."""
 
 

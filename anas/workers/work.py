@@ -10,9 +10,13 @@ from pathlib import Path
 from anas.dataset.corpus import Corpus
 from anas.families.registry import Families
 from anas.runs.jobs import Distillation, Export, Job, Reference, Result
+from anas.tools.memory import return_freed_memory
 from anas.training.folds import cross_validate, hold_out
 from anas.training.loading import warm_up
 from anas.training.trainer import Epoch, Monitor
+
+LONG_JOB_SECONDS = 2
+"""Beside shorter jobs, taking memory from the system again would be a noticeable cost."""
 
 
 def perform(
@@ -34,6 +38,8 @@ def perform(
         # A Keras model is full of cycles, and Python seldom looks for them beside so many lasting objects.
         gc.collect()
         gc.freeze()
+        if monitor.clock() > LONG_JOB_SECONDS:
+            return_freed_memory()
 
 
 def _perform(job: Job, corpus: Corpus, families: Families, monitor: Monitor) -> Result:

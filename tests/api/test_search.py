@@ -139,8 +139,10 @@ def test_the_examples_of_extending_run_resume_and_predict_without_the_plugin(tmp
     own = trials.query("family == 'siamese'")
     assert own["filters"].tolist() == [48] and own["error"].isna().all()
 
+    # So brief a training would lose to the trees, and the model must hold the plugin's network.
+    only[only.index("siamese,trees")] = "siamese"
     summary = json.loads(run(*only, *brief, "2").stdout)
-    assert "siamese" in summary["families"]
+    assert summary["families"][0] == "siamese"
     journal = tmp_path / "runs/only-these/journal.jsonl"
     journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:4]))
     assert "--plugin" in run(*only[:5], *only[-2:], *brief, "2", "--resume", code=2).stderr

@@ -118,6 +118,17 @@ def test_a_model_that_learned_nothing_is_not_called_a_success(tmp_path):
     assert "Use it" not in said
 
 
+@pytest.mark.slow
+def test_a_search_says_that_its_pairs_are_easy_and_that_a_named_family_had_no_turn(tmp_path, notices):
+    rows = [(*row[:2], int(row[2] > 1)) for row in graded_rows(1500) if row[2] in (1, 5)]
+    data = write(tmp_path / "easy.csv", ["text1", "text2", "label"], rows)
+    options = {"families": ["trees", "words"], "candidates": 1, "baselines": False}
+    result = anas.search(data, out=tmp_path / "run", **options, **QUICK)
+    assert "so easy that no training can gain much" in result.summary["warning"]
+    [untried] = {"trees", "words"} - set(result.summary["families"])
+    assert f"No candidate of {untried} was tried" in notices.text
+
+
 def test_a_list_of_duplicates_names_its_flag_and_anas_pairs_takes_it_as_it_is(tmp_path):
     rows = [(f"how to fix {word} now", f"the {word} is broken", 1) for word in WORDS]
     for header, table in [

@@ -176,7 +176,7 @@ print(*sys.modules)
 def test_the_published_protocol_takes_no_shortcut(tmp_path, pairs_file):
     search = Search(tmp_path, pairs_file, candidates=3, epochs=2)
     summary, said = search.finish("--preset", "paper")
-    assert "estimated duration" in said and "--time 60m" in said
+    assert "estimated duration" in said and "--time 20m" in said
     assert [len(event["history"]) for event in search.events("finish")] == [2, 2, 2]
     assert {start["budget"]["batch_size"] for start in search.events("start")} == {None}
     assert (summary["best"]["schedule"], summary["best"]["both_orders"], summary["members"]) == (

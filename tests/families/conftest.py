@@ -40,3 +40,12 @@ def run(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
     corpus.save(folder)
     return lambda job: perform(job, folder, beat=lambda: None)
+
+
+@pytest.fixture
+def in_float32(monkeypatch):
+    """For exact comparisons: where the processor has bfloat16, the fast learner trains in it."""
+    from anas.families.networks.fast import learner
+
+    monkeypatch.setattr(learner, "multiplies_bfloat16", lambda: False)
+    monkeypatch.setattr(learner, "_graphs", learner._Graphs)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from anas.dataset.cooccurrence import learn_vectors
-from anas.features.batches import group_by_length, with_vectors
+from anas.features.batches import WORDS_A_STEP, group_by_length, with_vectors
 from anas.features.featurizer import Featurizer, hashed_vectors
 from anas.features.tokens import Tokens, may_be_english, tokenize
 
@@ -70,8 +70,9 @@ def test_a_batch_holds_each_word_once():
     table = np.arange(10, dtype=np.float32)[:, None]
     tokens = {"left_tokens": np.array([[7, 7, 0], [3, 0, 0]]), "right_tokens": np.array([[9, 8], [8, 8]])}
     batch = with_vectors(tokens, table, ranks=np.arange(10) % 4)
-    assert batch["left_vectors"][:, 0].tolist() == [0, 3, 7]
-    assert batch["left_ranks"].tolist() == [0, 3, 3]
+    padding = [0] * (WORDS_A_STEP - 3)
+    assert batch["left_vectors"][:, 0].tolist() == [0, 3, 7, *padding]
+    assert batch["left_ranks"].tolist() == [0, 3, 3, *padding]
     assert batch["left_tokens"].tolist() == [[2, 2, 0], [1, 0, 0]]
     assert batch["right_tokens"].tolist() == [[2, 1], [1, 1]]
 

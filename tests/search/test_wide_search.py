@@ -100,6 +100,36 @@ def test_a_newcomer_that_beats_the_starters_joins_them(tmp_path):
     assert [trial.candidate in STARTERS for trial in finals[:3]] == [True, True, False]
 
 
+def test_a_newcomer_is_judged_by_where_its_curve_is_heading_and_may_be_stopped(tmp_path):
+    def perform(job):
+        """Newcomers lead on the first two rungs, and level off."""
+        result = pretending(lambda _: 0.0)(job)
+        decline = 0.25 if job.candidate in STARTERS else 0.02
+        return replace(result, score=1 - 0.1 * (result.pairs_seen / 300_000) ** -decline)
+
+    journal, plan = Journal(tmp_path / "journal.jsonl"), EnsembleRungs(WORDS, LARGE, 50, 14_400)
+    journal.open_round(7200, 0)
+    strategy = strategy_named("guided")(plan.space, candidates=400, seed=0)
+    replay(strategy=strategy, journal=journal, deadline=7200, plan=plan, perform=perform, workers=2)
+    finals = [trial for trial in journal.trials if trial.rung == plan.final]
+    assert max(journal.trials[:20], key=lambda trial: trial.score).candidate not in STARTERS
+    assert [trial.candidate for trial in finals[: len(STARTERS)]] == list(STARTERS)
+    assert [bool(trial.job.budget.least_score) for trial in finals] == [False] * len(STARTERS) + [True] * 2
+
+
+def test_a_finalist_that_is_too_slow_for_the_time_left_yields_its_turn_to_the_next(tmp_path):
+    def perform(job):
+        result = pretending(lambda each: 0.9 if each in STARTERS else 0.8)(job)
+        return replace(result, pace=1.0) if job.candidate == STARTERS[0] else result
+
+    journal, plan = Journal(tmp_path / "journal.jsonl"), EnsembleRungs(WORDS, LARGE, 50, 3600)
+    journal.open_round(1800, 0)
+    strategy = strategy_named("guided")(plan.space, candidates=400, seed=0)
+    replay(strategy=strategy, journal=journal, deadline=1800, plan=plan, perform=perform, workers=2)
+    finals = [trial.candidate for trial in journal.trials if trial.rung == plan.final]
+    assert finals[:3] == list(STARTERS[1:4]) and STARTERS[0] not in finals
+
+
 def test_a_short_search_spends_its_time_on_the_first_starters(tmp_path):
     _, finals = large_search(tmp_path, 240, lambda each: 0.8 if each in STARTERS else 0.9)
     assert [trial.candidate for trial in finals] == list(STARTERS[:2])
@@ -110,6 +140,25 @@ def test_nothing_more_is_tried_where_it_could_get_no_turn_in_the_final(tmp_path)
     trials, finals = large_search(tmp_path, 150, lambda each: 0.8 if each in STARTERS else 0.9)
     assert {trial.candidate for trial in trials} == set(STARTERS[:2])
     assert len(finals) == 2 and max(trial.started for trial in finals) < 15
+
+
+@pytest.mark.parametrize(("first_pace", "turns"), [(1.0, 1.5), (0.4, 1.7)])
+def test_time_that_the_finalists_leave_goes_to_further_starters(tmp_path, first_pace, turns):
+    """A machine that is busy at first makes the final seem too short for more than two."""
+    plan = EnsembleRungs(WORDS, LARGE, 50, 1200)
+    limit = turns * PAIRS * STARTERS[0]["epochs"] * cost(STARTERS[0])
+
+    def perform(job):
+        result = pretending(lambda each: 0.9 if each in STARTERS else 0.8)(job)
+        return result if job.budget.seconds else replace(result, pace=first_pace * result.pace)
+
+    journal = Journal(tmp_path / "journal.jsonl")
+    journal.open_round(limit, 0)
+    chosen = strategy_named("guided")(plan.space, candidates=400, seed=0)
+    replay(strategy=chosen, journal=journal, deadline=limit, plan=plan, perform=perform, workers=2)
+    finals = [trial for trial in journal.trials if trial.rung == plan.final]
+    assert len({trial.candidate for trial in finals}) == len(finals) > 2
+    assert 0.95 * limit < max(trial.started + trial.result.seconds for trial in finals) <= limit
 
 
 def test_a_dearer_candidate_sees_fewer_pairs_but_takes_more_work():

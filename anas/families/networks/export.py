@@ -12,7 +12,7 @@ from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
 from anas.families.networks.base import NetworkFamily
 from anas.families.networks.folding import without_batch_normalization
-from anas.features.batches import make_batch, with_vectors
+from anas.features.batches import SIDES, Batch, make_batch, with_vectors
 from anas.features.feeder import Prepared
 from anas.features.texts import TokenizedTexts
 from anas.features.word_table import WordTable
@@ -45,9 +45,17 @@ def _graph(
     pairs: NDArray[np.integer],
 ) -> bytes:
     """It takes its words ready projected."""
-    words = table.lookup(texts.ranks, vectors[texts.ranks == 0])
-    batches = [make_batch(texts, some, compared=network.compares) for some in (pairs[:1], pairs)]
-    samples = [(batch | {"words": words}, with_vectors(batch, vectors, texts.ranks)) for batch in batches]
+
+    def sample(some: NDArray[np.integer]) -> tuple[Batch, Batch]:
+        """With its own words alone, since those of a large corpus take hundreds of megabytes."""
+        batch = make_batch(texts, some, compared=network.compares)
+        used = np.union1d(texts.ids[some[:, :2]], 0)
+        names = [f"{side}_tokens" for side in SIDES]
+        tokens = {name: np.searchsorted(used, batch[name]).astype(np.int32) for name in names}
+        words = table.lookup(texts.ranks[used], vectors[used[texts.ranks[used] == 0]])
+        return batch | tokens | {"words": words}, with_vectors(batch, vectors, texts.ranks)
+
+    samples = [sample(pairs[:1]), sample(pairs)]
     return checked(to_onnx(without_batch_normalization(network), samples[0][0]), network, samples)
 
 
@@ -61,5 +69,7 @@ def _word_table(network: Network, corpus: Corpus) -> WordTable:
     tables = []
     for encoder in network.reader.encoders:
         rows = np.array(encoder.project(vectors, np.arange(len(vectors)), Pass()) + encoder.bias)
-        tables.append(np.concatenate([encoder.kernel.numpy(), rows[:1], np.maximum(rows[1:], 0)]))
+        tables.append(
+            np.concatenate([encoder.kernel.numpy() * encoder.scale, rows[:1], np.maximum(rows[1:], 0)])
+        )
     return WordTable(np.array(tables))

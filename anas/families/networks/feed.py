@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.families.networks.architecture.network import Network
-from anas.families.networks.sentences import Sentences
-from anas.features.batches import SIDES, Batch
+from anas.features.batches import SIDES, Batch, make_batch, with_distinct_words
 from anas.training.feed import WordFeed
 from anas.training.pair_features import pair_features
 from anas.training.trainer import Rows
@@ -16,14 +15,12 @@ from anas.training.trainer import Rows
 @dataclass(kw_only=True)
 class NetworkFeed(WordFeed):
     network: Network
-    sentences: Sentences | None = None
-    """Takes the place of the words, for a network whose blocks train alone."""
     features_alone: bool = False
     """Whether batches may do without the words, which makes them far quicker to build."""
+    learner_has_table: bool = False
+    """Whether training batches may name their words, which spares copying the vectors."""
 
     def batch(self, pairs: Rows) -> Batch:
-        if self.sentences:
-            return self.sentences.batch(pairs)
         if not self.features_alone:
             return super().batch(pairs)
         texts = self.corpus.texts
@@ -41,7 +38,11 @@ class NetworkFeed(WordFeed):
         return super().overlap_sample()
 
     def for_training(self, pairs: Rows) -> Batch:
-        batch, reader = self.batch(pairs), self.network.reader
+        reader, texts = self.network.reader, self.corpus.texts
+        if reader and self.learner_has_table:
+            batch = with_distinct_words(make_batch(texts, pairs, compared=self.compared), texts.ranks)
+        else:
+            batch = self.batch(pairs)
         if reader and (rate := reader.settings.token_dropout):
             for side in SIDES:
                 batch[f"{side}_tokens"] = self._dropped(batch[f"{side}_tokens"], rate)

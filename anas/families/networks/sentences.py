@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 from anas.dataset.corpus import Corpus
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
+from anas.families.networks.words import WordNetwork
 from anas.features.batches import SIDES, Batch
-from anas.training.checkpoint import unpack
+from anas.training.checkpoint import pack
+from anas.training.feed import WordFeed
+from anas.training.trainer import Rows
 
 TEXTS_AT_ONCE = 1024
 LEAST_SPREAD = 0.05
@@ -19,7 +22,8 @@ LEAST_SPREAD = 0.05
 class Sentences:
     """For a sample of a corpus's pairs."""
 
-    source: Network
+    reader: bytes
+    """The weights of the encoder, with which a network's checkpoint begins."""
     vectors: NDArray[np.float32]
     """(texts, sides, units): what the encoder of each side makes of each text, standardised.
 
@@ -43,19 +47,21 @@ class Sentences:
         vectors = np.concatenate(encoded)
         mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + LEAST_SPREAD
         sampled = replace(corpus, train=pairs[: len(sample)], validation=pairs[len(sample) :])
-        return cls(source, (vectors - mean) / spread, mean.ravel(), spread.ravel(), sampled)
+        return cls(pack(source.reader), (vectors - mean) / spread, mean.ravel(), spread.ravel(), sampled)
 
-    def batch(self, pairs: NDArray[np.int32]) -> Batch:
-        return {f"{side}_sentences": self.vectors[pairs[:, column]] for column, side in enumerate(SIDES)}
+    def complete(self, settings: WordNetwork, stack: bytes) -> bytes:
+        """A stack's checkpoint with the encoder and the standardisation, so that it reads text."""
+        values, units = np.frombuffer(stack, np.float32).copy(), settings.units if settings.blocks else 1
+        first = values[: (settings.word_inputs + 1) * units].reshape(-1, units)
+        kernel, bias = first[:-1], first[-1]
+        kernel /= self.spread[:, None]
+        bias -= self.mean @ kernel
+        return self.reader + values.tobytes()
 
-    def complete(self, network: Network, checkpoint: bytes) -> bytes:
-        """Put the encoder and the standardisation into a checkpoint, so that it reads text like any other."""
-        whole = bytearray(checkpoint)
-        values = unpack(network, whole)
-        assert network.reader and self.source.reader
-        for own, shared in zip(network.reader.encoders, self.source.reader.encoders, strict=True):
-            values[id(own.kernel)][:], values[id(own.bias)][:] = shared.get_weights()
-        first = [*network.blocks, network.verdict][0]
-        values[id(first.kernel)] /= self.spread[:, None]
-        values[id(first.bias)] -= self.mean @ values[id(first.kernel)]
-        return bytes(whole)
+
+@dataclass(kw_only=True)
+class SentenceFeed(WordFeed):
+    sentences: Sentences
+
+    def batch(self, pairs: Rows) -> Batch:
+        return {f"{side}_sentences": self.sentences.vectors[pairs[:, at]] for at, side in enumerate(SIDES)}

@@ -9,7 +9,7 @@ from anas.dataset.corpus import Corpus
 from anas.families.networks.architecture.network import MOMENTUM, Network
 from anas.families.networks.base import NetworkFamily
 from anas.families.networks.feed import NetworkFeed
-from anas.families.networks.sentences import Sentences
+from anas.families.networks.sentences import SentenceFeed, Sentences
 from anas.families.networks.words import WordNetwork
 from anas.runs.jobs import Budget, Result, Training
 from anas.training.backend import ON_JAX, on_gpu
@@ -31,28 +31,19 @@ _encoded: WeakKeyDictionary[Corpus, dict[Training, Sentences]] = WeakKeyDictiona
 def train(
     settings: NetworkFamily, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None
 ) -> Result:
-    sentences = _sentences(settings, job, corpus, monitor) if job.budget.cached_sentences else None
-    learner, feed = equip(settings, job, corpus, start, sentences)
-    result = fit(learner, feed, settings.recipe, job.budget, monitor)
-    if sentences:
-        return replace(result, checkpoint=sentences.complete(feed.network, result.checkpoint or b""))
-    return result
+    if job.budget.cached_sentences:
+        assert isinstance(settings, WordNetwork)
+        return _train_stack(settings, job, _sentences(settings, job, corpus, monitor), monitor)
+    return fit(*equip(settings, job, corpus, start), settings.recipe, job.budget, monitor)
 
 
 def equip(
-    settings: NetworkFamily,
-    job: Training,
-    corpus: Corpus,
-    start: bytes | None = None,
-    sentences: Sentences | None = None,
+    settings: NetworkFamily, job: Training, corpus: Corpus, start: bytes | None = None
 ) -> tuple[Learner, NetworkFeed]:
     """A new network's feed, and the learner that suits the device."""
-    corpus, budget = sentences.corpus if sentences else corpus, job.budget
-    # Keras's momentum needs hundreds of steps to settle; this one settles within an epoch.
-    steps = min(budget.pairs, len(corpus.train)) / (budget.batch_size or settings.batch_size)
     seed_keras(job.seed)
-    network = Network(settings, corpus.sizes, momentum=float(np.clip(1 - 8 / steps, 0.5, MOMENTUM)))
-    is_general = ON_JAX or (on_gpu() and budget.pairs >= WORTH_COMPILING)
+    network = Network(settings, corpus.sizes, _momentum(settings, job.budget, corpus))
+    is_general = ON_JAX or (on_gpu() and job.budget.pairs >= WORTH_COMPILING)
     feed = NetworkFeed(
         corpus=corpus,
         random=np.random.default_rng(job.seed),
@@ -60,8 +51,8 @@ def equip(
         ignores_order=settings.ignores_order,
         swaps=settings.is_symmetric,
         network=network,
-        sentences=sentences,
         features_alone=not (network.reader or is_general),
+        learner_has_table=not is_general,
     )
     if start:
         restore(network, start)
@@ -71,7 +62,25 @@ def equip(
         return KerasLearner(network, settings.recipe, corpus.texts.ids.shape[1]), feed
     from anas.families.networks.fast.learner import FastLearner
 
-    return FastLearner(network, feed.batch(corpus.train[:1]), feed.random), feed
+    return FastLearner(network, corpus, feed.random), feed
+
+
+def _momentum(settings: NetworkFamily, budget: Budget, corpus: Corpus) -> float:
+    """Keras's momentum needs hundreds of steps to settle; this one settles within an epoch."""
+    steps = min(budget.pairs, len(corpus.train)) / (budget.batch_size or settings.batch_size)
+    return float(np.clip(1 - 8 / steps, 0.5, MOMENTUM))
+
+
+def _train_stack(settings: WordNetwork, job: Training, sentences: Sentences, monitor: Monitor) -> Result:
+    from anas.families.networks.fast.stack import StackLearner
+
+    corpus, random = sentences.corpus, np.random.default_rng(job.seed)
+    feed = SentenceFeed(
+        corpus=corpus, random=random, compared=False, swaps=settings.is_symmetric, sentences=sentences
+    )
+    learner = StackLearner(settings, _momentum(settings, job.budget, corpus), random.spawn(1)[0])
+    result = fit(learner, feed, settings.recipe, job.budget, monitor)
+    return replace(result, checkpoint=sentences.complete(settings, result.checkpoint or b""))
 
 
 def _sentences(settings: NetworkFamily, job: Training, corpus: Corpus, monitor: Monitor) -> Sentences:

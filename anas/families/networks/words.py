@@ -7,7 +7,7 @@ from typing import Self
 from anas.dataset.corpus import DataProfile
 from anas.families.base import Box
 from anas.families.networks.base import OPERATIONS_A_SECOND, NetworkFamily
-from anas.families.settings import SHARE, at_least, one_of, setting
+from anas.families.settings import POSITIVE, SHARE, at_least, one_of, setting
 
 PAPER_EPOCHS = 50
 _POOLINGS = {"max": "Maximum", "mean": "Mean", "attention": "Attention"}
@@ -34,6 +34,8 @@ class WordNetwork(NetworkFamily):
     """Compare the texts by difference, product and sum, instead of setting them side by side."""
     overlap: bool = setting(False, [False, True])
     token_dropout: float = setting(0.0, {"low": 0.0, "high": 0.3}, SHARE)
+    word_scale: float = setting(1.0, [0.1, 0.3, 1.0], POSITIVE)
+    """A factor on the frozen vectors. Shorter ones leave the first layer's output calmer as it learns."""
 
     @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:
@@ -49,15 +51,18 @@ class WordNetwork(NetworkFamily):
             ]
         large = replace(aligner, blocks=2, units=256, normalization="layer", offsets=32, optimizer="muon")
         batch_size = 128 if data.pairs < PAIRS_FOR_LARGE_BATCHES else 512
-        large = replace(large, learning_rate=0.004, batch_size=batch_size, weight_decay=0.05, epochs=5)
-        siamese = replace(large, convolution=False, alignments=0, width=300)
+        large = replace(large, learning_rate=0.004, batch_size=batch_size, epochs=5)
+        large = replace(large, word_scale=0.3, weight_decay=0.1, dropout=0.05, token_dropout=0.03)
+        siamese = replace(large, convolution=False, alignments=0, width=300, word_scale=1.0, dropout=0.1)
+        # Offsets remember texts. Without them a network overfits later, and does better on new ones.
+        long = replace(large, width=128, offsets=0, weight_decay=0.3, dropout=0.06, token_dropout=0.04)
         return [
-            large,
-            replace(siamese, learning_rate=0.005, weight_decay=0.01, token_dropout=0.02, epochs=4),
-            # Offsets remember texts. Without them a network overfits later, and does better on new ones.
-            replace(large, width=128, offsets=0, epochs=16),
-            replace(large, width=96, offsets=16, dropout=0.15, token_dropout=0.08, epochs=6),
-            replace(large, alignments=2, offsets=0, epochs=10),
+            replace(large, width=96),
+            replace(siamese, learning_rate=0.005, weight_decay=0.01, token_dropout=0.02, epochs=5),
+            replace(long, epochs=13),
+            replace(long, width=192, epochs=9),
+            replace(long, width=96, offsets=16, epochs=9),
+            replace(long, width=64, alignments=2, epochs=10),
         ]
 
     @property
@@ -94,7 +99,9 @@ class WordNetwork(NetworkFamily):
     def cost(self, data: DataProfile) -> float:
         tokens, width = data.tokens, self.width
         new_words = min(20, 120 * self.batch_size**-0.42) * tokens / DataProfile.tokens
-        token_layers = self.alignments + self.convolution * max(1, self.alignments)
+        token_layers: float = self.alignments + self.convolution * max(1, self.alignments)
+        # The first convolution works on distinct words, and the maximum spares most of a last gradient.
+        token_layers -= 0.8 * self.convolution + 0.5 * (self.alignments > 0 and self.pooling == "max")
         operations = 4 * new_words * data.dimensions * width
         operations += 6 * tokens * width * (3 * width * token_layers + 2 * tokens * self.alignments)
         return float(super().cost(data) + operations / OPERATIONS_A_SECOND)

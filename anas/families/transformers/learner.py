@@ -15,7 +15,7 @@ from anas.families.transformers.losses import loss
 from anas.families.transformers.network import PairTransformer
 from anas.features.batches import Batch
 from anas.features.pieces import PADDING
-from anas.training.backend import ON_JAX, Tensor, on_gpu
+from anas.training.backend import ON_JAX, Tensor, multiplies_bfloat16, on_gpu
 
 if ON_JAX:
     import jax
@@ -97,11 +97,12 @@ class AdapterLearner:
 @cache
 def fastest_products() -> str:
     """bfloat16 where this device multiplies it clearly faster, as recent GPUs and processors do."""
-    # A GPU needs large matrices to show its speed, and a processor without bfloat16 takes long over them.
-    size = 4096 if on_gpu() else 384
+    if not on_gpu():
+        # On a processor, JAX is slower in bfloat16 than in float32.
+        return "bfloat16" if multiplies_bfloat16() and not ON_JAX else "float32"
 
     def seconds(dtype: str) -> float:
-        matrix, times = ops.ones((size, size), dtype), []
+        matrix, times = ops.ones((4096, 4096), dtype), []  # A GPU shows its speed only on large ones.
         for _ in range(5):
             before = time.perf_counter()
             np.asarray(ops.matmul(matrix, matrix)[0])

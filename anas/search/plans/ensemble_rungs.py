@@ -1,34 +1,42 @@
 """Successive halving among unlike candidates, whose finalists take turns and become an ensemble."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from statistics import median
 
 from anas.dataset.corpus import DataProfile
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget
 from anas.runs.trials import Trial
-from anas.search.plans.base import Situation, Step
-from anas.search.plans.rungs import Rungs, rung_budget, seconds_for
+from anas.search.plans.base import Situation, Step, timed
+from anas.search.plans.rungs import GROWTH, Rungs, rung_budget, seconds_for
 from anas.search.space import Space, in_turn
 from anas.search.standings import Standings
+from anas.training.learning_curve import expected_error
 
 RUNG_PAIRS = (32_768, 131_072, 524_288)
 RUNG_BATCH = 256
 FINAL_SHARE = 0.85
 """The most that finalists get. Their number and their unlikeness gain more than further candidates do."""
 MOST_FINALISTS = 8
+"""Beyond so many, only starters still get a turn."""
+FEWEST_NEWCOMERS = 6
+TRACING_SECONDS = 6.0
 SHORTEST_TURN = 0.3
-"""With less than this share of a full training, a further finalist would add nothing."""
+"""A turn below this share of both its own full training and the best finalist's would add nothing."""
 OVERRUN = 1.2
 """How much longer than expected a finalist may take before its schedule is squeezed."""
+USEFUL_ERROR = 1.4
+"""A newcomer that is heading for more than so many times the best finalist's error would add nothing."""
 
 
 class EnsembleRungs(Rungs):
     """On a rung, a candidate that is dearer than its family's first starter sees fewer pairs."""
 
     members = range(2, 7)
+    largest_first_share = 0.5
 
     def __init__(self, space: Space, data: DataProfile, epochs: int, core_seconds: float) -> None:
         super().__init__(space, data, epochs)
@@ -37,11 +45,17 @@ class EnsembleRungs(Rungs):
             *(rung_budget(pairs, RUNG_BATCH) for pairs in sizes),
             Budget(pairs=data.pairs * epochs),
         )
-        work = median(self.cost(each) * self.own_epochs(each) for each in space.starters)
+        works = self._works = {each: self.cost(each) * self.own_epochs(each) for each in space.starters}
+        work = max(sum(works.values()), MOST_FINALISTS * median(works.values()))
         # Without a time limit, shares decide nothing.
-        final = min(max(MOST_FINALISTS * data.pairs * work / core_seconds, 0.3), FINAL_SHARE)
-        self.shares, self.largest_first_share = (0.6 * (1 - final), 0.4 * (1 - final), final), 1 - final
+        final = min(max(OVERRUN * data.pairs * work / core_seconds, 0.3), FINAL_SHARE)
+        self.shares = 0.6 * (1 - final), 0.4 * (1 - final), final
+        self.fewest_tried = len(space.starters) + FEWEST_NEWCOMERS
         self._usual_costs = {each.family: self.cost(each) for each in reversed(space.starters)}
+        self._usual_work = {
+            family: median(works[each] for each in works if each.family == family)
+            for family in self._usual_costs
+        }
 
     def budget(self, rung: int, candidate: Candidate) -> Budget:
         budget = self.budgets[rung]
@@ -73,23 +87,62 @@ class EnsembleRungs(Rungs):
     def _full_seconds(self, trial: Trial) -> float:
         return seconds_for(self.budget(self.final, trial.candidate).pairs, trial)
 
-    def _in_line(
-        self, waiting: Mapping[Candidate, Trial], entered: Mapping[Candidate, Trial], source: int
-    ) -> Iterator[Trial]:
-        return iter(waiting.values())
+    def _promote(self, standings: Standings, rung: int, source: int, seconds: float) -> Candidate | None:
+        """By where they are heading. Only newcomers are few: starters show what those have to beat."""
+        entered = standings.entered[rung]
+        waiting = [trial for trial in standings.ranking(source) if trial.candidate not in entered]
+        if len(entered.keys() - self.space.starters) >= math.ceil(len(standings.scores[source]) / GROWTH / 2):
+            waiting = [trial for trial in waiting if trial.candidate in self.space.starters]
+        waiting.sort(key=lambda trial: self._heading(trial.candidate, standings))
+        fitting = (
+            each for each in waiting if seconds_for(self.budget(rung, each.candidate).pairs, each) <= seconds
+        )
+        return next((trial.candidate for trial in fitting), None)
+
+    def _heading(self, candidate: Candidate, standings: Standings) -> float:
+        """The error that its learning curve leads to, within the work that a finalist gets."""
+        trials = (standings.entered[rung].get(candidate) for rung in range(self.final))
+        curve = [(each.result.pairs_seen, each.score) for each in trials if each and each.result]
+        usual = self._usual_work.get(candidate.family, math.inf)
+        epochs = min(self.own_epochs(candidate), usual / self.cost(candidate))
+        return expected_error(curve, epochs * self.data.pairs)
 
     def _finalists(self, standings: Standings) -> list[Trial]:
-        """Starters take turns with those who beat them.
-
-        A short training favours what learns fast, and a starter is known to keep gaining in a long one.
-        """
+        """Starters take turns with the newcomers that are heading beyond all starters of as high a rung."""
         longest = {trial.candidate: trial for trial in super()._finalists(standings)}
-        known, first_scores = [each for each in self.space.starters if each in longest], standings.scores[0]
-        bar = max((first_scores[each] for each in known), default=math.inf)
-        better = [each for each in longest if first_scores.get(each, bar) > bar]
+        errors = {each: self._heading(each, standings) for each in longest}
+        known = [each for each in self.space.starters if each in longest]
+        by_promise = sorted(longest, key=lambda each: (-longest[each].rung, errors[each]))
+        better = takewhile(lambda each: each not in known, by_promise)
         return [
-            longest[each] for each in dict.fromkeys([*in_turn([known[::2], known[1::2], better]), *longest])
+            longest[each]
+            for each in dict.fromkeys([*in_turn([known[::2], known[1::2], better]), *by_promise])
         ]
+
+    def _final_step(self, situation: Situation) -> Step | None:
+        step, best = super()._final_step(situation), next(situation.standings.ranking(self.final), None)
+        if not step:
+            return self._spare_step(situation, best) if best else None
+        if not best or step.candidate in self.space.starters:
+            return step
+        return step._replace(budget=replace(step.budget, least_score=1 - USEFUL_ERROR * (1 - best.score)))
+
+    def _spare_step(self, situation: Situation, best: Trial) -> Step | None:
+        """Time that fits no finalist's turn goes to the quickest starter that has had none, tried or not.
+
+        A further member gains even from a short training, whereas further epochs of the others do not.
+        """
+        assert best.result is not None
+        standings, starters = situation.standings, set(self._works)
+        if not TRACING_SECONDS + SHORTEST_TURN * best.result.seconds <= situation.left < math.inf:
+            return None
+        for each in sorted(self._works, key=self._works.__getitem__):
+            if each in standings.entered[self.final] or each in standings.failed:
+                continue
+            # The strategy keeps count of the candidates that the user allows.
+            if each in standings.tried or situation.propose(0, False, 1.0, starters - {each}) == each:
+                return Step(self.final, each, timed(self.budget(self.final, each), situation.left))
+        return None
 
     def _turns(
         self, finalists: Sequence[Trial], situation: Situation, started: int
@@ -98,8 +151,8 @@ class EnsembleRungs(Rungs):
         left = situation.left
         needs = {each.candidate: self._full_seconds(each) for each in finalists}
         known = {each: needs[each] for each in self.space.starters if each in needs}
-        for trial in finalists if started < MOST_FINALISTS else ():
+        for trial in (each for each in finalists if each.candidate in known or started < MOST_FINALISTS):
             relatives = [need for each, need in known.items() if each.family == trial.candidate.family]
             need = known.get(trial.candidate) or median(relatives or [needs[trial.candidate]])
             if left >= SHORTEST_TURN * need or not situation.standings.scores[self.final]:
-                yield trial, left if math.isinf(left) else min(left, OVERRUN * need)
+                yield trial, left if math.isinf(left) else min(left, TRACING_SECONDS + OVERRUN * need)

@@ -10,7 +10,7 @@ from anas.search.plans.base import Plan, Situation, Step, timed
 from anas.search.space import Space
 
 COSTLIEST = 2.0
-"""No candidate gets more than so many times the work of the dearest starter."""
+"""No candidate gets more than so many times the work of the dearest of its families' own starters."""
 
 
 class Folds(Plan):
@@ -20,7 +20,7 @@ class Folds(Plan):
         """`noise` is the standard error of a score."""
         super().__init__(space, data, epochs)
         self.noise, self.patience = noise, 2 * len(space.starters) + 4
-        dearest = max(self.cost(each) * self.own_epochs(each) for each in space.starters)
+        dearest = max(self.cost(each) * self.own_epochs(each) for each in space.started_on(data).starters)
         self._most_work = COSTLIEST * data.pairs * dearest
 
     def next_step(self, situation: Situation) -> Step | None:

@@ -28,5 +28,5 @@ class FullTraining(Plan):
         return (
             f"The published protocol trains {len(pool):,} candidates for {self.epochs} epochs each. "
             f"Its estimated duration on CPUs is about {spelled}.\n"
-            "The quick alternative: anas search --space paper --strategy grid-random --time 60m"
+            "The quick alternative: anas search --space paper --strategy grid-random --time 20m"
         )

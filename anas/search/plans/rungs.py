@@ -19,7 +19,7 @@ LEAST_VALIDATION_PAIRS = 2048
 GROWTH = 4
 """Each rung trains this many times longer than the one below, on this many times fewer candidates."""
 MOST_RUNGS = 5
-FEWEST_TRIED, FEWEST_PROMOTED = 12, 3
+FEWEST_PROMOTED = 3
 FINALISTS = 2
 """Without a time limit. With one, finalists train until it is reached."""
 NEW_CELL_EVERY = 4
@@ -31,6 +31,7 @@ class Rungs(Plan):
     shares = (0.25, 0.3, 0.45)
     """Of the time: for the first rung, for the middle ones together, and for the final training."""
     largest_first_share = 0.6
+    fewest_tried = 12
 
     def __init__(self, space: Space, data: DataProfile, epochs: int, *, caches: bool = False) -> None:
         """With `caches`, the first rung trains on cached sentences."""
@@ -100,7 +101,7 @@ class Rungs(Plan):
         waiting = situation.generated - tried
         longest = (situation.deadline - began) * self.largest_first_share
         all_fit = started and waiting > 0 and (situation.now - began) * (1 + waiting / started) < longest
-        return max(span, longest) if all_fit or tried < FEWEST_TRIED else span
+        return max(span, longest) if all_fit or tried < self.fewest_tried else span
 
     def _promote(self, standings: Standings, rung: int, source: int, seconds: float) -> Candidate | None:
         entered, scored = standings.entered[rung], len(standings.scores[source])

@@ -14,10 +14,13 @@ class Evolution(Strategy):
         return child or self.space.draw(rng, avoid=evidence.tried)
 
     def _best_offspring(self, evidence: Evidence, rng: np.random.Generator) -> Candidate | None:
-        """Of a brood from one family, without those that would only train a scored model again."""
-        family = self._promising_family(evidence, rng)
+        return self._most_promising(
+            self._brood(self._promising_family(evidence, rng), evidence, rng), evidence
+        )
+
+    def _brood(self, family: str, evidence: Evidence, rng: np.random.Generator) -> list[Candidate]:
+        """Without those that would only train a scored model again."""
         space, history = self.space.families[family], evidence.history(family)
         brood = [space.candidate(params) for params in breed(space.ranges, history, rng)]
         known = {space.family.of(settings).essence for settings, _ in history}
-        new = [child for child in brood if self.space.configure(child).essence not in known]
-        return self._most_promising(new, evidence)
+        return [child for child in brood if self.space.configure(child).essence not in known]

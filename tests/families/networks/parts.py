@@ -15,3 +15,4 @@ ALIGNER = {
 }
 UNSHARED = {"shared_encoder": False, "symmetric": False, "pooling": "attention", "residual": True}
 AVERAGER = {"width": 12, "pooling": "mean", "normalization": "none"}
+POOLER = ALIGNER | {"alignments": 1, "word_scale": 0.3}

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from anas.families.networks import training
 from anas.families.networks.architecture.network import Network
 from anas.families.networks.words import WordNetwork
+from anas.features.batches import SIDES
 from anas.runs.jobs import Budget, Training
 from anas.training import learner
 from tests.families.networks.parts import ALIGNER, UNSHARED
@@ -28,7 +29,7 @@ def as_on_a_gpu(monkeypatch):
     ("fields", "rows"),
     [({}, 64), pytest.param(ALIGNER | UNSHARED | {"averaging": 0.5}, 45, marks=pytest.mark.slow)],
 )
-def test_it_takes_the_steps_of_the_fast_learner(corpus, as_on_a_gpu, fields, rows):
+def test_it_takes_the_steps_of_the_fast_learner(corpus, as_on_a_gpu, in_float32, fields, rows):
     settings = settings_of(**fields | {"dropout": 0.0})
     fast, feed = training.equip(
         settings, Training(candidate=settings.candidate, budget=Budget(pairs=1000), seed=0), corpus
@@ -37,8 +38,11 @@ def test_it_takes_the_steps_of_the_fast_learner(corpus, as_on_a_gpu, fields, row
     short = corpus.train[(corpus.texts.lengths[corpus.train[:, :2]] < 5).all(axis=1)]
     before = feed.score(fast.predict, corpus.validation)
     for pairs in (corpus.train[:rows], short[:rows], corpus.train[-rows:]):
-        step = feed.batch(pairs), corpus.targets(pairs), 0.002
-        assert general.step(*step) == pytest.approx(fast.step(*step), abs=1e-3)
+        step, named = (corpus.targets(pairs), 0.002), feed.for_training(pairs)
+        batch = dict(named)
+        for side in SIDES:
+            batch[f"{side}_vectors"] = corpus.table[batch.pop(f"{side}_words")]
+        assert general.step(batch, *step) == pytest.approx(fast.step(named, *step), abs=1e-3)
     if settings.averaging:
         fast.average(0.5), general.average(0.5)
 

@@ -54,9 +54,9 @@ def test_outputs_and_gradients(corpus, steps, blocks):
 
 
 @pytest.mark.parametrize("units", [12, 5])
-def test_a_shared_trace_trains_like_keras_at_any_width(corpus, units):
+def test_a_shared_trace_trains_like_keras_at_any_width(corpus, in_float32, units):
     network, literal = twins(corpus, blocks=2, units=units)
-    learner = FastLearner(network, corpus.batch(corpus.train), np.random.default_rng(0))
+    learner = FastLearner(network, corpus, np.random.default_rng(0))
     for rows in np.split(corpus.train[:300], 3):
         literal.reset_metrics()
         expected = literal.train_on_batch(padded(corpus, rows), rows[:, 2])

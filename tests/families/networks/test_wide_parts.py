@@ -10,9 +10,9 @@ from anas.families.networks.fast.kernels import compiled
 from anas.families.networks.words import WordNetwork
 from anas.runs.jobs import Budget, Training
 from anas.training.optimizers import orthogonalised
-from tests.families.networks.parts import ALIGNER, AVERAGER, UNSHARED
+from tests.families.networks.parts import ALIGNER, AVERAGER, POOLER, UNSHARED
 
-VARIANTS = [ALIGNER, ALIGNER | UNSHARED, AVERAGER]
+VARIANTS = [ALIGNER, ALIGNER | UNSHARED, AVERAGER, POOLER]
 
 
 def network_of(corpus, fields):

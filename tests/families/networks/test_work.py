@@ -17,7 +17,7 @@ from anas.runs.jobs import Budget, Distillation, Export, Trained, Training
 from anas.training.checkpoint import restore
 from anas.training.folds import cross_validate
 from anas.training.trainer import Monitor
-from tests.families.networks.parts import ALIGNER, UNSHARED
+from tests.families.networks.parts import ALIGNER, POOLER, UNSHARED
 
 SMALL = {"blocks": 2, "units": 16, "batch_size": 50, "learning_rate": 0.01}
 
@@ -61,7 +61,7 @@ def test_divergence_is_a_failure_without_a_score(run):
     [
         ({"both_orders": False}, False),
         ({"both_orders": True}, True),
-        (ALIGNER | {"sentence_vectors": True, "averaging": 0.2}, False),
+        (POOLER | {"sentence_vectors": True, "averaging": 0.2}, False),
         (ALIGNER | UNSHARED | {"both_orders": True}, False),
         ({"family": FeatureNetwork}, False),
     ],
@@ -123,3 +123,9 @@ def test_a_batch_past_the_token_cap_is_recorded_at_its_real_size(run, monkeypatc
     monkeypatch.setattr("anas.training.feed.TOKENS_A_BATCH", 200)
     result = run(training(Budget(pairs=1000), overlap=True, batch_size=500))
     assert result.batch_size == pytest.approx(1000 / result.steps, rel=0.1) and result.batch_size < 30
+
+
+def test_a_training_that_is_heading_for_too_little_ends_early(run):
+    budget = Budget(pairs=8000, least_score=0.95)
+    assert run(training(budget)).pairs_seen == 8000
+    assert run(training(budget, learning_rate=1e-7)).pairs_seen == 3000

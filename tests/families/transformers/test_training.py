@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from anas.data import hub
 from anas.dataset.corpus import DataProfile
-from anas.families.transformers import export, focus
+from anas.families.transformers import export, focus, learner, training
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.checkpoint import Checkpoint
 from anas.families.transformers.cross_encoder import CrossEncoder
@@ -45,11 +45,29 @@ def texts_of(corpus):
 @pytest.fixture(scope="module", params=CASES)
 def trained(request, models, letters):
     family = replace(CASES[request.param], model=models[CASES[request.param].model])
-    return family, train(family, letters, 3000)
+    # Exports are compared with it more closely than bfloat16 allows.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(training, "fastest_products", lambda: "float32")
+        return family, train(family, letters, 3000)
 
 
 def test_it_learns(trained):
     assert trained[1].score > 0.9
+
+
+def test_it_learns_and_exports_in_bfloat16(models, letters, monkeypatch):
+    monkeypatch.setattr(training, "fastest_products", lambda: "bfloat16")
+    family = replace(CASES["parallel"], model=models["sentence"])
+    result = train(family, letters, 3000)
+    logits = TransformerMember(family.export(result.checkpoint, letters)).logits(texts_of(letters))
+    assert result.score > 0.9 and np.std(logits - result.logits) < 0.05 * result.logits.std()
+
+
+@pytest.mark.parametrize(("has_it", "products"), [(True, "bfloat16"), (False, "float32")])
+def test_the_processor_s_features_choose_the_number_format(monkeypatch, has_it, products):
+    monkeypatch.setattr(learner, "on_gpu", lambda: False)
+    monkeypatch.setattr(learner, "multiplies_bfloat16", lambda: has_it)
+    assert learner.fastest_products.__wrapped__() == products
 
 
 def test_its_export_answers_as_it_did_in_any_order_and_batch(trained, letters):
@@ -144,7 +162,7 @@ def test_its_cost_follows_the_layers_that_it_passes(models):
 
 
 @pytest.mark.slow
-def test_jax_trains_it_as_tensorflow_does(models, letters, tmp_path):
+def test_jax_trains_it_as_tensorflow_does(models, letters, tmp_path, monkeypatch):
     family = replace(CASES["parallel"], model=models["sentence"])
     letters.save(tmp_path)
     script = f"""
@@ -157,4 +175,5 @@ print(train({family!r}, Corpus.load(Path({str(tmp_path)!r})), 128).logits.tolist
 """
     root, environment = Path(__file__).parents[3], os.environ | {"KERAS_BACKEND": "jax"}
     output = subprocess.check_output([sys.executable, "-c", script], cwd=root, env=environment)
+    monkeypatch.setattr(training, "fastest_products", lambda: "float32")
     np.testing.assert_allclose(json.loads(output), train(family, letters, 128).logits, atol=0.01)

@@ -11,7 +11,7 @@ from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture import plain
 from anas.families.networks.words import WordNetwork
 from anas.features.overlap import MARKS
-from anas.training.backend import Tensor
+from anas.training.backend import Product, Tensor
 
 
 @dataclass
@@ -22,6 +22,7 @@ class Pass:
     rate: Tensor = None
     momentum: Tensor = None
     seed: Tensor = None
+    product: Product = ops.matmul
     _draws: "count[int]" = field(default_factory=count)
 
     @property
@@ -49,8 +50,8 @@ class Affine(keras.Layer):
     def call(self, values: Tensor) -> Tensor:
         return ops.matmul(values, self.kernel) + self.bias
 
-    def rectify(self, values: Tensor, run: Pass, *, dropout: bool = True) -> Tensor:
-        return run.activate(ops.matmul(values, self.kernel), self.bias, dropout=dropout)
+    def rectify(self, values: Tensor, run: Pass) -> Tensor:
+        return run.activate(run.product(values, self.kernel), self.bias)
 
 
 class WordEncoder(Affine):
@@ -58,7 +59,7 @@ class WordEncoder(Affine):
 
     def __init__(self, settings: WordNetwork, sizes: Sizes, name: str) -> None:
         super().__init__(sizes.dimensions, settings.width, name)
-        self.offsets = self.lift = None
+        self.scale, self.offsets, self.lift = settings.word_scale, None, None
         if settings.offsets:
             shape = sizes.ranked_words + 1, settings.offsets
             self.offsets = self.add_weight(name="offsets", shape=shape, initializer="zeros")
@@ -67,10 +68,10 @@ class WordEncoder(Affine):
 
     def project(self, vectors: Tensor, ranks: Tensor, run: Pass) -> Tensor:
         """(words, width), before the bias and the ReLU."""
-        product = ops.matmul(vectors, self.kernel)
+        product = run.product(vectors, self.kernel * self.scale)
         if self.offsets is None:
             return product
-        return product + ops.matmul(run.steps.lookup(self.offsets, ranks), self.lift)
+        return product + run.product(run.steps.lookup(self.offsets, ranks), self.lift)
 
 
 class Alignment(Affine):
@@ -84,8 +85,13 @@ class Alignment(Affine):
         self.bonus = self.add_weight(name="bonus", shape=(1,), initializer=keras.initializers.Constant(2.0))
 
     def align(self, tokens: list[Tensor], marks: list[Tensor], same: Tensor, run: Pass) -> list[Tensor]:
-        views = run.steps.align(*tokens, *marks, same * self.bonus, self.focus)
-        return [self.rectify(view, run, dropout=False) for view in views]
+        products = run.steps.align(tokens, marks, same * self.bonus, self.focus, self.kernel, run.product)
+        return [run.activate(each, self.bias, dropout=False) for each in products]
+
+    def align_max(self, tokens: list[Tensor], marks: list[Tensor], same: Tensor, run: Pass) -> list[Tensor]:
+        """`align`, and the maximum over each text's tokens."""
+        weights = self.focus, self.kernel, self.bias
+        return list(run.steps.align_max(tokens, marks, same * self.bonus, *weights, run.product))
 
 
 class Block(Affine):
@@ -105,7 +111,7 @@ class Block(Affine):
 
     def transform(self, values: Tensor, run: Pass) -> Tensor:
         if self.normalization == "batch" and run.learning:
-            return self._follow_batch(ops.matmul(values, self.kernel), run)
+            return self._follow_batch(run.product(values, self.kernel), run)
         values = self.rectify(values, run)
         if self.normalization == "batch":
             return plain.normalize(values, self.mean, self.variance, self.gamma, self.beta)

@@ -73,9 +73,7 @@ class Network(keras.Model):
         return ops.mean(logits, axis=0)
 
     def describe(self, batch: dict[str, Tensor], order: tuple[str, ...], run: Pass) -> Tensor:
-        """All that the blocks get to know of a pair. A batch of `Sentences` brings it along."""
-        if "left_sentences" in batch:
-            return _join([batch[f"{side}_sentences"][:, i] for i, side in enumerate(order)], axis=1)
+        """All that the blocks get to know of a pair."""
         parts = []
         if self.reader:
             first, second = self.reader.read(batch, order, run)

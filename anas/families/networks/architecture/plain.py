@@ -4,7 +4,7 @@ import keras
 from keras import ops
 
 from anas.features.overlap import MARKS, PRESENT
-from anas.training.backend import Tensor
+from anas.training.backend import Product, Tensor
 
 EPSILON = 1e-3
 """Keras's default for batch normalisation."""
@@ -21,18 +21,18 @@ def gather_max(words: Tensor, tokens: Tensor) -> Tensor:
     return ops.max(lookup(words, tokens), axis=1)
 
 
-def activate(product: Tensor, bias: Tensor, rate: Tensor, seed: Tensor) -> Tensor:
+def activate(products: Tensor, bias: Tensor, rate: Tensor, seed: Tensor) -> Tensor:
     """Bias, ReLU and dropout."""
     _DRAWS.state.assign(ops.stack([seed, seed]))
-    keep = keras.random.uniform(ops.shape(product), seed=_DRAWS) >= rate
-    return ops.where(keep, ops.relu(product + bias) / (1 - rate), 0.0)
+    keep = keras.random.uniform(ops.shape(products), seed=_DRAWS) >= rate
+    return ops.where(keep, ops.relu(products + bias) / (1 - rate), 0.0)
 
 
 def finish_block(
-    product: Tensor, bias: Tensor, gamma: Tensor, beta: Tensor, rate: Tensor, seed: Tensor
+    products: Tensor, bias: Tensor, gamma: Tensor, beta: Tensor, rate: Tensor, seed: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """`activate`, then normalisation by the batch's mean and variance, which are returned too."""
-    kept = activate(product, bias, rate, seed)
+    kept = activate(products, bias, rate, seed)
     mean, variance = ops.moments(kept, axes=[0])
     return normalize(kept, mean, variance, gamma, beta), mean, variance
 
@@ -60,22 +60,50 @@ def attend(scores: Tensor, present: Tensor) -> Tensor:
     return ops.softmax(scores + (present - 1) * 1e4) * present
 
 
+def convolve_words(
+    words: Tensor,
+    tokens: Tensor,
+    present: Tensor,
+    kernel: Tensor,
+    bias: Tensor,
+    rate: Tensor,
+    seed: Tensor,
+    product: Product,
+) -> Tensor:
+    """(texts * length, units): each token's word plus the convolution. Without a `rate`, none is dropped."""
+    flat = lookup(words, ops.reshape(tokens, (-1,)))
+    products = product(windows(flat, present), kernel)
+    return flat + (ops.relu(products + bias) if rate is None else activate(products, bias, rate, seed))
+
+
 def align(
-    left: Tensor, right: Tensor, left_marks: Tensor, right_marks: Tensor, bonus: Tensor, focus: Tensor
+    tokens: list[Tensor], marks: list[Tensor], bonus: Tensor, focus: Tensor, kernel: Tensor, product: Product
 ) -> list[Tensor]:
-    """For each side, (tokens, 3 * units + marks): each token, compared with what it attends to."""
-    marks = left_marks, right_marks
+    """For each side, (tokens, units): each token compared with what it attends to, times the kernel."""
     present = [each[:, :, PRESENT] for each in marks]
-    texts = by_text(left, present[0]), by_text(right, present[1])
+    texts = by_text(tokens[0], present[0]), by_text(tokens[1], present[1])
     scores = ops.matmul(texts[0] * focus, ops.transpose(texts[1], (0, 2, 1))) + bonus
-    views = []
+    products = []
     for own, other, facing in [(0, 1, scores), (1, 0, ops.transpose(scores, (0, 2, 1)))]:
-        tokens = (left, right)[own]
         found = ops.matmul(attend(facing, present[other][:, None, :]), texts[other])
-        found = ops.reshape(found, ops.shape(tokens))
-        flat_marks = ops.reshape(marks[own], (-1, len(MARKS)))
-        views.append(ops.concatenate([tokens, ops.abs(tokens - found), tokens * found, flat_marks], axis=1))
-    return views
+        found = ops.reshape(found, ops.shape(flat := tokens[own]))
+        view = [flat, ops.abs(flat - found), flat * found, ops.reshape(marks[own], (-1, len(MARKS)))]
+        products.append(product(ops.concatenate(view, axis=1), kernel))
+    return products
+
+
+def align_max(
+    tokens: list[Tensor],
+    marks: list[Tensor],
+    bonus: Tensor,
+    focus: Tensor,
+    kernel: Tensor,
+    bias: Tensor,
+    product: Product,
+) -> list[Tensor]:
+    """For each side, (texts, units): `align`, then bias, ReLU and the maximum over each text's tokens."""
+    sides = zip(align(tokens, marks, bonus, focus, kernel, product), marks, strict=True)
+    return [pool_max(ops.relu(products + bias), each[:, :, PRESENT]) for products, each in sides]
 
 
 def pool_max(tokens: Tensor, present: Tensor) -> Tensor:

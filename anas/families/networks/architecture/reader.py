@@ -35,23 +35,19 @@ class Reader(keras.Layer):
             return [self._word_maximum(batch, side, place, run) for place, side in enumerate(order)]
         marks = [batch[f"{side}_marks"] for side in order]
         masks = [each[:, :, PRESENT] for each in marks]
-        tokens = [
-            run.steps.lookup(
-                self._words(batch, side, place, run), ops.reshape(batch[f"{side}_tokens"], (-1,))
-            )
-            for place, side in enumerate(order)
-        ]
+        tokens = [self._tokens(batch, side, place, run) for place, side in enumerate(order)]
         same = batch["same"] if order == SIDES else ops.transpose(batch["same"], (0, 2, 1))
-        for index in range(max(1, len(self.alignments))):
-            if self.convolutions:
+        for index, alignment in enumerate(self.alignments):
+            if index and self.convolutions:
                 tokens = [
                     each + self.convolutions[index].rectify(run.steps.windows(each, mask), run)
                     for each, mask in zip(tokens, masks, strict=True)
                 ]
-            if self.alignments:
-                aligned = self.alignments[index].align(tokens, marks, same, run)
-                last = index == len(self.alignments) - 1
-                tokens = aligned if last else [sum(both) for both in zip(tokens, aligned, strict=True)]
+            last = index == len(self.alignments) - 1
+            if last and self.settings.pooling == "max":
+                return alignment.align_max(tokens, marks, same, run)
+            aligned = alignment.align(tokens, marks, same, run)
+            tokens = aligned if last else [sum(both) for both in zip(tokens, aligned, strict=True)]
         return [self._pool(*each, run) for each in zip(tokens, marks, strict=True)]
 
     def _encoder(self, place: int) -> WordEncoder:
@@ -65,6 +61,16 @@ class Reader(keras.Layer):
         return run.activate(
             encoder.project(batch[f"{side}_vectors"], batch[f"{side}_ranks"], run), encoder.bias
         )
+
+    def _tokens(self, batch: dict[str, Tensor], side: str, place: int, run: Pass) -> Tensor:
+        """After the first convolution, if there is one."""
+        words, tokens = self._words(batch, side, place, run), batch[f"{side}_tokens"]
+        if not self.convolutions:
+            return run.steps.lookup(words, ops.reshape(tokens, (-1,)))
+        layer, present = self.convolutions[0], batch[f"{side}_marks"][:, :, PRESENT]
+        seed = run.next_seed() if run.learning else None
+        weights = layer.kernel, layer.bias
+        return run.steps.convolve_words(words, tokens, present, *weights, run.rate, seed, run.product)
 
     def _word_maximum(self, batch: dict[str, Tensor], side: str, place: int, run: Pass) -> Tensor:
         tokens = batch[f"{side}_tokens"]

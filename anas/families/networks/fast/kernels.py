@@ -23,41 +23,38 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 @compiled
 def gather_max(words: Floats, tokens: Ints) -> tuple[Floats, Ints]:
-    """For each text and unit, the largest value among the text's words, and which word holds it."""
+    """For each text and unit, the largest value among the text's words, and that word's place in the text."""
     units = words.shape[1]
     maxima = np.empty((len(tokens), units), np.float32)
     winners = np.empty((len(tokens), units), np.int32)
-    # Two rows take turns. Updating one in place compiles to masked stores, which are slow on AMD processors.
-    best, best_next = np.empty(units, np.float32), np.empty(units, np.float32)
-    winner, winner_next = np.empty(units, np.int32), np.empty(units, np.int32)
     for text in range(len(tokens)):
+        word = np.uint32(tokens[text, 0])
         for unit in range(units):
-            best[unit], winner[unit] = -np.inf, 0
-        for slot in range(tokens.shape[1]):
-            word = tokens[text, slot]
-            for unit in range(units):
-                value, top, holder = words[np.uint32(word), unit], best[unit], winner[unit]
-                winner_next[unit] = word if value > top else holder
-                best_next[unit] = value if value > top else top
-            best, best_next, winner, winner_next = best_next, best, winner_next, winner
+            maxima[text, unit], winners[text, unit] = words[word, unit], 0
+        for place in range(1, tokens.shape[1]):
             if word == 0:
                 break
-        for unit in range(units):
-            maxima[text, unit], winners[text, unit] = best[unit], winner[unit]
+            word = np.uint32(tokens[text, place])
+            for unit in range(units):
+                value, top = words[word, unit], maxima[text, unit]
+                # A choice between old and new would compile to masked stores, slow on AMD processors.
+                winners[text, unit] = max(winners[text, unit], np.int32(place if value > top else 0))
+                maxima[text, unit] = max(value, top)
     return maxima, winners
 
 
 @compiled
-def gather_max_gradient(upstream: Floats, winners: Ints, word_count: Ints) -> Floats:
+def gather_max_gradient(upstream: Floats, winners: Ints, tokens: Ints, word_count: Ints) -> Floats:
     gradient = np.zeros((word_count.item(), upstream.shape[1]), np.float32)
     for text in range(len(upstream)):
         for unit in range(upstream.shape[1]):
-            gradient[np.uint32(winners[text, unit]), unit] += upstream[text, unit]
+            word = tokens[text, np.uint32(winners[text, unit])]
+            gradient[np.uint32(word), unit] += upstream[text, unit]
     return gradient
 
 
 @compiled
-def _scramble(counter: np.uint32) -> np.uint32:
+def scramble(counter: np.uint32) -> np.uint32:
     """A hash of the position stands in for a random generator, which could not use vector instructions."""
     bits = np.uint32(counter * np.uint32(0x9E3779B1))
     bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(0x85EBCA6B))
@@ -130,7 +127,7 @@ def activate(product: Floats, bias: Floats, rate: Floats, seed: Ints) -> Floats:
         first = np.uint32(seed.item() + row * units)
         for unit in range(units):
             value = (product[row, unit] + bias[unit]) * boost
-            dropped = (value < 0) | (_scramble(np.uint32(first + np.uint32(unit))) < cut)
+            dropped = (value < 0) | (scramble(np.uint32(first + np.uint32(unit))) < cut)
             kept[row, unit] = np.float32(0) if dropped else value
     return kept
 
@@ -147,3 +144,13 @@ def activate_gradient(upstream: Floats, kept: Floats, rate: Floats) -> tuple[Flo
             for_product[row, unit] = flow
             for_bias[unit] += flow
     return for_product, for_bias
+
+
+@compiled
+def adam(values: Floats, gradient: Floats, speed: Floats, spread: Floats, dials: Floats) -> None:
+    """One step, in place. The first of the `dials` is the learning rate, corrected for the start."""
+    size, beta_1, beta_2, epsilon = dials[0], dials[1], dials[2], dials[3]
+    for at in range(len(values)):
+        speed[at] = gradient[at] + beta_1 * (speed[at] - gradient[at])
+        spread[at] = gradient[at] * gradient[at] + beta_2 * (spread[at] - gradient[at] * gradient[at])
+        values[at] -= size * speed[at] / (np.sqrt(spread[at]) + epsilon)

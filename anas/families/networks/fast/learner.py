@@ -4,24 +4,26 @@ Tracing costs more than a first short training. So the traced functions take the
 with their shapes as values, and every width, dropout and learning rate runs through the same graph.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from anas.dataset.corpus import Sizes
+from anas.dataset.corpus import Corpus, Sizes
 from anas.families.networks.architecture import plain
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
 from anas.families.networks.base import NetworkFamily
 from anas.families.networks.fast import fused
-from anas.features.batches import Batch
-from anas.training.backend import Tensor, on_gpu
+from anas.features.batches import SIDES, Batch
+from anas.features.texts import TokenizedTexts
+from anas.training.backend import Tensor, multiplies_bfloat16, on_gpu
 from anas.training.checkpoint import stored_weights
 from anas.training.export import batch_signature
 from anas.training.optimizers import ADAM_EPSILON, BETA_1, BETA_2, muon_places, muon_step
@@ -62,6 +64,10 @@ class _Graphs:
     def __init__(self, structure: NetworkFamily, sizes: Sizes) -> None:
         self.network = Network(structure, sizes)
         self.steps = plain if on_gpu() else fused
+        # bfloat16's three digits are enough to learn by. Answers stay in float32, as the export's are.
+        self.rough = tf.bfloat16 if multiplies_bfloat16() and not on_gpu() else tf.float32
+        self.product = tf.matmul if on_gpu() else fused.product
+        self.rough_product = tf.matmul if on_gpu() else partial(fused.product, dtype=self.rough)
         self.step = tf.function(self._step, autograph=False)
         self.predict = tf.function(self._predict, autograph=False)
 
@@ -78,7 +84,7 @@ class _Graphs:
 
     def _predict(self, weights: _Flat, moments: _Flat, batch: Batch) -> Tensor:
         with self._holding(weights, moments):
-            return self.network.answer(batch, Pass(self.steps))
+            return self.network.answer(batch, Pass(self.steps, product=self.product))
 
     def _step(
         self,
@@ -86,14 +92,17 @@ class _Graphs:
         moments: _Flat,
         adam: list[tf.Variable],
         velocities: _Flat,
+        table: Tensor,
         batch: Batch,
         labels: Tensor,
         dials: Tensor,
         seed: Tensor,
     ) -> Tensor:
         learning_rate, rate, momentum, count, decay = tf.unstack(dials)
+        named = [side for side in SIDES if f"{side}_words" in batch]
+        batch = batch | {f"{side}_vectors": tf.gather(table, batch[f"{side}_words"]) for side in named}
         with self._holding(weights, moments) as trainable:
-            logits = self.network.answer(batch, Pass(self.steps, rate, momentum, seed))
+            logits = self.network.answer(batch, Pass(self.steps, rate, momentum, seed, self.rough_product))
             if moved := [weight.value for weight in self.network.non_trainable_weights]:
                 moments.values.assign(_join(moved))
         loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(labels, logits))
@@ -106,7 +115,7 @@ class _Graphs:
         if places := muon_places(self.network, self.network.settings.recipe):
             speeds = velocities.split([self.network.trainable_weights[place] for place in places])
             for index, place in enumerate(places):
-                speeds[index], direction = muon_step(speeds[index], gradients[place])
+                speeds[index], direction = muon_step(speeds[index], gradients[place], self.rough_product)
                 values[place] -= learning_rate * direction
                 # Adam leaves a weight alone whose gradient is always zero.
                 gradients[place] = tf.zeros_like(direction)
@@ -129,12 +138,20 @@ class _Graphs:
 
 
 _graphs = lru_cache(MOST_TRACES)(_Graphs)
+_tables: WeakKeyDictionary[TokenizedTexts, dict[tf.DType, Tensor]] = WeakKeyDictionary()
+
+
+def _table(corpus: Corpus, dtype: tf.DType) -> Tensor:
+    """One copy of the word vectors serves all candidates and folds."""
+    if dtype not in (known := _tables.setdefault(corpus.texts, {})):
+        known[dtype] = tf.constant(corpus.table.astype(dtype.as_numpy_dtype, copy=False))
+    return known[dtype]
 
 
 class FastLearner:
     """Trains a copy of a network's weights. It takes the steps that `KerasLearner` would."""
 
-    def __init__(self, network: Network, example: Batch, random: np.random.Generator) -> None:
+    def __init__(self, network: Network, corpus: Corpus, random: np.random.Generator) -> None:
         self.network, self.random = network, random
         self._steps, self._recipe = 0, network.settings.recipe
         self._weights = _Flat.of(network.trainable_weights)
@@ -145,23 +162,33 @@ class FastLearner:
         velocities.values.assign(tf.zeros_like(velocities.values))
         self._state = self._weights, self._moments, adam, velocities
 
-        graphs, batch = _graphs(network.settings.structure, network.sizes), batch_signature(example)
-        others = tf.TensorSpec([None]), tf.TensorSpec([5]), tf.TensorSpec([], tf.int32)
-        self._step = graphs.step.get_concrete_function(*self._state, batch, *others)
-        self._predict = graphs.predict.get_concrete_function(self._answering, self._moments, batch)
+        self._graphs = _graphs(network.settings.structure, network.sizes._replace(ranked_words=1))
+        self._table = _table(corpus, self._graphs.rough) if network.reader else tf.zeros((0, 0))
+        self._step: Callable[..., Tensor] | None = None
+        self._predict: Callable[..., Tensor] | None = None
 
     def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
         self._steps += 1
         own = self.network.settings
         dials = [learning_rate, own.dropout, self.network.momentum, self._steps, own.weight_decay]
         seed = self.random.integers(2**31, dtype=np.int32)
-        return float(self._step(*self._state, *_tensors([batch, targets, np.array(dials, np.float32), seed])))
+        if self._step is None:
+            table = tf.TensorSpec([None, None], self._table.dtype)
+            others = tf.TensorSpec([None]), tf.TensorSpec([5]), tf.TensorSpec([], tf.int32)
+            self._step = self._graphs.step.get_concrete_function(
+                *self._state, table, batch_signature(batch), *others
+            )
+        inputs = _tensors([batch, targets, np.array(dials, np.float32), seed])
+        return float(self._step(*self._state, self._table, *inputs))
 
     def average(self, share: float) -> None:
         self._answering.values.assign_add(share * (self._weights.values - self._answering.values))
 
     def predict(self, batch: Batch) -> NDArray[np.float32]:
-        return np.asarray(self._predict(self._answering, self._moments, _tensors(batch)))
+        weights = self._answering, self._moments
+        if self._predict is None:
+            self._predict = self._graphs.predict.get_concrete_function(*weights, batch_signature(batch))
+        return np.asarray(self._predict(*weights, _tensors(batch)))
 
     def checkpoint(self) -> bytes:
         return np.concatenate([self._answering.values.numpy(), self._moments.values.numpy()]).tobytes()
