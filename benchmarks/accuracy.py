@@ -2,7 +2,7 @@
 
 ANAS_TEST_DATA=DIR python -m benchmarks.accuracy [--keep FOLDER] NAME...
 
-A name is quora-30m, quora-5m, quora-5m-corpus or starters-30m.
+A name is quora-30m, quora-30m-seed-1, quora-10m, quora-5m, quora-5m-corpus or starters-30m.
 """
 
 import argparse
@@ -29,7 +29,7 @@ from anas.runs.journal import Journal
 from anas.search.coordinator import perform_all
 from anas.tools.clock import Stopwatch
 from anas.workers import open_workers
-from benchmarks.common import GLOVE_300, data_file, save
+from benchmarks.common import GLOVE_300, data_file, save, watch
 
 QUORA = DataProfile(pairs=334_900)
 STARTERS = WordNetwork.starters(QUORA)
@@ -37,16 +37,24 @@ STARTERS = WordNetwork.starters(QUORA)
 
 def search(run, data, limit, *options):
     command = [sys.executable, "-m", "anas", "search", "--data", data, "--time", limit, "--out", run]
-    subprocess.run([*command, *options], check=True)
+    process = subprocess.Popen([*command, *options])
+    memory = np.max(watch(process, both_memories), axis=0) / 1e9
+    if process.returncode:
+        sys.exit(process.returncode)
     summary = json.loads((run / "summary.json").read_text())
     del summary["run"]
-    return summary
+    return summary | {"peak_gb": round(memory[0], 2), "summed_resident_gb": round(memory[1], 2)}
 
 
-def quora(run, limit, embeddings=None):
-    summary = search(
-        run, data_file("quora.tsv.gz"), limit, "--embeddings", embeddings or data_file(GLOVE_300)
-    )
+def both_memories(process):
+    """With its share of the pages that it shares, and with all of them."""
+    memory = process.memory_full_info()
+    return np.array([memory.pss, memory.rss])
+
+
+def quora(run, limit, embeddings=None, seed=0):
+    options = ["--embeddings", embeddings or data_file(GLOVE_300), "--encoder", "none", "--seed", str(seed)]
+    summary = search(run, data_file("quora.tsv.gz"), limit, *options)
     trials = Journal(run / "journal.jsonl").settled
     starters = {each.candidate for each in STARTERS}
     new = sum(trial.result.seconds for trial in trials if trial.candidate not in starters)
@@ -110,6 +118,8 @@ def starters(folder, limit=1800):
 
 RUNS = {
     "quora-30m": partial(quora, limit="30m"),
+    "quora-30m-seed-1": partial(quora, limit="30m", seed=1),
+    "quora-10m": partial(quora, limit="10m"),
     "quora-5m": partial(quora, limit="5m"),
     "quora-5m-corpus": partial(quora, limit="5m", embeddings="corpus"),
     "starters-30m": starters,
@@ -136,7 +146,7 @@ def main():
                 "wall_seconds": round(time.monotonic() - started),
                 "own_share_of_cpu": round(own / busy, 2),
             }
-            save("accuracy", {name: result})
+            save("accuracy", {name: result}, seeds=[int(name.endswith("seed-1"))])
 
 
 if __name__ == "__main__":

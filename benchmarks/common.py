@@ -68,13 +68,13 @@ def commit():
     return f"{head}-dirty" if changed else head
 
 
-def watch(process):
+def watch(process, measure=lambda member: member.memory_info().rss):
     """Every two seconds: the resident bytes of a process and its descendants. Shared pages count in each."""
     samples = []
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
-            samples.append(sum(member.memory_info().rss for member in family))
+            samples.append(sum(map(measure, family)))
         time.sleep(2)
     return samples
 

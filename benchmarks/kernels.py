@@ -39,6 +39,7 @@ def measure(settings, steps, folder, form):
     learner, feed = equip(settings, job, corpus)
     if form == "none":
         learner = KerasLearner(feed.network, settings.recipe, corpus.max_tokens)
+        feed.learner_has_table = False
 
     seconds = []
     for pairs in feed.epoch(len(corpus.train), settings.batch_size)[: WARM_UP + steps]:
@@ -62,7 +63,7 @@ def main():
     with saved(corpus) as folder:
         figures = {
             "paper": compare(WordNetwork(), ["gather_max", "finish_block"], 30, folder),
-            "aligner": compare(aligner, ["lookup", "activate", "windows", "align"], 300, folder),
+            "aligner": compare(aligner, ["activate", "convolve_words", "align_max"], 300, folder),
         }
     save("kernels", {"networks": figures})
     print(figures)

@@ -11,6 +11,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -35,6 +36,12 @@ def python(checkout, *arguments):
     return json.loads(subprocess.check_output(command, cwd=checkout, env=environment))
 
 
+def in_turns(checkouts, measure):
+    """The median for each checkout. They take turns, since a shared machine's pace drifts."""
+    turns = [{name: measure(each) for name, each in checkouts.items()} for _ in range(TURNS)]
+    return {name: round(median(each[name] for each in turns), 3) for name in checkouts}
+
+
 def some_rows(runs):
     import pandas as pd
 
@@ -56,12 +63,15 @@ def search(checkouts, runs):
 
 
 def training(checkouts, runs):
-    """Pairs a second, for the paper's network and for the first starter."""
+    """Pairs a second, for the paper's network and for one with alignment."""
     from anas.dataset.corpus import DataProfile
     from anas.families.networks.words import WordNetwork
 
-    aligner = WordNetwork.starters(DataProfile(pairs=TRAINING_ROWS))[0]
-    (runs / "aligner.json").write_text(json.dumps(vars(aligner)))
+    aligner = vars(WordNetwork.starters(DataProfile(pairs=TRAINING_ROWS))[0])
+    # The release does not know this setting, which costs no time.
+    (runs / "aligner.json").write_text(
+        json.dumps({key: aligner[key] for key in aligner.keys() - {"word_scale"}})
+    )
 
     def speed(checkout, config):
         options = ["--data", some_rows(runs), "--embeddings", data_file(GLOVE_300), "--config", config]
@@ -69,22 +79,12 @@ def training(checkouts, runs):
         return round(found["pairs"] / found["devices"][0]["epoch_seconds"])
 
     configs = {"paper": "paper", "aligner": runs / "aligner.json"}
-    return {
-        title: {name: speed(each, config) for name, each in checkouts.items()}
-        for title, config in configs.items()
-    }
+    return {title: in_turns(checkouts, partial(speed, config=config)) for title, config in configs.items()}
 
 
 def prediction(checkouts, runs):
     """Milliseconds for one pair."""
-    turns = [
-        {
-            name: python(each, "-c", ONE_PAIR, runs / "other", some_rows(runs))
-            for name, each in checkouts.items()
-        }
-        for _ in range(TURNS)
-    ]
-    return {name: round(median(each[name] for each in turns), 3) for name in checkouts}
+    return in_turns(checkouts, lambda each: python(each, "-c", ONE_PAIR, runs / "other", some_rows(runs)))
 
 
 def main(other, runs, *names):

@@ -19,23 +19,27 @@ def quora():
         "Calibration error",
         "Networks",
         "Seconds",
+        "Peak memory, GB",
         "Share of the cores",
     )
     for name, title in {
         "quora-30m": "`--time 30m`",
-        "starters-30m": "No search: the starters for 30 minutes",
+        "quora-30m-seed-1": "`--time 30m --seed 1`",
+        "released-30m": "Release 0.1, `--time 30m`",
+        "released-starters-30m": "Release 0.1 with no search: its starters for 30 minutes",
+        "quora-10m": "`--time 10m`",
         "quora-5m": "`--time 5m`",
         "quora-5m-corpus": "`--time 5m --embeddings corpus`",
     }.items():
         run = load("accuracy")[name]
         test, cores = run["test"], f"{run['own_share_of_cpu']:.0%}"
         figures = with_interval(test), percent(run["unseen"]["accuracy"]), f"{test['calibration_error']:.3f}"
-        yield title, *figures, run["members"], f"{run['wall_seconds']:,}", cores
+        yield title, *figures, run["members"], f"{run['wall_seconds']:,}", run.get("peak_gb", ""), cores
 
 
 def quora_effort():
     yield "", "Candidates trained", "Share of training spent on new blueprints", "Finalists that were new"
-    for limit in ("30m", "5m"):
+    for limit in ("30m", "10m", "5m"):
         run = load("accuracy")[f"quora-{limit}"]
         new = f"{sum(not each['starter'] for each in run['finalists'])} of {len(run['finalists'])}"
         yield f"`--time {limit}`", run["candidates"]["trained"], f"{run['share_on_new_blueprints']:.0%}", new

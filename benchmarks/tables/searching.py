@@ -5,30 +5,29 @@ from benchmarks.tables.cells import by_batch, percent, with_interval
 
 
 def paper_space():
-    runs = [load(f"search_grid-random_{limit}") for limit in ("30m", "60m")]
-    yield "", "`--time 30m`", "`--time 60m`", "The ANAS paper"
-    for title, cell, published in [
-        ("Wall time", lambda run: f"{run['wall_seconds']:,} s", "Over 60 hours on a GPU"),
+    run = load("search_grid-random_20m")
+    yield "", "`--time 20m`", "The ANAS paper"
+    yield from [
+        ("Wall time", f"{run['wall_seconds']:,} s", "Over 60 hours on a GPU"),
         (
             "Generated, trained, failed",
-            lambda run: " / ".join(map(str, run["candidates"].values())),
+            " / ".join(map(str, run["candidates"].values())),
             "2000, each in full",
         ),
-        ("Depths trained", lambda run: run["depths_trained"], 20),
-        ("Test accuracy (95% interval)", lambda run: with_interval(run["test"]), "81.8%"),
-        ("Validation accuracy", lambda run: percent(run["validation"]["accuracy"]), "81.85%"),
-        ("Networks in the model", lambda run: run["members"], 1),
-        ("Peak memory in each quarter, GB", lambda run: ", ".join(map(str, run["peak_gb_by_quarter"])), ""),
-        ("Run folder", lambda run: f"{run['folder_mb']} MB", ""),
-        ("Seconds a candidate on the first rung", lambda run: run["rungs"][0]["mean_seconds"], ""),
+        ("Depths trained", run["depths_trained"], 20),
+        ("Test accuracy (95% interval)", with_interval(run["test"]), "81.8%"),
+        ("Validation accuracy", percent(run["validation"]["accuracy"]), "81.85%"),
+        ("Networks in the model", run["members"], 1),
+        ("Peak memory in each quarter, GB", ", ".join(map(str, run["peak_gb_by_quarter"])), ""),
+        ("Run folder", f"{run['folder_mb']} MB", ""),
+        ("Seconds a candidate on the first rung", run["rungs"][0]["mean_seconds"], ""),
         (
             "Of those, outside the training steps",
-            lambda run: run["rungs"][0]["mean_seconds_outside_steps"],
+            run["rungs"][0]["mean_seconds_outside_steps"],
             "",
         ),
-        ("Share of the cores", lambda run: f"{run['own_cpu_seconds'] / run['machine_cpu_seconds']:.0%}", ""),
-    ]:
-        yield title, *map(cell, runs), published
+        ("Share of the cores", f"{run['own_cpu_seconds'] / run['machine_cpu_seconds']:.0%}", ""),
+    ]
 
 
 def throughput():
@@ -51,7 +50,7 @@ def side_by_side():
     yield "", "Release 0.1 (`d7aec19`)", "This code"
     yield "Quora, `--time 5m`: test", *(with_interval(found["search"][each]["test"]) for each in both)
     yield "Unseen", *(percent(found["search"][each]["unseen"]["accuracy"]) for each in both)
-    for name, title in {"paper": "The paper's network", "aligner": "The first starter"}.items():
+    for name, title in {"paper": "The paper's network", "aligner": "A network with alignment"}.items():
         yield f"{title}, pairs a second", *(f"{found['training'][name][each]:,}" for each in both)
     yield "One pair, ms", *(f"{found['prediction'][each]:.2f}" for each in both)
 
@@ -79,6 +78,14 @@ def start_up():
     yield "With the 300-d subset", found["subset_seconds"]
     yield "With a generated, cached file of 400,000 × 300", found["full_size_seconds"]
     yield "Not included: that file's first parse", found["first_parse_seconds"]
+
+
+def first_run():
+    yield "Seed", "First result, s", "Candidates trained", "Test accuracy", "The whole command, s"
+    for name, row in load("first_run").items():
+        if name.startswith("seed "):
+            figures = row["first_result_seconds"], row["trained"], percent(row["accuracy"])
+            yield name.removeprefix("seed "), *figures, row["wall_seconds"]
 
 
 def strategies():
@@ -111,4 +118,15 @@ def cifar100():
     return _ranking("cifar100", "CIFAR-100")
 
 
-TABLES = paper_space, throughput, kernels, side_by_side, devices, start_up, strategies, cifar10, cifar100
+TABLES = (
+    paper_space,
+    throughput,
+    kernels,
+    side_by_side,
+    devices,
+    start_up,
+    first_run,
+    strategies,
+    cifar10,
+    cifar100,
+)
