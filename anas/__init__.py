@@ -11,11 +11,11 @@ from anas.errors import AnasError
 if TYPE_CHECKING:
     from anas.api.estimator import PairClassifier, PairRegressor
     from anas.api.search import search
-    from anas.collection.duplicates import dedupe
-    from anas.collection.index.index import Index
     from anas.families.base import Family
     from anas.families.keras_classes import Network
     from anas.families.settings import setting
+    from anas.index.index import Index
+    from anas.matching.duplicates import dedupe
     from anas.model.matcher import load
     from anas.ranking.ranker import PairwiseRanker
     from anas.search.sampler import PairwiseRankingSampler
@@ -43,9 +43,9 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that prediction never pays for scikit-learn or Optuna.
 _HOMES = {
-    "dedupe": "anas.collection.duplicates",
+    "dedupe": "anas.matching.duplicates",
     "Family": "anas.families.base",
-    "Index": "anas.collection.index.index",
+    "Index": "anas.index.index",
     "load": "anas.model.matcher",
     "Network": "anas.families.keras_classes",
     "PairClassifier": "anas.api.estimator",

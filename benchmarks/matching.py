@@ -17,7 +17,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from anas import Index
-from anas.collection.linking import LinkOptions, link_texts
+from anas.matching.linking import LinkOptions, link_texts
 from benchmarks.common import data_file, save
 from benchmarks.peers.retrieval import PEERS
 from benchmarks.tickets import figures, index_rankings, read_tickets

@@ -10,6 +10,7 @@ import pytest
 from anas.data.demo import demo_rows
 from anas.data.pairs import read_pairs
 from harness.searching import Search
+from tests.encoders import write_tiny_encoder
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -69,3 +70,8 @@ def finished_search(tmp_path_factory, pairs_file):
     search = Search(tmp_path_factory.mktemp("search"), pairs_file)
     search.summary, search.said = search.finish()
     return search
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))

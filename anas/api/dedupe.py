@@ -10,21 +10,21 @@ from typing import Any, Literal
 import numpy as np
 
 from anas.api.dedupe_inputs import Knowledge, read_knowledge
-from anas.collection.arrays import Positions, Scores
-from anas.collection.collection import Collection
-from anas.collection.digests import folder_digest
-from anas.collection.duplicates import corrections
-from anas.collection.duplicates.finder import Finder, KeptApart
-from anas.collection.duplicates.membership import group_numbers
-from anas.collection.duplicates.thresholds import best_threshold, try_thresholds
-from anas.collection.inputs import as_matcher, duplicate_threshold
-from anas.collection.judges import choose_judge
-from anas.collection.progress import Spread
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output, append_names
 from anas.data.texts import TextOptions, TextTable, read_texts
+from anas.matching.duplicates import corrections
+from anas.matching.duplicates.finder import Finder, KeptApart
+from anas.matching.duplicates.membership import group_numbers
+from anas.matching.duplicates.thresholds import best_threshold, try_thresholds
+from anas.matching.inputs import as_matcher, duplicate_threshold
+from anas.matching.judges import choose_judge
 from anas.model.matcher import opening
+from anas.retrieval.arrays import Positions, Scores
+from anas.retrieval.collection import Collection
+from anas.retrieval.digests import folder_digest
+from anas.retrieval.progress import Spread
 from anas.text.differences import without_numbers
 
 log = logging.getLogger(__name__)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from anas.collection.duplicates.corrections import ranks_of
-from anas.collection.duplicates.finder import RowPair
-from anas.collection.known_pairs import plain_id, read_known_pairs
 from anas.data.tables.table import open_table
 from anas.data.texts import TextTable
 from anas.errors import AnasError
+from anas.matching.duplicates.corrections import ranks_of
+from anas.matching.duplicates.finder import RowPair
+from anas.matching.known_pairs import plain_id, read_known_pairs
 
 
 class Before(NamedTuple):

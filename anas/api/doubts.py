@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from anas.api.cells import score_cell
-from anas.collection.progress import parts
 from anas.data.pairs import ReadOptions, read_pairs
 from anas.data.sources import locate_data
 from anas.data.tables.cells import Typed
@@ -16,6 +15,7 @@ from anas.ensemble.held_out import read_held_out
 from anas.errors import AnasError
 from anas.labelling.doubts import left_out_probabilities
 from anas.model.matcher import load
+from anas.retrieval.progress import parts
 from anas.tasks.binary import Binary
 from anas.tasks.graded import Graded
 

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from anas.api.own_rows import own_ids
-from anas.collection.duplicates.corrections import with_known
-from anas.collection.index.evaluation import Case, evaluate_index
-from anas.collection.index.folder import IndexFolder, Version
-from anas.collection.index.snapshot import Query
-from anas.collection.index.updating import Request, update
-from anas.collection.known_pairs import plain_id, read_known_pairs
 from anas.data.tables.cells import count_words
 from anas.data.tables.table import open_table
 from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
+from anas.index.evaluation import Case, evaluate_index
+from anas.index.folder import IndexFolder, Version
+from anas.index.snapshot import Query
+from anas.index.updating import Request, update
+from anas.matching.duplicates.corrections import with_known
+from anas.matching.known_pairs import plain_id, read_known_pairs
 
 log = logging.getLogger(__name__)
 

@@ -8,15 +8,15 @@ from datetime import datetime
 from pathlib import Path
 
 from anas.api.own_rows import origins
-from anas.collection.index import archive
-from anas.collection.index.entries import Entry
-from anas.collection.index.folder import IndexFolder
-from anas.collection.index.updating import Request, update
-from anas.collection.progress import Spread
 from anas.data.sources import locate_data
 from anas.data.tables.cells import plain_name
 from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.errors import AnasError
+from anas.index import archive
+from anas.index.entries import Entry
+from anas.index.folder import IndexFolder
+from anas.index.updating import Request, update
+from anas.retrieval.progress import Spread
 from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)

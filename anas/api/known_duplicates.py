@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from anas.api.inputs import as_pairs
-from anas.collection.links.duplicates import LinkOptions, find_duplicates
-from anas.collection.links.tracker_export import TrackerExport
-from anas.collection.mining.held_out import retrieval_pairs
-from anas.collection.mining.known import groups_of_pairs
 from anas.data.pairs import Pairs, ReadOptions
 from anas.data.texts import TextOptions
 from anas.dataset.splits import PARTS
 from anas.errors import AnasError
+from anas.mining.held_out import retrieval_pairs
+from anas.mining.known import groups_of_pairs
+from anas.mining.trackers.duplicates import LinkOptions, find_duplicates
+from anas.mining.trackers.tracker_export import TrackerExport
 from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from anas.collection.collection import Collection
 from anas.data.destinations import check_destination
 from anas.data.options import ReadOptions
 from anas.data.pairs import read_pairs
@@ -17,6 +16,7 @@ from anas.errors import AnasError
 from anas.labelling.label_file import Label, LabelFile
 from anas.labelling.rows import Rows
 from anas.labelling.session import Session
+from anas.retrieval.collection import Collection
 from anas.tools.files import remove_leftovers
 from anas.tools.wording import counted
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anas.api.cells import score_cell
-from anas.collection.inputs import as_matcher, check_threshold
-from anas.collection.linking import Link, LinkOptions, link_texts
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL
 from anas.data.tables.output import Output
 from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
+from anas.matching.inputs import as_matcher, check_threshold
+from anas.matching.linking import Link, LinkOptions, link_texts
 
 log = logging.getLogger(__name__)
 

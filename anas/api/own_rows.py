@@ -4,8 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
-from anas.collection.index.folder import Version
 from anas.data.texts import TextTable
+from anas.index.folder import Version
 
 
 def origins(found: TextTable, source: object) -> list[str | None]:

@@ -7,12 +7,6 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from anas.collection.links.duplicates import Duplicates, LinkOptions, find_duplicates
-from anas.collection.links.tickets import Ticket
-from anas.collection.links.tracker_export import TrackerExport
-from anas.collection.mining import pairs as mining
-from anas.collection.mining.known import groups_of_pairs
-from anas.collection.mining.pairs import MinedPair
 from anas.data.names import text_name
 from anas.data.pairs import ORIGIN, ReadOptions, read_pairs
 from anas.data.rows import open_rows
@@ -22,6 +16,12 @@ from anas.data.texts import TextOptions
 from anas.data.triplets import Triplets
 from anas.dataset.splits import PARTS
 from anas.errors import AnasError
+from anas.mining import pairs as mining
+from anas.mining.known import groups_of_pairs
+from anas.mining.pairs import MinedPair
+from anas.mining.trackers.duplicates import Duplicates, LinkOptions, find_duplicates
+from anas.mining.trackers.tickets import Ticket
+from anas.mining.trackers.tracker_export import TrackerExport
 
 log = logging.getLogger(__name__)
 

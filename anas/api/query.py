@@ -9,16 +9,16 @@ from pathlib import Path
 
 from anas.api.cells import score_cell
 from anas.api.own_rows import own_ids
-from anas.collection.index.folder import IndexFolder, Version
-from anas.collection.index.ranking import CANDIDATES, Match, best_matches
-from anas.collection.index.snapshot import Query
-from anas.collection.inputs import check_threshold
-from anas.collection.progress import parts
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output
 from anas.data.texts import TextOptions, read_texts
 from anas.errors import AnasError
+from anas.index.folder import IndexFolder, Version
+from anas.index.ranking import CANDIDATES, Match, best_matches
+from anas.index.snapshot import Query
+from anas.matching.inputs import check_threshold
+from anas.retrieval.progress import parts
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
 
-from anas.collection.progress import Spread
 from anas.errors import AnasError
+from anas.retrieval.progress import Spread
 
 
 @contextmanager
@@ -16,7 +16,7 @@ def spreading(address: str | None) -> Iterator[Spread]:
         return
     if find_spec("distributed") is None:
         raise AnasError('--cluster needs Dask. In your clone of anas, run: pip install ".[cluster]"')
-    from anas.collection.cluster import Cluster
+    from anas.retrieval.cluster import Cluster
 
     with closing(Cluster(address)) as cluster:
         cluster.check()

@@ -51,7 +51,7 @@ def evaluate(
 
     Example: anas evaluate faq.index --data questions.csv --group intent
     """
-    from anas.collection.index.archive import is_index
+    from anas.index.archive import is_index
 
     if is_index(model):
         from anas.api import evaluate_index

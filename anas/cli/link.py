@@ -59,9 +59,9 @@ def link(
     """
     from anas.api.link import Side, link_tables
     from anas.api.spreading import spreading
-    from anas.collection.linking import LinkOptions
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
+    from anas.matching.linking import LinkOptions
 
     sides = (
         Side(left, TextOptions(left_text or text_column, left_id or id_column, encoding, delimiter)),

@@ -61,9 +61,9 @@ def pairs(
     Example: anas pairs --data page1.csv page2.csv --links links.csv --output pairs.csv
     """
     from anas.api.pairs import Drawing, write_pairs
-    from anas.collection.links.duplicates import LinkOptions
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
+    from anas.mining.trackers.duplicates import LinkOptions
 
     path = None if output == Path("-") else output
     counts = write_pairs(

@@ -43,7 +43,7 @@ def serve(
             'anas serve needs FastAPI and uvicorn. In your clone of anas, run: pip install ".[serve]"'
         )
 
-    from anas.collection.index.archive import is_index
+    from anas.index.archive import is_index
     from anas.service import server
     from anas.service.app import create_app
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.collection.arrays import Positions, Scores, distinct, pair_keys
-from anas.collection.collection import Collection
-from anas.collection.progress import parts
-from anas.collection.retrievers.terms import count_parts, grams, is_code, rarity, terms
+from anas.retrieval.arrays import Positions, Scores, distinct, pair_keys
+from anas.retrieval.collection import Collection
+from anas.retrieval.progress import parts
+from anas.retrieval.retrievers.terms import count_parts, grams, is_code, rarity, terms
 from anas.text.differences import difference
 
 Features = NDArray[np.float32]

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import expit
 
-from anas.collection.arrays import Scores
-from anas.collection.collection import NO_TEXT, Collection
 from anas.data.pairs import Pairs
 from anas.labelling.candidates import Candidates
 from anas.labelling.learner import Pool
+from anas.retrieval.arrays import Scores
+from anas.retrieval.collection import NO_TEXT, Collection
 
 
 def left_out_probabilities(pairs: Pairs, targets: Scores, encoder: str) -> Scores:

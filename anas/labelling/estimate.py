@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from anas.collection.arrays import Scores
 from anas.labelling.logistic import Logistic
+from anas.retrieval.arrays import Scores
 
 STEPS = np.linspace(-16, 16, 321)
 """Logits are rounded to these, so that the work does not grow with the collection."""

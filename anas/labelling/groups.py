@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from anas.collection.arrays import Positions, Scores
 from anas.labelling.clusters import APART, Answer, Clusters
 from anas.labelling.rows import Rows
+from anas.retrieval.arrays import Positions, Scores
 
 THRESHOLDS = np.arange(5, 100) / 100
 ENOUGH_LINKS = 3

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from anas.collection.arrays import Positions, Scores, find, pair_keys
 from anas.labelling.candidates import Features
 from anas.labelling.clusters import UNSURE, Answer, Clusters
 from anas.labelling.estimate import Estimate, best_cut, count_by_step, estimate
 from anas.labelling.logistic import Logistic
+from anas.retrieval.arrays import Positions, Scores, find, pair_keys
 
 # With no answers, the odds are even at this similarity, and their logarithm has this slope.
 EVEN_SIMILARITY, FIRST_SLOPE = 0.7, 8.0

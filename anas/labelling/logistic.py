@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from anas.collection.arrays import Scores
+from anas.retrieval.arrays import Scores
 
 MOST_STEPS = 50
 LONGEST_STEP = 4.0

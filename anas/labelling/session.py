@@ -6,8 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from anas.collection.arrays import Positions, distinct
-from anas.collection.collection import NO_TEXT, Collection
 from anas.errors import AnasError
 from anas.labelling.candidates import Candidates, Features
 from anas.labelling.clusters import DIFFERENT, SAME, Answer, Clusters
@@ -15,6 +13,8 @@ from anas.labelling.groups import Groups
 from anas.labelling.label_file import ASKED, NAMES, REVIEWED, Label, LabelFile
 from anas.labelling.learner import Learner, Pool
 from anas.labelling.rows import RowPair, Rows
+from anas.retrieval.arrays import Positions, distinct
+from anas.retrieval.collection import NO_TEXT, Collection
 
 UNDO_STEPS = 200
 

@@ -8,9 +8,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 import anas
-from anas.collection.index.index import Index
-from anas.collection.index.snapshot import UnknownColumnError
 from anas.errors import AnasError
+from anas.index.index import Index
+from anas.index.snapshot import UnknownColumnError
 from anas.model.matcher import load
 from anas.service.guard import Guard
 from anas.service.page import page_routes

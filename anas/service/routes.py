@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException
 
 import anas
-from anas.collection.index.index import Index
+from anas.index.index import Index
 from anas.model.matcher import Matcher
 from anas.service.schemas import (
     Health,

@@ -6,7 +6,7 @@ from functools import partial
 
 from fastapi import APIRouter, HTTPException
 
-from anas.collection.index.index import Index
+from anas.index.index import Index
 from anas.service.routes import new_router
 from anas.service.schemas import AddReply, AddRequest, RemoveReply, RemoveRequest
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from anas.collection.judges import SimilarityJudge
 from anas.labelling.learner import Learner, Pool
+from anas.matching.judges import SimilarityJudge
 from benchmarks.labelling.sets import load_set
 
 SEEDS = range(10)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from anas.collection.collection import Collection
 from anas.data.pairs import read_pairs
 from anas.labelling.candidates import Candidates
+from anas.retrieval.collection import Collection
 from benchmarks.common import data_file
 
 QUORA_PAIRS = 7000

@@ -5,10 +5,10 @@ from functools import cache, partial
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from anas.collection.encoders.choice import choose_encoder
 from anas.data.hub import ENGLISH
 from anas.data.sources import locate_encoder
 from anas.features.encoder import SentenceEncoder
+from anas.retrieval.encoders.choice import choose_encoder
 
 NEIGHBOURS = 100
 

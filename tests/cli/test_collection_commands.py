@@ -14,10 +14,10 @@ import pytest
 
 import anas
 from anas.cli import main
-from anas.collection.collection import Collection
-from anas.collection.encoders.base import Encoder
-from tests.collection.samples import STORED_MODEL, graded_model, sentences
+from anas.retrieval.collection import Collection
+from anas.retrieval.encoders.base import Encoder
 from tests.encoders import write_tiny_encoder
+from tests.samples import STORED_MODEL, graded_model, sentences
 
 TICKETS = """\
 key,subject,body,score
@@ -144,7 +144,7 @@ def test_the_table_of_thresholds_is_what_each_would_do(run, reports):
 def test_a_large_collection_gets_estimates_for_other_thresholds(run, reports, monkeypatch):
     command = f"{reports} --output groups.csv --json"
     exact = json.loads(run(command).out)
-    monkeypatch.setattr("anas.collection.duplicates.finder.MOST_CANDIDATES_RETRIED", 0)
+    monkeypatch.setattr("anas.matching.duplicates.finder.MOST_CANDIDATES_RETRIED", 0)
     assert json.loads(run(command).out) == exact | {"thresholds_exact": False}
     assert "about " in run(reports).err
 

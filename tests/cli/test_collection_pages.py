@@ -8,7 +8,7 @@ import pytest
 
 from anas.cli import main
 from harness.manual import DOCS, read_page
-from tests.collection.samples import STORED_MODEL
+from tests.samples import STORED_MODEL
 
 
 @pytest.mark.parametrize("name", ["dedupe.md", "earlier-tickets.md", "intents.md", "link.md"])

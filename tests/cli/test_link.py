@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from anas.cli import main
-from tests.collection.samples import STORED_MODEL
+from tests.samples import STORED_MODEL
 
 OURS = "id,title,price\n1,Sony turntable PS-LX350H,99\n2,Sony turntable,80\n3,,5\n4,Garden hose,12\n"
 THEIRS = "sku,name,id\nA,sony pslx350h turntable,x\nB,Sony belt drive turntable in black,y\nC,Kettle,z\n"

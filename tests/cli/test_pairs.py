@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from anas.cli import main
-from anas.collection.links.cells import duplicates_in, reference
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
+from anas.mining.trackers.cells import duplicates_in, reference
 
 TICKETS = Path(os.environ.get("ANAS_TEST_DATA", ""), "tickets").resolve()
 PARTS = ("login page", "export button", "search box", "billing form", "user list")

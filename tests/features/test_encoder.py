@@ -13,8 +13,8 @@ from tokenizers import Tokenizer
 import anas
 from anas.errors import AnasError
 from anas.features.encoder import PIECES_A_BATCH, SentenceEncoder, rough_encoding_seconds
-from tests.collection.samples import STORED_MODEL
 from tests.encoders import DIMENSIONS, write_tiny_encoder
+from tests.samples import STORED_MODEL
 
 TEXTS = ["How do I learn Go?", "Why?", "How do I learn Go?", "Who?", *(f"ticket {n}" for n in range(400))]
 

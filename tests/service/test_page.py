@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from anas.collection.index.index import Index
+from anas.index.index import Index
 from anas.service.schemas import MAX_TEXT_CHARACTERS
 from harness.serving import serving
 

@@ -16,10 +16,10 @@ import pytest
 
 import anas
 from anas.cli import main
-from anas.collection.index.index import Index
+from anas.index.index import Index
 from anas.service import schemas
 from harness.serving import serving
-from tests.collection.samples import STORED_MODEL, graded_model
+from tests.samples import STORED_MODEL, graded_model
 
 SAME = ["How do I learn chess in 3 days?", "Can I master chess in 3 days?"]
 OTHER = ["How do I learn chess in 3 days?", "Why would anyone give up chess after 3 days?"]

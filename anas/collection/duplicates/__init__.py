@@ -1,3 +1,0 @@
-from anas.collection.duplicates.membership import dedupe
-
-__all__ = ["dedupe"]

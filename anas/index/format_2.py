@@ -1,0 +1,218 @@
+"""Searching an index of format 2: its lookup tables draw up a shortlist, and the retrievers score it."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import reduce
+from pathlib import Path
+from string import ascii_lowercase
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from anas.index.archive import Settings
+from anas.index.database import WEIGHT_LEVELS, Database, Stored, transaction
+from anas.index.entries import Entry, field_key, key
+from anas.index.snapshot import Candidate, Query, Snapshot, UnknownColumnError
+from anas.retrieval.arrays import Positions, Scores, distinct, find, highest
+from anas.retrieval.collection import forgive_typos
+from anas.retrieval.encoders.base import Encoder
+from anas.retrieval.retrievers.base import Retriever
+from anas.retrieval.retrievers.fusion import Fusion
+from anas.retrieval.retrievers.terms import count_parts, rarity, terms
+from anas.retrieval.retrievers.vectors import Codes, Vectors, restore
+from anas.retrieval.retrievers.words import Words
+from anas.text.differences import TYPO_LETTERS, Difference, difference
+from anas.text.folding import fold
+from anas.text.preparation import Preparation
+
+VISITS, VISITS_A_TERM = 6000, 200
+"""How many postings a query reads, rarest terms first."""
+PROBES = 12
+MOST_READ_ONE_BY_ONE = 2000
+"""Where a filter leaves no more, their vectors are fetched and no cell is read."""
+TYPOS_TRIED = 3
+GROUPS_COMPARED, EXAMPLES_A_GROUP = 5, 30
+CACHED_BYTES = 100_000_000
+
+_Cell = tuple[Positions, NDArray[np.float32]]
+
+
+class Format2(Snapshot):
+    def __init__(
+        self, folder: Path, settings: Settings, centroids: NDArray[np.float32], encoder: Encoder | None
+    ) -> None:
+        self._path, self._settings = folder / str(settings.database), settings
+        self.centroids, self.encoder = centroids, encoder
+        self.preparation = Preparation(frozenset(settings.boilerplate))
+        self._cells = LRUCache[tuple[int, int], _Cell](
+            CACHED_BYTES, lambda cell: min(CACHED_BYTES, cell[1].nbytes + 500)
+        )
+        self._expected: dict[str, Codes] = {}
+        self._lock = Lock()
+
+    def transaction(self, *, write: bool = False) -> AbstractContextManager[Database]:
+        return transaction(self._path, write=write)
+
+    def size(self) -> int:
+        with self.transaction() as database:
+            return database.state().size
+
+    def entry(self, id: str) -> Entry | None:
+        return self._find("id", id)
+
+    def all_entries(self) -> list[Entry]:
+        with self.transaction() as database:
+            return [each.entry for each in database.stored()]
+
+    def entry_from(self, origin: str) -> Entry | None:
+        return self._find("origin", origin)
+
+    def for_model(self, text: str) -> str:
+        return self.preparation.clean(text)
+
+    def folded(self, text: str) -> str:
+        return fold(self.preparation.clean(text))
+
+    def difference(self, one: str, other: str) -> Difference | None:
+        return difference(self.folded(one), self.folded(other))
+
+    def expect(self, texts: Sequence[str]) -> None:
+        if self.encoder:
+            folded = list(map(self.folded, texts))
+            self._expected = dict(zip(folded, self.encoder.encode(folded), strict=True))
+
+    def candidates(self, query: Query, count: int) -> list[Candidate]:
+        folded, code = self.folded(query.text), None
+        if self.encoder and not query.words_alone:
+            code = self._expected.get(folded)
+            code = self.encoder.encode([folded])[0] if code is None else code
+        with self.transaction() as database:
+            allowed = self._allowed(database, query)
+            rows = _by_words(database, folded, count + 1, allowed)
+            if code is not None and code.any():
+                rows = np.append(rows, self._by_vectors(database, code, count + 1, allowed))
+            found = self._scored(database, query, folded, code, distinct(rows))
+            groups = list(dict.fromkeys(each.entry.group for each in found if each.entry.group))[
+                :GROUPS_COMPARED
+            ]
+            found = found[:count]
+            if groups:
+                members = np.concatenate(
+                    [database.rows([key("group", name)], EXAMPLES_A_GROUP) for name in groups]
+                )
+                members = members if allowed is None else members[find(allowed, members)[1]]
+                ids = {each.entry.id for each in found}
+                found += [
+                    each
+                    for each in self._scored(database, query, folded, code, members)
+                    if each.entry.id not in ids
+                ]
+        return found
+
+    def _find(self, kind: str, name: str) -> Entry | None:
+        with self.transaction() as database:
+            stored = database.find(kind, name)
+        return stored.entry if stored else None
+
+    def _allowed(self, database: Database, query: Query) -> Positions | None:
+        """The rows that pass the filter, in order; None with no filter."""
+        columns = self._settings.stored_columns
+        for name in query.where:
+            if name.casefold() not in map(str.casefold, columns):
+                raise UnknownColumnError(
+                    f'The index stores no column "{name:.80}"; it stores {", ".join(columns) or "none"}. '
+                    "Index the texts again with --store COLUMN."
+                )
+        keys = ([field_key(name, value) for value in values] for name, values in query.where.items())
+        passing = [distinct(database.rows(each)) for each in keys]
+        return reduce(lambda rows, others: rows[find(others, rows)[1]], passing) if passing else None
+
+    def _by_vectors(
+        self, database: Database, code: Codes, count: int, allowed: Positions | None
+    ) -> Positions:
+        vector, state = restore(code[None])[0], database.state()
+        if allowed is not None and len(allowed) <= MOST_READ_ONE_BY_ONE:
+            codes = database.vectors(database.stored(allowed.tolist()))
+            return allowed[highest(_dots(restore(codes), vector), count)]
+        # The fewer rows pass, the more cells it takes to see as many.
+        probes = PROBES * (1 if allowed is None else state.size // len(allowed))
+        nearest = np.argsort(-_dots(self.centroids, vector))[:probes].tolist() or [0]
+        cells = [self._cell(database, state.changes, cell) for cell in nearest]
+        rows = np.concatenate([rows for rows, _ in cells])
+        cosines = np.concatenate([_dots(vectors, vector) for _, vectors in cells])
+        return rows[highest(cosines if allowed is None else cosines * find(allowed, rows)[1], count)]
+
+    def _cell(self, database: Database, revision: int, number: int) -> _Cell:
+        with self._lock:
+            cell = self._cells.get((revision, number))
+        if cell is None:
+            rows, codes = database.cell(number)
+            with self._lock:
+                cell = self._cells[revision, number] = rows, restore(codes)
+        return cell
+
+    def _scored(
+        self, database: Database, query: Query, folded: str, code: Codes | None, rows: Positions
+    ) -> list[Candidate]:
+        stored: list[Stored] = [
+            each for each in database.stored(rows.tolist()) if each.entry.id != query.exclude
+        ]
+        if not stored:
+            return []
+        texts, size = [folded, *(each.folded for each in stored)], database.state().size
+        words = Words(texts, lambda vocabulary: rarity(database.texts_with(vocabulary), size))
+        retriever: Retriever = words
+        if code is not None:
+            vectors = Vectors(np.vstack([code, database.vectors(stored)]))
+            retriever = Fusion(words, vectors, self._settings.weight_of_meaning)
+        right = np.arange(1, len(texts))
+        similarity: Scores = forgive_typos(texts, 0 * right, right, retriever.similarity(0 * right, right))
+        return [Candidate(stored[n].entry, float(similarity[n])) for n in highest(similarity, len(stored))]
+
+
+def _dots(vectors: NDArray[np.float32], vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Without BLAS, whose threads cost more than they save here."""
+    return np.einsum("td,d->t", vectors, vector) if len(vectors) else vector[:0]
+
+
+def _by_words(database: Database, folded: str, count: int, allowed: Positions | None) -> Positions:
+    vocabulary, counts = count_parts([folded], terms)
+    holders = database.texts_with(vocabulary)
+    weights = dict(zip(vocabulary, 1 + np.log(counts.values), strict=True))
+    unknown = [term for term, texts in zip(vocabulary, holders, strict=True) if not texts and term.isalpha()]
+    for term in [term for term in unknown if TYPO_LETTERS - 1 <= len(term) <= 20][:TYPOS_TRIED]:
+        weights = dict.fromkeys(_slips(term), weights[term]) | weights
+    vocabulary, size = list(weights), database.state().size
+    holders = database.texts_with(vocabulary) if unknown else holders
+    visits = max(VISITS, VISITS_A_TERM * len(counts.values)) * (
+        1 if allowed is None else size // max(1, len(allowed))
+    )
+    postings: list[Positions] = []
+    gains = []
+    for number in np.argsort(holders, kind="stable")[np.count_nonzero(holders == 0) :].tolist():
+        if postings and holders[number] > visits:
+            break
+        postings.append(database.postings(vocabulary[number], visits))
+        gains.append(
+            postings[-1] % WEIGHT_LEVELS * weights[vocabulary[number]] * rarity(holders[number], size)
+        )
+        visits -= len(postings[-1])
+    if not postings:
+        return holders[:0]
+    rows, places = np.unique(np.concatenate(postings) // WEIGHT_LEVELS, return_inverse=True)
+    scores = np.bincount(places, np.concatenate(gains))
+    return np.asarray(rows[highest(scores if allowed is None else scores * find(allowed, rows)[1], count)])
+
+
+def _slips(word: str) -> list[str]:
+    """The words that one slip after the first letter could have turned into this one."""
+    cuts, letters = (
+        [(word[:n], word[n:]) for n in range(1, len(word) + 1)],
+        sorted({"", *word, *ascii_lowercase}),
+    )
+    swaps = [head + tail[1::-1] + tail[2:] for head, tail in cuts]
+    return swaps + [
+        head + letter + tail[skip:] for head, tail in cuts for letter in letters for skip in (0, 1)
+    ]

@@ -1,0 +1,3 @@
+from anas.matching.duplicates.membership import dedupe
+
+__all__ = ["dedupe"]

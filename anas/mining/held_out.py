@@ -1,0 +1,88 @@
+"""For a search that is judged by retrieval: training pairs, and held-out queries with their candidates."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from random import Random
+
+from anas.mining.negatives import draw_negatives
+from anas.mining.pairs import (
+    ASSUMED_ALIKE,
+    ASSUMED_RANDOM,
+    LINKED,
+    MinedPair,
+    components_of,
+    pairs_among,
+)
+from anas.mining.splits import Component
+from anas.retrieval.retrievers.neighbours import look_alikes
+from anas.tasks.matching import STRANGERS
+
+HELD_OUT_SHARE, MOST_QUERIES = 0.1, 120
+"""For validation, and as much for the test."""
+LARGE_GROUP = 5
+"""A group of so many texts lends some as queries and trains on the others. A smaller one goes whole."""
+MATCHES, ALIKE = 3, 8
+NEIGHBOURS = 40
+PER_GROUP, NEGATIVES = 45, 2
+
+
+def retrieval_pairs(texts: Sequence[str], groups: Sequence[list[int]], random: Random) -> list[MinedPair]:
+    """No query is in a training pair, and no pair of assumed non-duplicates lies within a group."""
+    members = [random.sample(each.texts, len(each.texts)) for each in components_of(texts, groups, 1, random)]
+    random.shuffle(members)
+    parts, queries = _hold_out(members)
+    training = [[text for text in group if text not in parts] for group in members]
+    components = [Component(each, list(islice(pairs_among(each), PER_GROUP))) for each in training if each]
+    duplicates = [pair for component in components for pair in component.duplicates]
+    alike, drawn = draw_negatives(texts, components, NEGATIVES * len(duplicates), random)
+    origins = {LINKED: duplicates, ASSUMED_ALIKE: alike, ASSUMED_RANDOM: drawn}
+    mined = [
+        MinedPair(left, right, origin, "train")
+        for origin, pairs in origins.items()
+        for left, right in (random.sample(pair, 2) for pair in pairs)
+    ]
+    random.shuffle(mined)
+    for part in ("validation", "test"):
+        pool = [[text for text in group if parts.get(text, part) == part] for group in members]
+        mined += _candidates(texts, pool, [each for each in queries if parts[each] == part], part, random)
+    return mined
+
+
+def _hold_out(members: Sequence[list[int]]) -> tuple[dict[int, str], list[int]]:
+    """The part of each held-out text, and which of them are queries."""
+    linked = [group for group in members if len(group) > 1]
+    # In turns, so that every large group lends one text before any lends a second.
+    offers = [
+        (turn / len(group), number, group[turn : turn + 1] if len(group) >= LARGE_GROUP else group)
+        for number, group in enumerate(linked)
+        for turn in range(len(group) * 2 // LARGE_GROUP if len(group) >= LARGE_GROUP else 1)
+    ]
+    count = sum(len(group) if len(group) >= LARGE_GROUP else 1 for group in linked)
+    wanted = min(MOST_QUERIES, max(1, round(HELD_OUT_SHARE * count)))
+    taken = [held for *_, held in sorted(offers)[: 2 * wanted]]
+    parts = {text: ("validation", "test")[place % 2] for place, held in enumerate(taken) for text in held}
+    return parts, [held[0] for held in taken]
+
+
+def _candidates(
+    texts: Sequence[str], pool: Sequence[list[int]], queries: Sequence[int], part: str, random: Random
+) -> Iterator[MinedPair]:
+    group_of = {text: group for group in pool for text in group}
+    everyone, asked = list(group_of), set(queries)
+    nearest = dict(zip(everyone, look_alikes([texts[text] for text in everyone], NEIGHBOURS)[0], strict=True))
+    for query in queries:
+        barred = asked | set(group_of[query])
+        near = [everyone[row] for row in nearest[query] if row >= 0 and everyone[row] not in asked]
+        alike = [text for text in near if text not in barred][:ALIKE]
+        # Matches must come up as the strangers do, or sharing few words with the query would give them away.
+        found = near[: near.index(alike[-1])] if len(alike) == ALIKE else near
+        own = [text for text in [*near, *group_of[query]] if text in barred and text not in asked]
+        drawn = [
+            text for text in random.sample(everyone, min(len(everyone), NEIGHBOURS)) if text not in barred
+        ]
+        origins = {
+            LINKED: [text for text in found if text in barred][:MATCHES] or own[:1],
+            ASSUMED_ALIKE: alike,
+            ASSUMED_RANDOM: [text for text in drawn if text not in alike][: STRANGERS - len(alike)],
+        }
+        yield from (MinedPair(query, text, origin, part) for origin, some in origins.items() for text in some)

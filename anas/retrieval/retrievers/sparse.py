@@ -1,0 +1,92 @@
+"""Sparse rows. What a query needs is in NumPy alone, since it must not wait for SciPy to be imported."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.retrieval.arrays import Positions, Scores, find, ranges, run_starts
+from anas.retrieval.threads import side_by_side
+
+CELLS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class SparseRows:
+    """Row `r` has `values[starts[r] : starts[r + 1]]` in those `columns`, which rise."""
+
+    starts: Positions
+    columns: NDArray[np.int32]
+    values: NDArray[np.float32]
+
+    @classmethod
+    def summed(cls, size: int, rows: Positions, columns: NDArray[Any], values: NDArray[Any]) -> Self:
+        """From cells in any order. Those in one place add up."""
+        keys = rows << 32 | columns
+        order = np.argsort(keys)
+        firsts = run_starts(keys[order])
+        keys, sums = keys[order[firsts]], np.add.reduceat(values[order], firsts)
+        return cls(
+            np.searchsorted(keys >> 32, np.arange(size + 1)), keys.astype(np.int32), sums.astype(np.float32)
+        )
+
+    @classmethod
+    def stacked(cls, blocks: Sequence[Self]) -> Self:
+        starts = np.cumsum(np.concatenate([[0], *(block.lengths for block in blocks)]))
+        columns, values = ([getattr(block, name) for block in blocks] for name in ("columns", "values"))
+        return cls(starts, np.concatenate(columns), np.concatenate(values))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> Positions:
+        return np.diff(self.starts)
+
+    def rows(self) -> Positions:
+        """The row of each cell."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def cells(self, rows: NDArray[Any]) -> tuple[Positions, Positions]:
+        """For each cell of these rows: which of them it is in, and its place in `columns`."""
+        lengths = self.starts[rows + 1] - self.starts[rows]
+        return np.repeat(np.arange(len(rows)), lengths), ranges(self.starts[rows], lengths)
+
+    def unit(self, values: NDArray[Any]) -> Self:
+        """With these values, scaled so that each row has a length of 1."""
+        rows = self.rows()
+        scaled = values / np.sqrt(np.bincount(rows, values**2))[rows]
+        return type(self)(self.starts, self.columns, scaled.astype(np.float32))
+
+    def dots(self, left: Positions, right: Positions) -> Scores:
+        if len(left) and (left == left[0]).all():
+            return self._dots_with(left[:1], right)
+        matrix = self.matrix
+
+        def of(part: Positions) -> Scores:
+            products = matrix[left[part]].multiply(matrix[right[part]])
+            return np.asarray(products.sum(axis=1, dtype=np.float64)).ravel()
+
+        return np.concatenate(side_by_side(of, self.blocks(left)))
+
+    def _dots_with(self, row: Positions, others: Positions) -> Scores:
+        ours, (owners, theirs) = self.cells(row)[1], self.cells(others)
+        places, shared = find(self.columns[ours].astype(np.int64), self.columns[theirs].astype(np.int64))
+        products = self.values[ours[places[shared]]] * self.values[theirs[shared]]
+        return np.bincount(owners[shared], products, len(others)).astype(np.float64)
+
+    def blocks(self, rows: Positions) -> list[Positions]:
+        """Positions in `rows`, in runs that are small enough to work on in the processor's cache."""
+        cells = np.cumsum(self.starts[rows + 1] - self.starts[rows])
+        return np.split(np.arange(len(rows)), run_starts(cells // CELLS_AT_ONCE)[1:])
+
+    @cached_property
+    def matrix(self) -> Any:
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix(
+            (self.values, self.columns, self.starts), (len(self), self.columns.max(initial=0) + 1)
+        )
