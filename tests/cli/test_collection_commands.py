@@ -306,7 +306,7 @@ def test_texts_without_ids_are_mirrored_by_their_text(run):
 
 
 def test_an_index_of_format_1_is_upgraded_on_request(run):
-    shutil.copytree(Path(__file__).parents[1] / "collection" / "format-1", "index")
+    shutil.copytree(Path(__file__).parents[1] / "index" / "format-1", "index")
     assert "holds 4 texts" in run("index --out index --upgrade").out
     assert column(run, "match_id", "query index exprot") == ["A-2"]
 
