@@ -1,6 +1,7 @@
 import json
 import logging
 import os
+import shutil
 import subprocess
 import sys
 from itertools import product
@@ -17,6 +18,33 @@ from tests.encoders import write_tiny_encoder
 def _private_cache_and_no_downloads(tmp_path_factory):
     os.environ["ANAS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["ANAS_OFFLINE"] = "1"
+
+
+# Playwright's event loop would get in the way of other modules' tests.
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. Without it a test is skipped, or fails where ANAS_TEST_BROWSER is "required"."""
+    from playwright.sync_api import expect, sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        give_up = pytest.fail if os.environ.get("ANAS_TEST_BROWSER") == "required" else pytest.skip
+        give_up("needs chromium on the PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(params=[390, 1280])
+def page(request, browser):
+    """At a phone's width and at a desktop's. It must end with no script error and nothing off the screen."""
+    page = browser.new_page(viewport={"width": request.param, "height": 800})
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    width = page.evaluate("document.documentElement.scrollWidth")
+    page.close()
+    assert (errors, width) == ([], request.param)
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 from anas import AnasError
 from anas.data.pairs import Pairs
@@ -87,22 +86,20 @@ def test_a_training_has_a_report_too_but_a_model_folder_has_none(trained_run, tm
         write_report(RunFolder(trained_run / "model"))
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_in_a_browser_it_is_whole_offline_and_text_stays_text(run, finished_search):
+def test_in_a_browser_it_is_whole_offline_and_text_stays_text(browser, run, finished_search):
     run.answers.write_text(json.dumps(ANSWERS))
     address = write_report(run).as_uri()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        for width in (1280, 390):
-            page.set_viewport_size({"width": width, "height": 800})
-            page.goto(address)
-            assert page.evaluate("document.documentElement.scrollWidth") == width
-        assert f"{finished_search.summary['test']['accuracy']:.1%}" in page.inner_text("h1")
-        assert page.inner_text(".mistake p") == MARKUP
-        first, second = (each.bounding_box() for each in page.locator(".mistake p").all()[:2])
-        assert second["y"] >= first["y"] + first["height"] + 6
-        assert page.evaluate("document.querySelector('.comparison').getBoundingClientRect().right") <= width
-        assert "anas predict . " in page.inner_text("pre") and str(run.path) not in page.inner_text("pre")
-        drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
-        assert len(drawn) >= 8 and all(drawn)
-        assert "pairs.jsonl" in page.inner_text("main") and "skipped no rows" in page.inner_text("main")
+    page = browser.new_page(offline=True)
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(address)
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert f"{finished_search.summary['test']['accuracy']:.1%}" in page.inner_text("h1")
+    assert page.inner_text(".mistake p") == MARKUP
+    first, second = (each.bounding_box() for each in page.locator(".mistake p").all()[:2])
+    assert second["y"] >= first["y"] + first["height"] + 6
+    assert page.evaluate("document.querySelector('.comparison').getBoundingClientRect().right") <= width
+    assert "anas predict . " in page.inner_text("pre") and str(run.path) not in page.inner_text("pre")
+    drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
+    assert len(drawn) >= 8 and all(drawn)
+    assert "pairs.jsonl" in page.inner_text("main") and "skipped no rows" in page.inner_text("main")

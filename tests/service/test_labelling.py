@@ -21,8 +21,6 @@ from tests.labelling.shop import OURS, THEIRS, read_rows, truth, write_texts
 MARKUP = "<img src=x onerror=alert(1)> <b>Login</b> fails on the settings page"
 ARABIC = {"r1": "لا يعمل زر الدخول في الصفحة الرئيسية", "r2": "يعمل زر الدخول في الصفحة الرئيسية ببطء"}
 
-expect.set_options(timeout=30_000)
-
 
 @contextmanager
 def labelling(folder, texts, **options):

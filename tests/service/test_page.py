@@ -14,8 +14,6 @@ MODEL = Path(__file__).parents[1] / "model/format-1"
 LONG = "The login page is blank <img src=x onerror=alert(1)>\nSteps:\n" + "w" * 400 + "\nThe last line"
 TICKETS = {"A-1": LONG, "A-2": "The export of invoices fails", "A-3": "The export of photos is very slow"}
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
