@@ -26,7 +26,7 @@ class Known(NamedTuple):
     """The options of `anas search` that say where the duplicates are."""
 
     all_positive: bool
-    text: str | None
+    text: str | Sequence[str] | None
     group: str | None
     id: str | None
     link: str | Sequence[str] | None
@@ -42,6 +42,8 @@ def drawn_pairs(data: Any, labels: Any, known: Known, reading: ReadOptions, seed
         raise AnasError(
             "--all-positive is for a file of pairs, and --text, --group and --link for one text a row."
         )
+    if labels is not None and not known.all_positive:
+        raise AnasError("labels are for pairs, and text=, group= and link= for one text a row.")
     texts, groups = (
         groups_of_pairs(as_pairs(data, labels, reading))
         if known.all_positive

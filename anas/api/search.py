@@ -69,7 +69,7 @@ def search(
     task: str = "auto",
     grades: Sequence[str] | None = None,
     all_positive: bool = False,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     group: str | None = None,
     id: str | None = None,
     link: str | Sequence[str] | None = None,
@@ -132,6 +132,11 @@ def search(
         )
         source, origin = None, None
         if all_positive or any((text, group, id, link, links, link_type)):
+            if groups is not None:
+                raise AnasError(
+                    "groups= keeps labelled pairs together, and these pairs are drawn from known duplicates, "
+                    "whose groups stay together by themselves. Leave it out, or name a column with group=."
+                )
             from anas.api.known_duplicates import Known, drawn_pairs
 
             known = Known(all_positive, text, group, id, link, links, link_type)

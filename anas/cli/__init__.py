@@ -3,9 +3,10 @@
 import io
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 import anas
 from anas.cli.baselines import baselines
@@ -30,6 +31,17 @@ from anas.tools.notices import notices_shown
 
 BAD_INPUT = 2
 
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a second file or column where one is taken: the first would be dropped in silence."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            if option.metavar in ("FILE", "COLUMN") and not option.multiple and given.count(option) > 1:
+                raise AnasError(f"{option.opts[0]} takes one {option.metavar.lower()}, and is given twice.")
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
@@ -43,7 +55,7 @@ for panel, commands in {
     "Use it": (predict, dedupe, link, index, query, serve, export),
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(cls=_Command, rich_help_panel=panel)(command)
 
 
 def _print_version(wanted: bool) -> None:

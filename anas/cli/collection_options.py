@@ -12,11 +12,11 @@ OptionalModel = Annotated[
     Argument(metavar="MODEL", help="A model folder or a run folder. Without one, scores are similarities."),
 ]
 TextColumn = Annotated[
-    str | None,
+    list[str] | None,
     Option(
         "--text",
         metavar="COLUMN",
-        help="The text, by name or by position from 1. subject+body joins two.",
+        help="The text, by name or by position from 1. Repeat it, or write subject+body, to read several.",
         rich_help_panel=_READING,
     ),
 ]

@@ -109,7 +109,7 @@ def label(
     if output:
         raise AnasError("The answers go to --out. --output is for the labels that a model doubts.")
     if data is not None and left is None and right is None:
-        sides = [(data, text, id)]
+        sides: list[tuple[str, str | list[str] | None, str | None]] = [(data, text, id)]
     elif data is None and left is not None and right is not None:
         sides = [(left, left_text or text, left_id or id), (right, right_text or text, right_id or id)]
     else:

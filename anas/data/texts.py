@@ -34,10 +34,15 @@ TEXT_LENGTHS = (3.0, 1.5, 0.5)
 
 @dataclass(frozen=True)
 class TextOptions:
-    text: str | None = None  # A name, or a position from 1; "subject+body" joins two.
+    text: str | Sequence[str] | None = None  # Names, or positions from 1; "subject+body" stands for two.
     id: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+
+    @property
+    def text_specs(self) -> list[str]:
+        """Empty where the text's columns are not named."""
+        return [self.text] if isinstance(self.text, str) else list(self.text or ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +65,7 @@ class TextTable:
 
 def read_texts(source: Any, options: TextOptions) -> TextTable:
     """Read a path, "-" for standard input, a DataFrame, an array or a list."""
-    given = {plain_name(name) for name in f"{options.text or ''}+{options.id or ''}".split("+")}
+    given = {plain_name(name) for name in "+".join([*options.text_specs, options.id or ""]).split("+")}
     usual = re.compile("|".join((*ID_NAMES, *TITLE_NAMES, *BODY_NAMES)))
 
     def is_name(cell: str) -> bool:
@@ -88,14 +93,15 @@ def _splits_lines_of_prose(table: Table, options: TextOptions) -> bool:
         return False
     if table.header is not None:
         return table.width == 1 and any(len(cells) > 1 for cells in table.sample)
-    if options.id is not None or options.text not in (None, "1"):
+    if options.id is not None or options.text_specs not in ([], ["1"]):
         return False
     return table.titles > 0 or min(map(len, table.sample)) == 1 < max(map(len, table.sample))
 
 
 def _collect(table: Table, options: TextOptions) -> TextTable:
     id_column = _id_column(table, options.id)
-    columns = _text_columns(table, id_column) if options.text is None else table.find_columns(options.text)
+    chosen = tuple(position for spec in options.text_specs for position in table.find_columns(spec))
+    columns = chosen or _text_columns(table, id_column)
     log.info(f"{_describe(table, columns, id_column)}.")
     rows, unusable = Spool(table.width), Tally(table)
     # Prose seldom holds a tab, so only other delimiters are likely to have cut a text.

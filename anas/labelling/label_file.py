@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anas.data.tables.cells import NULL, Typed, as_number, is_blank
-from anas.data.tables.output import Output
+from anas.data.tables.output import rewrite_table
 from anas.data.tables.table import open_table
 from anas.errors import AnasError
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE
@@ -67,7 +67,7 @@ class LabelFile:
 
     def write(self, labels: Sequence[Label]) -> None:
         width = len(self._names)
-        Output(self.path).write(self._names, ([*each.cells, *[NULL] * width][:width] for each in labels))
+        rewrite_table(self.path, self._names, ([*each.cells, *[NULL] * width][:width] for each in labels))
         self._seen = self._stamp()
 
     def _parsed(self, cells: list[str], number: int) -> Label:

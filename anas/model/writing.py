@@ -5,9 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from anas.features.encoder import GRAPH_FILE, TOKENIZER_FILE
+from anas.model.card import CARD_FILE, FACTS_FILE
 from anas.model.checksums import checksum
-from anas.model.manifest import Manifest
-from anas.tools.files import replacing
+from anas.model.manifest import MANIFEST_FILE, Manifest
+from anas.tools.files import SCRATCH_PREFIX, replacing
+
+_OWN_FILES = (MANIFEST_FILE, CARD_FILE, FACTS_FILE, GRAPH_FILE, TOKENIZER_FILE)
 
 
 def write_model(
@@ -22,3 +26,13 @@ def write_model(
         needed = sorted(file for file in scratch.iterdir() if file.suffix != ".keras")
         sizes = {file.name: file.stat().st_size for file in needed}
         replace(manifest, sizes=sizes, checksums={file.name: checksum(file) for file in needed}).save(scratch)
+        _keep_added_files(folder, scratch)
+
+
+def _keep_added_files(old: Path, new: Path) -> None:
+    """A longer search replaces its model folder, where a person may have put files of their own."""
+    for entry in old.glob("*"):
+        is_own = entry.name in _OWN_FILES or entry.name.startswith(("member-", SCRATCH_PREFIX, "lost+found"))
+        if not is_own and not (new / entry.name).exists():
+            copy = shutil.copytree if entry.is_dir() else shutil.copy2
+            copy(entry, new / entry.name)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from anas.data.destinations import check_destination
+from anas.data.tables.overwriting import replacing_output
 from anas.errors import AnasError
 from anas.families.config import from_reported
 from anas.runs.folder import RunFolder
@@ -36,9 +37,9 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
         summary=summary,
         answers=run.read_answers(),
     )
-    with replacing(output := output or run.report) as scratch:
+    with replacing_output(output) if output else replacing(run.report) as scratch:
         scratch.write_text(render(story), encoding="utf-8", errors="replace")
-    return output
+    return output or run.report
 
 
 def _read(path: Path) -> Any:

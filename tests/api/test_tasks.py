@@ -142,3 +142,10 @@ def test_a_list_of_duplicates_names_its_flag_and_anas_pairs_takes_it_as_it_is(tm
         topics = [[set(row[side].split()) & set(WORDS) for side in ("text1", "text2")] for row in written]
         assert [row["label"] for row in written] == [left == right for left, right in topics]
         assert sum(row["label"] for row in written) == len(WORDS) < len(written) / 3
+
+
+@pytest.mark.parametrize("unused", ["groups", "labels"])
+def test_values_for_each_pair_are_refused_beside_a_column_of_groups(unused):
+    rows = [{"text": f"question {number}", "intent": number % 4} for number in range(40)]
+    with pytest.raises(anas.AnasError, match=unused + ".* pairs"):
+        anas.search(rows, group="intent", **{unused: [0, 1] * 20})

@@ -309,3 +309,37 @@ def test_only_duplicate_links_count(run, column, cell, named):
         "pairs", "--data", export(columns=[column], cells={11: [cell]}), *["--link", column] * named
     )
     assert linked(out) == [[11, 12]] and "outside the export: 0." in err
+
+
+def fill_in_labels(path):
+    rows = list(csv.reader(path.read_text().splitlines()))
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([rows[0], *([*row[:2], "1", *row[3:]] for row in rows[1:])])
+
+
+@pytest.mark.parametrize("on_another_machine", [False, True])
+def test_repeating_the_command_keeps_labels_that_were_filled_in(run, monkeypatch, on_another_machine):
+    export()
+    command = "pairs", "--data", "tickets.csv", "--output", "to-label.csv"
+    run(*command)
+    run(*command, "--to-label", 20)
+    fill_in_labels(path := Path("to-label.csv"))
+    labelled = path.read_bytes()
+    if on_another_machine:
+        monkeypatch.setenv("ANAS_CACHE", "another-cache")
+    assert "Choose another name" in run(*command, status=2)[1]
+    assert path.read_bytes() == labelled
+
+
+def test_text_may_be_given_twice(run):
+    export(columns=["Place"], cells={id: [f"Room {id}"] for id in TEXTS})
+    out, _ = run("pairs", "--data", "tickets.csv", "--text", "Summary", "--text", "Place")
+    row = next(csv.DictReader(io.StringIO(out)))
+    assert row["text1"] == f"{TEXTS[int(row['id1'])]} Room {row['id1']}"
+
+
+def test_a_second_file_where_one_is_taken_is_refused(run):
+    export()
+    assert (
+        "--data takes one file" in run("dedupe", "--data", "other.csv", "--data", "tickets.csv", status=2)[1]
+    )

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from anas.data.tables.cells import to_cells
-from anas.data.tables.output import Output
+from anas.data.tables.output import Output, rewrite_table
 from anas.errors import AnasError
 from tests.users import as_ordinary_user
 
@@ -97,3 +97,43 @@ def test_places_that_are_refused(saved, tmp_path, name, message):
     (tmp_path / "link.csv").symlink_to(source := saved("a,b"))
     with pytest.raises(AnasError, match=message):
         Output(tmp_path / name).check(str(source))
+
+
+NAMES = ["text1", "text2", "label"]
+UNLABELLED = [["Is it far?", "How far is it?", ""], ["Is it late?", "What time is it?", ""]]
+SUFFIXES = ["csv", "tsv.gz", "jsonl", "xlsx", "parquet"]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_an_output_is_replaced_until_it_is_edited(tmp_path, suffix):
+    output = Output(tmp_path / f"out.{suffix}")
+    output.write(NAMES, [["a", "b", "1"]])
+    output.write(NAMES, UNLABELLED)
+    rewrite_table(output.path, NAMES, UNLABELLED[:1])
+    with pytest.raises(AnasError, match="was edited"):
+        output.check()
+
+
+def test_an_edit_made_during_the_work_is_kept(tmp_path):
+    def rows():
+        output.path.write_text("my notes")
+        yield from UNLABELLED
+
+    output = Output(tmp_path / "out.csv")
+    output.write(NAMES, UNLABELLED)
+    with pytest.raises(AnasError, match="was edited"):
+        output.write(NAMES, rows())
+    assert output.path.read_text() == "my notes"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize(
+    ("names", "cells", "loss"), [(NAMES, ["yes"], "2 labels"), ([*NAMES, "note"], ["", "Ask Ann"], '"note"')]
+)
+def test_a_file_from_elsewhere_keeps_its_labels_and_columns(tmp_path, suffix, names, cells, loss):
+    output = Output(tmp_path / f"out.{suffix}")
+    theirs = [[*row[:2], *cells] for row in UNLABELLED]
+    rewrite_table(output.path, names, theirs)
+    with pytest.raises(AnasError, match=loss):
+        output.write(NAMES, UNLABELLED)
+    output.write(names, [*theirs, ["One more", "Another one", *cells]])

@@ -7,7 +7,11 @@ import pytest
 
 import anas
 from anas.cli import main
+from anas.features.featurizer import Featurizer
+from anas.model.manifest import Manifest
+from anas.model.writing import write_model
 from harness.serving import serving
+from tests.samples import STORED_MODEL
 
 PAIRS = [["How do I learn Go?", "How can I learn zzxq?"]]
 
@@ -49,3 +53,11 @@ def test_a_service_keeps_its_answers_while_its_files_are_overwritten_and_removed
         shutil.rmtree(model)
         [result] = client.post("/score", json={"pairs": PAIRS}).json()["results"]
     assert result["probability"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_model_that_is_written_anew_keeps_what_a_person_put_beside_it(tmp_path):
+    folder = shutil.copytree(STORED_MODEL, tmp_path / "model")
+    (folder / "labels.csv").write_text("a,b,1")
+    write_model(folder, Manifest.load(STORED_MODEL), STORED_MODEL, Featurizer.load(STORED_MODEL).save)
+    assert (folder / "labels.csv").read_text() == "a,b,1"
+    assert "labels.csv" not in Manifest.load(folder).sizes and not (folder / "encoder.onnx").exists()

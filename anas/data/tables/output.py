@@ -16,6 +16,7 @@ from typing import IO, Any
 
 from anas.data.destinations import check_destination
 from anas.data.tables.cells import Typed, as_number
+from anas.data.tables.overwriting import check_unedited, replacing_output
 from anas.errors import AnasError
 from anas.tools.files import replacing
 
@@ -48,6 +49,7 @@ class Output:
                 f"--output: {path.name} must end in .csv, .tsv, .json, .jsonl, .xlsx or .parquet."
             )
         check_destination(path, *sources)
+        check_unedited(path)
 
     def check_cells(self, names: list[str], rows: Rows) -> None:
         """Refuse, before any work, input rows that the format could not hold."""
@@ -62,12 +64,21 @@ class Output:
                 else:
                     write_csv(text, names, rows, exact=self.exact)
             return
-        name = self.path.name.lower()
-        create: Any = gzip.open if name.endswith(".gz") else open
-        with replacing(self.path) as scratch, create(scratch, "wb") as file:
-            self._write_file(file, Path(name.removesuffix(".gz")).suffix, names, rows)
+        with replacing_output(self.path) as scratch:
+            _write_file(scratch, names, rows, self.exact)
 
-    def _write_file(self, file: Any, suffix: str, names: list[str], rows: Rows) -> None:
+
+def rewrite_table(path: Path, names: list[str], rows: Rows) -> None:
+    """Replace a table whatever it holds. This is for a caller that has read it, and keeps its edits."""
+    with replacing(path) as scratch:
+        _write_file(scratch, names, rows, exact=False)
+
+
+def _write_file(path: Path, names: list[str], rows: Rows, exact: bool) -> None:
+    name = path.name.lower()
+    suffix = Path(name.removesuffix(".gz")).suffix
+    create: Any = gzip.open if name.endswith(".gz") else open
+    with create(path, "wb") as file:
         if suffix == ".xlsx":
             return _write_workbook(file, names, rows)
         if suffix == ".parquet":
@@ -77,7 +88,7 @@ class Output:
                 return _write_json(text, names, rows, "[\n", ",\n", "\n]\n")
             if suffix in (".jsonl", ".ndjson"):
                 return _write_json(text, names, rows, "", "\n", "\n")
-            return write_csv(text, names, rows, "\t" if suffix == ".tsv" else ",", self.exact)
+            return write_csv(text, names, rows, "\t" if suffix == ".tsv" else ",", exact)
 
 
 def append_names(names: list[str], added: list[str]) -> list[str]:
