@@ -8,14 +8,15 @@ from datetime import datetime
 from pathlib import Path
 
 from anas.api.own_rows import origins
+from anas.data.rows import EXTRA_FIELDS
 from anas.data.sources import locate_data
-from anas.data.tables.cells import plain_name
+from anas.data.tables.cells import NULL, is_blank, plain_name
 from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.errors import AnasError
 from anas.index import archive
 from anas.index.entries import Entry
 from anas.index.folder import IndexFolder
-from anas.index.updating import Request, update
+from anas.index.updating import Mirror, Request, update
 from anas.retrieval.progress import Spread
 from anas.tools.wording import counted
 
@@ -29,6 +30,7 @@ class IndexOptions:
     store: Sequence[str] = ()
     remove: Sequence[str] = ()
     sync: bool = False
+    force: bool = False
     upgrade: bool = False
 
 
@@ -47,16 +49,20 @@ def index_table(
     if data is None or archive.is_index(path):
         with archive.reading(path) as (settings, _):
             pass
-    entries, learned = [], {}
+    entries = []
+    learned = {}
+    mirror = None
     if data is not None:
         found = read_texts(source := locate_data(data), reading)
         group = _columns(found, [options.group] if options.group else [], [settings.group_column or ""])[:1]
         entries = _entries(found, source, group, _columns(found, options.store, settings.stored_columns))
         learned = {"group_column": found.names[group[0]]} if group else {}
+        mirror = _mirror(found, entries) if options.sync else None
     request = Request(
         entries=entries,
         remove=options.remove,
-        mirror=options.sync,
+        mirror=mirror,
+        force=options.force,
         model=model,
         encoder=options.encoder or ("auto" if options.upgrade and settings.database is None else None),
         settings=learned,
@@ -100,6 +106,26 @@ def _entries(found: TextTable, source: object, group: list[int], stored: list[in
         )
         for id, text, cells, origin in rows
     ]
+
+
+def _mirror(found: TextTable, entries: Sequence[Entry]) -> Mirror:
+    """What a sync must know of the rows that gave no entry."""
+    unusable = [row for row, entry in enumerate(entries) if not entry.text and not is_blank(found.cells[row])]
+    if found.id_column is None:
+        damage = "some rows could not be read" if EXTRA_FIELDS in found.unusable.counts else None
+        return Mirror(damage=damage or _short_last_row(found))
+    # A stray delimiter may have moved the id to another cell.
+    ids = {cell.strip() for row in unusable for cell in found.cells[row]}
+    damage = None if all(found.ids[row] for row in unusable) else "some rows have no id"
+    return Mirror(ids, damage or _short_last_row(found))
+
+
+def _short_last_row(found: TextTable) -> str | None:
+    table = found.table
+    rows_are_full = all(len(cells) >= table.width for cells in table.sample[:-1])
+    if table.grid.delimiter and rows_are_full and found.cells[-1][table.width - 1] is NULL:
+        return "the file ends in the middle of a row"
+    return None
 
 
 def _identified(found: TextTable) -> list[str]:

@@ -35,6 +35,10 @@ def index(
     sync: Annotated[
         bool, Option("--sync", help="Mirror --data: also erase the texts that it lacks.")
     ] = False,
+    force: Annotated[
+        bool,
+        Option("--force", help="Overwrite unrelated texts of the same ids, and let --sync erase any number."),
+    ] = False,
     upgrade: Annotated[
         bool, Option("--upgrade", help="Bring an index of format 1 to the newest, with an encoder.")
     ] = False,
@@ -45,7 +49,7 @@ def index(
     delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
-    """Save texts in an index for anas query, or change one. A known id is replaced.
+    """Save texts in an index for anas query, or change one. A known id is updated.
 
     Example: anas index --data tickets.csv --out tickets.index
 
@@ -63,7 +67,7 @@ def index(
         )
     ids = [id.strip() for id in remove or ()]
     options = IndexOptions(
-        encoder=encoder, group=group, store=store or (), remove=ids, sync=sync, upgrade=upgrade
+        encoder=encoder, group=group, store=store or (), remove=ids, sync=sync, force=force, upgrade=upgrade
     )
     reading = TextOptions(text_column, id_column, encoding, delimiter)
     with spreading(cluster) as spread:

@@ -44,7 +44,10 @@ def build(
         matcher = load(folder / settings.model) if settings.model and new_encoder == "auto" else None
         before, encoder = encoder, choose_encoder(new_encoder, folded, matcher)
         known = known if before and encoder and before.digest == encoder.digest else {}
-        settings = replace(settings, encoder=_keep(folder, encoder, settings) if encoder else None)
+        name = _keep(folder, encoder, settings) if encoder else None
+        if name != settings.encoder:
+            # What was tuned for one encoder does not hold for another.
+            settings = replace(settings, encoder=name, threshold=None)
     codes = _encode(encoder, folded, known, spread) if encoder else None
     centroids = (
         _centroids(codes)

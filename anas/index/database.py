@@ -5,6 +5,7 @@ never moves one and leaves no copy. The rollback journal, which has the old byte
 """
 
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -117,9 +118,9 @@ class Database:
         run("INSERT INTO keys VALUES (?, ?)", _in_order(keys[:, 0], keys[:, 1]))
         term_keys = np.array([key("term", term) for term in vocabulary], np.int64)
         counts = _in_order(term_keys, np.bincount(weights.columns, minlength=len(vocabulary)))
-        run(
-            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET texts = texts + excluded.texts", counts
-        )
+        # Before 3.35, SQLite needs to be told the column of the conflict.
+        add_up = "ON CONFLICT (term) DO UPDATE SET texts = texts + excluded.texts"
+        run(f"INSERT INTO terms VALUES (?, ?) {add_up}", counts)
         levels = np.ceil(np.minimum(weights.values, 1) * (WEIGHT_LEVELS - 1)).astype(np.int64)
         postings = rows[weights.rows()] * WEIGHT_LEVELS + levels
         run("INSERT INTO postings VALUES (?, ?)", _in_order(term_keys[weights.columns], postings))
@@ -151,7 +152,8 @@ class Database:
 @contextmanager
 def transaction(path: Path, *, write: bool = False, create: bool = False) -> Iterator[Database]:
     """Each has a connection of its own, which suits threads, forks and a folder that was replaced."""
-    address = f"{path.absolute().as_uri()}?mode=rw"
+    # SQLite refuses a host in an address, and takes a Windows share as file:////server/share.
+    address = re.sub("^file://(?!/)", "file:////", f"{path.absolute().as_uri()}?mode=rw")
     try:
         with closing(sqlite3.connect(address, WAIT_SECONDS, uri=True, isolation_level=None)) as connection:
             if write:
@@ -165,13 +167,18 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
             yield Database(connection)
             connection.execute("COMMIT")
     except sqlite3.DatabaseError as error:
-        if (
-            path.exists()
-            and isinstance(error, sqlite3.OperationalError)
-            and error.sqlite_errorcode != sqlite3.SQLITE_ERROR
-        ):
-            raise AnasError(f"Cannot use {path}: {error}.") from None
-        raise damaged(path.parent, error if path.exists() else f"{path.name} is missing") from None
+        if not path.exists():
+            raise damaged(path.parent, f"{path.name} is missing") from None
+        if _is_damage(error):
+            raise damaged(path.parent, error) from None
+        raise AnasError(f"Cannot use {path} with SQLite {sqlite3.sqlite_version}: {error}.") from None
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    """A lock, a full disk or an SQLite that lacks a feature says nothing against the file."""
+    if not isinstance(error, sqlite3.OperationalError):
+        return True
+    return re.match(r"no such (column|table: (?!json_each))|unsupported file format", str(error)) is not None
 
 
 def _content(stored: Stored) -> bytes:

@@ -43,6 +43,7 @@ class Index:
         encoder: EncoderName | None = None,
         groups: Column | None = None,
         columns: Mapping[str, Column] | None = None,
+        force: bool = False,
     ) -> Self:
         """Make an index at `path` or `add` to the one there, and open the result.
 
@@ -51,7 +52,7 @@ class Index:
         entries = _entries(texts, ids, groups, columns)
         if not any(entry.text for entry in entries):
             raise AnasError("there is no text to index.")
-        update(IndexFolder(Path(path)), Request(entries=entries, model=model, encoder=encoder))
+        update(IndexFolder(Path(path)), Request(entries=entries, model=model, encoder=encoder, force=force))
         return cls(path)
 
     def add(
@@ -61,13 +62,18 @@ class Index:
         ids: Ids | None = None,
         groups: Column | None = None,
         columns: Mapping[str, Column] | None = None,
+        force: bool = False,
     ) -> list[str | None]:
-        """Add texts, or replace those of known ids. Returns each one's id; None for an empty text.
+        """Add texts, or update those of known ids. Returns each one's id; None for an empty text.
 
         Without `ids`, texts that the index does not hold yet are numbered on from the highest id.
         `columns` has a value for each text under each name, for `query` to filter on.
+        Texts that are unrelated to those under their ids are refused, unless `force` is set.
         """
-        return update(self._folder, Request(entries=_entries(texts, ids, groups, columns))).ids
+        entries = _entries(texts, ids, groups, columns)
+        # One text under a key such as T-12 names the entry that it means. Any source may have a 12.
+        names_its_entry = len(entries) == 1 and not entries[0].id.isdecimal()
+        return update(self._folder, Request(entries=entries, force=force or names_its_entry)).ids
 
     def remove(self, ids: Ids | str | int) -> int:
         """Erase the texts of these ids from the index's files. Returns how many there were."""

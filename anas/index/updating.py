@@ -3,7 +3,7 @@
 import logging
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from anas.index.database import Database, State
 from anas.index.entries import Entry
 from anas.index.folder import IndexFolder, Version
 from anas.index.format_2 import Format2
+from anas.index.losses import check_mirror, check_replacements
 from anas.matching.inputs import Model, as_matcher
 from anas.model.matcher import Matcher, opening
 from anas.retrieval.encoders.choice import EncoderName, check_encoder
@@ -26,13 +27,24 @@ REBUILD_SHARE = 0.25
 """Once changes reach this share of the size at the last build, what was learned then is learned again."""
 
 
+@dataclass(frozen=True)
+class Mirror:
+    """Remove all that is not among a request's entries, which are the usable rows of a file."""
+
+    skipped: Collection[str] = ()
+    """Ids that the file's other rows may have. Their entries stay."""
+    damage: str | None = None
+    """Why the file may have further entries that cannot be told."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Request:
     entries: Sequence[Entry] = ()
     """A `numbered` one gets its id here, unless the index has its text already. Empty texts are left out."""
     remove: Sequence[str] = ()
-    mirror: bool = False
-    """Remove all that is not among `entries`."""
+    mirror: Mirror | None = None
+    force: bool = False
+    """Go ahead even where texts seem to be lost by mistake."""
     model: Model | None = None
     encoder: EncoderName | None = None
     """For these two, None keeps what the index has."""
@@ -202,10 +214,25 @@ def _plan(
         else:
             plan.ids.append(None)
     plan.removed = {id for id in request.remove if find("id", id)}
-    if request.mirror:
-        plan.removed |= {entry.id for entry in everything if entry.text not in held_texts}
     plan.removed -= plan.given.keys()
+    if not request.force:
+        check_replacements([(old, plan.given[id]) for id, old in plan.old.items()])
+    if request.mirror:
+        accounted = {*plan.given, *plan.removed, *request.mirror.skipped}
+        lacking = [each for each in everything if each.id not in accounted and each.text not in held_texts]
+        if not request.force:
+            damage = request.mirror.damage or _cut_short(request.entries[-1], plan, lacking)
+            check_mirror(len(lacking), len(everything), damage)
+        plan.removed |= {entry.id for entry in lacking}
     return plan
+
+
+def _cut_short(last: Entry, plan: _Plan, lacking: Sequence[Entry]) -> str | None:
+    """A file that was cut within a text ends in the beginning of one that the index holds."""
+    held = lacking if last.numbered else [plan.old.get(last.id, last)]
+    if last.text and any(each.text != last.text and each.text.startswith(last.text) for each in held):
+        return "the file ends in the middle of a text"
+    return None
 
 
 def _applied(plan: _Plan, entries: Sequence[Entry]) -> list[Entry]:

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 import anas
 from anas.errors import AnasError
 from anas.index.index import Index
+from anas.index.losses import LossError
 from anas.index.snapshot import UnknownColumnError
 from anas.model.matcher import load
 from anas.service.guard import Guard
@@ -47,5 +48,6 @@ def create_app(
 
 
 async def _explain(request: Request, error: AnasError) -> JSONResponse:
-    """But for a bad filter, the trouble is with the index's files, and may pass."""
-    return JSONResponse({"detail": str(error)}, 422 if isinstance(error, UnknownColumnError) else 503)
+    """Any other trouble is with the index's files, and may pass."""
+    status = {UnknownColumnError: 422, LossError: 409}.get(type(error), 503)
+    return JSONResponse({"detail": str(error)}, status)

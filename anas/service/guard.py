@@ -1,5 +1,6 @@
 """What every request passes before it is parsed."""
 
+import ipaddress
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -29,7 +30,8 @@ class Guard:
         headers, received = Headers(scope=scope), 0
 
         # A web page can point its own name at 127.0.0.1, and would then be free to read the index.
-        if self.hosts is not None and (host := _host_name(headers)) not in self.hosts:
+        host = _host_name(headers)
+        if self.hosts is not None and host not in self.hosts and not _is_probe(scope["path"], host):
             detail = f"This service does not answer to the name {host!r:.80}. Allow it with --allow-host."
             return await JSONResponse({"detail": detail}, 400)(scope, receive, send)
 
@@ -56,6 +58,15 @@ class Guard:
 def _host_name(headers: Headers) -> str:
     host = headers.get("host", "").lower()
     return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def _is_probe(path: str, host: str) -> bool:
+    """Kubernetes and load balancers ask for health by the machine's address, or with no host at all."""
+    try:
+        ipaddress.ip_address(host or "::")
+    except ValueError:
+        return False
+    return path == "/health"
 
 
 def _bears(headers: Headers, token: str) -> bool:

@@ -56,6 +56,7 @@ def api_routes(served: Matcher | None, index: Index | None) -> APIRouter:
 
     # FastAPI runs this one in a thread, since opening an index that has changed takes a moment.
     @router.get("/health")
+    @router.head("/health", include_in_schema=False)
     def health() -> Health:
         """Answers once the model and the index are loaded."""
         matcher, indexed = model(), None if index is None else len(index)

@@ -80,6 +80,7 @@ class NewText(_Request):
 
 class AddRequest(_Request):
     texts: list[NewText] = Field(min_length=1, max_length=MAX_CHANGES)
+    force: bool = Field(False, description="Overwrite even unrelated texts that have the same ids.")
 
 
 class AddReply(BaseModel):

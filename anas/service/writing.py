@@ -18,7 +18,7 @@ def writing_routes(index: Index) -> APIRouter:
 
     @router.post("/add")
     async def add(request: AddRequest) -> AddReply:
-        """Add texts to the index, or replace those of known ids. They are on disk when the reply comes."""
+        """Add texts to the index, or update those of known ids. They are on disk when the reply comes."""
         items = request.texts
         ids, groups = [item.id for item in items if item.id is not None], [item.group for item in items]
         names = {frozenset(item.columns) for item in items}
@@ -30,6 +30,7 @@ def writing_routes(index: Index) -> APIRouter:
             ids=ids or None,
             groups=None if None in groups else groups,
             columns={name: [item.columns[name] for item in items] for name in sorted(*names)},
+            force=request.force,
         )
         return await asyncio.wrap_future(pool.submit(lambda: AddReply(ids=change(), indexed=len(index))))
 

@@ -107,7 +107,7 @@ def test_queries(folder):
 
 def test_adding_equals_building_at_once(folder, tmp_path):
     opened = Index(folder)
-    added = Index.build(folder, ["Printing hangs", "Slow login"], ids=["A-2", 5])
+    added = Index.build(folder, ["Printing hangs", "Slow login"], ids=["A-2", 5], force=True)
     whole = Index.build(
         tmp_path / "whole", [TEXTS[0], "Printing hangs", *TEXTS[2:], "Slow login"], ids=[*IDS, 5]
     )
@@ -288,14 +288,14 @@ def test_a_failed_write_leaves_the_index_as_it_was(folder, monkeypatch):
 
     monkeypatch.setattr(np, "save", fill_the_disk)
     with pytest.raises(OSError, match="space"):
-        Index.build(folder, ["new", "newer"], ids=["A-1", "A-2"])
+        Index.build(folder, ["new", "newer"], ids=["A-1", "A-2"], force=True)
     assert Index(folder).text_of("A-1") == TEXTS[0]
 
 
 def test_a_small_change_that_fails_halfway_leaves_nothing(large, monkeypatch):
     monkeypatch.setattr(Database, "set_state", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        large.add(["new"], ids=[0])
+        large.add(["new"], ids=[0], force=True)
     assert large.text_of(0) == sentences(1)[0] and len(large) == 600
 
 

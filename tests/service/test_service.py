@@ -153,6 +153,13 @@ def test_other_host_names_are_refused(client):
     assert reply.status_code == 400 and "--allow-host" in reply.json()["detail"]
 
 
+@pytest.mark.parametrize("host", ["10.244.1.7:8000", "[fd00::7]:8000", ""])
+def test_a_health_probe_may_name_the_machines_address(client, host):
+    for method in ("GET", "HEAD"):
+        assert client.request(method, "/health", headers={"Host": host}).status_code == 200
+    assert client.post("/query", json={"text": "a"}, headers={"Host": host}).status_code == 400
+
+
 def test_openapi_states_the_routes_and_the_limits(client):
     document = client.get("/openapi.json").json()
     assert set(document["paths"]) == {"/score", "/query", "/health"}
@@ -232,6 +239,11 @@ def test_the_bearer_of_the_token_changes_the_index(tmp_path):
         assert [match["match_id"] for match in client.post("/query", json=query).json()["matches"]] == ["T-2"]
         for texts in ([{"text": " "}], [{"text": "a", "id": 1}, {"text": "b"}]):
             assert client.post("/add", json={"texts": texts}).status_code == 422
+        unrelated = {"texts": [{"text": "Printing hangs", "id": 1}]}
+        refused = client.post("/add", json=unrelated)
+        assert refused.status_code == 409 and '"force": true' in refused.json()["detail"]
+        assert index.text_of(1) == "The export fails"
+        assert client.post("/add", json=unrelated | {"force": True}).json()["ids"] == ["1"]
         assert client.post("/remove", json={"ids": [1, 9]}).json() == {"removed": 1, "indexed": 1}
     assert (index.text_of(1), index.text_of("T-2")) == (None, "The export hangs")
 
