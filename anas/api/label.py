@@ -13,6 +13,7 @@ from anas.data.pairs import read_pairs
 from anas.data.sources import locate_data
 from anas.data.texts import TextOptions, read_texts
 from anas.errors import AnasError
+from anas.labelling.history import history_path
 from anas.labelling.label_file import Label, LabelFile
 from anas.labelling.rows import Rows
 from anas.labelling.session import Session
@@ -27,7 +28,12 @@ SUFFIXES = (".csv", ".tsv", ".jsonl")
 
 @contextmanager
 def labelling(
-    files: Sequence[tuple[str, TextOptions]], out: Path, *, imports: Sequence[str], encoder: str, seed: int
+    files: Sequence[tuple[str, TextOptions]],
+    out: Path,
+    *,
+    imports: Sequence[str],
+    encoder: str,
+    seed: int,
 ) -> Iterator[Session]:
     """`files` are one collection, or a left and a right one. No other process labels into `out` meanwhile."""
     sources = [locate_data(name) for name, _ in files]
@@ -42,15 +48,20 @@ def labelling(
             for line in found.unusable.describe():
                 log.warning(f"{found.table.name}: no questions about {line}.")
         # Both can be refused, and so come before the slow work.
-        (file := LabelFile(out, rows)).read()
+        file = LabelFile(out)
+        file.read()
         earlier = [label for name in imports for label in _earlier_labels(name, rows)]
         session = Session(rows, Collection(rows.texts, encoder, remember=True), file, seed)
         if imports:
             log.info(f"Imported {counted(session.adopt(earlier), 'new label')}.")
-        if strangers := sum(each.rows is None for each in session.labels):
-            log.warning(f"Labels of texts outside the collection, which are only kept: {strangers:,}.")
-        log.info(f"Candidate pairs: {session.candidates:,}. Answers so far: {len(session.labels):,}.")
-        yield session
+        if outside := sum(each.rows is None for each in session.labels):
+            log.warning(f"Labels of texts outside the collection, which are only kept: {outside:,}.")
+        log.info(f"Candidate pairs: {session.candidates:,}. Answers so far: {len(session.answers):,}.")
+        try:
+            yield session
+        finally:
+            # A spreadsheet may have saved an old copy since the last request.
+            session.refresh()
 
 
 @contextmanager
@@ -64,6 +75,9 @@ def _locked(out: Path) -> Iterator[None]:
         ) from None
     with held:
         remove_leftovers(out)
+        remove_leftovers(history_path(out))
+        if not out.exists():
+            history_path(out).unlink(missing_ok=True)
         yield
 
 

@@ -129,7 +129,7 @@ def label(
         server.listen(host, port) as listener,
         labelling(files, out, imports=imports or (), encoder=encoder, seed=seed) as session,
     ):
-        app = create_app(session, server.allowed_hosts(listener, host, allow_host or ()), token)
+        app = create_app(session, server.allowed_hosts(listener, host, allow_host or ()), token, exact=exact)
         url = server.url_of(listener)
         if as_json:
             print_json({"url": url, "out": str(out)})

@@ -53,5 +53,10 @@ def estimate(counts: NDArray[np.int64], cut: float, held_out: Scores, labels: ND
     duplicates = random.binomial(counts, expit(np.outer(slopes, STEPS) + shifts[:, None]))
     found = duplicates[:, cut <= STEPS].sum(axis=1)
     wholes = counts[cut <= STEPS].sum(), duplicates.sum(axis=1)
-    shares = (np.percentile(found / np.maximum(1, whole), [5, 50, 95]) for whole in wholes)
-    return Estimate(*(Range(*share.tolist()) for share in shares))
+    return Estimate(*(_range(found / np.maximum(1, whole), len(labels)) for whole in wholes))
+
+
+def _range(draws: Scores, answers: int) -> Range:
+    low, middle, high = np.percentile(draws, [5, 50, 95]).tolist()
+    # So many answers vouch for no more than this, even if the model had foreseen them all.
+    return Range(min(low, 0.05 ** (1 / answers)), middle, high)

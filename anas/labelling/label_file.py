@@ -1,5 +1,6 @@
 """The answers on disk: a pair file, which is rewritten whole for each change."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,74 +10,141 @@ from anas.data.tables.output import rewrite_table
 from anas.data.tables.table import open_table
 from anas.errors import AnasError
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE
-from anas.labelling.rows import RowPair, Rows
+from anas.labelling.history import IDS, LABEL, NAMES, NOTES, ORIGIN, TEXTS, Cells, History, history_path
+from anas.labelling.rows import RowPair, Rows, comparable
+from anas.tools.files import sha256
+from anas.tools.wording import counted
 
-NAMES = ["text1", "text2", "label", "id1", "id2", "origin"]
-ASKED, REVIEWED, IMPORTED = "asked", "reviewed", "imported"
+log = logging.getLogger(__name__)
+
+ASKED = "asked"
+IMPORTED = "imported"
+REVIEWED = "reviewed"
+"""By Confirm, or in one file by taking the first row out of its group."""
+REVIEWED_LEFT = "reviewed left"
+REVIEWED_RIGHT = "reviewed right"
+"""In two files, these say which row was taken out."""
 _CELLS = {SAME: Typed("1", 1), DIFFERENT: Typed("0", 0), UNSURE: NULL}
+_LABELS: dict[str, int] = {cell: label for label, cell in _CELLS.items()}
+
+Subject = frozenset[int | str]
 
 
 class Label(NamedTuple):
     rows: RowPair | None
-    """None where the texts are not in the collection. The label is then only kept."""
+    """From `locate`. None where the texts are not in the collection, and the label is only kept."""
     label: int
-    cells: Sequence[str]
+    cells: Cells
     """Its row in the file, which may have columns of the user's after `NAMES`."""
 
     @classmethod
-    def of(cls, rows: Rows, pair: RowPair, label: int, origin: str, own: Sequence[str] = ()) -> "Label":
-        texts, ids = ([column[row] for row in pair] for column in (rows.texts, rows.ids))
-        return cls(pair, label, [*texts, _CELLS[label], *ids, origin, *own])
+    def of(cls, rows: Rows, pair: RowPair, label: int, origin: str) -> "Label":
+        texts = [rows.texts[row] for row in pair]
+        ids = [rows.ids[row] for row in pair]
+        return cls(pair, label, [*texts, _CELLS[label], *ids, origin])
 
     @classmethod
     def imported(cls, rows: Rows, texts: Sequence[str], label: int) -> "Label":
-        if pair := rows.recognise(texts):
+        [pair] = rows.recognise([(texts, ("", ""))])
+        if pair:
             return cls.of(rows, pair, label, IMPORTED)
         return cls(None, label, [*texts, _CELLS[label], NULL, NULL, IMPORTED])
 
     @property
-    def subject(self) -> frozenset[int | str]:
+    def texts(self) -> Cells:
+        return self.cells[TEXTS]
+
+    @property
+    def subject(self) -> Subject:
         """Equal for two labels of one pair."""
-        return frozenset(self.rows or (text.lstrip("'") for text in self.cells[:2]))
+        return frozenset(self.rows or map(comparable, self.texts))
+
+    @property
+    def origin(self) -> str:
+        return self.cells[ORIGIN].strip()
+
+    def with_notes_of(self, other: "Label") -> "Label":
+        return self._replace(cells=[*self.cells[: len(NAMES)], *other.cells[NOTES]])
+
+
+def locate(labels: Sequence[Label], rows: Rows) -> list[Label]:
+    """Give each label the rows of this collection that it is about, if there are any."""
+    pairs = rows.recognise([(each.texts, each.cells[IDS]) for each in labels])
+    return [each._replace(rows=pair) for each, pair in zip(labels, pairs, strict=True)]
 
 
 class LabelFile:
-    def __init__(self, path: Path, rows: Rows) -> None:
-        self.path, self._rows, self._names = path, rows, NAMES
-        self._seen: tuple[int, int] | None = None
+    """Reading needs neither a collection nor a lock: `LabelFile(path).read()` gives texts and labels."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lacks_answers = False
+        """Whether it is an old copy, which `read` has completed and `write` will mend."""
+        self._checksum: str | None = None
+        self._history: History | None = None
+        # To delete the file is to start afresh.
+        if path.exists() and history_path(path).exists():
+            self._history = History.load(path)
 
     @property
     def was_edited(self) -> bool:
         """By another program, since it was last read or written here."""
-        return self.path.exists() and self._seen != self._stamp()
+        return self.path.exists() and self._checksum != sha256(self.path)
 
     def read(self) -> list[Label]:
-        if not self.path.exists() or not self.path.stat().st_size:
-            return []
-        seen = self._stamp()
+        """The labels, oldest first, with those that an old copy has overwritten. It writes nothing."""
+        if self.was_edited:
+            self._take_in()
+        rows = self._history.rows.values() if self._history else ()
+        return [Label(None, _LABELS[cells[LABEL]], self._typed(cells)) for cells in rows]
+
+    def write(self, labels: Sequence[Label]) -> None:
+        history = self._history or History(NAMES)
+        width = len(history.names)
+        rows = [[*each.cells, *[NULL] * width][:width] for each in labels]
+        rewrite_table(self.path, history.names, rows)
+        checksum = sha256(self.path)
+        history.record(rows)
+        self._history = history
+        history.save(self.path)
+        self._checksum = checksum
+        self.lacks_answers = False
+
+    def _take_in(self) -> None:
+        checksum = sha256(self.path)
+        names, rows = self._table()
+        if self._history is None:
+            self._history = History.begin(names, rows)
+        elif outdated := self._history.merge(names, rows):
+            log.warning(
+                f"{self.path} was saved from an older copy. Kept {counted(outdated, 'later change')}."
+            )
+            self.lacks_answers = True
+        self._checksum = checksum
+
+    def _table(self) -> tuple[list[str], list[Cells]]:
+        if not self.path.stat().st_size:
+            return NAMES, []
         with open_table(self.path, is_name=NAMES.__contains__) as table:
-            names = table.all_names()
-            if names and names[: len(NAMES)] != NAMES:
+            names = table.all_names() or NAMES
+            if names[: len(NAMES)] != NAMES:
                 raise AnasError(
                     f"{self.path} was not written by anas label: its columns do not begin with "
                     f"{', '.join(NAMES)}. Give it to --import, and choose another name for --out."
                 )
-            labels = [self._parsed(cells, number) for number, cells in table.rows() if not is_blank(cells)]
-        self._names, self._seen = names or NAMES, seen
-        return labels
+            return names, [
+                self._checked(cells, number) for number, cells in table.rows() if not is_blank(cells)
+            ]
 
-    def write(self, labels: Sequence[Label]) -> None:
-        width = len(self._names)
-        rewrite_table(self.path, self._names, ([*each.cells, *[NULL] * width][:width] for each in labels))
-        self._seen = self._stamp()
-
-    def _parsed(self, cells: list[str], number: int) -> Label:
+    def _checked(self, cells: list[str], number: int) -> Cells:
         cells = cells + [NULL] * (len(NAMES) - len(cells))
-        label = as_number(cells[2]) if cells[2].strip() else UNSURE
+        label = as_number(cells[LABEL]) if cells[LABEL].strip() else UNSURE
         if label not in _CELLS:
-            raise AnasError(f'{self.path}, row {number}: a label is 1, 0 or empty, got "{cells[2]:.40}".')
-        return Label(self._rows.recognise(cells[:2], cells[3:5]), int(label), cells)
+            raise AnasError(f'{self.path}, row {number}: a label is 1, 0 or empty, got "{cells[LABEL]:.40}".')
+        cells[LABEL] = _CELLS[int(label)]
+        return cells
 
-    def _stamp(self) -> tuple[int, int]:
-        status = self.path.stat()
-        return status.st_mtime_ns, status.st_size
+    @staticmethod
+    def _typed(cells: Cells) -> Cells:
+        """The history keeps text alone, and JSON Lines wants a number."""
+        return [*cells[:LABEL], _CELLS[_LABELS[cells[LABEL]]], *cells[LABEL + 1 :]]

@@ -1,4 +1,4 @@
-"""The words that only one of two texts has."""
+"""The words and symbols that only one of two texts has."""
 
 from itertools import groupby
 
@@ -10,8 +10,10 @@ from anas.text.words import words
 MOST_MARKED = 20_000
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTERS = rf"[[\w\p{{M}}]--[{_UNSPACED}_]]+"
+# One emoji may be several characters, such as a flag, or a hand with its colour.
+_SYMBOL = r"(?=[\p{S}\p{Extended_Pictographic}])\X"
 _WORD = regex.compile(
-    rf"({_LETTERS}(?:(?<=\d)[.,:/-](?=\d){_LETTERS})*|[{_UNSPACED}]\p{{M}}*)", regex.VERSION1
+    rf"({_SYMBOL}|{_LETTERS}(?:(?<=\d)[.,:/-](?=\d){_LETTERS})*|[{_UNSPACED}]\p{{M}}*)", regex.VERSION1
 )
 
 

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from anas.data.texts import TextTable
 from anas.errors import AnasError
+from anas.text.identity import is_same_collection, same_texts
 
 log = logging.getLogger(__name__)
 
@@ -15,12 +17,15 @@ LEFT, RIGHT = 0, -1
 """Positions among the tables. With one file, both name it."""
 
 RowPair = tuple[int, int]
+Mention = tuple[Sequence[str], Sequence[str]]
+"""The two texts and the two ids that a label has."""
 
 
 class Rows:
     def __init__(self, tables: Sequence[TextTable]) -> None:
         self.tables = tables
         self.texts = [text for table in tables for text in table.texts]
+        self._have_own_ids = list(map(_has_own_ids, tables))
         ids = list(map(_distinct_ids, tables))
         self.ids = [id for each in ids for id in each]
         starts = (0, len(ids[LEFT]))[: len(tables)]
@@ -39,17 +44,32 @@ class Rows:
                 raise AnasError(f'{self.tables[side].table.name} has no row with the id "{id:.60}".')
         return self._by_id[LEFT][left], self._by_id[RIGHT][right]
 
-    def recognise(self, texts: Sequence[str], ids: Sequence[str] = ("", "")) -> RowPair | None:
-        """The rows that a label from a file is about. Ids may have shifted since, and texts been edited."""
-        for step in (1, -1):
-            left, right = map(self._recognise, (LEFT, RIGHT), texts[::step], ids[::step])
-            if left is not None and right is not None and left != right:
-                return left, right
-        return None
+    def recognise(self, mentions: Sequence[Mention]) -> list[RowPair | None]:
+        """The rows that each label of a file is about. Ids may have shifted since, and texts been edited."""
+        edited = self._edited(mentions)
+
+        def find(side: int, text: str, id: str) -> int | None:
+            row = self._with_text(side, text, id)
+            return edited.get((side, text, id)) if row is None else row
+
+        def find_pair(texts: Sequence[str], ids: Sequence[str]) -> RowPair | None:
+            for step in (1, -1):
+                left, right = map(find, (LEFT, RIGHT), texts[::step], ids[::step])
+                if left is not None and right is not None and left != right:
+                    return left, right
+            return None
+
+        return [find_pair(*mention) for mention in mentions]
 
     def cells(self, row: int) -> list[str]:
         side = self._side(row)
         return self.tables[side].cells[row - self.spans[side].start]
+
+    def lines(self, row: int) -> str:
+        """The row's text with a line for each of its columns, so that a title stands apart."""
+        cells = self.cells(row)
+        parts = (cells[column].strip() for column in self.tables[self._side(row)].text_columns)
+        return "\n".join(filter(None, parts))
 
     def other_fields(self, row: int) -> list[tuple[str, str]]:
         """The names and values of the row's filled columns, other than its id and its text."""
@@ -63,26 +83,40 @@ class Rows:
     def _side(self, row: int) -> int:
         return LEFT if self.is_left[row] else RIGHT
 
-    def _recognise(self, side: int, text: str, id: str) -> int | None:
-        named = self._by_id[side].get(id, self._by_id[side].get(id.removeprefix("'")))
-        if named is not None and _key(self.texts[named]) == _key(text):
-            return named
-        if named is not None and self.ids[named] in self._lasting_ids[side]:
-            return self._by_text[side].get(_key(text), named)
-        return self._by_text[side].get(_key(text))
+    def _with_id(self, side: int, id: str) -> int | None:
+        return self._by_id[side].get(id, self._by_id[side].get(id.removeprefix("'")))
+
+    def _with_text(self, side: int, text: str, id: str) -> int | None:
+        """The id only chooses among copies."""
+        row = self._with_id(side, id)
+        if row is not None and comparable(self.texts[row]) == comparable(text):
+            return row
+        return self._by_text[side].get(comparable(text))
+
+    def _edited(self, mentions: Sequence[Mention]) -> dict[tuple[int, str, str], int]:
+        """The row for each side, text and id, where the id still stands for that text or an edit of it."""
+        named = {}
+        for texts, ids in mentions:
+            for side, text, id in zip((LEFT, RIGHT), texts, ids, strict=True):
+                row = self._with_id(side, id)
+                if row is not None and self._have_own_ids[side]:
+                    named[side, text, id] = row
+        versions = list(dict.fromkeys((text, row) for (_, text, _), row in named.items()))
+        verdicts = same_texts([(text, self.texts[row]) for text, row in versions], self.texts)
+        if not is_same_collection(verdicts):
+            return {}
+        same = set(compress(versions, verdicts))
+        return {(side, text, id): row for (side, text, id), row in named.items() if (text, row) in same}
 
     @cached_property
     def _by_text(self) -> list[dict[str, int]]:
         return [
-            {_key(self.texts[row]): row for row in reversed(span) if self.texts[row]} for span in self.spans
+            {comparable(self.texts[row]): row for row in reversed(span) if self.texts[row]}
+            for span in self.spans
         ]
 
-    @cached_property
-    def _lasting_ids(self) -> list[set[str]]:
-        return [set(table.ids) if _has_own_ids(table) else set() for table in self.tables]
 
-
-def _key(text: str) -> str:
+def comparable(text: str) -> str:
     """Without the apostrophe that guards a cell against a spreadsheet."""
     return " ".join(text.lstrip("'").split())
 

@@ -1,6 +1,8 @@
 """Labelling one collection: its answers, the next question, and the groups that follow from them."""
 
-from collections import Counter, deque
+import hashlib
+import json
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,23 +10,40 @@ import numpy as np
 
 from anas.errors import AnasError
 from anas.labelling.candidates import Candidates, Features
-from anas.labelling.clusters import DIFFERENT, SAME, Answer, Clusters
+from anas.labelling.clusters import DIFFERENT, SAME, UNSURE, Clusters
+from anas.labelling.constraints import Constraints, constraints, newest_by_pair
 from anas.labelling.groups import Groups
-from anas.labelling.label_file import ASKED, NAMES, REVIEWED, Label, LabelFile
+from anas.labelling.label_file import (
+    ASKED,
+    REVIEWED,
+    REVIEWED_LEFT,
+    REVIEWED_RIGHT,
+    Label,
+    LabelFile,
+    Subject,
+    locate,
+)
 from anas.labelling.learner import Learner, Pool
 from anas.labelling.rows import RowPair, Rows
-from anas.retrieval.arrays import Positions, distinct
+from anas.labelling.undo import Change, Changes, ConflictError
+from anas.retrieval.arrays import distinct
 from anas.retrieval.collection import NO_TEXT, Collection
 
-UNDO_STEPS = 200
+EXCERPT_CHARACTERS = 40
+_ANSWERS = {SAME: "Same", DIFFERENT: "Different", UNSURE: "Unsure"}
 
 
 class Session:
-    """Each change is in the file before its method returns. It is not for several threads at once."""
+    """Each change is in the file before its method returns. It is not for several threads at once.
+
+    A `tab` is any name for the maker of a change, who alone can undo it.
+    """
 
     def __init__(self, rows: Rows, collection: Collection, file: LabelFile, seed: int = 0) -> None:
-        self.rows, self.file, self._seed = rows, file, seed
-        self._positions, self._first_rows = collection.positions, collection.first_rows
+        self.rows = rows
+        self.file = file
+        self._seed = seed
+        self._positions = collection.positions
         has_text = self._positions != NO_TEXT
         sides = [np.flatnonzero(has_text & side) for side in (rows.is_left, rows.is_right)]
         self._candidates = found = Candidates(
@@ -36,15 +55,27 @@ class Session:
             texts, places = np.unique(self._positions[side], return_index=True)
             firsts[texts] = side[places]
         self._features: dict[tuple[int, int], Features] = {}
-        self._history: deque[list[Label]] = deque(maxlen=UNDO_STEPS)
-        self._take(file.read())
+        self._changes = Changes()
+        self._arrivals: dict[Subject, int] = {}
+        self._take(locate(file.read(), rows))
+        self.refresh()
 
     @property
     def candidates(self) -> int:
         return len(self._pool.left)
 
+    @property
+    def version(self) -> str:
+        """A digest of all that the groups follow from."""
+        labels = [(pair, each.label, each.origin) for pair, each in self.answers.items()]
+        return _digest([self._collection_digest, labels])
+
     def counts(self) -> Counter[int]:
-        return Counter(each.label for each in self.labels)
+        return Counter(each.label for each in self.answers.values())
+
+    def newest_first(self) -> list[RowPair]:
+        """The answered pairs. A correction does not move one."""
+        return sorted(self.answers, key=lambda pair: -self._arrivals[frozenset(pair)])
 
     def next_pair(self) -> RowPair | None:
         if (pair := self.learner.next_pair()) is None:
@@ -55,60 +86,100 @@ class Session:
             left, right = self._side_rows[(0, 1), (b, a)]
         return int(left), int(right)
 
-    def answer(self, pair: RowPair, label: int) -> None:
+    def group_of(self, row: int, threshold: float) -> list[int]:
+        for group in self.groups.at(threshold):
+            if row in group.rows:
+                return group.rows
+        raise AnasError("That row is no longer in a group.")
+
+    def confirmed_with(self, row: int, group: Sequence[int]) -> list[int]:
+        """The rows of its group that answers tie it to, itself included."""
+        root = self._confirmed.root
+        return [other for other in group if root(other) == root(row)]
+
+    def fingerprint(self, rows: Sequence[int]) -> str:
+        """A digest of these rows and of the labels between them."""
+        members = {row for row in rows if 0 <= row < len(self.rows.texts)}
+        texts = [(row, self.rows.ids[row], self.rows.texts[row]) for row in sorted(members)]
+        labels = [
+            (sorted(pair), each.label) for pair, each in self.answers.items() if members.issuperset(pair)
+        ]
+        return _digest([texts, sorted(labels)])
+
+    def check_seen(self, rows: Sequence[int], seen: str | None) -> None:
+        """Refuse a request that was made for other texts or labels than these rows have now."""
+        if seen not in (None, self.fingerprint(rows)):
+            raise ConflictError(
+                "Nothing was saved: these rows or their labels have changed, in another tab or in the files."
+            )
+
+    def answer(self, pair: RowPair, label: int, tab: str = "") -> None:
         """It replaces an earlier answer about the same rows."""
         if pair[0] == pair[1] or NO_TEXT in self._positions[list(pair)]:
             raise AnasError("A pair needs two different rows, each with a text.")
-        self._add([pair], label, ASKED)
+        self.refresh()
+        earlier = self.answers.get(pair) or self.answers.get((pair[1], pair[0]))
+        # To repeat a label must not cancel the take-out that it stands for.
+        new = earlier if earlier and earlier.label == label else Label.of(self.rows, pair, label, ASKED)
+        self._write([new], tab, f"{_ANSWERS[label]} for {self._name(pair[0])} and {self._name(pair[1])}")
 
-    def confirm(self, group: Sequence[int]) -> None:
-        """As few labels as tie the rows together."""
-        left, right = self._split(group)
-        if not self.rows.are_two_files:
-            left = left[:1]
-        pairs = [(left[0], row) for row in right] + [(row, right[0]) for row in left[1:]]
-        self._add([pair for pair in pairs if pair[0] != pair[1]], SAME, REVIEWED)
+    def confirm(self, group: Sequence[int], tab: str = "") -> None:
+        rows = sorted(set(group))
+        if len(rows) < 2 or rows[0] not in self.rows.spans[0] or rows[-1] not in self.rows.spans[-1]:
+            raise AnasError("A group needs two or more of the rows, and one of each file.")
+        self.refresh()
+        self._write(self._ties(rows), tab, f"Confirm for the {len(rows):,} rows with {self._name(rows[0])}")
 
-    def take_out(self, row: int, threshold: float) -> None:
-        """The row differs from every other of its group at that threshold."""
-        group = next((each.rows for each in self.groups.at(threshold) if row in each.rows), None)
-        if group is None:
-            raise AnasError("That row is no longer in a group.")
-        left, right = self._split(group)
-        pairs = [(row, other) for other in right] if row in left else [(other, row) for other in left]
-        self._add([pair for pair in pairs if pair[0] != pair[1]], DIFFERENT, REVIEWED)
+    def take_out(self, row: int, threshold: float, tab: str = "") -> None:
+        """The row differs from every other of its group at that threshold, and then stands alone."""
+        self.refresh()
+        rest = [other for other in self.group_of(row, threshold) if other != row]
+        left, right = self._sides(rest)
+        if self.rows.is_left[row]:
+            pairs = [(row, other) for other in right]
+            origin = REVIEWED_LEFT if self.rows.are_two_files else REVIEWED
+        else:
+            pairs = [(other, row) for other in left]
+            origin = REVIEWED_RIGHT
+        parted = [Label.of(self.rows, pair, DIFFERENT, origin) for pair in pairs]
+        # Confirmed rows may have been tied together through this one.
+        ties = self._ties(self.confirmed_with(row, rest))
+        self._write(ties + parted, tab, f"Take out for {self._name(row)}")
 
     def adopt(self, labels: Sequence[Label]) -> int:
         """Add those about pairs that have none yet, as the oldest. Returns how many."""
+        self.refresh()
         known = {each.subject for each in self.labels}
         if new := list({each.subject: each for each in labels if each.subject not in known}.values()):
+            self._arrivals.clear()
             self._save(new + self.labels)
         return len(new)
 
-    def undo(self) -> None:
-        """Take back the last change, or after a restart the last label."""
+    def undo(self, tab: str = "") -> str:
+        """Take back the tab's last change, and say what that was."""
         self.refresh()
-        if not self._history and not self.labels:
-            raise AnasError("There is nothing to undo.")
-        self._save(self._history[-1] if self._history else self.labels[:-1])
-        if self._history:
-            self._history.pop()
+        change = self._changes.last_of(tab, self.labels)
+        self._save(change.reverted(self.labels))
+        self._changes.remove(change)
+        return change.description
 
     def refresh(self) -> None:
-        """Take in what a person has changed in the file meanwhile, which the next write would lose."""
+        """Take in what a person has changed in the file meanwhile, and put back what an old copy lacks."""
         if self.file.was_edited:
-            self._take(self.file.read())
-            self._history.clear()
+            self._take(locate(self.file.read(), self.rows))
+        if self.file.lacks_answers:
+            self.file.write(self.labels)
 
-    def overruled(self) -> set[RowPair]:
-        """The labels that later ones contradict."""
-        answers = self._answers()
-        return {answers[position][:2] for position in Clusters(answers).overruled}
+    @cached_property
+    def constraints(self) -> Constraints:
+        return constraints(self.labels, self.rows)
 
     @cached_property
     def learner(self) -> Learner:
         positions = self._positions
-        answers = [(int(positions[a]), int(positions[b]), label) for a, b, label in self._answers()]
+        answers = [
+            (int(positions[a]), int(positions[b]), each.label) for (a, b), each in self.answers.items()
+        ]
         answers = [answer for answer in answers if answer[0] != answer[1] and NO_TEXT not in answer[:2]]
         pairs = [answer[:2] for answer in answers]
         new = [pair for pair in pairs if pair not in self._features]
@@ -119,30 +190,56 @@ class Session:
 
     @cached_property
     def groups(self) -> Groups:
-        firsts: Positions = np.arange(len(self._positions))
-        has_text = self._positions != NO_TEXT
-        firsts[has_text] = self._first_rows[self._positions[has_text]]
-        pairs = self._first_rows[np.stack([self._pool.left, self._pool.right])]
-        return Groups(self.rows, firsts, self._answers(), pairs, self.learner.probabilities())
+        # A row that stands alone is no copy of another, and the next row with its text takes over its links.
+        can_join = self._positions != NO_TEXT
+        can_join[list(self.constraints.alone)] = False
+        rows = np.flatnonzero(can_join)
+        texts, places = np.unique(self._positions[rows], return_index=True)
+        row_of_text = np.full(self._side_rows.shape[1], NO_TEXT)
+        row_of_text[texts] = rows[places]
+        firsts = np.arange(len(self._positions))
+        firsts[rows] = row_of_text[self._positions[rows]]
+        pairs = row_of_text[np.stack([self._pool.left, self._pool.right])]
+        usable = (pairs != NO_TEXT).all(axis=0)
+        chances = self.learner.probabilities()[usable]
+        return Groups(self.rows, firsts, self.constraints.answers, pairs[:, usable], chances)
 
-    def _answers(self) -> list[Answer]:
-        return [(*each.rows, each.label) for each in self.labels if each.rows]
+    @cached_property
+    def _collection_digest(self) -> str:
+        return _digest([self.rows.ids, self.rows.texts])
 
-    def _split(self, group: Sequence[int]) -> tuple[list[int], list[int]]:
-        rows = sorted(set(group))
-        if len(rows) < 2 or rows[0] not in self.rows.spans[0] or rows[-1] not in self.rows.spans[-1]:
-            raise AnasError("A group needs two or more of the rows, and one of each file.")
-        return [row for row in rows if self.rows.is_left[row]], [
-            row for row in rows if self.rows.is_right[row]
-        ]
+    @cached_property
+    def _confirmed(self) -> Clusters:
+        return Clusters(self.constraints.answers)
 
-    def _add(self, pairs: Sequence[RowPair], label: int, origin: str) -> None:
-        self.refresh()
-        before, subjects = self.labels, set(map(frozenset, pairs))
-        notes = {each.subject: each.cells[len(NAMES) :] for each in before if each.subject in subjects}
-        new = [Label.of(self.rows, pair, label, origin, notes.get(frozenset(pair), ())) for pair in pairs]
-        self._save([each for each in before if each.subject not in subjects] + new)
-        self._history.append(before)
+    def _name(self, row: int) -> str:
+        text = " ".join(self.rows.texts[row].split())
+        excerpt = text if len(text) <= EXCERPT_CHARACTERS else f"{text[:EXCERPT_CHARACTERS]}…"
+        return f"“{excerpt}” (id {self.rows.ids[row]})"
+
+    def _sides(self, rows: Sequence[int]) -> tuple[list[int], list[int]]:
+        """In one file, every row is on both."""
+        left = [row for row in rows if self.rows.is_left[row]]
+        right = [row for row in rows if self.rows.is_right[row]]
+        return left, right
+
+    def _ties(self, rows: Sequence[int]) -> list[Label]:
+        """As few labels as make the rows one group."""
+        left, right = self._sides(rows)
+        if not left or not right:
+            return []
+        pairs = [(left[0], row) for row in right if row != left[0]]
+        if self.rows.are_two_files:
+            pairs += [(row, right[0]) for row in left[1:]]
+        return [Label.of(self.rows, pair, SAME, REVIEWED) for pair in pairs]
+
+    def _write(self, new: Sequence[Label], tab: str, description: str) -> None:
+        written = {each.subject: each.label for each in new}
+        replaced = [(place, each) for place, each in enumerate(self.labels) if each.subject in written]
+        earlier = {each.subject: each for _, each in replaced}
+        kept = [each for each in self.labels if each.subject not in written]
+        self._save(kept + [each.with_notes_of(earlier.get(each.subject, each)) for each in new])
+        self._changes.add(Change(tab, description, written, replaced))
 
     def _save(self, labels: list[Label]) -> None:
         self.file.write(labels)
@@ -150,5 +247,14 @@ class Session:
 
     def _take(self, labels: list[Label]) -> None:
         self.labels = labels
-        for derived in ("learner", "groups"):
+        self.answers = newest_by_pair(labels)
+        # A pair that was undone and comes again is new.
+        subjects = dict.fromkeys(each.subject for each in labels)
+        order = [subject for subject in self._arrivals | subjects if subject in subjects]
+        self._arrivals = {subject: place for place, subject in enumerate(order)}
+        for derived in ("constraints", "learner", "groups", "_confirmed"):
             vars(self).pop(derived, None)
+
+
+def _digest(content: object) -> str:
+    return hashlib.blake2b(json.dumps(content).encode(), digest_size=8).hexdigest()

@@ -83,7 +83,7 @@ def test_labels_follow_their_rows_when_the_file_changes(opened):
         assert len(read_rows(session.file.path)) == 3
 
 
-def test_undo_takes_back_an_answer_a_correction_and_after_a_restart_the_last_row(opened, out):
+def test_undo_takes_back_an_answer_and_a_correction_but_nothing_from_before_a_restart(opened, out):
     with opened() as session:
         answer(session, 2)
         before, pair = out.read_bytes(), session.next_pair()
@@ -95,12 +95,9 @@ def test_undo_takes_back_an_answer_a_correction_and_after_a_restart_the_last_row
         session.undo()
         assert (out.read_bytes(), session.next_pair()) == (before, pair)
     with opened() as session:
-        session.undo()
-        session.undo()
         with pytest.raises(AnasError, match="nothing to undo"):
             session.undo()
-    with opened() as session:
-        assert not session.labels
+        assert len(session.labels) == 2
 
 
 def test_an_import_adds_new_pairs_once_and_overrules_no_answer(opened, out, tmp_path):

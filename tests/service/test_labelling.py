@@ -17,6 +17,7 @@ from playwright.sync_api import expect
 from harness.manual import DOCS, read_page
 from harness.serving import serving
 from tests.labelling.shop import OURS, THEIRS, read_rows, truth, write_texts
+from tests.service.labelling_server import labelling_server
 
 MARKUP = "<img src=x onerror=alert(1)> <b>Login</b> fails on the settings page"
 ARABIC = {"r1": "لا يعمل زر الدخول في الصفحة الرئيسية", "r2": "يعمل زر الدخول في الصفحة الرئيسية ببطء"}
@@ -39,18 +40,11 @@ def labelling(folder, texts, **options):
         yield client
 
 
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    texts = OURS | THEIRS | ARABIC | {"m1": MARKUP, "m2": MARKUP + " " + "w" * 300, "copy": MARKUP}
-    with labelling(tmp_path_factory.mktemp("labelling"), texts) as client:
-        yield client
-
-
 @pytest.fixture
-def client(running):
-    yield running
-    while running.post("/label/undo", json={}).is_success:
-        pass
+def client(tmp_path):
+    texts = OURS | THEIRS | ARABIC | {"m1": MARKUP, "m2": MARKUP + " " + "w" * 300, "copy": MARKUP}
+    with labelling_server(tmp_path / "labels.csv", write_texts(tmp_path / "texts.csv", texts)) as client:
+        yield client
 
 
 def answer_next(client):
@@ -153,7 +147,7 @@ def test_answers_are_listed_as_text_and_can_be_corrected(page, client):
     arabic = page.locator("#given > li").last
     assert arabic.locator(".text").first.evaluate("text => getComputedStyle(text).direction") == "rtl"
     arabic.get_by_role("button", name="Different").press("Enter")
-    expect(page.locator("#given [aria-pressed=true]")).to_have_text(["Different", "Same"])
+    expect(page.locator("#given [aria-pressed=true]")).to_have_text(["Same", "Different"])
     assert saved(client) == [("m1", "m2", "1"), ("r1", "r2", "0")]
 
 

@@ -12,18 +12,26 @@ Interval = Annotated[tuple[float, float, float], Field(description="Low, middle 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
+    tab: str = Field("", max_length=100, description="A name for the sender, who alone can undo the change.")
 
-class AnswerRequest(Request):
+
+class WriteRequest(Request):
+    seen: str | None = Field(
+        None, description="From the reply that showed the rows. If they have changed since, the reply is 409."
+    )
+
+
+class AnswerRequest(WriteRequest):
     left: str | int = Field(description="An id.")
     right: str | int
     answer: Word
 
 
-class ConfirmRequest(Request):
+class ConfirmRequest(WriteRequest):
     rows: list[int]
 
 
-class TakeOutRequest(Request):
+class TakeOutRequest(WriteRequest):
     row: int
     threshold: Threshold
 
@@ -31,13 +39,14 @@ class TakeOutRequest(Request):
 class Row(BaseModel):
     id: str
     text: str
+    lines: str = Field(description="The text with a line break between its columns.")
     row: int = Field(description="From 0. The right file's rows follow the left one's.")
     file: Literal["left", "right"] | None = Field(description="Null where there is one file.")
     fields: list[tuple[str, str]] = Field(description="The names and values of its other columns.")
 
 
 class MarkedRow(Row):
-    marks: list[tuple[str, bool]] = Field(description="The text in runs, and whether the other lacks each.")
+    marks: list[tuple[str, bool]] = Field(description="The lines in runs, and whether the other lacks each.")
 
 
 class Progress(BaseModel):
@@ -53,7 +62,12 @@ class Progress(BaseModel):
 class Question(BaseModel):
     left: MarkedRow | None = Field(description="Null once there is nothing left to ask.")
     right: MarkedRow | None
+    seen: str | None
     progress: Progress
+
+
+class Undone(Question):
+    undone: str = Field(description="What was taken back, in words.")
 
 
 class GivenAnswer(BaseModel):
@@ -61,11 +75,13 @@ class GivenAnswer(BaseModel):
     right: Row
     answer: Word
     overruled: bool = Field(description="Whether later answers contradict it.")
+    seen: str
 
 
 class Answers(BaseModel):
     total: int
-    answers: list[GivenAnswer] = Field(description="The overruled first, then the newest.")
+    overruled: int = Field(description="Of all answers, found by the search or not.")
+    answers: list[GivenAnswer] = Field(description="The newest first.")
 
 
 class Group(BaseModel):
@@ -73,12 +89,15 @@ class Group(BaseModel):
     rows: list[Row] = Field(description="A large group is cut short.")
     certainty: float
     confirmed: bool
+    confirmed_rows: int = Field(description="How many rows answers tie to the first, which counts too.")
+    seen: str
 
 
 class Review(BaseModel):
     threshold: float
     suggested: float
     two_files: bool
+    seen: str = Field(description="For the download.")
     total: int
     groups: list[Group] = Field(description="The least certain first.")
     counts: list[tuple[float, int, int]] = Field(

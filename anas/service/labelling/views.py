@@ -1,24 +1,26 @@
 """A session as replies."""
 
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE
-from anas.labelling.groups import BY_ANSWER, THRESHOLDS
+from anas.labelling.groups import BY_ANSWER, THRESHOLDS, Group
 from anas.labelling.marks import marked
-from anas.labelling.rows import Rows
+from anas.labelling.rows import RowPair, Rows
 from anas.labelling.session import Session
 from anas.service.labelling import schemas
+from anas.text.folding import fold
 
 WORDS: dict[int, schemas.Word] = {SAME: "same", DIFFERENT: "different", UNSURE: "unsure"}
 PAGE_SIZE = 20
 MOST_ROWS_SHOWN = 50
-FIELD_CHARACTERS = 300
 
 
 def question(session: Session) -> schemas.Question:
-    rows, learner, counts = session.rows, session.learner, session.counts()
+    rows = session.rows
+    learner = session.learner
+    counts = session.counts()
     left = right = None
     if pair := session.next_pair():
         left, right = (
-            schemas.MarkedRow(**dict(_row(rows, row)), marks=marked(rows.texts[row], rows.texts[other]))
+            schemas.MarkedRow(**dict(_row(rows, row)), marks=marked(rows.lines(row), rows.lines(other)))
             for row, other in (pair, pair[::-1])
         )
     precision, recall = learner.estimate or (None, None)
@@ -31,65 +33,79 @@ def question(session: Session) -> schemas.Question:
         recent_change=learner.recent_change,
         settled=learner.has_settled,
     )
-    return schemas.Question(left=left, right=right, progress=progress)
+    seen = session.fingerprint(pair) if pair else None
+    return schemas.Question(left=left, right=right, seen=seen, progress=progress)
 
 
-def answers(session: Session, start: int) -> schemas.Answers:
-    overruled = session.overruled()
-    given = [(each.rows, each.label) for each in reversed(session.labels) if each.rows]
-    given.sort(key=lambda each: each[0] not in overruled)
+def answers(session: Session, start: int, search: str, only_overruled: bool) -> schemas.Answers:
+    overruled = session.constraints.overruled
+    pairs = [pair for pair in session.newest_first() if pair in overruled or not only_overruled]
+    if terms := fold(search).split():
+        pairs = [pair for pair in pairs if _mentions(session.rows, pair, terms)]
     shown = [
         schemas.GivenAnswer(
             left=_row(session.rows, pair[0]),
             right=_row(session.rows, pair[1]),
-            answer=WORDS[label],
+            answer=WORDS[session.answers[pair].label],
             overruled=pair in overruled,
+            seen=session.fingerprint(pair),
         )
-        for pair, label in given[start : start + PAGE_SIZE]
+        for pair in pairs[start : start + PAGE_SIZE]
     ]
-    return schemas.Answers(total=len(given), answers=shown)
+    return schemas.Answers(total=len(pairs), overruled=len(overruled), answers=shown)
 
 
 def review(session: Session, threshold: float | None, start: int) -> schemas.Review:
     suggested = suggested_threshold(session)
-    groups = session.groups.at(threshold := threshold or suggested)
-    shown = [
-        schemas.Group(
-            size=len(rows),
-            # Both ends, since the right file's rows come last.
-            rows=[
-                _row(session.rows, row)
-                for row in rows[: MOST_ROWS_SHOWN - 1] + rows[MOST_ROWS_SHOWN - 1 :][-1:]
-            ],
-            certainty=min(1, certainty),
-            confirmed=certainty == BY_ANSWER,
-        )
-        for rows, certainty in groups[start : start + PAGE_SIZE]
-    ]
-    counts = list(zip(THRESHOLDS.tolist(), *session.groups.counts(), strict=True))
+    threshold = threshold or suggested
+    groups = session.groups.at(threshold)
     return schemas.Review(
         threshold=threshold,
         suggested=suggested,
         two_files=session.rows.are_two_files,
+        seen=session.version,
         total=len(groups),
-        groups=shown,
-        counts=counts,
+        groups=[_group(session, group) for group in groups[start : start + PAGE_SIZE]],
+        counts=list(zip(THRESHOLDS.tolist(), *session.groups.counts(), strict=True)),
     )
+
+
+def shown_rows(session: Session, group: list[int]) -> list[int]:
+    """Of a large group, both ends, since the right file's rows come last, and then the unconfirmed rows."""
+    if len(group) <= MOST_ROWS_SHOWN:
+        return group
+    confirmed = set(session.confirmed_with(group[0], group))
+    between = sorted(group[1:-1], key=confirmed.__contains__)
+    return [group[0], *between[: MOST_ROWS_SHOWN - 2], group[-1]]
 
 
 def suggested_threshold(session: Session) -> float:
     return float(THRESHOLDS[abs(THRESHOLDS - session.learner.threshold).argmin()])
 
 
+def _group(session: Session, group: Group) -> schemas.Group:
+    shown = shown_rows(session, group.rows)
+    return schemas.Group(
+        size=len(group.rows),
+        rows=[_row(session.rows, row) for row in shown],
+        certainty=min(1, group.certainty),
+        confirmed=group.certainty == BY_ANSWER,
+        confirmed_rows=len(session.confirmed_with(group.rows[0], group.rows)),
+        seen=session.fingerprint(shown),
+    )
+
+
+def _mentions(rows: Rows, pair: RowPair, terms: list[str]) -> bool:
+    content = fold(" ".join(f"{rows.ids[row]} {rows.texts[row]}" for row in pair))
+    return all(term in content for term in terms)
+
+
 def _row(rows: Rows, row: int) -> schemas.Row:
-    fields = [
-        (name, value if len(value) <= FIELD_CHARACTERS else f"{value[:FIELD_CHARACTERS]}…")
-        for name, value in rows.other_fields(row)
-    ]
     return schemas.Row(
         id=rows.ids[row],
         text=rows.texts[row],
+        lines=rows.lines(row),
         row=row,
         file=None if not rows.are_two_files else "left" if rows.is_left[row] else "right",
-        fields=fields,
+        fields=rows.other_fields(row),
     )

@@ -13,16 +13,43 @@ export const find = (selector) => document.querySelector(selector);
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+// Runs `retry` once a token has been entered.
+export function onToken(retry) {
+  find("#token").onsubmit = (event) => {
+    event.preventDefault();
+    find("#token").hidden = true;
+    retry();
+  };
+}
+
+// A header holds bytes, not letters, and the service reads them as UTF-8.
+const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+
+function askForToken(wasGiven) {
+  find("#token").hidden = false;
+  find("#token input").focus();
+  find("#token input").select();
+  return `${wasGiven ? "That token is wrong." : "This needs a token."} Enter the one that ANAS_TOKEN holds.`;
+}
+
+async function reason(response) {
+  const refusal = await response.json().catch(() => null);
+  if (refusal?.detail) return refusal.detail;
+  if (response.status === 503) return "The service is too busy. Try again in a moment.";
+  return `The service failed to answer (status ${response.status}). Try again.`;
+}
+
 // A GET, or with a body a POST. A failure is thrown as a sentence, with the reply's `status`.
-export async function send(route, body, token) {
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+export async function send(route, body) {
+  const token = find("#token input").value.trim();
+  const headers = { "Content-Type": "application/json" };
+  if (token) headers.Authorization = asHeader(`Bearer ${token}`);
   const options = body === undefined ? { headers } : { method: "POST", headers, body: JSON.stringify(body) };
   const response = await fetch(route, { ...options, cache: "no-store" }).catch(() => {
     throw new Error("The service does not answer. Is it still running?");
   });
   if (response.ok) return response;
-  const refusal = await response.json().catch(() => null);
-  const message = refusal?.detail ?? `The service failed to answer (status ${response.status}). Try again.`;
+  const message = response.status === 401 ? askForToken(Boolean(token)) : await reason(response);
   throw Object.assign(new Error(message), { status: response.status });
 }
 
@@ -35,12 +62,17 @@ export function passage(text) {
   const excerpt = characters.slice(0, EXCERPT_CHARACTERS).join("").split("\n").slice(0, 6).join("\n");
   if (excerpt.trimEnd() === text.trimEnd()) return element("div", {}, shown);
   const button = element("button", { type: "button", className: "quiet" });
+  const both = element("div", { className: "passage" }, shown, button);
   const show = (whole) => {
     shown.textContent = whole ? text : `${excerpt.trimEnd()}…`;
     button.textContent = whole ? "Show less" : `Show all ${number(characters.length)} characters`;
     button.ariaExpanded = whole;
-    button.onclick = () => show(!whole);
+    button.onclick = () => {
+      show(!whole);
+      // What follows a text that closes moves up, and would take the reader's place with it.
+      if (whole) both.scrollIntoView({ block: "nearest" });
+    };
   };
   show(false);
-  return element("div", {}, shown, button);
+  return both;
 }

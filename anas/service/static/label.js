@@ -1,52 +1,66 @@
-import { counted, element, find, number, passage, request, send } from "./common.js";
+import { counted, element, find, number, onToken, passage, request, send } from "./common.js";
 
 const PAGE_SIZE = 20;
+const OUT_OF_DATE = [409, 422];
 const KEYS = { s: "same", d: "different", u: "unsure" };
 const WORDS = { same: "Same", different: "Different", unsure: "Unsure" };
 const VIEWS = { label: showNext, review: showGroups, answers: showAnswers };
 
+// A duplicated tab inherits the storage, so only a reload may keep the name by which changes are undone.
+if (performance.getEntriesByType("navigation")[0].type !== "reload") sessionStorage.removeItem("tab");
+sessionStorage.tab ??= crypto.getRandomValues(new Uint32Array(2)).join("-");
+
 let question = null;
-let counts = [];
-let threshold = null; // Until it is moved, the slider follows the model's suggestion.
-let twoFiles = false;
+let review = null;
 let start = 0;
 let work = Promise.resolve();
 let waiting = 0;
 
 const view = () => (Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "label");
-const token = () => find("#token input").value.trim();
-const call = (route, body) => request(`label/${route}`, body, token());
-const percent = (share) => `${Math.round(100 * share)}%`;
+const call = (route, body) => request(`label/${route}`, body);
+const percent = (share, round = Math.round) => `${round(100 * share)}%`;
 const note = (...parts) => element("p", { className: "note" }, ...parts);
 
+// By the second click of a double-click, the next item may stand under the pointer.
+const singleClick = (action) => (event) => event.detail < 2 && action();
+
+function showMessages({ trouble = "", done = "" }) {
+  find("#trouble").textContent = trouble;
+  find("#done").textContent = done;
+}
+
 // One thing at a time, in order, so that an older reply never replaces a newer one.
+// A task may return a sentence about what it did.
 function perform(task) {
   find("main").ariaBusy = ++waiting > 0;
   work = work
     .then(task)
     .then(
-      () => (find("#trouble").textContent = ""),
-      (error) => {
-        if (error.status === 401) find("#token").hidden = false;
-        find("#trouble").textContent = error.status === 401 ? "Enter the token that ANAS_TOKEN holds." : error.message;
-        find("#trouble").scrollIntoView({ block: "nearest" });
+      (done) => showMessages({ done }),
+      async (error) => {
+        showMessages({ trouble: error.message });
+        if (OUT_OF_DATE.includes(error.status)) await VIEWS[view()]();
       },
     )
+    .catch((error) => showMessages({ trouble: error.message }))
     .finally(() => (find("main").ariaBusy = --waiting > 0));
 }
 
 // A press that comes before the next pair is on the screen cannot have been meant for it.
-function change(route, body) {
+function change(route, body, done) {
   if (waiting) return;
   perform(async () => {
-    const reply = await call(route, body);
+    const reply = await call(route, { ...body, tab: sessionStorage.tab });
     await (view() === "label" ? showQuestion(reply) : VIEWS[view()]());
+    return reply.undone ? `Undone: ${reply.undone}.` : done;
   });
 }
 
+const undo = () => change("undo", {});
+
 function answer(word) {
   if (view() === "label" && question?.left) {
-    change("answer", { left: question.left.id, right: question.right.id, answer: word });
+    change("answer", { left: question.left.id, right: question.right.id, answer: word, seen: question.seen });
   }
 }
 
@@ -57,7 +71,7 @@ function fields({ id, file, fields }) {
   return element("dl", {}, ...pairs.map(entry));
 }
 
-const shownRow = (row) => element("div", {}, passage(row.text), fields(row));
+const shownRow = (row) => element("div", {}, passage(row.lines), fields(row));
 
 function markedRow(row) {
   const text = element("p", { className: "text", dir: "auto" });
@@ -78,7 +92,7 @@ function showQuestion(reply) {
   find("#counts").textContent =
     `${counted(same + different + unsure, "answer")} saved: ` +
     `${number(same)} same, ${number(different)} different, ${number(unsure)} unsure.`;
-  const range = ([low, middle, high]) => `${percent(middle)} (${percent(low)} to ${percent(high)})`;
+  const range = ([low, middle, high]) => `${percent(middle)} (${percent(low, Math.floor)} to ${percent(high, Math.ceil)})`;
   find("#estimate").textContent = precision
     ? `Of the pairs that the model calls the same, about ${range(precision)} are: its precision. ` +
       `It finds about ${range(recall)} of the duplicates among the look-alikes: its recall.`
@@ -103,37 +117,43 @@ function redraw(list, items, total) {
 }
 
 async function showGroups() {
-  const reply = await call(`groups?start=${start}${threshold ? `&threshold=${threshold}` : ""}`);
-  counts = reply.counts;
-  twoFiles = reply.two_files;
-  find("#threshold").value = threshold ?? reply.threshold;
-  find("#suggested").textContent = `(suggested: ${reply.suggested.toFixed(2)})`;
-  find("#download").textContent = twoFiles ? "Download the matches" : "Download the deduplicated file";
+  // Until it is moved, the slider follows the model's suggestion.
+  const { threshold } = sessionStorage;
+  review = await call(`groups?start=${start}${threshold ? `&threshold=${threshold}` : ""}`);
+  find("#threshold").value = sessionStorage.threshold ?? review.threshold;
+  find("#suggested").textContent = `(suggested: ${review.suggested.toFixed(2)})`;
+  find("#download").textContent = review.two_files ? "Download the matches" : "Download the deduplicated file";
   showOutcome();
-  redraw(find("#groups"), reply.groups.map((group) => groupCard(group, reply.threshold)), reply.total);
+  redraw(find("#groups"), review.groups.map((group) => groupCard(group, review.threshold)), review.total);
 }
 
 function showOutcome() {
   const chosen = find("#threshold").valueAsNumber;
-  const [, groups, rows] = counts.find(([each]) => each === chosen) ?? [chosen, 0, 0];
+  const [, groups, rows] = review?.counts.find(([each]) => each === chosen) ?? [chosen, 0, 0];
   find("#chosen").textContent = chosen.toFixed(2);
   find("#outcome").textContent =
     `${counted(groups, "group")} with ${counted(rows, "row")}.` +
-    (twoFiles ? "" : ` Keeping the first of each removes ${counted(rows - groups, "row")}.`);
+    (review?.two_files ? "" : ` Keeping the first of each removes ${counted(rows - groups, "row")}.`);
 }
 
-function groupCard({ size, rows, certainty, confirmed }, threshold) {
-  const confirm = () => change("confirm", { rows: rows.map(({ row }) => row) });
+function groupCard({ size, rows, certainty, confirmed, confirmed_rows, seen }, threshold) {
+  const confirm = singleClick(() =>
+    change("confirm", { rows: rows.map(({ row }) => row), seen }, `Confirmed ${counted(rows.length, "row")} as the same.`),
+  );
+  let facts = counted(size, "row");
+  if (!confirmed && confirmed_rows > 1) facts += `, ${number(confirmed_rows)} of them confirmed`;
+  if (!confirmed) facts += `; the weakest link has a probability of ${certainty.toFixed(2)}`;
   const heading = element(
     "div",
     { className: "heading" },
-    note(`${counted(size, "row")}${confirmed ? "" : `; the weakest link has a probability of ${certainty.toFixed(2)}`}`),
+    note(facts),
     confirmed
       ? element("b", { className: "tag good" }, "Confirmed")
       : element("button", { onclick: confirm }, size > rows.length ? `Confirm the ${rows.length} shown` : "Confirm"),
   );
   const member = (row) => {
-    const onclick = () => change("take-out", { row: row.row, threshold });
+    const done = `Took out the row with the id ${row.id}. It now stands alone.`;
+    const onclick = singleClick(() => change("take-out", { row: row.row, threshold, seen }, done));
     const button = element("button", { className: "plain", onclick, ariaLabel: `Take out ${row.id}` }, "Take out");
     return element("div", { className: "member" }, shownRow(row), button);
   };
@@ -141,13 +161,16 @@ function groupCard({ size, rows, certainty, confirmed }, threshold) {
 }
 
 async function showAnswers() {
-  const { answers, total } = await call(`answers?start=${start}`);
+  const filter = { start, search: find("#search").value, overruled: find("#overruled").checked };
+  const { answers, total, overruled } = await call(`answers?${new URLSearchParams(filter)}`);
+  find("#contradicted").hidden = !overruled && !filter.overruled;
+  find("#contradicted span").textContent = `Only the ${counted(overruled, "answer")} that later ones contradict`;
   redraw(find("#given"), answers.map(answerCard), total);
 }
 
-function answerCard({ left, right, answer, overruled }) {
+function answerCard({ left, right, answer, overruled, seen }) {
   const choice = ([word, caption]) => {
-    const onclick = () => change("answer", { left: left.id, right: right.id, answer: word });
+    const onclick = singleClick(() => change("answer", { left: left.id, right: right.id, answer: word, seen }));
     return element("button", { className: "plain", ariaPressed: word === answer, onclick }, caption);
   };
   return element(
@@ -160,9 +183,10 @@ function answerCard({ left, right, answer, overruled }) {
 }
 
 async function download() {
-  const response = await send(`label/download?threshold=${find("#threshold").value}`, undefined, token());
+  const response = await send(`label/download?threshold=${find("#threshold").value}&seen=${review.seen}`);
   const href = URL.createObjectURL(await response.blob());
-  element("a", { href, download: twoFiles ? "matches.csv" : "deduplicated.csv" }).click();
+  const [, name] = response.headers.get("Content-Disposition").split('"');
+  element("a", { href, download: name }).click();
 }
 
 function open(from) {
@@ -175,31 +199,35 @@ function open(from) {
   perform(() => VIEWS[view()]());
 }
 
-for (const button of document.querySelectorAll("[data-answer]")) button.onclick = () => answer(button.dataset.answer);
+// A refresh that is still waiting its turn will read the controls as they are then.
+const refresh = () => waiting < 2 && open(0);
+
+for (const button of document.querySelectorAll("[data-answer]")) {
+  button.onclick = singleClick(() => answer(button.dataset.answer));
+}
 for (const [id, step] of [["#earlier", -PAGE_SIZE], ["#later", PAGE_SIZE]]) {
   find(id).onclick = () => {
     open(start + step);
     scrollTo(0, 0);
   };
 }
-find("#undo").onclick = () => change("undo", {});
-find("#download").onclick = () => perform(download);
+find("#undo").onclick = singleClick(undo);
+find("#download").onclick = singleClick(() => perform(download));
 find("#threshold").oninput = () => {
-  threshold = find("#threshold").valueAsNumber;
+  sessionStorage.threshold = find("#threshold").value;
   showOutcome();
 };
-find("#threshold").onchange = () => waiting < 2 && open(0);
-find("#token").onsubmit = (event) => {
-  event.preventDefault();
-  find("#token").hidden = true;
-  open(0);
-};
+find("#threshold").onchange = refresh;
+find("#search").oninput = refresh;
+find("#overruled").onchange = refresh;
+onToken(refresh);
 addEventListener("hashchange", () => open(0));
 addEventListener("keydown", (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.type === "password") return;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (["password", "search"].includes(event.target.type)) return;
   // On a layout with no Latin letters, the key in the same place serves.
   const key = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() : event.code.replace("Key", "").toLowerCase();
-  if (key === "z") change("undo", {});
+  if (key === "z") undo();
   else if (Object.hasOwn(KEYS, key)) answer(KEYS[key]);
 });
 open(0);

@@ -1,0 +1,34 @@
+"""The labelling server in a thread, which starts far sooner than a process."""
+
+from contextlib import contextmanager
+from threading import Thread
+
+import httpx
+import uvicorn
+
+from anas.api.label import labelling
+from anas.data.texts import TextOptions
+from anas.service import server
+from anas.service.labelling.app import create_app
+
+
+@contextmanager
+def labelling_server(out, *sources, port=0, imports=()):
+    """Yield a client, which also has the server's `url` and the label file `out`."""
+    files = [(str(source), TextOptions()) for source in sources]
+    with (
+        server.listen("127.0.0.1", port) as listener,
+        labelling(files, out, imports=list(map(str, imports)), encoder="none", seed=0) as session,
+        httpx.Client(base_url=server.url_of(listener), trust_env=False, timeout=60) as client,
+    ):
+        client.url = server.url_of(listener)
+        client.out = out
+        app = create_app(session, server.LOOPBACK_NAMES, None)
+        running = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
+        thread = Thread(target=running.run, args=([listener],))
+        thread.start()
+        try:
+            yield client
+        finally:
+            running.should_exit = True
+            thread.join()
