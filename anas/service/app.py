@@ -40,7 +40,7 @@ def create_app(
     )
     app.add_middleware(Guard, hosts=hosts, token=token)
     matcher, opened = None if model is None else load(model), None if index is None else Index(index)
-    app.include_router(api_routes(matcher, opened))
+    app.include_router(api_routes(matcher, opened, needs_token=bool(token)))
     if token and opened is not None:
         app.include_router(writing_routes(opened))
     app.include_router(page_routes())

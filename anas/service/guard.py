@@ -21,8 +21,8 @@ class Guard:
     app: ASGIApp
     hosts: Collection[str] | None  # None allows any.
     token: str | None = None
-    # A browser cannot send a token for the page itself, whose files hold nothing of the user's.
-    open_paths: Collection[str] = ("/health", *FILES)
+    # A browser cannot send a token for the page or the link on it, which hold nothing of the user's.
+    open_paths: Collection[str] = ("/health", "/openapi.json", *FILES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -71,8 +71,9 @@ def _is_probe(path: str, host: str) -> bool:
 
 def _bears(headers: Headers, token: str) -> bool:
     scheme, _, given = headers.get("authorization", "").partition(" ")
+    # Stripped as bytes: read as Latin-1, the last byte of a letter such as "à" is a space.
     return scheme.lower() == "bearer" and secrets.compare_digest(
-        given.strip().encode("latin-1"), token.encode()
+        given.encode("latin-1").strip(), token.encode()
     )
 
 

@@ -29,7 +29,7 @@ def new_router() -> APIRouter:
     return APIRouter(responses=REFUSALS, generate_unique_id_function=lambda route: route.name)
 
 
-def api_routes(served: Matcher | None, index: Index | None) -> APIRouter:
+def api_routes(served: Matcher | None, index: Index | None, *, needs_token: bool) -> APIRouter:
     """With no model of its own, the service scores pairs with the index's, if that has one."""
     router = new_router()
     # A pool of the model's own leaves the page and /health responsive while batches queue.
@@ -55,13 +55,16 @@ def api_routes(served: Matcher | None, index: Index | None) -> APIRouter:
         return await asyncio.wrap_future(pool.submit(_look_up, index, request))
 
     # FastAPI runs this one in a thread, since opening an index that has changed takes a moment.
-    @router.get("/health")
+    @router.get("/health", response_model_exclude_unset=True)
     @router.head("/health", include_in_schema=False)
     def health() -> Health:
         """Answers once the model and the index are loaded."""
         matcher, indexed = model(), None if index is None else len(index)
         threshold = matcher.task.to_scale(matcher.threshold) if matcher else None
-        return Health(status="ok", version=anas.__version__, threshold=threshold, indexed=indexed)
+        state = Health(status="ok", version=anas.__version__, threshold=threshold, indexed=indexed)
+        if needs_token:
+            state.needs_token = True
+        return state
 
     return router
 
@@ -77,11 +80,15 @@ def _score(matcher: Matcher, request: ScoreRequest) -> ScoreReply:
         Verdict(**{"probability": share} | task.answer(share, least) | _cut_notice(cut.any()))
         for share, cut in zip(shares, cuts, strict=True)
     ]
-    return ScoreReply(results=results, threshold=task.to_scale(least))
+    return ScoreReply(results=results, threshold=task.to_scale(least), **_scale_notice(matcher))
 
 
 def _cut_notice(is_cut: object) -> dict[str, Any]:
     return {"truncated": True} if is_cut else {}
+
+
+def _scale_notice(matcher: Matcher | None) -> dict[str, Any]:
+    return {"scale": matcher.scale} if matcher and matcher.scale else {}
 
 
 def _look_up(index: Index, request: QueryRequest) -> QueryReply:
@@ -104,4 +111,6 @@ def _look_up(index: Index, request: QueryRequest) -> QueryReply:
     ]
     matcher = index.model
     is_cut = matcher and matcher.cuts([request.text, *(match.text for match in found)]).any()
-    return QueryReply(matches=matches, score_kind=index.score_kind, **_cut_notice(is_cut))
+    return QueryReply(
+        matches=matches, score_kind=index.score_kind, **_cut_notice(is_cut), **_scale_notice(matcher)
+    )

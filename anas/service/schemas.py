@@ -13,6 +13,7 @@ MAX_CHANGES = 1000
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 Name = Annotated[str, Field(max_length=1000)]
 Id = Annotated[Name, Field(pattern=r"\S")] | int
+Scale = Annotated[tuple[float, float] | None, Field(description="Only with a graded model: its two ends.")]
 Pair = Annotated[
     list[Text], Field(min_length=2, max_length=2, examples=[["Is Go hard?", "Is Go difficult?"]])
 ]
@@ -41,6 +42,7 @@ class Verdict(BaseModel):
 class ScoreReply(BaseModel):
     results: list[Verdict] = Field(description="One for each pair, in order.")
     threshold: float
+    scale: Scale = None
 
 
 class QueryRequest(_Request):
@@ -68,6 +70,7 @@ class QueryMatch(BaseModel):
 class QueryReply(BaseModel):
     matches: list[QueryMatch] = Field(description="Best first.")
     score_kind: str = Field(description='"blend" for an index made with a model, else "similarity".')
+    scale: Scale = None
     truncated: bool = Field(False, description="Only where a text is longer than the model reads.")
 
 
@@ -104,6 +107,7 @@ class Health(BaseModel):
         description="The model's lowest probability of a duplicate, if it has one."
     )
     indexed: int | None = Field(description="How many texts the index holds; null with no index.")
+    needs_token: bool = Field(default=False, description="Only where the other routes need a token.")
 
 
 class Refusal(BaseModel):

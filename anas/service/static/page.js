@@ -1,23 +1,27 @@
-import { element, find, number, passage, request } from "./common.js";
+import { element, find, number, onToken, passage, request } from "./common.js";
 
 const MAX_TEXT_CHARACTERS = 100_000;
 const SLOW_MILLISECONDS = 5000;
 const REFUSALS = {
-  401: "This service needs its token. Enter it above, and try again.",
   404: "This service was started without what that needs: a model to compare texts, or an index to look one up.",
   413: "That is more text than the service takes at once.",
   422: "The service cannot read that text.",
-  503: "The service is too busy, or is stopping. Try again in a moment.",
 };
+
+let lastForm = null;
 
 const note = (text) => element("p", { className: "note" }, text);
 const failure = (text) => element("p", { className: "error" }, text);
+const verdict = (...parts) => element("p", { className: "verdict" }, ...parts);
 
 async function post(route, body) {
-  return request(route, body, find("#token input").value.trim()).catch((error) => {
-    if (error.status === 401) find("#token").hidden = false;
+  try {
+    return await request(route, body);
+  } catch (error) {
     throw new Error(REFUSALS[error.status] ?? error.message);
-  });
+  } finally {
+    showHealth();
+  }
 }
 
 function checkedTexts(form) {
@@ -51,6 +55,7 @@ function answerWith(form, ask) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (button.ariaDisabled === "true") return;
+    lastForm = form;
     const asked = ++version;
     const wait = (words) => asked === version && show([element("p", {}, words), element("progress", {})], true);
     wait("Working…");
@@ -66,54 +71,83 @@ function answerWith(form, ask) {
   });
 }
 
-const cutNotice = (...replies) =>
-  replies.some((reply) => reply.truncated) ? [note("A text is longer than the model reads, so it was cut.")] : [];
+const cutNotice = ({ truncated }) => (truncated ? [note("A text is longer than the model reads, so it was cut.")] : []);
+
+// A model of graded labels answers on their scale.
+function describeShare(share, scale) {
+  if (!scale) return `Probability of a duplicate: ${share.toFixed(3)}`;
+  const [low, high] = scale;
+  return `Score: ${(low + share * (high - low)).toFixed(3)} on a scale from ${low} to ${high}`;
+}
 
 async function compare({ left, right }) {
   const reply = await post("score", { pairs: [[left, right]] });
   const [result] = reply.results;
-  // A model of graded labels answers on their scale.
-  const figure = result.score == null ? `Probability ${result.probability.toFixed(3)}` : `Score ${result.score.toFixed(3)}`;
+  const figure = describeShare(result.probability, reply.scale) + (result.grade ? ` (${result.grade})` : "");
   return [
-    element("p", { className: "verdict" }, result.is_duplicate ? "Duplicate" : "Not a duplicate"),
-    ...(result.score == null ? [element("progress", { value: result.probability, ariaHidden: "true" })] : []),
-    note(`${figure}. A duplicate needs at least ${reply.threshold.toFixed(3)}.`),
-    ...cutNotice(reply, result),
+    verdict(result.is_duplicate ? "Duplicate" : "Not a duplicate"),
+    element("label", {}, figure, element("progress", { value: result.probability })),
+    note(`A duplicate needs at least ${reply.threshold.toFixed(3)}.`),
+    ...cutNotice(result),
   ];
 }
 
 async function query({ text }) {
   const reply = await post("query", { text });
-  const { matches } = reply;
-  if (!matches.length) return [element("p", { className: "verdict" }, "Nothing in the index resembles that text")];
-  const verdict = !("is_duplicate" in matches[0]) ? "The nearest texts" : matches.some((match) => match.is_duplicate) ? "It was probably asked before" : "No likely duplicate";
-  return [
-    element("p", { className: "verdict" }, verdict),
-    ...cutNotice(reply),
-    element("ol", {}, ...matches.map(describeMatch)),
-  ];
+  const items = reply.matches.map((match) => describeMatch(match, reply.scale));
+  return [summary(reply.matches), ...cutNotice(reply), element("ol", {}, ...items)];
 }
 
-function describeMatch({ match_id, match_text, similarity, probability, is_duplicate, differs_in }) {
+function summary(matches) {
+  if (!matches.length) return verdict("Nothing in the index resembles that text");
+  const best = matches.find((match) => match.is_duplicate);
+  if (best?.match_group) return verdict("Group: ", element("bdi", {}, best.match_group));
+  if (best) return verdict("It was probably asked before");
+  return verdict(matches.some((match) => match.match_group) ? "No group matches" : "No likely duplicate");
+}
+
+function describeMatch({ match_id, match_text, match_group, similarity, probability, is_duplicate, differs_in }, scale) {
   const figures = [`similarity ${similarity.toFixed(3)}`];
-  if (probability !== null) figures.push(`probability of a duplicate ${probability.toFixed(3)}`);
   if (differs_in) figures.push(`differs in: ${differs_in}`);
-  const tag = element("b", { className: is_duplicate ? "tag good" : "tag" }, is_duplicate ? "Likely duplicate" : "Only similar");
-  const facts = element("p", { className: "note" }, tag, " id ", element("bdi", {}, match_id), `, ${figures.join(", ")}`);
+  const likely = match_group ? "Likely group" : "Likely duplicate";
+  const tag = element("b", { className: is_duplicate ? "tag good" : "tag" }, is_duplicate ? likely : "Only similar");
+  const facts = element("p", { className: "note" }, tag);
+  if (match_group) facts.append(" group ", element("b", {}, element("bdi", {}, match_group)), ",");
+  facts.append(" id ", element("bdi", {}, match_id), `, ${figures.join(", ")}`);
+  if (probability !== null) facts.append(`. ${describeShare(probability, scale)}`);
   return element("li", {}, facts, passage(match_text));
+}
+
+function showAbilities({ indexed, threshold, needs_token }) {
+  const hasModel = threshold !== null;
+  const heading = hasModel ? "Do two texts mean the same?" : "Was it asked before?";
+  document.title = `anas: ${heading.toLowerCase()}`;
+  find("h1").textContent = heading;
+  find("#compare").hidden = !hasModel;
+  find("#query").hidden = indexed === null;
+  find("#query h2").hidden = !hasModel;
+  if (indexed !== null) find("#indexed").textContent = `among the ${number(indexed)} in the index`;
+  find("#address").textContent = new URL(hasModel ? "score" : "query", location.href);
+  find("#authorization").hidden = !needs_token;
+  find("#example").textContent = hasModel ? '{"pairs": [["first text", "second text"]]}' : '{"text": "a text"}';
+}
+
+// Both forms stay unless the service says that it lacks what one of them needs.
+async function showHealth() {
+  try {
+    showAbilities(await request("health"));
+    find("#health").replaceChildren();
+  } catch (error) {
+    find("#health").replaceChildren(failure(`The service did not report its state. ${error.message}`));
+  }
 }
 
 answerWith(find("#compare"), compare);
 answerWith(find("#query"), query);
-find("#address").textContent = new URL(".", location.href);
-
-// Both forms stay unless the service says that it lacks what one of them needs.
-try {
-  const { indexed, threshold } = await request("health");
-  find("#query").hidden = indexed === null;
-  find("#compare").hidden = threshold === null;
-  if (indexed !== null) find("#indexed").textContent = `among the ${number(indexed)} in the index`;
-  if (threshold === null) find("#example").textContent = `query \\\n  -H 'Content-Type: application/json' \\\n  -d '{"text": "a text"}'`;
-} catch {
-  find("#health").append(failure("The service did not report its state. You can still try the forms below."));
-}
+onToken(() => {
+  lastForm.querySelector("button").focus();
+  lastForm.requestSubmit();
+});
+find("#address").textContent = new URL("score", location.href);
+addEventListener("focus", showHealth);
+showHealth();
