@@ -95,3 +95,26 @@ def test_refusals_name_the_cause(read, content, options, message):
 def test_a_huge_quoted_cell_is_refused_as_a_cell(read, size, phrase, others):
     with pytest.raises(AnasError, match=r"line 2: .*field.* 1,000,000"):
         read(f'id,text\n1,"{phrase * (size // len(phrase))}"\n' + "2,short text\n" * others)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{0}\n---\n{1}\n==========\n{2}\n", "```csv\n{0}\n{1}\n{2}\n```\n", "~~~\n{0}\n- - -\n{1}\n{2}\n~~~"],
+)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        LINES[:3],
+        ["id;text", "1;Why is the sky blue?", '2;"It prints\n---\n```\nand stops"'],
+        ["[", '{"id": 1, "text": "Why is the sky blue?"},', '{"id": 2, "text": "---"}]'],
+        [f'{{"id": {number}, "text": "Who are you?"}}' for number in range(3)],
+    ],
+)
+def test_lines_of_dashes_and_fences_are_no_rows(read, form, lines):
+    clean = read("\n".join(lines))
+    found = read(form.format(*lines))
+    assert (found.ids, found.texts) == (clean.ids, clean.texts) and len(found.ids) > 1
+
+
+def test_other_signs_are_texts(read):
+    assert read("id,text\n1,---\n2,???\n").texts == ["---", "???"]

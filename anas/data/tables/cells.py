@@ -16,6 +16,9 @@ MAX_COLUMNS = 16_384
 Row = tuple[int, list[str]]  # Where it starts in the file, counted from 1, and its cells.
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_FENCE = r"(?:```+|~~~+)[\w+-]*"
+_RULE = r"(?:[-=_*~─━═][\s+|:,;]*+){3,}+"
+_ORNAMENT = re.compile(rf"[\s+|:,;]*+(?:{_RULE}|{_FENCE}[\s,;]*+)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Scripts without spaces count about two characters to a word.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_]\S*")
@@ -83,6 +86,11 @@ def check_limits(cells: Sequence[str], place: str) -> None:
 
 def is_blank(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
+
+
+def is_ornament(line: str) -> bool:
+    """Whether it is a line of dashes or the like, or the fence of a Markdown code block."""
+    return bool(_ORNAMENT.fullmatch(line))
 
 
 def plain_name(name: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import dropwhile
 
+from anas.data.tables.cells import is_ornament
 from anas.data.tables.text import Text
 from anas.errors import AnasError
 
@@ -68,7 +69,7 @@ def detect_dialect(text: Text, delimiter: str | None) -> Dialect:
 def _sample(lines: Iterable[str]) -> list[str]:
     sample, size = [], 0
     for line in lines:
-        if not line.isspace():
+        if not (line.isspace() or is_ornament(line)):
             # A huge line keeps both ends, and so the quotes that enclose its huge field.
             half = 5 * SAMPLE_CHARACTERS
             sample.append(line if len(line) <= 2 * half else line[:half] + line[-half:])

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import dropwhile, islice
+from itertools import filterfalse, islice
 from typing import Any, TypeGuard
 
-from anas.data.tables.cells import MAX_ROW_CHARACTERS, Grid
+from anas.data.tables.cells import MAX_ROW_CHARACTERS, Grid, is_ornament
 from anas.data.tables.records import columns_to_records, records_grid
 from anas.data.tables.text import Text
 from anas.errors import AnasError
@@ -16,13 +16,12 @@ MAX_NESTING = 32
 
 # A bracket alone is not enough: a CSV file may start with "[Bug] It crashes".
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{"]|\]\s*$|-?\d+\s*,\s*["\d]))')
-_REMARK = re.compile(r"#|//|```")
 _DECODER = json.JSONDecoder(strict=False)
 _ERROR_KEYS = {"error", "errors", "message", "detail"}
 
 
 def is_json(text: Text) -> bool:
-    return bool(_OPENING.match("".join(islice(dropwhile(_REMARK.match, text.lines(256)), 64))))
+    return bool(_OPENING.match("".join(islice(filterfalse(_is_remark, text.lines(256)), 64))))
 
 
 def json_grid(text: Text) -> Grid:
@@ -35,8 +34,12 @@ def json_grid(text: Text) -> Grid:
     return replace(grid, encoding=text.encoding, hand_made=grid.names is None)
 
 
+def _is_remark(line: str) -> bool:
+    return line.startswith(("#", "//")) or is_ornament(line)
+
+
 def _has_a_record_a_line(text: Text) -> bool:
-    lines = list(islice((line for line in dropwhile(_REMARK.match, text.lines()) if line.strip()), 2))
+    lines = list(islice((line for line in text.lines() if line.strip() and not _is_remark(line)), 2))
     if len(lines) < 2 or len(lines[0]) > MAX_ROW_CHARACTERS:
         return False
     try:
@@ -51,7 +54,7 @@ def _line_records(text: Text) -> Iterator[tuple[int, Any]]:
         place = f"{text.name}, line {number}"
         if len(line) > MAX_ROW_CHARACTERS:
             raise AnasError(f"{place} is longer than the limit of {MAX_ROW_CHARACTERS:,} characters.")
-        if line.isspace() or _REMARK.match(line):
+        if line.isspace() or _is_remark(line):
             continue
         try:
             # Joined files leave byte-order marks inside, and lines cut from an array keep their commas.
@@ -62,7 +65,7 @@ def _line_records(text: Text) -> Iterator[tuple[int, Any]]:
 
 def _parse_document(text: Text) -> Any:
     try:
-        return _parse("".join(text.lines()), text.name)
+        return _parse("".join("\n" if is_ornament(line) else line for line in text.lines()), text.name)
     except ValueError as error:
         raise AnasError(f"{text.name} is JSON that is cut short or malformed. {error}.") from None
 

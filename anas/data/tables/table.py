@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import median_high
 from typing import IO, Any
 
-from anas.data.tables.cells import Grid, Row, filled_width, is_blank, plain_name
+from anas.data.tables.cells import Grid, Row, filled_width, is_blank, is_ornament, plain_name
 from anas.data.tables.delimited import delimited_grid
 from anas.data.tables.header import count_titles, find_header, repeats_header
 from anas.data.tables.json_files import is_json, json_grid
@@ -36,7 +36,7 @@ class Table:
         return median_high(map(len, self.sample)) if self.sample else 0
 
     def rows(self) -> Iterator[Row]:
-        """The data from the top, without empty lines and repeats of the header."""
+        """The data from the top, without empty lines, ornaments and repeats of the header."""
         if not self.grid.hand_made:
             yield from self.grid.rows()
             return
@@ -45,7 +45,7 @@ class Table:
         probe, word = [(0, None), *((i, name) for i, name in enumerate(header or ()) if name.strip())][-1]
         for row in self.grid.rows():
             number, cells = row
-            if number <= start or (len(cells) < 2 and is_blank(cells)):
+            if number <= start or (len(cells) < 2 and is_blank(cells)) or _is_ornament(cells):
                 continue
             if not (len(cells) > probe and cells[probe] == word and header and repeats_header(cells, header)):
                 yield row
@@ -53,7 +53,9 @@ class Table:
     def whole_columns(self, positions: list[int]) -> list[list[str]] | None:
         """What `rows` holds at `positions`, found faster; None where the table has to go row by row."""
         columns = None if self.titles else self.grid.columns(self.width, positions)
-        if columns is None or self.header is None:
+        if columns is None or any(map(is_ornament, columns[0])):
+            return None
+        if self.header is None:
             return columns
         names = [column.pop(0) for column in columns]
         if names != [self.header[position] for position in positions] or names[-1] in columns[-1]:
@@ -145,7 +147,8 @@ def _file_grid(
 def _lay_out(grid: Grid, name: str, is_name: Callable[[str], bool]) -> Table:
     if not grid.hand_made:
         return Table(name, grid, grid.names, [cells for _, cells in islice(grid.rows(), SAMPLE_ROWS)])
-    top = list(islice((row for row in grid.rows() if not is_blank(row[1])), SAMPLE_ROWS))
+    filled = (row for row in grid.rows() if not (is_blank(row[1]) or _is_ornament(row[1])))
+    top = list(islice(filled, SAMPLE_ROWS))
     rows = [cells for _, cells in top]
     if not rows:
         return Table(name, grid, None, [])
@@ -157,6 +160,11 @@ def _lay_out(grid: Grid, name: str, is_name: Callable[[str], bool]) -> Table:
     if sample and all(len(cells) == len(header) + 1 for cells in sample) and _counts_up(sample):
         header = ["", *header]  # R leaves its column of row numbers without a name.
     return Table(name, grid, header, sample, index, start)
+
+
+def _is_ornament(cells: list[str]) -> bool:
+    # The first cell clears nearly every row.
+    return not (cells and cells[0][:1].isalnum()) and is_ornament(" ".join(cells))
 
 
 def _counts_up(rows: list[list[str]]) -> bool:
