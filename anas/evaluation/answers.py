@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 
 from anas.data.pairs import Pairs
 from anas.evaluation.metrics import calibration_bins
+from anas.tools.masking import mask
 
 MISTAKES_OF_A_KIND = 8
 LONGEST_TEXT = 400
@@ -71,4 +72,6 @@ def paired_test(digest: dict[str, Any], right: NDArray[np.bool_]) -> dict[str, A
 
 
 def _excerpt(text: str) -> str:
-    return text if len(text) <= LONGEST_TEXT else f"{text[:LONGEST_TEXT]}…"
+    # Masked before the last cut, which could leave half of an address.
+    masked = mask(text[: 2 * LONGEST_TEXT])
+    return masked if max(len(text), len(masked)) <= LONGEST_TEXT else f"{masked[:LONGEST_TEXT]}…"

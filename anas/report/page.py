@@ -13,6 +13,7 @@ from anas.report import model_charts, search_charts, wording
 from anas.runs.trials import Trial
 from anas.tasks import Task, task_from
 from anas.tools.clock import format_duration
+from anas.tools.masking import mask
 from anas.tools.wording import counted
 
 FEWEST_TO_COMPARE = 4
@@ -48,6 +49,8 @@ def render(story: Story) -> str:
         loader=jinja2.PackageLoader("anas.report"), autoescape=True, undefined=jinja2.StrictUndefined
     )
     templates.filters.update(percent="{:.1%}".format, thousands="{:,}".format, duration=format_duration)
+    # The answers of a run of format 2 or before are stored unmasked.
+    templates.filters["mask"] = mask
     scored = [trial for trial in story.settled if trial.result and not trial.result.error]
     trained = [trial for trial in scored if not trial.is_brief(story.settings["sizes"]["train"])]
     # Only scores under one budget compare.

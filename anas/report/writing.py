@@ -28,8 +28,9 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
     if summary:
         leaders.sort(key=lambda trial: trial.candidate != from_reported(summary["best"]))
     story = Story(
-        run=str(run.path),
-        settings=settings,
+        run=run.path.resolve().name,
+        settings=settings
+        | {"read": [_without_folders(line, settings["given"]) for line in settings["read"]]},
         space=_read(run.space) or {},
         settled=journal.settled,
         elapsed=journal.elapsed,
@@ -40,6 +41,14 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
     with replacing_output(output) if output else replacing(run.report) as scratch:
         scratch.write_text(render(story), encoding="utf-8", errors="replace")
     return output or run.report
+
+
+def _without_folders(line: str, given: dict[str, Any]) -> str:
+    """A report is passed on, and a file's whole path would tell of its owner's machine."""
+    for path in filter(None, (given.get(part) for part in ("data", "validation", "test"))):
+        if line.startswith(f"{path}: "):
+            return Path(path).name + line.removeprefix(path)
+    return line
 
 
 def _read(path: Path) -> Any:

@@ -86,6 +86,32 @@ def test_a_training_has_a_report_too_but_a_model_folder_has_none(trained_run, tm
         write_report(RunFolder(trained_run / "model"))
 
 
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("My card 4111 1111 1111 1111 was refused", "4111"),
+        ("Write to ann.example+shop@mail.example.com", "example"),
+        ("Call +44 (20) 7946-0958", "7946"),
+        ("The host 10.0.3.7 is down", "10.0"),
+        ("My password is Tr0ub4dor&3", "Tr0ub"),
+        ("It rejects key_live_9fKq2LmXw8RtZp", "9fKq"),
+        ("x" * 385 + " ann.example@mail.example.com", "ann."),
+    ],
+)
+def test_a_quoted_pair_is_masked(text, secret):
+    test = Pairs([text], ["My password is wrong since 2031, in version 3.1.4"], np.array([0]))
+    [mistake] = digest_answers(test, np.array([0.9]), 0.5)["mistakes"]
+    assert secret not in mistake["texts"][0] and mistake["texts"][1] == test.right[0]
+
+
+def test_it_holds_no_secret_that_an_earlier_release_stored_and_no_whole_path(run, pairs_file):
+    mistake = {"texts": ["Card 4111111111111111", "Ask ann@example.com"], "label": 0, "probability": 0.9}
+    run.answers.write_text(json.dumps(ANSWERS | {"mistakes": [mistake]}))
+    page = write_report(run).read_text(encoding="utf-8")
+    assert "Card •••" in page and "Ask •••" in page and pairs_file.name in page
+    assert str(pairs_file.parent) not in page and str(run.path.parent) not in page
+
+
 def test_in_a_browser_it_is_whole_offline_and_text_stays_text(browser, run, finished_search):
     run.answers.write_text(json.dumps(ANSWERS))
     address = write_report(run).as_uri()
