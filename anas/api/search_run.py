@@ -60,6 +60,8 @@ def run_search(
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Run or resume a search, for its summary and its trials. Ctrl-C first saves the best model so far."""
     stored = run.read_settings()
+    if stored:
+        data = replace(data, rules=stored.get("rules", 1))
     earlier = load_space(stored["space"], settings.families) if stored and "space" in stored else None
     space = settings.load_space(earlier)
     # Opened first, so that workers load TensorFlow while the pairs are read.

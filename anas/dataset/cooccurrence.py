@@ -7,6 +7,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from anas.features.featurizer import hashed_vectors
+from anas.features.tokens import PADDING
 
 DIMENSIONS = 128
 MOST_WORDS = 20_000
@@ -20,6 +21,8 @@ def learn_vectors(words: list[str], texts: NDArray[np.int32]) -> tuple[dict[str,
 
     `texts` holds positions in `words`, padded with 0. Returns the commonest words' rows, and the table.
     """
+    if not texts.any():
+        return {PADDING: 0}, np.full((1, DIMENSIONS), LENGTH / DIMENSIONS**0.5, np.float32)
     word_pairs = np.cumsum(np.count_nonzero(texts, axis=1) ** 2)
     texts = texts[: np.searchsorted(word_pairs, MOST_WORD_PAIRS) + 1]
     text, slot = np.nonzero(texts)

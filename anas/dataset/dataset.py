@@ -21,13 +21,14 @@ from anas.dataset.evaluator import Evaluator
 from anas.dataset.splits import Split, folds_by_question, split_pairs, with_own_splits
 from anas.features.encoder import SentenceEncoder
 from anas.features.pair_reader import PairReader
-from anas.features.tokens import may_be_english, tokenize
+from anas.features.tokens import has_english_function_words, may_be_english, tokenize
 from anas.tasks import Task, task_of
 from anas.tools.clock import Stopwatch
 
 log = logging.getLogger(__name__)
 
 FOLDS = 4
+RULES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,11 @@ class DataSettings:
     """Of pairs that are already read."""
     origin: str | None = None
     """What pairs that anas itself drew were made from, in a sentence."""
+    rules: int = RULES
+    """The version of the rules from texts to a model's words. A resumed run keeps its own.
+
+    Version 1 keeps rare words, and takes a text without English function words for foreign.
+    """
 
 
 @dataclass(frozen=True)
@@ -104,10 +110,11 @@ class Dataset:
         """What can be told before the texts are encoded."""
         step = max(1, len(self.pairs) // 500)
         lengths = [len(tokenize(text[:2000])) for text in self.pairs.left[::step] + self.pairs.right[::step]]
+        is_english = has_english_function_words if self.settings.rules == 1 else may_be_english
         return DataProfile(
             pairs=len(self.split.train),
             tokens=2 * float(np.mean(lengths)),
-            english=may_be_english(self.pairs.left),
+            english=is_english(self.pairs.left),
             task=self.task.name,
         )
 
@@ -143,11 +150,12 @@ class Dataset:
             vectors = open_vectors(path) if path else None
         max_tokens, step = self.settings.max_tokens, max(1, len(self.pairs) // 2000)
         if wide and prepared:
-            reader = learn_reader(self.pairs, self.split, max_tokens)
+            reader = learn_reader(self.pairs, self.split, max_tokens, self.settings.rules)
         else:
             some = self.pairs.left[::step] + self.pairs.right[::step]
             reader = PairReader(max_tokens or (choose_max_tokens(some) if wide else PAPER_TOKENS))
-        return encode(self.pairs, self.split, vectors, reader, encoder, self.task, english)
+        keeps_rare_words = self.settings.rules == 1
+        return encode(self.pairs, self.split, vectors, reader, encoder, self.task, english, keeps_rare_words)
 
     @property
     def folds(self) -> int:
@@ -198,7 +206,13 @@ class Dataset:
             **asdict(settings.reading),
         }
         sizes = {name: len(rows) for name, rows in vars(self.split).items()}
-        return {"given": given, "read": self.account, "sizes": sizes, "task": self.task.to_dict()}
+        return {
+            "given": given,
+            "read": self.account,
+            "sizes": sizes,
+            "task": self.task.to_dict(),
+            "rules": settings.rules,
+        }
 
 
 def like(pairs: Pairs, reading: ReadOptions) -> ReadOptions:

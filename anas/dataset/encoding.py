@@ -1,7 +1,7 @@
 """From split pairs to what workers train on."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 PAPER_TOKENS = 25
 PAIRS_FOR_BOILERPLATE = 10_000
+LEAST_TEXTS = 5
+"""A word that fewer training texts have may be a secret, such as a card number."""
 TOKEN_LIMITS = range(PAPER_TOKENS, 257)
 
 
@@ -63,11 +65,11 @@ def choose_max_tokens(texts: Sequence[str]) -> int:
     return int(np.clip(np.quantile(lengths, 0.995), TOKEN_LIMITS[0], TOKEN_LIMITS[-1]))
 
 
-def learn_reader(pairs: Pairs, split: Split, max_tokens: int | None) -> PairReader:
+def learn_reader(pairs: Pairs, split: Split, max_tokens: int | None, version: int) -> PairReader:
     """It prepares texts, with the boilerplate of the training pairs."""
     some = pairs.take(split.train[:: 1 + len(split.train) // PAIRS_FOR_BOILERPLATE])
-    preparation, cleaned = Preparation.learn(list(dict.fromkeys(some.left + some.right)))
-    return PairReader(max_tokens or choose_max_tokens(cleaned), sorted(preparation.boilerplate))
+    preparation, cleaned = Preparation.learn(list(dict.fromkeys(some.left + some.right)), version)
+    return PairReader(max_tokens or choose_max_tokens(cleaned), sorted(preparation.boilerplate), version)
 
 
 def encode(
@@ -78,6 +80,7 @@ def encode(
     encoder: SentenceEncoder | None,
     task: Task,
     english: bool,
+    keeps_rare_words: bool,
 ) -> Encoded:
     """Fit the featurizer on the training pairs; without `vectors`, learn them from that text."""
     used = pairs.take(np.concatenate([split.train, np.random.default_rng(0).permutation(split.validation)]))
@@ -93,14 +96,25 @@ def encode(
     frequencies = _frequencies(tokens.words, training_texts)
     if not frequencies:
         raise AnasError("the training pairs hold no words. Name the text columns with --columns.")
+    public = vectors.rows() if vectors else {}
+    kept = frequencies
+    if not keeps_rare_words:
+        # A long text is cut differently for each of its pairs, and still counts once.
+        written = [text for pair in used.texts()[: len(train)] for text in pair]
+        distinct = set(dict(zip(written, train[:, :2].ravel().tolist(), strict=True)).values())
+        kept = _storable(frequencies, _frequencies(tokens.words, tokens.ids[list(distinct)]), public)
     if vectors is None:
         from anas.dataset.cooccurrence import learn_vectors
 
-        known, table = learn_vectors(tokens.words, training_texts)
+        is_kept = np.array([word in kept for word in tokens.words])
+        known, table = learn_vectors(tokens.words, training_texts * is_kept[training_texts])
     else:
-        known, table = vectors.rows(), vectors.table
-    featurizer = Featurizer.fit(frequencies, len(training_texts), known, table, max_tokens)
-    featurizer = replace(featurizer, boilerplate=reader.boilerplate)
+        known, table = public, vectors.table
+    featurizer = replace(
+        Featurizer.fit(kept, len(training_texts), known, table, max_tokens),
+        boilerplate=reader.boilerplate,
+        preparation_version=reader.preparation_version,
+    )
 
     covered = np.array([word in featurizer.rows for word in tokens.words[1:]])
     counts = np.bincount(training_texts.ravel(), minlength=len(tokens.words))[1:]
@@ -142,6 +156,18 @@ def _encode_once(encoder: SentenceEncoder, pairs: Sequence[Sequence[str]]) -> In
         return Meanings(vectors[own], similarity[np.searchsorted(keys, key_of(own[wanted]))])
 
     return look_up
+
+
+def _storable(frequencies: dict[str, int], texts: dict[str, int], public: Container[str]) -> dict[str, int]:
+    """The frequencies of the words that a model may hold. `texts` says how many distinct texts have each.
+
+    They are sorted, since the order in which they first occur would spell out the training texts.
+    """
+    return {
+        word: frequencies[word]
+        for word in sorted(frequencies)
+        if texts.get(word, 0) >= LEAST_TEXTS or word in public
+    }
 
 
 def _frequencies(words: list[str], texts: NDArray[np.int32]) -> dict[str, int]:

@@ -41,11 +41,13 @@ class Featurizer:
     hash_scale: float
     """Makes hashed vectors as long as those of the table."""
     common_words: list[str]
-    """Those in more than one training text, commonest first."""
+    """Those that get a rarity and a rank, commonest first."""
     rarities: list[float]
     """For each of `common_words`. All other words have the rarity 1."""
     boilerplate: Sequence[int] | None = None
     """That of its `PairReader`."""
+    preparation_version: int = 1
+    """Likewise. A model of format 2 does not state it."""
 
     @classmethod
     def fit(
@@ -72,7 +74,7 @@ class Featurizer:
 
     @cached_property
     def reader(self) -> PairReader:
-        return PairReader(self.max_tokens, self.boilerplate)
+        return PairReader(self.max_tokens, self.boilerplate, self.preparation_version)
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..text.folding import fold
-from ..text.preparation import Preparation
+from ..text.preparation import VERSION, Preparation
 from .tokens import Tokens, tokenize
 
 
@@ -15,15 +15,19 @@ class PairReader:
     max_tokens: int
     boilerplate: Sequence[int] | None = None
     """That of its `Preparation`. With None it reads texts as they are, as the paper and format 1 do."""
+    preparation_version: int = VERSION
 
     @cached_property
     def _preparation(self) -> Preparation:
-        return Preparation(frozenset(self.boilerplate or ()))
+        return Preparation(frozenset(self.boilerplate or ()), self.preparation_version)
+
+    def text(self, text: str) -> str:
+        return text if self.boilerplate is None else self._preparation.clean(text)
 
     def pairs(self, pairs: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
         if self.boilerplate is None:
             return pairs
-        clean = {text: self._preparation.clean(text) for text in {text for pair in pairs for text in pair}}
+        clean = {text: self.text(text) for text in {text for pair in pairs for text in pair}}
         return [self._past_shared_opening(clean[left], clean[right]) for left, right in pairs]
 
     def tokens(self, texts: Sequence[str]) -> Tokens:

@@ -9,7 +9,7 @@ from anas.errors import AnasError
 from anas.evaluation.blend import USUAL_SAY
 from anas.runs.candidate import Candidate
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST_FILE = "manifest.json"
 
 

@@ -86,8 +86,9 @@ class Voter:
         return np.asarray(self.task.to_scale(self.predict_proba(pairs)[:, 1]))
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Shape (texts, dimensions): the unit vectors of its bi-encoder."""
-        encoder, texts = self._bi_encoder()[1], list(texts)
+        """Shape (texts, dimensions): the unit vectors of its bi-encoder, for texts prepared as in a pair."""
+        _, encoder = self._bi_encoder()
+        texts = list(map(self._feeder.featurizer.reader.text, texts))
         shares = [
             texts[start : start + TEXTS_A_THREAD] for start in range(0, len(texts) or 1, TEXTS_A_THREAD)
         ]

@@ -16,7 +16,7 @@ from anas.errors import AnasError
 from anas.runs.checkpoints import Checkpoints
 from anas.tools.files import SCRATCH_PREFIX, replacing, write_json
 
-FORMAT = 2
+FORMAT = 3
 _LOCK_FILE = ".lock"
 
 

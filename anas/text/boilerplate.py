@@ -11,34 +11,30 @@ from statistics import median
 from typing import NamedTuple
 
 from .folding import fold
+from .small_talk import SMALL_TALK
 from .words import words
 
 LEAST_MESSAGES = 3
 MESSAGE_WORDS = 2
 """Less than this beside a passage is no message."""
 TEXTS_COMPARED = 20
+WORDS_COMPARED = 100
+"""Of each text, for each of its passages. Without a limit, time grows with the square of its length."""
 LEAST_WORDS = 15
 """Within a line, shorter runs of shared words are common phrases."""
 OPENING_WORDS = 30
 """An opening of this length is a preamble even before a short message."""
 
-_SMALL_TALK = """
-    a about advance afternoon again all am an and annoying any anybody anyone appreciate appreciated are as
-    asap at be can check could customer dear do evening everyone fix folks for from frustrating good guys
-    happening happens has have hello help here hey hi i idea ideas immediately in into investigate is issue
-    it just know let look lot many me morning much my name need news now of on our please possible problem
-    quickly really regards reported resolve right same see so someone soon still support take team thank
-    thanks that the there this to today too update urgent urgently us very we well what will with would you
-    your
-"""
-_SAYS_NOTHING = frozenset(_SMALL_TALK.split())
 _SENTENCE_ENDS = (". ", "! ", "? ", "؟ ", "। ", "。", "！", "？")
 
 
 class _Setting(NamedTuple):
     """What surrounds a passage in one text. Its own words are those of passages that fewer texts have."""
 
-    own: list[str]
+    own: int
+    """The number of its own words."""
+    sample: frozenset[str]
+    """Of its own words."""
     own_before: int
     shared: int
     """The number of all other words."""
@@ -57,7 +53,7 @@ def fingerprint(passage: str) -> int:
     return int.from_bytes(hashlib.blake2b(fold(passage).encode(), digest_size=7).digest())
 
 
-def find_boilerplate(texts: Iterable[str]) -> frozenset[int]:
+def find_boilerplate(texts: Iterable[str], words_compared: int | None = WORDS_COMPARED) -> frozenset[int]:
     """The fingerprints of the boilerplate. The order of the texts does not matter."""
     split = {text: each for text in texts if len(each := passages(text)) > 1}
     marks = {text: [fingerprint(part) for part in split[text]] for text in sorted(split)}
@@ -72,40 +68,51 @@ def find_boilerplate(texts: Iterable[str]) -> frozenset[int]:
         parts = [
             (counts[mark], words(fold(part))) for mark, part in zip(marks[text], split[text], strict=True)
         ]
-        lines, total = set(text.split("\n")), sum(len(part) for _, part in parts)
-        owns = {count: _rarer(parts, count) for count in {counts[mark] for mark in wanted}}
+        lines = set(text.split("\n"))
+        total = sum(len(part) for _, part in parts)
+        rarer = _rarer_words(parts, words_compared)
         for mark in wanted:
-            own, place = owns[counts[mark]], places[mark]
-            before = sum(len(part) for count, part in parts[:place][:10] if count < counts[mark])
-            settings[mark].append(_Setting(own, before, total - len(own), split[text][place] in lines))
+            own, sample = rarer[counts[mark]]
+            place = places[mark]
+            before = sum(len(part) for count, part in parts[: min(place, 10)] if count < counts[mark])
+            settings[mark].append(_Setting(own, sample, before, total - own, split[text][place] in lines))
     return frozenset(mark for mark, found in settings.items() if _is_boilerplate(found))
 
 
-def _rarer(parts: list[tuple[int, list[str]]], count: int) -> list[str]:
-    return [word for own_count, part in parts if own_count < count for word in part]
+def _rarer_words(
+    parts: list[tuple[int, list[str]]], most: int | None
+) -> dict[int, tuple[int, frozenset[str]]]:
+    """For each count of texts: how many words passages with a lower count have, and the rarest of them."""
+    found = {}
+    rarer: list[str] = []
+    for count, part in sorted(parts, key=lambda each: each[0]):
+        if count not in found:
+            found[count] = len(rarer), frozenset(rarer[:most])
+        rarer += part
+    return found
 
 
 def _is_boilerplate(settings: list[_Setting]) -> bool:
-    messages = [setting for setting in settings if len(setting.own) >= MESSAGE_WORDS]
+    messages = [setting for setting in settings if setting.own >= MESSAGE_WORDS]
     if len(messages) < max(LEAST_MESSAGES, 0.75 * len(settings)):
         return False
-    own, shared = median(len(each.own) for each in messages), median(each.shared for each in messages)
+    own = median(each.own for each in messages)
+    shared = median(each.shared for each in messages)
     if shared < LEAST_WORDS and not all(each.is_line for each in messages):
         return False
     # People say what they came for first, after a greeting at most, and add small talk behind it.
     opens = median(each.own_before for each in messages) <= MESSAGE_WORDS
     is_aside = not opens or own >= shared or (shared >= OPENING_WORDS and own > MESSAGE_WORDS)
-    return is_aside and _are_unlike([each.own for each in messages])
+    return is_aside and _are_unlike([each.sample for each in messages])
 
 
-def _are_unlike(messages: list[list[str]]) -> bool:
+def _are_unlike(messages: list[frozenset[str]]) -> bool:
     """Words that all have, such as a form's labels, say nothing. Nor do numbers: alerts differ in those."""
-    shortest = min(messages, key=len)
-    common = set(shortest).intersection(*messages)
+    common = frozenset.intersection(*messages)
     unlike: list[set[str]] = []
     for message in messages:
-        own = {word for word in set(message) - common if word.isalpha() or not word.isascii()}
-        is_message = len(own) >= MESSAGE_WORDS and not own <= _SAYS_NOTHING
+        own = {word for word in message - common if word.isalpha() or not word.isascii()}
+        is_message = len(own) >= MESSAGE_WORDS and not own <= SMALL_TALK
         if is_message and all(2 * len(own & other) < len(own | other) for other in unlike):
             unlike.append(own)
             if len(unlike) == LEAST_MESSAGES:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from .boilerplate import find_boilerplate, fingerprint, passages
-from .mail import own_words
+from . import mail, mail_version_1
+from .boilerplate import WORDS_COMPARED, find_boilerplate, fingerprint, passages
 from .markup import visible_text
 
+VERSION = 2
 MOST_PASSES = 8
 
 
@@ -23,12 +24,14 @@ class Preparation:
     """
 
     boilerplate: frozenset[int] = frozenset()
+    version: int = VERSION
+    """Of the rules. What is stored keeps those that it was made with."""
 
     @classmethod
-    def learn(cls, texts: Sequence[str]) -> tuple[Self, list[str]]:
+    def learn(cls, texts: Sequence[str], version: int = VERSION) -> tuple[Self, list[str]]:
         """The preparation that suits these texts, and what it makes of them."""
-        plain = list(map(cls().clean, texts))
-        learned = cls(find_boilerplate(plain))
+        plain = list(map(cls(version=version).clean, texts))
+        learned = cls(find_boilerplate(plain, None if version == 1 else WORDS_COMPARED), version)
         shortened = map(learned._without_boilerplate, plain)
         return learned, [
             new if new == old else learned.clean(new) for old, new in zip(plain, shortened, strict=True)
@@ -36,9 +39,11 @@ class Preparation:
 
     def clean(self, text: str) -> str:
         """Nothing is taken out where nothing would be left."""
+        own_words = mail_version_1.own_words if self.version == 1 else mail.own_words
         # One layer can hide another, as where HTML was escaped twice.
         for _ in range(MOST_PASSES):
-            before, text = text, self._without_boilerplate(own_words(_tidy(visible_text(text))))
+            before = text
+            text = self._without_boilerplate(own_words(_tidy(visible_text(text, self.version))))
             if text == before:
                 break
         return text

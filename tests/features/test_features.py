@@ -38,6 +38,10 @@ def test_texts_are_padded_and_cut():
     [
         (["How do I get to the station?", "Is it far?"], True),
         (["Broken login page", "Crash during export"], True),
+        ([f"Disk usage alert on host web{n} reached 85 percent" for n in range(200)], True),
+        (["Sony Bravia 40 inch LCD flat panel television, black"] * 50, True),
+        (["Speicher auf Server web7 ist fast voll"] * 50, False),
+        (["Klawiatura bezprzewodowa czarna z podświetleniem"] * 50, False),
         (["一架飞机正在起飞。"], False),
         (["Wie komme ich am schnellsten zum Bahnhof, wenn es regnet?"] * 50, False),
         (["¿Cómo llego a la estación de tren si no tengo un mapa?"] * 50, False),

@@ -1,15 +1,17 @@
-"""`format-2/run` is a stored search on graded labels. Every release must open it and carry it on."""
+"""`format-2` has stored searches on graded and on binary labels. Every release opens and resumes them."""
 
 import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import anas
 from anas.api.export import export
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
+from tests.encoders import write_tiny_encoder
 from tests.transformers import write_tiny_transformer
 
 
@@ -36,3 +38,26 @@ def test_it_is_delivered_again_from_its_journal_and_checkpoints(run, notices):
     assert "trains again" not in notices.text and summary["best"].items() >= stored["best"].items()
     assert summary["test"]["mean_error"] == pytest.approx(stored["test"]["mean_error"], abs=0.01)
     assert json.loads(run.settings.read_bytes())["format"] >= 2
+
+
+def assert_gives_the_stored_answers(model):
+    stored = json.loads(Path("answers.json").read_bytes())
+    np.testing.assert_allclose(model.score(stored["pairs"]), stored["probabilities"], atol=1e-4)
+
+
+def test_its_model_still_prepares_mail_and_markup_as_it_was_trained_to(run, monkeypatch):
+    monkeypatch.chdir("binary")
+    export(run.path, Path("exported"), frontier=None)
+    assert_gives_the_stored_answers(anas.load("exported"))
+
+
+@pytest.mark.slow
+def test_a_resumed_run_keeps_its_words_and_its_preparation(run, monkeypatch):
+    monkeypatch.chdir("binary")
+    run.summary.unlink()
+    write_tiny_encoder(Path("encoder"))
+    options = {"space": "space.json", "embeddings": "../vectors.txt", "encoder": "encoder"}
+    small = {"max_latency": "10s", "candidates": 3, "epochs": 2, "workers": 1, "baselines": False}
+    assert_gives_the_stored_answers(
+        anas.search("pairs.csv", out="run", resume=True, **options, **small).model
+    )

@@ -64,7 +64,16 @@ def test_preparing_twice_equals_preparing_once(text):
             "<div>It still crashes here<blockquote type=cite>Try a restart</blockquote></div>",
             "It still crashes here",
         ),
-        ("It still crashes here\nFrom: Ann\nSent: Monday\nTry a restart", "It still crashes here"),
+        ("It still crashes\nFrom: Ann\nSent: Monday\nSubject: Crash\nTry a restart", "It still crashes"),
+        ("Please change my booking\nFrom: Leeds\nDate: 3 May", None),
+        ("I have a problem with my account\nThanks\nThe card was charged twice", None),
+        ("The export stops with this\n> Error 403: access denied", None),
+        ("The export stops again\n--\nIt worked until the last update", None),
+        ("Please see the mail below\nOn 3 May, Ann wrote:\n> The scanner is jammed", None),
+        ("The scanner is jammed.\n--\nAnn Example\nann@example.com", "The scanner is jammed."),
+        ("The scanner is jammed.\nSent from my iPhone", "The scanner is jammed."),
+        ("<p>It fails for List<String></p>", "It fails for List<String>"),
+        ("\x1b[1;31mError:\x1b[0m the disk is full", "Error: the disk is full"),
         ("The scanner is jammed.\nBest regards,\nAnn Example\nHarbour Office", "The scanner is jammed."),
         ("Here is my answer\nThanks\nThe scanner is still jammed.", None),
         ("> The scanner is jammed\nSame", None),
@@ -73,6 +82,11 @@ def test_preparing_twice_equals_preparing_once(text):
 )
 def test_what_a_reader_takes_for_the_message(text, expected):
     assert Preparation().clean(text) == (expected or text)
+
+
+def test_version_1_stays_as_stored_models_and_indexes_know_it():
+    text = "The export stops\n> Error 403\nat night\nThanks\nThe card was charged twice"
+    assert Preparation(version=1).clean(text) == "The export stops\nat night"
 
 
 @pytest.mark.parametrize("form", [f"{{}}\n{FOOTER}", f"{PREAMBLE} {{}}", f"{PREAMBLE}\n{{}}\n{FOOTER}"])
