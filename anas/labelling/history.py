@@ -95,9 +95,8 @@ class History:
                 outdated += 1
             else:
                 self._note_edit(key, _label(theirs, key))
-        # Of two labels that contradict each other the later one holds, so an old order must not return.
-        order = [*self.rows, *theirs] if outdated else theirs
-        self.rows = {key: theirs[key] for key in order if key in theirs}
+        # Of two labels that contradict each other the later one holds, so sorting the file must not count.
+        self.rows = {key: theirs[key] for key in self.rows | theirs if key in theirs}
         self.names = names
         return outdated
 

@@ -16,8 +16,8 @@ from playwright.sync_api import expect
 
 from harness.manual import DOCS, read_page
 from harness.serving import serving
-from tests.labelling.shop import OURS, THEIRS, read_rows, truth, write_texts
-from tests.service.labelling_server import labelling_server
+from tests.labelling.shop import OURS, THEIRS, read_rows, write_texts
+from tests.service.labelling_server import answer_next, labelling_server, saved
 
 MARKUP = "<img src=x onerror=alert(1)> <b>Login</b> fails on the settings page"
 ARABIC = {"r1": "لا يعمل زر الدخول في الصفحة الرئيسية", "r2": "يعمل زر الدخول في الصفحة الرئيسية ببطء"}
@@ -45,19 +45,6 @@ def client(tmp_path):
     texts = OURS | THEIRS | ARABIC | {"m1": MARKUP, "m2": MARKUP + " " + "w" * 300, "copy": MARKUP}
     with labelling_server(tmp_path / "labels.csv", write_texts(tmp_path / "texts.csv", texts)) as client:
         yield client
-
-
-def answer_next(client):
-    pair = client.get("/label/next").json()
-    left, right = pair["left"]["id"], pair["right"]["id"]
-    client.post(
-        "/label/answer", json={"left": left, "right": right, "answer": truth(left, right)}
-    ).raise_for_status()
-    return left, right
-
-
-def saved(client):
-    return [(row["id1"], row["id2"], row["label"]) for row in read_rows(client.out)]
 
 
 def test_a_script_can_label(client):

@@ -1,5 +1,6 @@
 """The service's page, in a real browser."""
 
+import os
 import signal
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from anas.index.index import Index
 from anas.service.schemas import MAX_TEXT_CHARACTERS
 from harness.serving import serving
+from tests.samples import graded_model
 
 MODEL = Path(__file__).parents[1] / "model/format-1"
 LONG = "The login page is blank <img src=x onerror=alert(1)>\nSteps:\n" + "w" * 400 + "\nThe last line"
@@ -75,3 +77,83 @@ def test_the_lookup_survives_a_failed_health_check(page, url, failure):
     page.goto(url)
     expect(page.get_by_role("alert")).to_contain_text("did not report its state")
     expect(submit(page, "query", text="export of invoices")).to_contain_text("A-2")
+
+
+def test_a_long_match_closes_from_anywhere_and_stays_in_sight(page, tmp_path):
+    Index.build(tmp_path, [f"Export fails {word}\n" + "A line of the log\n" * 200 for word in ("a", "b")])
+    with serving(tmp_path) as (_, url):
+        page.goto(url)
+        items = submit(page, "query", text="export fails").locator("li")
+        for item in (items.last, items.first):
+            item.get_by_role("button", name="Show all").click()
+    page.evaluate("scrollTo(0, 2500)")
+    button = items.first.get_by_role("button")
+    expect(button).to_be_in_viewport()
+    button.click()
+    expect(items.first.locator(".text")).to_be_in_viewport(ratio=0.9)
+
+
+def test_an_index_with_groups_names_the_group_or_that_none_matches(page, tmp_path):
+    examples = {"I forgot my password": "<b>account</b>", "Where is my parcel?": "delivery"}
+    Index.build(tmp_path, list(examples), groups=list(examples.values()))
+    with serving(tmp_path) as (_, url):
+        page.goto(url)
+        expect(page.get_by_role("heading", level=1)).to_have_text("Was it asked before?")
+        answer = submit(page, "query", text="I forgot my password!")
+        expect(answer.locator(".verdict")).to_have_text("Group: <b>account</b>")
+        submit(page, "query", text="Where is the nearest museum of modern art?")
+        expect(answer.locator(".verdict")).to_have_text("No group matches")
+        expect(answer.locator("li").first).to_contain_text("group delivery")
+
+
+def test_a_probability_and_its_bar_are_named(page, url):
+    page.goto(url)
+    expect(
+        submit(page, "compare").get_by_role("progressbar", name="Probability of a duplicate")
+    ).to_be_visible()
+
+
+def test_a_graded_model_answers_on_its_scale(page, tmp_path):
+    model = graded_model(tmp_path / "model")
+    index = Index.build(tmp_path / "index", [TICKETS["A-2"]], model=model)
+    texts = TICKETS["A-2"], TICKETS["A-3"]
+    [score] = index.model.score([texts])
+    with serving(tmp_path / "index") as (_, url):
+        page.goto(url)
+        compared = submit(page, "compare", left=texts[0], right=texts[1])
+        for answer in (compared, submit(page, "query", text=texts[1])):
+            expect(answer).to_contain_text(f"Score: {score:.3f} on a scale from 1 to 5")
+            assert "robability" not in answer.inner_text()
+
+
+def test_the_page_follows_an_index_that_goes_missing_comes_back_and_grows(page, tmp_path):
+    folder = tmp_path / "index"
+    index = Index.build(folder, list(TICKETS.values()))
+    with serving(folder) as (_, url):
+        folder.rename(tmp_path / "away")
+        page.goto(url)
+        expect(page.get_by_role("alert")).to_contain_text(str(folder))
+        expect(submit(page, "query", text="export")).to_contain_text(str(folder))
+        (tmp_path / "away").rename(folder)
+        expect(submit(page, "query", text="export")).to_contain_text("invoices")
+        expect(page.locator("#health")).to_be_empty()
+        index.add(["Printing hangs"])
+        submit(page, "query", text="printing")
+        expect(page.locator("#indexed")).to_have_text("among the 4 in the index")
+
+
+def test_a_token_of_any_letters_is_asked_for_and_a_wrong_one_is_named(page):
+    token = "воздух"
+    with serving(MODEL, env=os.environ | {"ANAS_TOKEN": token}) as (_, url):
+        page.goto(url)
+        expect(page.locator("pre")).to_contain_text("Authorization: Bearer $ANAS_TOKEN", use_inner_text=True)
+        answer = submit(page, "compare")
+        for typed, outcome in ((f"“{token}”", "That token is wrong"), (token, "Probability")):
+            expect(page.get_by_label("token")).to_be_focused()
+            page.keyboard.insert_text(typed)
+            page.keyboard.press("Enter")
+            expect(answer).to_contain_text(outcome)
+        with page.expect_response("**/openapi.json") as followed:
+            page.get_by_role("link", name="openapi.json").click()
+        assert followed.value.ok
+        page.go_back()
