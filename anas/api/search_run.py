@@ -17,6 +17,7 @@ from anas.ensemble.judging import SLOW_SAMPLE
 from anas.errors import AnasError
 from anas.families.networks.words import WordNetwork
 from anas.features.encoder import SentenceEncoder
+from anas.features.encoder_settings import MAX_PIECES
 from anas.model.manifest import Manifest
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
@@ -136,6 +137,8 @@ def _encode(
 ) -> Encoded:
     if space.base == "wide":
         encoder = _open_encoder(dataset, space, settings, stored, clock)
+        if encoder and dataset.settings.rules == 1:
+            encoder = encoder.with_settings(most_pieces=MAX_PIECES)
         # On little data, or beside a transformer, word networks are not what wins.
         needs_glove = WordNetwork.name in space.families and not (
             dataset.outline.is_small or space.pretrained

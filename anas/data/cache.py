@@ -18,7 +18,7 @@ def hub_cache_folder() -> Path | None:
 
 def offline_setting() -> str | None:
     """The name of the environment variable that forbids downloads, if one does."""
-    for name in ("ANAS_OFFLINE", "HF_HUB_OFFLINE"):
+    for name in ("ANAS_OFFLINE", "HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"):
         if os.environ.get(name, "").lower() not in ("", "0", "false", "no", "off"):
             return name
     return None

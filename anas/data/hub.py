@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -31,9 +31,9 @@ SETTINGS = (
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
     "1_Pooling/config.json",
-    "2_Dense/config.json",
-    "2_Dense/model.safetensors",
 )
+OUTSIDE_WEIGHTS = ("onnx/model.onnx_data", "onnx/model.onnx.data")
+"""Where a graph of over 2 GB has its weights. A model folder needs a graph in one file."""
 ANSWER_SECONDS = 15
 
 
@@ -185,20 +185,28 @@ def locate_repository(name: str, marker: str) -> Path | None:
         return None
     from huggingface_hub import snapshot_download
 
-    source, offline = sources[0][1], bool(offline_setting())
+    _, source = sources[0]
+    refusal = f"{name} is not a folder, and cannot be had from Hugging Face"
+    setting = offline_setting()
+    obstacle = setting and f"{setting} forbids downloading it."
     try:
-        if not offline and marker not in _listing(source.repository, source.revision):
+        if not obstacle and marker not in _listing(source.repository, source.revision):
             raise NoSuchModelError(f"it has no {marker}.")
+    except NoSuchModelError as error:
+        raise AnasError(f"{refusal}: {error}") from None
+    except Exception as error:  # The hub client passes on its HTTP library's errors.
+        obstacle = f"the hub does not answer: {_first_line(error)}"
+    try:
         folder = snapshot_download(
             source.repository,
             revision=source.revision,
             allow_patterns=["*.json", "*.onnx", "*.npy", "*.keras"],
             cache_dir=hub_cache_folder(),
-            local_files_only=offline,
+            local_files_only=bool(obstacle),
         )
-    except Exception as error:  # The hub client passes on its HTTP library's errors.
-        cause = "it is not in the cache." if offline else str(error).strip().partition("\n")[0]
-        raise AnasError(f"{name} is not a folder, and cannot be had from Hugging Face: {cause}") from None
+    except Exception as error:
+        cause = f"it is not in the cache, and {obstacle}" if obstacle else _first_line(error)
+        raise AnasError(f"{refusal}: {cause}") from None
     return Path(folder)
 
 
@@ -221,6 +229,10 @@ def _sources(name: str, forms: Sequence[Form]) -> list[tuple[Form, Source]]:
     return [(form, Source(found[1], found[3] or "main")) for form in forms]
 
 
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
 def _holds(folder: Path, weights: str) -> bool:
     return (folder / weights).is_file() and (folder / TOKENIZER).is_file()
 
@@ -241,17 +253,37 @@ def _cached(form: Form, source: Source) -> Path | None:
             folder = _snapshot(form, source, revision, local_files_only=True)
         except (OSError, ValueError):
             continue
-        if _holds(folder, form.value) and (
-            revision == source.revision or sha256(folder / form.value) == source.sha256
-        ):
+        if not (_holds(folder, form.value) and _is_whole(folder, form, source)):
+            continue
+        if revision == source.revision or sha256(folder / form.value) == source.sha256:
             return folder
     return None
+
+
+def _is_whole(snapshot: Path, form: Form, source: Source) -> bool:
+    """Other programs share the cache, and fetch only what they need: transformers leaves out the pooling."""
+    from huggingface_hub import get_cached_repo_tree
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
+
+    try:
+        tree = get_cached_repo_tree(source.repository, revision=snapshot.name, cache_dir=hub_cache_folder())
+    except CachedRepoTreeNotFoundError:
+        # Sentence Transformers keeps no listing either, and fetches all settings.
+        return all((snapshot / name).is_file() for name in ("modules.json", "1_Pooling/config.json"))
+    # With a listing, the hub's client has already checked that no file is missing.
+    return not _lacks_its_weights(form, [file.path for file in tree])
+
+
+def _lacks_its_weights(form: Form, files: Collection[str]) -> bool:
+    return form is Form.GRAPH and any(name in files for name in OUTSIDE_WEIGHTS)
 
 
 def _download(name: str, form: Form, source: Source, revision: str) -> Path:
     files = _listing(source.repository, revision)
     if missing := [file for file in (form.value, TOKENIZER) if file not in files]:
         raise NoSuchModelError(f"{source.repository} on Hugging Face has no {' or '.join(missing)}.")
+    if _lacks_its_weights(form, files):
+        raise NoSuchModelError(f"the graph of {source.repository} has its weights in a file of their own.")
     weights, key = files[form.value], built_in_name(name)
     size = sum(files[file].size for file in (form.value, TOKENIZER, *SETTINGS) if file in files)
     licence = f", {BUILT_IN[key].licence}" if key else ""

@@ -49,7 +49,8 @@ class DataSettings:
     rules: int = RULES
     """The version of the rules from texts to a model's words. A resumed run keeps its own.
 
-    Version 1 keeps rare words, and takes a text without English function words for foreign.
+    Version 1 keeps rare words, takes a text without English function words for foreign, and reads past
+    a sentence encoder's own limit.
     """
 
 

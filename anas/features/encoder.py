@@ -16,14 +16,13 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from ..errors import AnasError
-from .encoder_settings import EncoderSettings
+from .encoder_settings import MAX_PIECES, POOLINGS, EncoderSettings
 from .similarity import SIMILARITY_FEATURES, Meanings, similarity, unit
 
 # ONNX Runtime reports its use to its maker unless told not to. An export runs this module without anas.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 GRAPH_FILE, TOKENIZER_FILE = "encoder.onnx", "encoder-tokenizer.json"
-MAX_PIECES = 256
 MAX_CHARACTERS = 32 * MAX_PIECES
 """A tokenizer reads all of a text before it cuts it."""
 PIECES_A_BATCH = 1024
@@ -59,10 +58,10 @@ class SentenceEncoder:
         """`path` names the encoder in errors."""
         self._path, self._files = path, {GRAPH_FILE: graph, TOKENIZER_FILE: tokenizer}
         self._tokenizer = open_tokenizer(tokenizer, path)
-        self._tokenizer.enable_truncation(MAX_PIECES)
         self._session = _open_graph(graph, path)
         self._inputs = _input_types(self._session, path)
         self._settings = EncoderSettings.of_session(self._session)
+        self._tokenizer.enable_truncation(self._settings.most_pieces)
         names = [output.name for output in self._session.get_outputs()]
         self._known_outputs = [name for name in OUTPUTS if name in names] or names[:1]
         self._outputs = self._known_outputs[: 2 if self._settings.pooling == "graph" else 1]
@@ -73,6 +72,9 @@ class SentenceEncoder:
     @classmethod
     def open(cls, path: Path) -> "SentenceEncoder":
         """Open a folder with tokenizer.json and model.onnx or onnx/model.onnx, or the .onnx file itself."""
+        # Late, since an export has no such module, and only ever loads.
+        from ..data.pretrained.pipeline import Pipeline
+
         if not path.exists():
             raise AnasError(f"{path}: no such file or folder.")
         file = _first_file([path, path / "model.onnx", path / "onnx" / "model.onnx"])
@@ -83,11 +85,14 @@ class SentenceEncoder:
         tokenizer = _first_file(place / "tokenizer.json" for place in folders)
         if tokenizer is None:
             raise AnasError(f"{file} needs its tokenizer.json, and there is none in {folders[-1]}.")
-        graph = _read(file)
-        settings = EncoderSettings.of_folder(folders[-1])
-        encoder = cls(settings.stamped(graph), _read(tokenizer), file)
-        if encoder._outputs == [POOLED] != encoder._known_outputs:
-            return cls(replace(settings, pooling="graph").stamped(graph), _read(tokenizer), file)
+        pipeline = Pipeline.of_folder(folders[-1])
+        settings = EncoderSettings(pipeline.pooling or "mean", pipeline.prompt, pipeline.limit(MAX_PIECES))
+        encoder = cls(_read(file) + settings.stamp, pipeline.tokenizer(tokenizer), file)
+        # A graph that gives one vector for a text holds the whole pipeline.
+        if POOLED not in encoder._known_outputs:
+            pipeline.check(POOLINGS)
+        elif len(encoder._known_outputs) > 1:
+            return encoder.with_settings(pooling="graph")
         return encoder
 
     @classmethod
@@ -95,6 +100,11 @@ class SentenceEncoder:
         """The encoder of a model folder, if it has one."""
         graph, tokenizer = folder / GRAPH_FILE, folder / TOKENIZER_FILE
         return cls(_read(graph), _read(tokenizer), graph) if _first_file([graph, tokenizer]) else None
+
+    def with_settings(self, **changes: Any) -> "SentenceEncoder":
+        """The same encoder, with some fields of its `EncoderSettings` replaced."""
+        graph = self._files[GRAPH_FILE].removesuffix(self._settings.stamp)
+        return type(self)(graph + replace(self._settings, **changes).stamp, self.tokenizer_json, self._path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._files[GRAPH_FILE], self.tokenizer_json, self._path)

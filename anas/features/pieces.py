@@ -48,6 +48,8 @@ class Reading:
     marks: bool = False
     context: int = 0
     """If set, a passage that both texts share keeps only so many pieces at each end."""
+    prompt: str = ""
+    """Put before each text. A model of format 2 has it in its tokenizer instead."""
 
 
 class Text(NamedTuple):
@@ -80,8 +82,9 @@ class Reader:
         self._single, self._pair = self._template(None), self._template("a")
 
     def texts(self, texts: Iterable[str]) -> list[Text]:
+        prompted = (self.reading.prompt + text.strip()[:MOST_CHARACTERS] for text in texts)
         # Lone surrogates have no UTF-8 form, which the tokenizer needs.
-        clean = [text.strip()[:MOST_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        clean = [text.encode(errors="replace").decode() for text in prompted]
         encodings = self._tokenizer.encode_batch(clean, add_special_tokens=False)
         if not (self.reading.marks or self.reading.context):
             return [Text(each.ids, [], [], "") for each in encodings]

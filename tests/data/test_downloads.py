@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_hub_download
 
 import anas
 from anas.data import hub
@@ -19,6 +19,7 @@ from anas.data.sources import fetch_by_name, locate_data, locate_encoder, locate
 from anas.data.vectors import open_vectors
 from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder
+from tests.samples import STORED_MODEL
 from tests.transformers import write_tiny_transformer
 
 with zipfile.ZipFile(_buffer := io.BytesIO(), "w") as _archive:
@@ -35,6 +36,7 @@ MODEL = {
     "pytorch_model.bin": b"a pickle",
 }
 MAIN = "a" * 40
+OFFLINE = ("ANAS_OFFLINE", "HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE")
 
 
 def digest(content):
@@ -49,6 +51,8 @@ class Mirror(BaseHTTPRequestHandler):
             return self.send_error(404)
         self.server.asked.append(self.path)
         self.server.headers.append(self.headers)
+        if self.server.hangs_up:
+            return None
         if (content := REPLIES.get(self.path) or self.from_hub()) is None:
             return self.send_error(404)
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
@@ -93,6 +97,7 @@ def server(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Mirror)
     server.asked, server.headers, server.files, server.commit = [], [], dict(MODEL), MAIN
     server.damage = b"", b""
+    server.hangs_up = False
     address = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
 
@@ -118,7 +123,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("ANAS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HF_TOKEN", "made-up")
-    for name in ("ANAS_OFFLINE", "HF_HUB_OFFLINE", "HF_HOME", "HF_HUB_CACHE"):
+    for name in (*OFFLINE, "HF_HOME", "HF_HUB_CACHE"):
         monkeypatch.delenv(name, raising=False)
     yield server
     server.shutdown()
@@ -181,7 +186,7 @@ def test_a_download_of_several_files_is_a_folder(server):
     assert len(list(fetch("pri").glob("cifar*.txt"))) == 4
 
 
-@pytest.mark.parametrize("setting", ["ANAS_OFFLINE", "HF_HUB_OFFLINE"])
+@pytest.mark.parametrize("setting", OFFLINE)
 def test_offline_asks_no_server(server, monkeypatch, notices, setting):
     asked = server.mirrors("/glove")
     monkeypatch.setenv(setting, "1")
@@ -243,6 +248,27 @@ def test_a_model_is_announced_fetched_in_one_form_and_kept(server, notices):
     assert locate_model("someone/model", Form.GRAPH, Form.WEIGHTS) == folder
     assert cached_model("someone/model", Form.GRAPH) is None
     assert not server.asked
+
+
+def test_a_snapshot_that_another_program_left_without_its_settings_is_completed(server):
+    for name in ("model.safetensors", "tokenizer.json"):
+        hf_hub_download("someone/model", name, cache_dir="cache/hub")
+    assert cached_model("someone/model", Form.WEIGHTS) is None
+    assert "1_Pooling/config.json" in files_of(locate_model("someone/model", Form.WEIGHTS))
+
+
+def test_a_snapshot_that_sentence_transformers_left_is_used_as_it_is(server):
+    server.files["modules.json"] = b"[]"
+    for name in ("model.safetensors", "tokenizer.json", "modules.json", "1_Pooling/config.json"):
+        hf_hub_download("someone/model", name, cache_dir="cache/hub")
+    assert cached_model("someone/model", Form.WEIGHTS)
+
+
+def test_a_graph_with_its_weights_in_another_file_is_not_fetched(server):
+    server.files["onnx/model.onnx_data"] = b"weights"
+    with pytest.raises(AnasError, match="someone/model has its weights in a file of their own"):
+        locate_model("someone/model", Form.GRAPH)
+    assert "onnx/model.onnx" not in files_of(locate_model("someone/model", Form.GRAPH, Form.WEIGHTS))
 
 
 def test_a_built_in_name_is_pinned(server, notices):
@@ -314,7 +340,7 @@ def test_a_path_is_never_sent_to_the_hub(server):
     assert not server.asked
 
 
-def test_a_model_loads_by_its_hub_id_without_any_code_and_then_offline(server, model_folder, monkeypatch):
+def test_a_model_loads_by_its_hub_id_without_any_code(server, model_folder):
     with pytest.raises(AnasError, match=r"has no manifest\.json"):
         anas.load("someone/other-kind")
     assert not any(path.endswith(".onnx") for path in server.asked)
@@ -324,7 +350,17 @@ def test_a_model_loads_by_its_hub_id_without_any_code_and_then_offline(server, m
     model = anas.load("someone/questions")
     assert model.score(pairs) == own.score(pairs) and model.summary == own.summary
     assert not (model.folder / "code.py").exists()
-    monkeypatch.setenv("ANAS_OFFLINE", "1")
-    assert anas.load("someone/questions").score(pairs) == own.score(pairs)
-    with pytest.raises(AnasError, match="is not a folder, and cannot be had"):
+
+
+@pytest.mark.parametrize("setting", [*OFFLINE, None])
+def test_a_cached_model_loads_offline_and_where_the_hub_does_not_answer(server, monkeypatch, setting):
+    server.files = {file.name: file.read_bytes() for file in STORED_MODEL.iterdir()}
+    online = anas.load("someone/questions")
+    server.asked.clear()
+    server.hangs_up = True
+    if setting:
+        monkeypatch.setenv(setting, "1")
+    assert anas.load("someone/questions").folder == online.folder
+    with pytest.raises(AnasError, match=f"not in the cache, and {setting or 'the hub does not answer'}"):
         anas.load("someone/else")
+    assert bool(server.asked) == (setting is None)

@@ -1,6 +1,5 @@
 """A published BERT, RoBERTa or XLM-R model, in the files that Hugging Face serves."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from anas.data.pretrained.pipeline import Pipeline, model_name, read_json
 from anas.errors import AnasError
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
 KINDS = ("bert", "roberta", "xlm-roberta", "camembert")
-POOLINGS = {"mean": "mean_tokens", "cls": "cls_token", "max": "max_tokens"}
+POOLINGS = ("mean", "cls", "max")
 
 Weights = dict[str, NDArray[np.float32]]
 
@@ -37,13 +37,8 @@ class Pretrained:
     heads: int
     epsilon: float
     first_position: int
-    most_tokens: int
-    """In one text of a sentence model, or else in one row."""
     positions: int
-    pooling: str | None
-    """That of a sentence model."""
-    prompt: str
-    lower_case: bool
+    pipeline: Pipeline
     labels: tuple[str, ...]
     """Those of a classifier."""
 
@@ -51,25 +46,19 @@ class Pretrained:
     def open(cls, folder: Path) -> "Pretrained":
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise AnasError(f"{folder} has no {missing[0]}. A pretrained model needs {', '.join(FILES)}.")
-        config = _json(folder / "config.json")
-        found = config.get("model_type"), config.get("hidden_act", "gelu")
-        if (
-            found[0] not in KINDS
-            or found[1] != "gelu"
-            or config.get("position_embedding_type", "absolute") != "absolute"
-        ):
+        config = read_json(folder / "config.json")
+        kind = config.get("model_type")
+        activation = config.get("hidden_act", "gelu")
+        has_positions = config.get("position_embedding_type", "absolute") == "absolute"
+        if kind not in KINDS or activation != "gelu" or not has_positions:
             raise AnasError(
-                f"{folder} holds a model of type {found[0]} with {found[1]}. A pretrained model must be of "
-                f"type {', '.join(KINDS)}, with gelu and absolute positions."
+                f"{model_name(folder)} is a model of type {kind} with {activation}. A pretrained model must "
+                f"be of type {', '.join(KINDS)}, with gelu and absolute positions."
             )
-        if (folder / "2_Dense").exists():
-            raise AnasError(f"{folder} has a dense layer after its pooling, which anas cannot read.")
-        sentence = _json(folder / "sentence_bert_config.json")
-        prompts = _json(folder / "config_sentence_transformers.json")
-        first = 0 if found[0] == "bert" else config.get("pad_token_id", 1) + 1
-        classifies = any(name.endswith("SequenceClassification") for name in config.get("architectures", []))
+        pipeline = Pipeline.of_folder(folder)
+        pipeline.check(POOLINGS)
+        first = 0 if kind == "bert" else config.get("pad_token_id", 1) + 1
         try:
-            positions = config["max_position_embeddings"] - first
             return cls(
                 folder=folder,
                 layers=config["num_hidden_layers"],
@@ -78,32 +67,21 @@ class Pretrained:
                 heads=config["num_attention_heads"],
                 epsilon=config.get("layer_norm_eps", 1e-12),
                 first_position=first,
-                most_tokens=min(sentence.get("max_seq_length") or positions, positions),
-                positions=positions,
-                pooling=_pooling(folder),
-                # Models that tell queries from documents are told to read two texts of one kind as queries.
-                prompt=(prompts.get("prompts") or {}).get(prompts.get("default_prompt_name") or "query", ""),
-                lower_case=sentence.get("do_lower_case", False),
-                labels=tuple(
-                    name.lower()
-                    for _, name in sorted(config.get("id2label", {}).items(), key=lambda each: int(each[0]))
-                    if classifies
-                ),
+                positions=config["max_position_embeddings"] - first,
+                pipeline=pipeline,
+                labels=_labels(config),
             )
         except KeyError as error:
             raise AnasError(f"{folder / 'config.json'} does not give {error}.") from None
 
     @property
+    def most_tokens(self) -> int:
+        """In one text of a sentence model, or else in one row."""
+        return self.pipeline.limit(self.positions)
+
+    @property
     def tokenizer(self) -> bytes:
-        """With the model's prompt and lower-casing made part of it."""
-        content = (self.folder / "tokenizer.json").read_bytes()
-        steps: list[Any] = [{"type": "Prepend", "prepend": self.prompt}] if self.prompt else []
-        steps += [{"type": "Lowercase"}] * self.lower_case
-        if not steps:
-            return content
-        tokenizer = _json(self.folder / "tokenizer.json")
-        steps += filter(None, [tokenizer.get("normalizer")])
-        return json.dumps(tokenizer | {"normalizer": {"type": "Sequence", "normalizers": steps}}).encode()
+        return self.pipeline.tokenizer(self.folder / "tokenizer.json")
 
     def table(self) -> NDArray[np.float32]:
         """(pieces, width)"""
@@ -153,19 +131,10 @@ def _plain(name: str) -> str:
     return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 
 
-def _pooling(folder: Path) -> str | None:
-    config = _json(folder / "1_Pooling" / "config.json")
-    if not config:
-        return None
-    for name, key in POOLINGS.items():
-        if config.get(f"pooling_mode_{key}") or config.get("pooling_mode") == name:
-            return name
-    raise AnasError(f"{folder} pools its word pieces by none of {', '.join(POOLINGS)}.")
-
-
-def _json(path: Path) -> dict[str, Any]:
-    """Empty where there is no such file."""
-    try:
-        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-    except (ValueError, TypeError) as error:
-        raise AnasError(f"{path} is not a JSON object: {error}") from None
+def _labels(config: dict[str, Any]) -> tuple[str, ...]:
+    if not any(name.endswith("SequenceClassification") for name in config.get("architectures") or []):
+        return ()
+    # The transformers library leaves out its default of two unnamed labels.
+    unnamed = {number: f"label_{number}" for number in range(config.get("num_labels", 2))}
+    names = config.get("id2label") or unnamed
+    return tuple(names[number].lower() for number in sorted(names, key=int))

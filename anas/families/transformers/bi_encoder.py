@@ -54,7 +54,7 @@ class BiEncoder(Transformer):
         return super().train(job, corpus, monitor, start)
 
     def reading(self, model: Pretrained) -> Reading:
-        return Reading(min(self.max_pieces, 2 * model.most_tokens), "alone")
+        return Reading(min(self.max_pieces, 2 * model.most_tokens), "alone", prompt=model.pipeline.prompt)
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
         return [[Box(self.short_name, self.training_words)] * 2, [Box("Cosine of the two vectors")]]

@@ -43,8 +43,9 @@ class CrossEncoder(Transformer):
 
     def reading(self, model: Pretrained) -> Reading:
         # A sentence model starts best from what it knows: single texts and their cosine.
-        layout = "parallel" if model.pooling else "joint"
-        return Reading(min(self.max_pieces, model.most_tokens), layout, self.marks, self.context)
+        layout = "parallel" if model.pipeline.pooling else "joint"
+        tokens = min(self.max_pieces, model.most_tokens)
+        return Reading(tokens, layout, self.marks, self.context, model.pipeline.prompt)
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
         pieces = Box("Word pieces of both texts", "marked where they are shared" * self.marks)

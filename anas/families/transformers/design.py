@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from anas.data.labels import known_label
 from anas.data.pretrained.folder import Pretrained, Weights
+from anas.errors import AnasError
 from anas.features.pieces import Reading
 
 ADAPTED = ("query", "key", "value", "mix", "expand", "reduce")
@@ -31,17 +33,31 @@ class Design:
 
     @property
     def pooling(self) -> str:
-        return self.model.pooling or "mean"
+        return self.model.pipeline.pooling or "mean"
 
     def weights(self) -> Weights:
         weights = self.model.weights(self.layers, with_head=self.has_classifier)
         if self.has_classifier:
-            weights["lean"] = _sameness(self.model.labels) @ weights.pop("classes/kernel")
+            weights["lean"] = _sameness(self.model) @ weights.pop("classes/kernel")
         return weights
 
 
-def _sameness(labels: tuple[str, ...]) -> NDArray[np.float32]:
-    """Weights for a classifier's logits: that of entailment, or else the last, less the others' mean."""
+def _sameness(model: Pretrained) -> NDArray[np.float32]:
+    """Weights for a classifier's logits: that of the class which says "same", less the others' mean."""
+    labels = model.labels
+    same = [place for place, label in enumerate(labels) if len(labels) == 1 or _says_same(label, labels)]
+    if len(same) != 1:
+        raise AnasError(
+            f"{model.pipeline.name} has the classes {', '.join(labels)}, and their names do not tell "
+            "which one means that two texts match. Choose another model, or name them in its id2label."
+        )
     weights = np.full(len(labels), -1 / max(1, len(labels) - 1), np.float32)
-    weights[labels.index("entailment") if "entailment" in labels else -1] = 1
+    weights[same] = 1
     return weights
+
+
+def _says_same(label: str, labels: tuple[str, ...]) -> bool:
+    if labels == ("label_0", "label_1"):
+        return label == "label_1"
+    is_negated = any(f"{negation}_{label}" in labels for negation in ("no", "non", "not"))
+    return label in ("entailment", "relevant") or is_negated or known_label(label) == 1

@@ -10,6 +10,7 @@ from anas.data.pretrained.graph import FLOAT, INTEGER, UNSEEN, Graph
 from anas.dataset.corpus import Corpus
 from anas.families.transformers.checkpoint import Checkpoint
 from anas.families.transformers.design import ADAPTER_GAIN, Design
+from anas.features.encoder_settings import MAX_PIECES, EncoderSettings
 from anas.features.pieces import MARKS, PADDING
 from anas.model.transformer_scorer import GRAPH, SETTINGS, TOKENIZER, TransformerMember
 
@@ -69,9 +70,11 @@ def _text_graph(graph: Graph, design: Design, scale: float, shift: float) -> byt
     )
     cosines = node("ReduceSum", node("Mul", firsts, seconds), np.array([1]), keepdims=0)
     logits = node("Add", node("Mul", cosines, np.float32(scale)), np.float32(shift))
-    return graph.finished(
+    content = graph.finished(
         {"logit": (logits, ["pairs"]), "sentence_embedding": (vectors, ["rows", design.model.width])}
     )
+    pipeline = design.model.pipeline
+    return content + EncoderSettings(prompt=pipeline.prompt, most_pieces=pipeline.limit(MAX_PIECES)).stamp
 
 
 def _pair_graph(graph: Graph, design: Design, scale: float, shift: float) -> bytes:

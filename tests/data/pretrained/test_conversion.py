@@ -2,6 +2,7 @@ import json
 
 import ml_dtypes
 import numpy as np
+import onnx
 import pytest
 from safetensors.numpy import load_file, save_file
 
@@ -52,6 +53,12 @@ def test_a_model_with_a_graph_is_left_as_it_is(tmp_path):
     assert as_encoder(folder) == folder
 
 
+def test_a_graph_with_its_weights_in_another_file_gives_way_to_the_conversion(tmp_path):
+    graph = write_tiny_encoder(write_tiny_transformer(tmp_path / "model")) / "model.onnx"
+    onnx.save(onnx.load(graph), graph, save_as_external_data=True, location="model.onnx_data")
+    np.testing.assert_allclose(vectors(graph.parent), answers("bert-mean"), atol=0.005)
+
+
 def configured(**changes):
     def change(folder):
         path = folder / "config.json"
@@ -67,7 +74,7 @@ def configured(**changes):
         (lambda folder: (folder / "tokenizer.json").unlink(), "has no tokenizer.json"),
         (lambda folder: (folder / "config.json").write_text("<html>"), "config.json is not a JSON object"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"cut"), "safetensors is damaged"),
-        (lambda folder: (folder / "2_Dense").mkdir(), "dense layer after its pooling"),
+        (lambda folder: (folder / "2_Dense").mkdir(), "has a Dense module"),
         (lambda folder: (folder / "1_Pooling/config.json").write_text('{"pooling_mode": "last"}'), "pools"),
         (lambda folder: write_tiny_transformer(folder, labels=INFERENCE), "is no sentence encoder"),
         (configured(model_type="mpnet"), "of type mpnet"),

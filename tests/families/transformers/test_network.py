@@ -1,8 +1,11 @@
+import json
+
 import keras
 import numpy as np
 import pytest
 
 from anas.data.pretrained.folder import Pretrained
+from anas.errors import AnasError
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.families.transformers.feed import PieceFeed
@@ -40,6 +43,37 @@ def test_a_cross_encoder_starts_with_the_references_verdict(name, weights, tmp_p
     logits, _ = untrained_answer(CrossEncoder(model=str(folder)))
     biases = Pretrained.open(folder).weights(0, with_head=True)["classes/bias"]
     np.testing.assert_allclose(logits, (answers(name) - biases) @ weights, atol=1e-5)
+
+
+def classifier(folder, labels):
+    """Its labels are left out of config.json where they are None, as transformers does with its default."""
+    config = write_tiny_transformer(folder, labels=labels or ("a", "b")) / "config.json"
+    if labels is None:
+        settings = json.loads(config.read_text())
+        del settings["id2label"]
+        config.write_text(json.dumps(settings))
+    return CrossEncoder(model=str(folder)).design()
+
+
+@pytest.mark.parametrize(
+    ("labels", "weights"),
+    [
+        (None, [-1, 1]),
+        (("duplicate", "not_duplicate"), [1, -1]),
+        (("not_equivalent", "equivalent"), [-1, 1]),
+        (("entailment", "not_entailment"), [1, -1]),
+        (("0", "1"), [-1, 1]),
+    ],
+)
+def test_the_class_that_means_a_match_is_found_by_its_name(labels, weights, tmp_path):
+    design = classifier(tmp_path, labels)
+    kernel = design.model.weights(0, with_head=True)["classes/kernel"]
+    np.testing.assert_allclose(design.weights()["lean"], weights @ kernel, atol=1e-6)
+
+
+def test_classes_whose_names_do_not_tell_are_refused(tmp_path):
+    with pytest.raises(AnasError, match="has the classes label_0, label_1, label_2"):
+        classifier(tmp_path, ("LABEL_0", "LABEL_1", "LABEL_2")).weights()
 
 
 def test_products_in_bfloat16_stay_close(models):
