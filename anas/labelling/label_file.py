@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from anas.data.tables.cells import NULL, Typed, as_number, is_blank
+from anas.data.tables.cells import NULL, Typed, as_number, is_blank, plain_name
 from anas.data.tables.output import rewrite_table
 from anas.data.tables.table import open_table
 from anas.errors import AnasError
@@ -61,7 +61,7 @@ class Label(NamedTuple):
 
     @property
     def origin(self) -> str:
-        return self.cells[ORIGIN].strip()
+        return self.cells[ORIGIN].strip().lower()
 
     def with_notes_of(self, other: "Label") -> "Label":
         return self._replace(cells=[*self.cells[: len(NAMES)], *other.cells[NOTES]])
@@ -125,19 +125,28 @@ class LabelFile:
     def _table(self) -> tuple[list[str], list[Cells]]:
         if not self.path.stat().st_size:
             return NAMES, []
-        with open_table(self.path, is_name=NAMES.__contains__) as table:
+        with open_table(self.path, is_name=lambda cell: plain_name(cell) in NAMES) as table:
             names = table.all_names() or NAMES
-            if names[: len(NAMES)] != NAMES:
-                raise AnasError(
-                    f"{self.path} was not written by anas label: its columns do not begin with "
-                    f"{', '.join(NAMES)}. Give it to --import, and choose another name for --out."
-                )
-            return names, [
-                self._checked(cells, number) for number, cells in table.rows() if not is_blank(cells)
-            ]
+            order = self._order(names)
+            rows = []
+            for number, cells in table.rows():
+                if not is_blank(cells):
+                    padded = cells + [NULL] * len(names)
+                    rows.append(self._checked([padded[column] for column in order], number))
+        return NAMES + [names[column] for column in order[NOTES]], rows
+
+    def _order(self, names: list[str]) -> list[int]:
+        """The positions of `NAMES`, wherever a spreadsheet has moved them, and then of the user's columns."""
+        plain = list(map(plain_name, names))
+        if missing := [name for name in NAMES if name not in plain]:
+            raise AnasError(
+                f"{self.path} lacks columns that anas label writes: {', '.join(missing)}. Put them back, "
+                "or give the file to --import and choose another name for --out."
+            )
+        ours = [plain.index(name) for name in NAMES]
+        return ours + [column for column in range(len(names)) if column not in ours]
 
     def _checked(self, cells: list[str], number: int) -> Cells:
-        cells = cells + [NULL] * (len(NAMES) - len(cells))
         label = as_number(cells[LABEL]) if cells[LABEL].strip() else UNSURE
         if label not in _CELLS:
             raise AnasError(f'{self.path}, row {number}: a label is 1, 0 or empty, got "{cells[LABEL]:.40}".')

@@ -75,7 +75,7 @@ def test_an_old_copy_that_is_written_back_brings_its_edits_and_loses_nothing(ser
         for _ in range(30):
             answer_next(client)
         expected = saved(client)
-        copy = [row | {"note": "checked"} for row in copy]
+        copy = [{"note": "checked"} | row for row in copy]
         copy[2]["label"] = ""
         expected[2] = (*expected[2][:2], "")
         del copy[4], expected[4]

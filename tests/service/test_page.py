@@ -85,7 +85,12 @@ def test_a_long_match_closes_from_anywhere_and_stays_in_sight(page, tmp_path):
         page.goto(url)
         items = submit(page, "query", text="export fails").locator("li")
         for item in (items.last, items.first):
-            item.get_by_role("button", name="Show all").click()
+            button = item.get_by_role("button", name="Show all")
+            button.scroll_into_view_if_needed()
+            place = page.evaluate("scrollY")
+            button.click()
+            page.evaluate("new Promise(requestAnimationFrame)")
+            assert page.evaluate("scrollY") == place
     page.evaluate("scrollTo(0, 2500)")
     button = items.first.get_by_role("button")
     expect(button).to_be_in_viewport()

@@ -109,7 +109,7 @@ function summary(matches) {
 function describeMatch({ match_id, match_text, match_group, similarity, probability, is_duplicate, differs_in }, scale) {
   const figures = [`similarity ${similarity.toFixed(3)}`];
   if (differs_in) figures.push(`differs in: ${differs_in}`);
-  const likely = match_group ? "Likely group" : "Likely duplicate";
+  const likely = match_group ? "Likely match" : "Likely duplicate";
   const tag = element("b", { className: is_duplicate ? "tag good" : "tag" }, is_duplicate ? likely : "Only similar");
   const facts = element("p", { className: "note" }, tag);
   if (match_group) facts.append(" group ", element("b", {}, element("bdi", {}, match_group)), ",");
