@@ -3,7 +3,7 @@
 ANAS_TEST_DATA=DIR python -m benchmarks.rare_words
 
 Word vectors are learned from the training text and no encoder helps, which is where the rule takes most away.
-Each family trains with its default settings, and is scored once, at the end, on the suite's test part.
+Each family's first starter trains, and is scored once, at the end, on the suite's test part.
 """
 
 from statistics import mean

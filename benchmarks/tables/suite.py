@@ -96,6 +96,17 @@ def preparation():
         yield f"{name}, {row['figure']}", *(f"{row[key]:.3f}" if key in row else "" for key in keys)
 
 
+def rare_words():
+    families = {"trees": "Boosted trees", "features": "Feature network", "words": "Word network"}
+    yield "With the rule, and its effect", *families.values(), "Standard error"
+    for name, row in load("rare_words")["sets"].items():
+        cells = (
+            f"{row[family]['rule']:.3f} ({row[family]['rule'] - row[family]['all_words']:+.3f})"
+            for family in families
+        )
+        yield f"{name}, {row['figure']}", *cells, f"{row['noise']:.3f}"
+
+
 def cases():
     found = load("cases")
     count, seconds = found["cases"], found["cpu_seconds"]
@@ -121,4 +132,4 @@ def prepared_tickets():
     yield "Texts as written", *load("cases")["as_written"].values()
 
 
-TABLES = [leads, suite, preparation, cases, prepared_tickets]
+TABLES = [leads, suite, preparation, rare_words, cases, prepared_tickets]
