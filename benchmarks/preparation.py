@@ -42,7 +42,7 @@ def measure(data):
     figures = {"prepared": score(corpus), "as_written": score(encode(dataset, prepared=False))}
     if data.name in FOLDED:
         rows = dataset.split.train
-        folds = folds_by_question(dataset.pairs, rows, 4, seed=0)
+        folds = folds_by_question(dataset.pairs, rows, 4, seed=0).folds
         splits = [Split(rows[folds != fold], rows[folds == fold], rows[:0]) for fold in np.unique(folds)]
         figures["before"] = mean(
             score(replace(corpus, folds=folds).without_fold(n)) for n in np.unique(folds)

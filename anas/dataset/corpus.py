@@ -17,7 +17,7 @@ from anas.tasks.binary import Binary
 
 LITTLE_DATA = 8000
 PROFILED_PAIRS = 400
-_ARRAYS = ("table", "train", "validation", "levels", "folds")
+_ARRAYS = ("table", "train", "validation", "levels", "folds", "ties")
 
 
 class Sizes(NamedTuple):
@@ -74,6 +74,8 @@ class Corpus:
     """What a model should answer for each label, from 0 to 1."""
     folds: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
     """For cross-validation, the fold of each training pair. Else empty."""
+    ties: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    """With `folds`: equal for training pairs that must not be parted."""
     english: bool = True
     task: Task = field(default_factory=Binary)
 

@@ -166,9 +166,9 @@ class Dataset:
     def with_folds_if_small(self, encoded: Encoded) -> Encoded:
         if not self.folds:
             return encoded
-        folds = folds_by_question(self.pairs, self.split.train, self.folds, self.settings.seed)
+        folds, ties = folds_by_question(self.pairs, self.split.train, self.folds, self.settings.seed)
         log.info(f"With so few pairs, candidates are judged by {folds.max() + 1}-fold cross-validation.")
-        return replace(encoded, corpus=replace(encoded.corpus, folds=folds))
+        return replace(encoded, corpus=replace(encoded.corpus, folds=folds, ties=ties))
 
     @cached_property
     def evaluator(self) -> Evaluator:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,13 @@ class Split:
     test: Rows
 
 
+class Folding(NamedTuple):
+    folds: NDArray[np.int32]
+    """For each row, from 0."""
+    ties: NDArray[np.int32]
+    """Equal for rows that had to stay in one fold, since they share a question or a group."""
+
+
 def split_pairs(pairs: Pairs, seed: int, kind: str = "random") -> Split:
     """Split 85/5/10 into parts that share no pair or, if `kind` is "unseen", no question.
 
@@ -71,8 +79,8 @@ def unseen_rows(pairs: Pairs, known: Rows, rows: Rows) -> NDArray[np.bool_]:
     return ~touching(question_numbers(pairs, any_spacing=True), known)[rows]
 
 
-def folds_by_question(pairs: Pairs, rows: Rows, count: int, seed: int) -> NDArray[np.int32]:
-    """A fold, from 0, for each of `rows`. Every fold holds both classes, and all of a question's rows.
+def folds_by_question(pairs: Pairs, rows: Rows, count: int, seed: int) -> Folding:
+    """A fold for each of `rows`. Every fold holds both classes, and all of a question's rows.
 
     There are fewer than `count` folds, but at least two, where that many would lack a class or be much
     smaller than the largest component. Where even two would lack a class, or one component holds more than
@@ -90,7 +98,7 @@ def folds_by_question(pairs: Pairs, rows: Rows, count: int, seed: int) -> NDArra
             folds = deal(groups, labels, number, random)
             if all(has_both_classes(labels[folds == fold]) for fold in range(number)):
                 _warn_of_shared_questions(ends, folds)
-                return folds
+                return Folding(folds, groups.astype(np.int32))
     raise AnasError("Too few pairs for cross-validation: two folds each need both classes. Label more pairs.")
 
 

@@ -4,10 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anas.dataset.corpus import Corpus
 from anas.runs.jobs import Result, Training
 from anas.training.trainer import Monitor
+
+LARGE_GROUP = 50
+"""Groups of more pairs are held out last, lest one topic decide the score."""
 
 Train = Callable[[Training, Corpus, Monitor], Result]
 
@@ -35,11 +39,9 @@ def cross_validate(train: Train, job: Training, corpus: Corpus, monitor: Monitor
 
 def hold_out(train: Train, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
     """For a model too dear to train once a fold. A part of the first fold tops up the validation pairs."""
-    wanted, offset = job.budget.held_out or 0, len(corpus.judged) - len(corpus.validation)
-    # A text's pairs stay together, and a smaller part lies within a larger one.
-    first_fold = np.flatnonzero(corpus.folds == 0)
-    turns = np.random.default_rng(0).permutation(len(corpus.strings))[corpus.train[first_fold, 0]]
-    lent = first_fold[np.isin(turns, np.sort(turns)[: max(0, wanted - len(corpus.validation))])]
+    wanted = job.budget.held_out or 0
+    offset = len(corpus.judged) - len(corpus.validation)
+    lent = _part_of_first_fold(corpus, wanted - len(corpus.validation))
     rows = np.concatenate([offset + np.arange(min(wanted, len(corpus.validation))), lent])
     part = replace(
         corpus,
@@ -47,7 +49,19 @@ def hold_out(train: Train, job: Training, corpus: Corpus, monitor: Monitor) -> R
         validation=corpus.judged[rows],
         folds=corpus.folds[:0],
     )
-    result = train(replace(job, budget=replace(job.budget, validation_pairs=len(rows))), part, monitor)
+    pairs = max(1, job.budget.pairs * len(part.train) // len(corpus.train))
+    budget = replace(job.budget, pairs=pairs, validation_pairs=len(rows))
+    result = train(replace(job, budget=budget), part, monitor)
     logits = np.full(len(corpus.judged), np.nan, np.float32)
     logits[rows] = result.logits
     return replace(result, logits=logits)
+
+
+def _part_of_first_fold(corpus: Corpus, size: int) -> NDArray[np.intp]:
+    """About so many training rows, of whole ties. A smaller part lies within a larger one."""
+    rows = np.flatnonzero(corpus.folds == 0)
+    _, groups, sizes = np.unique(corpus.ties[rows], return_inverse=True, return_counts=True)
+    shuffled = np.random.default_rng(0).permutation(len(sizes))
+    order = shuffled[np.argsort(sizes[shuffled] > LARGE_GROUP, kind="stable")]
+    middles = np.cumsum(sizes[order]) - sizes[order] / 2
+    return np.asarray(rows[np.isin(groups, order[middles <= size])])

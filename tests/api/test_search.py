@@ -57,7 +57,7 @@ def test_a_group_stays_in_one_part_and_one_fold(kind):
     pairs = as_source(frame.assign(customer=customers), None, "customer", ReadOptions())
     split = split_pairs(pairs, seed=0, kind=kind)
     assert sum(len(set(customers[rows])) for rows in vars(split).values()) == 90
-    folds = folds_by_question(pairs, split.train, 4, seed=0)
+    folds = folds_by_question(pairs, split.train, 4, seed=0).folds
     assert len(set(zip(customers[split.train], folds, strict=True))) == len(set(customers[split.train]))
     assert folds.max() == 3
 

@@ -159,7 +159,7 @@ def test_unseen_rows_have_neither_question_among_the_known():
 
 def folds_of(edges, count=5, seed=0):
     pairs = linked(edges)
-    folds = folds_by_question(pairs, np.arange(len(edges)), count, seed)
+    folds = folds_by_question(pairs, np.arange(len(edges)), count, seed).folds
     groups = [np.flatnonzero(folds == fold).tolist() for fold in range(folds.max() + 1)]
     assert all(set(pairs.labels[rows]) == {0, 1} for rows in groups)
     return groups
@@ -176,7 +176,7 @@ def test_folds_are_alike_and_keep_each_question_together(notices):
 
 
 def test_folds_follow_the_given_rows_and_ignore_the_others():
-    folds = folds_by_question(linked(chain(9)), np.array([8, 0, 6, 1, 7]), 5, 0)
+    folds = folds_by_question(linked(chain(9)), np.array([8, 0, 6, 1, 7]), 5, 0).folds
     assert folds.dtype == np.int32
     assert folds[0] == folds[2] == folds[4] != folds[1] == folds[3]
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset, DataSettings
 from anas.ensemble.selection import Finalists
 from anas.families.trees.family import Trees
@@ -30,10 +31,36 @@ def test_a_held_out_part_is_not_trained_on_and_lies_within_a_larger_one(corpus):
         job = Training(candidate=Trees().candidate, budget=Budget(pairs=1, held_out=count), seed=0)
         logits = hold_out(train, job, corpus, Monitor()).logits
         rows = np.flatnonzero(np.isfinite(logits))
-        assert logits[rows].tolist() == corpus.judged[rows, 1].tolist() and count <= len(rows) < count + 20
+        assert logits[rows].tolist() == corpus.judged[rows, 1].tolist() and abs(len(rows) - count) < 20
         return set(rows)
 
     assert judged(50) < judged(200) < judged(300)
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_no_text_or_group_is_on_both_sides_and_no_epoch_is_added(grouped):
+    # Each second text comes with two first texts, and four such pairs share a group.
+    numbers = np.arange(1200)
+    pairs = Pairs(
+        [f"first {number}" for number in numbers],
+        [f"second {number // 2}" for number in numbers],
+        (numbers % 2).astype(np.int8),
+        groups=numbers // 4 if grouped else None,
+    )
+    dataset = Dataset.read(DataSettings(data=pairs, embeddings="corpus"), Stopwatch())
+    corpus = dataset.with_folds_if_small(dataset.encode(Stopwatch(), wide=True)).corpus
+
+    def ties(rows):
+        return {int(corpus.strings[first].split()[1]) // (4 if grouped else 2) for first in rows[:, 0]}
+
+    def train(job, part, monitor):
+        lent = part.validation[len(corpus.validation) :]
+        assert len(lent) > 100 and not ties(lent) & ties(part.train)
+        assert job.budget.pairs == 4 * len(part.train)
+        return Result(logits=np.zeros(len(part.validation), np.float32))
+
+    budget = Budget(pairs=4 * len(corpus.train), held_out=200)
+    hold_out(train, Training(candidate=Trees().candidate, budget=budget, seed=0), corpus, Monitor())
 
 
 def test_unlike_members_are_weighed_on_the_pairs_that_both_answered():
