@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from anas.data.hub import NoSuchModelError
 from anas.dataset.dataset import Dataset, DataSettings
 from anas.ensemble.delivery import Delivery
 from anas.errors import AnasError
@@ -29,6 +30,11 @@ from anas.workers.work import perform
 
 log = logging.getLogger(__name__)
 
+_ADVICE = {
+    "FloatingPointError": "A lower learning rate may help.",
+    **dict.fromkeys(["MemoryError", "ResourceExhaustedError"], "A lower --batch-size may help."),
+}
+
 
 def train(
     data: DataSettings,
@@ -49,6 +55,12 @@ def train(
     families = _families(plugins)
     found = load_config(config, families)
     members = [_with_batch_size(each, batch_size) for each in found.members]
+    if found.model:
+        log.info(
+            f"Training starts afresh, with the settings of {config} but nothing that it learned. "
+            "To go on from it, train on one file with its pairs and the new ones. "
+            "To compare the two models, run anas evaluate with each on the same new pairs."
+        )
     dataset = Dataset.read(data, clock)
     dataset.task.check(goals)
     needs_glove = any(each.name == WordNetwork.name for each in members)
@@ -95,9 +107,7 @@ def train(
             journal.settle(trial, result, clock())
             run.write_trials(candidate_rows(journal.trials, training_pairs))
             if result.error:
-                raise AnasError(
-                    f"training failed with {result.error}. A lower learning rate or batch size may help."
-                )
+                raise _failure(result.error, run)
 
         trials = sorted(journal.trials, key=lambda trial: -trial.score)
         delivery = Delivery(run, dataset, encoded, families, goals, perform_all)
@@ -113,6 +123,14 @@ def train(
         write_json(run.summary, summary)
         journal.end(clock())
     return summary
+
+
+def _failure(error: str, run: RunFolder) -> AnasError:
+    kind, _, cause = error.partition(": ")
+    if kind in (AnasError.__name__, NoSuchModelError.__name__):
+        return AnasError(cause)
+    advice = _ADVICE.get(kind, f"The traceback is in {run.journal}.")
+    return AnasError(f"training failed with {error.rstrip('.: ')}. {advice}")
 
 
 def _families(plugins: Sequence[Path]) -> Families:
