@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from anas.baselines.comparison import Comparison, Row
+from anas.baselines.comparison import Comparison, Row, pairs_within
 from anas.baselines.learners import LEARNERS
 from anas.data.options import ReadOptions
 from anas.dataset.dataset import Dataset, DataSettings
@@ -23,28 +23,25 @@ from anas.workers.hardware import usable_cores
 log = logging.getLogger(__name__)
 
 
-def baselines(data: DataSettings, features: str) -> dict[str, Row | None]:
-    """By learner; None for one that cannot run here."""
+def baselines(data: DataSettings, features: str, seconds: float) -> dict[str, Row | None]:
+    """By learner; None for one that cannot run here. They train on as many pairs as the seconds allow."""
     clock = Stopwatch()
     if features == "paper" and data.embeddings == "auto":
         # Token ids need no vectors, so none are downloaded.
         data = replace(data, embeddings="corpus")
     dataset = Dataset.read(data, clock)
-    return _fit(
-        Comparison(
-            dataset, dataset.encode(clock, wide=True, prepared=features != "paper").featurizer, Goals()
-        ),
-        features,
-    )
+    featurizer = dataset.encode(clock, wide=True, prepared=features != "paper").featurizer
+    return _fit(Comparison(dataset, featurizer, Goals()), features, seconds - clock())
 
 
-def baselines_of_run(path: Path, data: DataSettings, features: str) -> dict[str, Row | None]:
+def baselines_of_run(path: Path, data: DataSettings, features: str, seconds: float) -> dict[str, Row | None]:
     """With the run's split, vectors and goals. The rows join its summary and its report."""
+    clock = Stopwatch()
     run = RunFolder(path)
     settings, summary = run.read_settings(), run.read_summary()
     if not settings or not summary:
         raise AnasError(f"--run takes the folder of a finished run, which {path} is not.")
-    dataset = Dataset.read(_data_of(settings, data), Stopwatch())
+    dataset = Dataset.read(_data_of(settings, data), clock)
     if dataset.digest != settings["data"]:
         raise AnasError(
             f"{dataset.settings.data} does not hold the pairs and labels that {path} was made from."
@@ -53,7 +50,7 @@ def baselines_of_run(path: Path, data: DataSettings, features: str) -> dict[str,
         featurizer = Featurizer.load(folder)
     goals = Goals(metric=settings.get("metric"), min_precision=settings.get("min_precision"))
     with run.locked(resume=True):
-        found = _fit(Comparison(dataset, featurizer, goals, run.read_answers()), features)
+        found = _fit(Comparison(dataset, featurizer, goals, run.read_answers()), features, seconds - clock())
         rows = [*summary.get("baselines", []), *filter(None, found.values())]
         summary["baselines"] = list({(row["model"], row["features"]): row for row in rows}.values())
         write_json(run.summary, summary)
@@ -80,9 +77,9 @@ def _data_of(settings: dict[str, Any], data: DataSettings) -> DataSettings:
     )
 
 
-def _fit(comparison: Comparison, features: str) -> dict[str, Row | None]:
+def _fit(comparison: Comparison, features: str, seconds: float) -> dict[str, Row | None]:
     found: dict[str, Row | None] = dict.fromkeys(LEARNERS)
-    for row in comparison.baselines(features, usable_cores()):
+    for row in comparison.baselines(features, usable_cores(), pairs_within(seconds)):
         log.info(f"Fitted the {row['model']} in {row['fit_seconds']} s.")
         found[row["model"]] = row
     return found

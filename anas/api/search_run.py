@@ -289,10 +289,9 @@ class _Search:
                 self.dataset, self.encoded.featurizer, self.settings.goals, self.run.read_answers()
             )
             training = max(1, seconds - seconds_for_each_member(self.dataset))
-            rows = comparison.within(training, self.workers, self.settings.epochs)
-            write_json(
-                self.run.summary, summary := summary | {"baselines": rows, "seconds": round(self.clock(), 1)}
-            )
+            rivals = comparison.within(training, self.workers, self.settings.epochs)
+            summary = summary | rivals | {"seconds": round(self.clock(), 1)}
+            write_json(self.run.summary, summary)
         if self.settings.presented:
             write_report(self.run)
         return summary

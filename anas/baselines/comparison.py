@@ -27,20 +27,30 @@ from anas.model.manifest import Manifest
 from anas.model.matcher import open_scorers
 from anas.model.voting import Voter
 from anas.runs.jobs import Budget, Reference, Result, Training
+from anas.runs.trials import LEAST_STEPS
 from anas.search.coordinator import collect_all
 from anas.tools.clock import Stopwatch
+from anas.tools.notices import reporting
 from anas.tools.timing import latencies
 from anas.workers import Workers
 
 log = logging.getLogger(__name__)
 
-SAMPLED_PAIRS_A_SECOND, LARGEST_SAMPLE = 400, 50_000
-"""Within a search. One slow core fits all three baselines on so many."""
+SAMPLED_PAIRS_A_SECOND = 400
+"""One slow core fits all three baselines on so many."""
+SMALLEST_SAMPLE = 2000
+LARGEST_SAMPLE = 50_000
+"""Within a search."""
 MOST_PAPER_PAIRS = 1_000_000
 
 TIME_SHARE, LEAST_SECONDS, MOST_SECONDS = 0.08, 8, 90
 
 Row = dict[str, Any]
+
+
+def pairs_within(seconds: float) -> int | None:
+    """The training sample that the baselines have time for. None stands for all pairs."""
+    return int(max(SMALLEST_SAMPLE, SAMPLED_PAIRS_A_SECOND * seconds)) if math.isfinite(seconds) else None
 
 
 def seconds_to_compare(limit: float) -> float:
@@ -61,11 +71,14 @@ class Comparison:
         features, sample = Features(self.featurizer, kind), self.dataset.evaluator.training_sample(most_pairs)
         parts = self.dataset.evaluator.parts()
         parts["train"] = self.dataset.evaluator.training_sample(min(len(sample), len(parts["train"])))
-        training = features.of(sample.texts())
-        described = {name: features.of(part.texts()) for name, part in parts.items()}
-        for name, learn in LEARNERS.items():
+        with reporting(f"Working out the features of {len(sample):,} pairs"):
+            training = features.of(sample.texts())
+            described = {name: features.of(part.texts()) for name, part in parts.items()}
+        for number, (name, learn) in enumerate(LEARNERS.items(), 1):
             clock = Stopwatch()
-            if fitted := learn(training, np.asarray(sample.labels), self.dataset.settings.seed, cores):
+            with reporting(f"Fitting baseline {number} of {len(LEARNERS)}, the {name}"):
+                fitted = learn(training, np.asarray(sample.labels), self.dataset.settings.seed, cores)
+            if fitted:
                 yield {
                     "model": name,
                     "features": kind,
@@ -75,19 +88,24 @@ class Comparison:
                     "latency_ms": latencies(_chained(features.of, fitted.scores), parts["test"].texts()),
                 }
 
-    def within(self, seconds: float, workers: Workers, epochs: int) -> list[Row]:
-        """A worker trains the paper's network for so long, while this process fits the baselines."""
+    def within(self, seconds: float, workers: Workers, epochs: int) -> dict[str, Any]:
+        """A worker trains the paper's network for so long, while this process fits the baselines.
+
+        Returns what a summary says: the `baselines`, and the names of the rivals `without_time` to train.
+        """
         pairs = min(MOST_PAPER_PAIRS, min(epochs, PAPER_EPOCHS) * len(self.dataset.split.train))
         budget = Budget(pairs=pairs, seconds=seconds if math.isfinite(seconds) else None)
         training = Training(candidate=WordNetwork().candidate, budget=budget, seed=self.dataset.settings.seed)
         workers.submit(0, Reference(training, PAPER_TOKENS))
-        sample = int(min(LARGEST_SAMPLE, max(2000, SAMPLED_PAIRS_A_SECOND * seconds)))
+        sample = min(LARGEST_SAMPLE, pairs_within(seconds) or LARGEST_SAMPLE)
         rows = list(self.baselines("engineered", cores=1, most_pairs=sample))
         [result] = collect_all(workers, 1)
         if result.error:
             log.warning(f"Leaving out the paper's network, which failed with {result.error}.")
-            return rows
-        return [*rows, self._paper_row(result)]
+            return {"baselines": rows}
+        if result.pairs_seen < pairs and result.steps < LEAST_STEPS:
+            return {"baselines": rows, "without_time": ["paper"]}
+        return {"baselines": [*rows, self._paper_row(result)]}
 
     def _paper_row(self, result: Result) -> Row:
         member = WordNetwork().as_member("paper", weight=1.0)

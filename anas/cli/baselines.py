@@ -9,6 +9,7 @@ from anas.cli.training_options import Embeddings, Seed, Split, Test, Validation
 from anas.data.options import ReadOptions
 from anas.errors import AnasError
 from anas.report.wording import baseline_name, share
+from anas.tools.clock import parse_duration
 
 
 def baselines(
@@ -21,6 +22,10 @@ def baselines(
     run: Annotated[
         Path | None, Option(metavar="DIR", help="Use this run's split and vectors, and add to its results.")
     ] = None,
+    time: Annotated[
+        str,
+        Option(metavar="2m|none", help="Train on a sample that takes about so long."),
+    ] = "none",
     embeddings: Embeddings = "auto",
     split: Split = "random",
     validation: Validation = None,
@@ -52,7 +57,11 @@ def baselines(
         validation=validation,
         test=test,
     )
-    found = workflow.baselines_of_run(run, source, features) if run else workflow.baselines(source, features)
+    seconds = parse_duration(time)
+    if run:
+        found = workflow.baselines_of_run(run, source, features, seconds)
+    else:
+        found = workflow.baselines(source, features, seconds)
     if as_json:
         print_json(found)
         return

@@ -42,6 +42,10 @@ def comparison(summary: dict[str, Any]) -> list[list[str]]:
             )
             for row in summary.get("baselines", [])
         ),
+        *(
+            [_BASELINES[name], "-", "-", "-", "none, for lack of time"]
+            for name in summary.get("without_time", [])
+        ),
         cells("This model", summary, summary["training"]),
     ]
 

@@ -4,6 +4,13 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event, Thread
+
+from anas.tools.clock import Stopwatch, format_duration
+
+log = logging.getLogger(__name__)
+
+SECONDS_A_NOTICE = 10
 
 
 class _StandardError(logging.Handler):
@@ -30,3 +37,22 @@ def notices_shown() -> Iterator[None]:
     finally:
         level, logger.handlers, logger.propagate = before
         logger.setLevel(level)
+
+
+@contextmanager
+def reporting(doing: str) -> Iterator[None]:
+    """Say now and then how long a step has taken, where it cannot tell how much is left."""
+    clock = Stopwatch()
+    done = Event()
+
+    def report() -> None:
+        while not done.wait(SECONDS_A_NOTICE):
+            log.info(f"{doing}: {format_duration(clock())} so far.")
+
+    reporter = Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        done.set()
+        reporter.join()

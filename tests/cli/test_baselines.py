@@ -68,3 +68,10 @@ def test_features_depend_on_the_pair_alone_and_not_on_its_order(model_folder):
     alone = np.concatenate([features.of([pair[::-1]]) for pair in pairs])
     np.testing.assert_allclose(features.of(pairs), alone, atol=1e-4)
     assert Features(features.featurizer, "paper").of(pairs[:1]).shape == (1, 50)
+
+
+def test_a_time_limit_takes_a_sample_and_each_step_is_told(baselines, monkeypatch):
+    monkeypatch.setattr("anas.tools.notices.SECONDS_A_NOTICE", 0.001)
+    printed, said = baselines("--data", "demo", "--features", "paper", "--time", "1s", "--json")
+    assert all(row["training"].startswith("2,000 pairs") for row in json.loads(printed).values())
+    assert "features of 2,000 pairs" in said and "Fitting baseline 3 of 3" in said

@@ -69,6 +69,11 @@ def test_candidates_that_took_one_step_are_left_out_of_the_charts(run):
     )
 
 
+def test_it_says_that_the_baselines_were_skipped(run):
+    assert "baselines" not in run.read_summary()
+    assert "The baselines were not trained" in write_report(run).read_text(encoding="utf-8")
+
+
 def test_no_tick_of_a_chart_repeats():
     jobs = (
         Training(candidate=Candidate("words", {"dropout": each}), budget=Budget(pairs=1), seed=0)
@@ -116,7 +121,7 @@ def test_in_a_browser_it_is_whole_offline_and_text_stays_text(browser, run, fini
     run.answers.write_text(json.dumps(ANSWERS))
     address = write_report(run).as_uri()
     page = browser.new_page(offline=True)
-    for width in (1280, 390):
+    for width in (1280, 390, 320):
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == width
