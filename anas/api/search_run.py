@@ -14,8 +14,11 @@ from anas.dataset.dataset import Dataset, DataSettings, is_demo
 from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
 from anas.ensemble.judging import SLOW_SAMPLE
+from anas.ensemble.rival import Rival
 from anas.errors import AnasError
 from anas.families.networks.words import WordNetwork
+from anas.families.transformers.bi_encoder import BiEncoder
+from anas.families.transformers.untrained import UntrainedEncoder
 from anas.features.encoder import SentenceEncoder
 from anas.features.encoder_settings import MAX_PIECES
 from anas.model.manifest import Manifest
@@ -24,7 +27,7 @@ from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
 from anas.runs.trials import candidate_rows
 from anas.search.coordinator import coordinate, perform_all
-from anas.search.pretrained import Means, model_finder, within_means
+from anas.search.pretrained import Means, dear_starters, model_finder, within_means
 from anas.search.progress import Progress
 from anas.search.resuming import check_resumable, check_time
 from anas.search.scheduler import Scheduler
@@ -47,6 +50,8 @@ DISTILLING_SHARE = 0.15
 """Of the time limit, set aside under --max-latency."""
 ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.1
 """Of the time limit, the most that `--encoder auto` may take."""
+RIVAL_SHARE = 0.3
+"""Of the time limit, the most that the comparison with the untrained encoder may take."""
 FINE_TUNING_CORES = 8
 EARLY_SHARE = 0.75
 """Of the time to search. A user would wonder why one ends before that."""
@@ -73,7 +78,9 @@ def run_search(
         dataset.task.check(settings.goals)
         _check_enough_time(settings.time, dataset)
         means = _means(dataset, settings, workers, clock, stored)
-        space = _with_or_without_pretrained(space, dataset, means, clock)
+        space = _without_unwanted_pretrained(space, dataset, means)
+        rival = _rival(space, means)
+        space = within_means(space, means, clock)
         if space.pretrained and not (settings.workers or settings.cluster):
             # Time limits a transformer, so one that trains on several cores beats several that share them.
             workers.close()
@@ -81,7 +88,7 @@ def run_search(
         encoded = _encode(dataset, space, settings, stored, clock)
         space = space.suited_to(encoded.corpus.profile)
         with run.locked(resume=settings.resume):
-            task = _Search(run, settings, dataset, encoded, space, workers, clock, means)
+            task = _Search(run, settings, dataset, encoded, space, workers, clock, means, rival)
             journal = task.open_journal(
                 stored | {"space": earlier.to_dict()} if stored and earlier else stored
             )
@@ -125,11 +132,29 @@ def _means(
     )
 
 
-def _with_or_without_pretrained(space: Space, dataset: Dataset, means: Means, clock: Stopwatch) -> Space:
+def _without_unwanted_pretrained(space: Space, dataset: Dataset, means: Means) -> Space:
     unasked = space.pretrained & space.optional
     if dataset.settings.encoder != "none" and not is_demo(dataset.settings.data):
         unasked = {name for name in unasked if not space.families[name].family.suits(means.data)}
-    return within_means(space.without(unasked), means, clock)
+    return space.without(unasked)
+
+
+def _rival(space: Space, means: Means) -> Rival | None:
+    """The model that a bi-encoder would start from, whether or not there is time to train one."""
+    starters = (space.configure(each) for each in dear_starters(space, means.data))
+    start = next((each for each in starters if isinstance(each, BiEncoder)), None)
+    if start is None:
+        return None
+    encoder = UntrainedEncoder(model=start.model)
+    rival = Rival(
+        encoder, means.held_out, means.scoring_seconds(encoder), partial(means.has_model, start.model)
+    )
+    if rival.pair_seconds > means.max_latency:
+        return None
+    if rival.seconds > RIVAL_SHARE * means.seconds:
+        log.info("The model will not be compared with the untrained encoder, for lack of time.")
+        return None
+    return rival
 
 
 def _encode(
@@ -197,6 +222,7 @@ class _Search:
     workers: Workers
     clock: Stopwatch
     means: Means
+    rival: Rival | None
 
     def open_journal(self, stored: dict[str, Any] | None) -> Journal:
         run, limit = self.run, self.settings.time
@@ -229,6 +255,8 @@ class _Search:
         distils = settings.goals.max_latency and math.isfinite(settings.time) and not len(corpus.folds)
         distilling = DISTILLING_SHARE * settings.time if distils else None
         reserve = most_members * each + (distilling + each if distilling else 0) + self._seconds_to_present
+        if self.rival and not self.encoded.encoder:
+            reserve += self.rival.seconds
         scheduler = Scheduler(
             strategy=strategy,
             plan=plan,
@@ -256,7 +284,7 @@ class _Search:
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
-        delivery = self._delivery()
+        delivery = replace(self._delivery(), rival=self.rival)
         model = delivery.deliver(leaders, most_members, distilling)
         statuses = Counter(row["status"] for row in rows)
         measured = delivery.figures()

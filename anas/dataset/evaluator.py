@@ -33,7 +33,7 @@ class Evaluator:
         validation = self.pairs.take(self.split.validation)
         return {
             "train": self.training_sample(most or TRAINING_SAMPLE),
-            "validation": _whole_queries(validation, most) if most else validation,
+            "validation": validation.take(whole_queries(validation, most)) if most else validation,
             "test": self.pairs.take(self.split.test),
         }
 
@@ -62,8 +62,8 @@ class Evaluator:
         return unseen_rows(self.pairs, self.split.train, self.split.test)
 
 
-def _whole_queries(pairs: Pairs, most: int) -> Pairs:
-    """About so many pairs at random, among which a first text has all of its own."""
+def whole_queries(pairs: Pairs, most: int) -> NDArray[np.intp]:
+    """About so many rows at random, among which a first text has all of its own."""
     firsts = np.unique(np.array(pairs.left, object), return_inverse=True)[1]
     turns = np.random.default_rng(0).permutation(firsts.max() + 1)[firsts]
-    return pairs.take(np.flatnonzero(turns <= np.sort(turns)[:most][-1]))
+    return np.flatnonzero(turns <= np.sort(turns)[:most][-1])

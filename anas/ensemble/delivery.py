@@ -18,6 +18,7 @@ from anas.ensemble.distillation import distillation
 from anas.ensemble.frontier import Option, frontier_of, save_frontier
 from anas.ensemble.held_out import save_held_out
 from anas.ensemble.judging import judge
+from anas.ensemble.rival import Rival
 from anas.ensemble.selection import Ensemble, Finalists
 from anas.ensemble.untrained import earned_say
 from anas.errors import AnasError
@@ -26,6 +27,7 @@ from anas.evaluation.threshold import check_precision
 from anas.families.base import Family
 from anas.families.config import as_reported
 from anas.families.registry import Families
+from anas.families.transformers.untrained import UntrainedEncoder
 from anas.features.feeder import Feeder
 from anas.model.manifest import Manifest, Member, Screen
 from anas.model.matcher import OpenScorer, open_scorers
@@ -73,6 +75,7 @@ class Delivery:
     perform_all: PerformAll
     scorer: OpenScorer | None = None
     """Replaces the members' own."""
+    rival: Rival | None = None
 
     def __post_init__(self) -> None:
         self._pool: list[_Finalist] = []
@@ -86,6 +89,9 @@ class Delivery:
                 leaders if most_members > 1 else leaders[:1], most_members, distilling_seconds
             )
         except _ExportError as error:
+            if isinstance(self._model(error.place), UntrainedEncoder):
+                log.warning(f"Going on without the untrained encoder: {error}")
+                return replace(self, rival=None).deliver(leaders, most_members, distilling_seconds)
             if len(leaders) == 1:
                 raise
             log.warning(f"Going on without trial {leaders[error.place].number}: {error}")
@@ -97,6 +103,8 @@ class Delivery:
     ) -> dict[str, Any]:
         for trial in leaders:
             self._add(trial.candidate, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
+        if self.rival and (result := self.rival.challenge(self.encoded.corpus, self._finalists().logits)):
+            self._add(self.rival.encoder.candidate, result, pairs_seen=0)
         finalists, limit = self._finalists(), self.goals.max_latency
         first = self._best(finalists)
         grown = self._worth_their_time(finalists, finalists.grow(most_members, first))
@@ -140,7 +148,10 @@ class Delivery:
         }
 
     def figures(self) -> dict[str, Any]:
-        return judge(self.run, self.dataset, self.encoded, self.families, self.scorer)
+        rival = None
+        if self.rival and not self.encoded.encoder and self.rival.is_available():
+            rival = self.rival.encoder
+        return judge(self.run, self.dataset, self.encoded, self.scorer, rival, self._pool[0].pairs_seen)
 
     def _add(self, candidate: Candidate, result: Result, pairs_seen: int) -> None:
         trained = Trained(candidate, result.checkpoint or b"")
@@ -157,7 +168,7 @@ class Delivery:
         places = range(len(self._pool))
         encoders = [place for place in places if self._model(place).gives_vectors]
         eligible = encoders if encoders and corpus.task.retrieves else places
-        if common.all():
+        if common.all() and not isinstance(self._model(places[-1]), UntrainedEncoder):
             return eligible[0]
         pairs = corpus.judged[: len(common)][common]
         return max(eligible, key=lambda place: corpus.measure(pairs, finalists.logits[place, common])[0])

@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
 
 import anas
 from anas.data import hub
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
+from anas.dataset.evaluator import whole_queries
 from anas.ensemble.untrained import untrained_shares
-from anas.families.registry import Families
+from anas.families.transformers.untrained import UntrainedEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.model.card import write_card
@@ -20,6 +23,7 @@ from anas.model.manifest import Manifest
 from anas.model.matcher import OpenScorer, open_scorers
 from anas.model.voting import Voter
 from anas.runs.folder import RunFolder
+from anas.tasks import Task
 from anas.tools.files import write_json
 
 log = logging.getLogger(__name__)
@@ -27,25 +31,36 @@ log = logging.getLogger(__name__)
 SLOW_SAMPLE = 100
 """A transformer's training and validation figures are measured on so many pairs each."""
 UNTRAINED_SAMPLE = 3000
+RIVAL_SAMPLE = 300
+"""Of the test pairs, where the untrained encoder has to read them for this alone."""
 FEW_TRAINING_PAIRS, FEW_TEST_PAIRS = 1000, 100
 NEARLY_PERFECT = 0.99
+MOST_OF_AN_EPOCH = 0.75
 UNTRAINED = {"words": "shared words", "encoder": "the untrained encoder"}
 
 
 def judge(
-    run: RunFolder, dataset: Dataset, encoded: Encoded, families: Families, scorer: OpenScorer | None
+    run: RunFolder,
+    dataset: Dataset,
+    encoded: Encoded,
+    scorer: OpenScorer | None,
+    rival: UntrainedEncoder | None,
+    pairs_seen: int,
 ) -> dict[str, Any]:
-    """What the summary says of the model as it was saved."""
+    """What the summary says of the model as it was saved.
+
+    `rival` stands in for a frozen encoder, and `pairs_seen` is the training that the leading candidate got.
+    """
     manifest, task = Manifest.load(run.model), dataset.task
-    is_slow = any(families[member.blueprint["family"]].pretrained for member in manifest.members)
+    is_slow = any(member.scorer == UntrainedEncoder.scorer for member in manifest.members)
     parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow else None)
     feeder = Feeder(Featurizer.load(run.model), encoded.remembered)
     voter = Voter(manifest, feeder, open_scorers(run.model, manifest, scorer))
     shares = {name: voter.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
     write_json(run.answers, task.digest(parts["test"], shares["test"], voter.threshold))
     figures = dataset.evaluator.figures(parts, shares, voter.threshold)
-    untrained = _untrained(parts["test"], feeder, dataset)
-    if warning := _warning(figures, untrained, dataset):
+    untrained = _untrained(parts["test"], shares["test"], feeder, dataset.task, rival)
+    if warning := _warning(figures, untrained, dataset, pairs_seen):
         log.warning(warning)
     write_card(run.model, manifest, _facts(dataset, encoded) | figures | {"warning": warning})
     return {"task": task.to_dict(), **figures, "untrained": untrained, "warning": warning}
@@ -81,25 +96,37 @@ def _meaning(dataset: Dataset) -> str:
     return "The labels said duplicate or not."
 
 
-def _untrained(test: Pairs, feeder: Feeder, dataset: Dataset) -> dict[str, dict[str, float]]:
-    """The figures of what needs no labels."""
-    test = test.take(np.arange(0, len(test), 1 + len(test) // UNTRAINED_SAMPLE))
-    prepared = feeder.prepare(test.texts())
-    answers = untrained_shares(prepared.texts, prepared.pairs)
-    measured = {name: dataset.task.figures(test, each, 0.5) for name, each in answers.items()}
-    return {
-        name: {key: figures[key] for key in dataset.task.ranking}
-        for name, figures in measured.items()
-        if figures[dataset.task.ranking[0]] is not None
-    }
+def _untrained(
+    test: Pairs, shares: NDArray[np.float64], feeder: Feeder, task: Task, rival: UntrainedEncoder | None
+) -> dict[str, dict[str, float]]:
+    """The figures of what needs no labels, and the `gain` of the model's `shares` on the same pairs."""
+    rows = whole_queries(test, UNTRAINED_SAMPLE)
+    prepared = feeder.prepare(test.take(rows).texts())
+    answers = {name: (rows, each) for name, each in untrained_shares(prepared.texts, prepared.pairs).items()}
+    if rival and "encoder" not in answers:
+        rows = whole_queries(test, RIVAL_SAMPLE)
+        answers["encoder"] = (
+            rows,
+            expit(rival.logits(feeder.featurizer.reader.pairs(test.take(rows).texts()))),
+        )
+    found = {}
+    key = task.ranking[0]
+    for name, (rows, own) in answers.items():
+        theirs, ours = (task.figures(test.take(rows), each, 0.5) for each in (own, shares[rows]))
+        if theirs[key] is not None:
+            found[name] = {each: theirs[each] for each in task.ranking}
+            found[name]["gain"] = (ours[key] or 0) - theirs[key]
+    return found
 
 
-def _warning(figures: dict[str, Any], untrained: dict[str, dict[str, float]], dataset: Dataset) -> str | None:
+def _warning(
+    figures: dict[str, Any], untrained: dict[str, dict[str, float]], dataset: Dataset, pairs_seen: int
+) -> str | None:
     task, test, key = dataset.task, figures["test"], dataset.task.ranking[0]
-    best = max(untrained, key=lambda name: untrained[name][key], default=None)
+    best = min(untrained, key=lambda name: untrained[name]["gain"], default=None)
     if not task.beats_a_constant(test):
         rival = "always giving the same answer"
-    elif best and test[key] is not None and test[f"{key}_interval"][0] <= untrained[best][key]:
+    elif best and test[key] is not None and test[key] - test[f"{key}_interval"][0] >= untrained[best]["gain"]:
         ours, theirs = (task.brief.format(**each) for each in (test, untrained[best]))
         rival = f"{UNTRAINED[best]} ({ours} against {theirs})"
     else:
@@ -108,6 +135,8 @@ def _warning(figures: dict[str, Any], untrained: dict[str, dict[str, float]], da
         advice = "These pairs are so easy that no training can gain much."
     elif len(dataset.split.train) < FEW_TRAINING_PAIRS or test.get("queries", test["pairs"]) < FEW_TEST_PAIRS:
         advice = "The likely cause is too few labels, to learn from or to show a gain. Label more pairs."
+    elif pairs_seen < MOST_OF_AN_EPOCH * len(dataset.split.train):
+        advice = "Its training ended before it had seen all pairs. Give it more --time."
     elif task.beats_a_constant(figures["train"]):
         advice = (
             "It did learn its training pairs, so the labels may be noisy. Read the mistakes in the report."

@@ -11,6 +11,7 @@ from anas.families.networks.features import FeatureNetwork
 from anas.families.networks.words import WordNetwork
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.cross_encoder import CrossEncoder
+from anas.families.transformers.untrained import UntrainedEncoder
 from anas.families.trees.family import Trees
 from anas.runs.candidate import Candidate
 
@@ -29,7 +30,7 @@ class Families(Mapping[str, type[Family]]):
             name = getattr(family, "name", None)
             if not isinstance(name, str) or not name.replace("-", "_").isidentifier():
                 raise AnasError(f'{family.__name__} needs a name of one word, like name = "mine".')
-            if name in self._known or name == "base":
+            if name in self._known or name in ("base", UntrainedEncoder.name):
                 raise AnasError(f'the name "{name}" of {family.__name__} is taken. Give it another.')
             self._known[name] = family
 
@@ -51,13 +52,14 @@ class Families(Mapping[str, type[Family]]):
         return self[name]
 
     def configure(self, candidate: Candidate) -> Family:
-        return self.named(candidate.family).of(candidate.settings)
+        is_untrained = candidate.family == UntrainedEncoder.name
+        return (UntrainedEncoder if is_untrained else self.named(candidate.family)).of(candidate.settings)
 
     def describe(self, candidate: Candidate) -> str:
         """It needs no plugin, and neither does `diagram`."""
-        return (
-            self.configure(candidate).describe() if candidate.family in self else describe_settings(candidate)
-        )
+        if candidate.family in (*self, UntrainedEncoder.name):
+            return self.configure(candidate).describe()
+        return describe_settings(candidate)
 
     def diagram(self, candidate: Candidate, *, has_encoder: bool) -> list[list[Box]]:
         if candidate.family not in self:

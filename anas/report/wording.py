@@ -20,10 +20,12 @@ def share(row: dict[str, Any], part: str, figure: str = "accuracy") -> str:
 
 def untrained(summary: dict[str, Any], task: "Task") -> str:
     names = {"words": "Shared words alone give", "encoder": "The untrained encoder gives"}
-    return " ".join(
-        f"{names[name]} {task.brief.format(**figures)}."
-        for name, figures in summary.get("untrained", {}).items()
-    )
+    sentences = []
+    for name, figures in summary.get("untrained", {}).items():
+        # A run of format 2 did not keep the gain.
+        gain = f", and the model gains {figures['gain']:+.3f}" if "gain" in figures else ""
+        sentences.append(f"{names[name]} {task.brief.format(**figures)}{gain}.")
+    return " ".join(sentences)
 
 
 def comparison(summary: dict[str, Any]) -> list[list[str]]:

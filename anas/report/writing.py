@@ -26,7 +26,7 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
     summary = run.read_summary() if journal.ended else None
     leaders = Standings(journal).leaders()
     if summary:
-        leaders.sort(key=lambda trial: trial.candidate != from_reported(summary["best"]))
+        leaders = [trial for trial in leaders if trial.candidate == from_reported(summary["best"])]
     story = Story(
         run=run.path.resolve().name,
         settings=settings

@@ -76,7 +76,7 @@ def model_finder(clock: Stopwatch) -> Callable[[str], bool]:
     @cache
     def has_model(name: str) -> bool:
         with clock.paused():
-            return bool(hub.model_if_available(name, hub.Form.WEIGHTS, without=f"fine-tuning {name}"))
+            return bool(hub.model_if_available(name, hub.Form.WEIGHTS, without=f"the pretrained {name}"))
 
     return has_model
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from anas.data.pretrained.folder import Weights
 
+CHECKING_PAIRS = 48
 _OWN = ("word_ids", "pairs", "logits")
 
 

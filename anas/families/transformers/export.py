@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anas.data.pretrained.folder import Weights
 from anas.data.pretrained.graph import FLOAT, INTEGER, UNSEEN, Graph
@@ -22,23 +23,10 @@ FLOAT_ERROR, FLOAT_PAIRS = 0.1, 8
 
 def export(design: Design, checkpoint: Checkpoint, corpus: Corpus) -> dict[str, bytes]:
     """In int8 if that answers as Keras did on validation pairs, else in float32."""
-    trained, tokenizer, alone = checkpoint.weights, design.model.tokenizer, design.reading.layout == "alone"
-    weights = _merged(design, trained)
-    weights["table"] = np.require(design.model.table(), requirements="W")
-    if design.words:
-        weights["table"][checkpoint.word_ids] += trained["words"][1:]
-    scale = float(np.exp(trained["scale"]) / trained["spread"])
-    line = {"scale": scale, "shift": float(trained["shift"] - scale * trained["centre"])}
     pairs = [(corpus.strings[left], corpus.strings[right]) for left, right, _ in checkpoint.pairs.tolist()]
 
     def attempt(int8: bool, most_pairs: int | None) -> tuple[dict[str, bytes], float]:
-        graph = Graph(design.model, weights, int8=int8)
-        settings = {"reading": asdict(design.reading), "int8": int8, **(line if alone else {})}
-        files = {
-            GRAPH: (_text_graph if alone else _pair_graph)(graph, design, **line),
-            TOKENIZER: tokenizer,
-            SETTINGS: json.dumps(settings).encode(),
-        }
+        files = member_files(design, checkpoint.weights, checkpoint.word_ids, int8=int8)
         errors = TransformerMember(files).logits(pairs[:most_pairs]) - checkpoint.logits[:most_pairs]
         return files, float(np.sqrt(np.mean(errors**2)))
 
@@ -49,6 +37,26 @@ def export(design: Design, checkpoint: Checkpoint, corpus: Corpus) -> dict[str, 
     if not error <= FLOAT_ERROR:
         raise ArithmeticError(f"ONNX and Keras differ by {error:.3g}")
     return files
+
+
+def member_files(
+    design: Design, trained: Weights, word_ids: NDArray[np.int64], *, int8: bool
+) -> dict[str, bytes]:
+    """By suffix. `trained` and `word_ids` are those of a `Checkpoint`."""
+    weights = _merged(design, trained)
+    weights["table"] = np.require(design.model.table(), requirements="W")
+    if design.words:
+        weights["table"][word_ids] += trained["words"][1:]
+    scale = float(np.exp(trained["scale"]) / trained["spread"])
+    line = {"scale": scale, "shift": float(trained["shift"] - scale * trained["centre"])}
+    alone = design.reading.layout == "alone"
+    graph = Graph(design.model, weights, int8=int8)
+    settings = {"reading": asdict(design.reading), "int8": int8, **(line if alone else {})}
+    return {
+        GRAPH: (_text_graph if alone else _pair_graph)(graph, design, **line),
+        TOKENIZER: design.model.tokenizer,
+        SETTINGS: json.dumps(settings).encode(),
+    }
 
 
 def _merged(design: Design, trained: Weights) -> Weights:

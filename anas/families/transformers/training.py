@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from anas.dataset.corpus import Corpus
-from anas.families.transformers.checkpoint import Checkpoint
+from anas.families.transformers.checkpoint import CHECKING_PAIRS, Checkpoint
 from anas.families.transformers.feed import PieceFeed
 from anas.families.transformers.learner import AdapterLearner, fastest_products
 from anas.families.transformers.network import PairTransformer
@@ -17,7 +17,7 @@ from anas.training.trainer import Monitor, fit
 if TYPE_CHECKING:
     from anas.families.transformers.base import Transformer
 
-CALIBRATING_PAIRS, CHECKING_PAIRS = 48, 48
+CALIBRATING_PAIRS = 48
 LEAST_CORRELATION = 0.3
 """A few pairs may by chance show less than the model knows."""
 

@@ -1,0 +1,56 @@
+"""The untrained encoder as a finalist, so that a short search never delivers a worse model than that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.dataset.corpus import Corpus
+from anas.ensemble.judging import RIVAL_SAMPLE
+from anas.ensemble.untrained import STANDARD_ERRORS, untrained_shares
+from anas.families.transformers.untrained import UntrainedEncoder
+from anas.runs.jobs import Budget, Result, Training
+from anas.training.folds import hold_out
+from anas.training.trainer import Monitor
+
+SET_UP_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Rival:
+    encoder: UntrainedEncoder
+    held_out: int
+    """The pairs that judge it, as they judge a fine-tuned transformer."""
+    pair_seconds: float
+    is_available: Callable[[], bool]
+    """It may download the model."""
+
+    @property
+    def seconds(self) -> float:
+        """For the held-out pairs, and for its own figure on the test pairs."""
+        return SET_UP_SECONDS + self.pair_seconds * (self.held_out + RIVAL_SAMPLE)
+
+    def challenge(self, corpus: Corpus, finalists: NDArray[np.float32]) -> Result | None:
+        """Its held-out answers, unless the finalists, whose logits these are, clearly beat it."""
+        if corpus.sizes.sentence_dimensions:
+            # The frozen encoder's cosines cost nothing, and mostly settle it on many more pairs.
+            cosines = untrained_shares(corpus.texts, corpus.judged[:, :2])["encoder"]
+            if _shortfall(corpus, cosines, finalists) > 0:
+                return None
+        if not self.is_available():
+            return None
+        budget = Budget(pairs=1, held_out=self.held_out)
+        job = Training(candidate=self.encoder.candidate, budget=budget, seed=0)
+        result = hold_out(self.encoder.train, job, corpus, Monitor())
+        is_close = _shortfall(corpus, np.asarray(result.logits), finalists) <= STANDARD_ERRORS
+        return result if is_close else None
+
+
+def _shortfall(corpus: Corpus, answers: NDArray[np.floating], finalists: NDArray[np.float32]) -> float:
+    """How many standard errors its score is below the best finalist's, on the pairs that all answered."""
+    everyone = np.vstack([answers[: finalists.shape[1]], finalists])
+    common = np.flatnonzero(np.isfinite(everyone).all(axis=0))
+    pairs = corpus.judged[common]
+    own, *others = (corpus.measure(pairs, each[common])[0] for each in everyone)
+    return (max(others) - own) / corpus.task.noise(corpus.targets(pairs))
