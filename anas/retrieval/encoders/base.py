@@ -1,5 +1,6 @@
 """The contract of an encoder of whole texts."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,8 @@ from anas.retrieval.retrievers.vectors import Codes, quantise
 
 MOST_UNKNOWN = 0.25
 """To an encoder, all texts in a script that it lacks look the same."""
+_WINDOW = re.compile(r".{1,4096}(?= |\Z)|.{1,4096}", re.DOTALL)
+"""A tokenizer needs much memory, so it reads a long text in parts. A cut before a space changes no piece."""
 
 
 class Encoder(ABC):
@@ -52,9 +55,18 @@ class PieceEncoder(Encoder):
     def _vectors(self, texts: list[list[int]]) -> NDArray[np.float32]:
         """From each text's word pieces, of which it has at least one."""
 
+    def _pieces(self, texts: Sequence[str]) -> list[list[int]]:
+        windows = [_WINDOW.findall(text) or [""] for text in texts]
+        openings = self._tokenizer.encode_batch_fast([each[0] for each in windows], add_special_tokens=False)
+        rows = [each.ids for each in openings]
+        for row, (_, *rest) in zip(rows, windows, strict=True):
+            for window in rest:
+                row.extend(self._tokenizer.encode(window, add_special_tokens=False).ids)
+        return rows
+
     def _codes(self, texts: Sequence[str]) -> Codes:
         codes = np.zeros((len(texts), self.dimensions), np.int8)
-        rows = [each.ids for each in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        rows = self._pieces(texts)
         read = [
             n for n, row in enumerate(rows) if sum(map(row.count, self._unknown)) < MOST_UNKNOWN * len(row)
         ]

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from anas.features.encoder import TOKENIZER_FILE, SentenceEncoder, open_tokenizer
 from anas.retrieval.encoders.base import PieceEncoder
-from anas.retrieval.progress import parts
+from anas.retrieval.progress import parts, slices
 
 TABLE_FILE = "static-vectors.npy"
 DIMENSIONS = 128
+PIECES_AT_ONCE = 4096
 SMOOTHING = 1e-3
 """Of the smooth inverse frequency: a piece that makes up this share of all text counts half."""
 
@@ -58,4 +59,8 @@ class StaticEncoder(PieceEncoder):
         (folder / TOKENIZER_FILE).write_bytes(self._tokenizer_json)
 
     def _vectors(self, texts: list[list[int]]) -> NDArray[np.float32]:
-        return np.array([self._table.take(pieces, axis=0).sum(axis=0) for pieces in texts])
+        vectors = np.zeros((len(texts), self.dimensions), np.float32)
+        for vector, pieces in zip(vectors, texts, strict=True):
+            for part in slices(len(pieces), PIECES_AT_ONCE):
+                vector += self._table.take(pieces[part], axis=0).sum(axis=0)
+        return vectors
