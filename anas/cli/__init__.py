@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 import anas
+from anas.cli.address_space import guard_imports, is_out_of_room
 from anas.cli.baselines import baselines
 from anas.cli.benchmark import benchmark
 from anas.cli.dedupe import dedupe
@@ -30,6 +31,7 @@ from anas.errors import AnasError
 from anas.tools.notices import notices_shown
 
 BAD_INPUT = 2
+NO_MEMORY = "There is not enough memory. Use less data or fewer workers, or give the process more."
 
 
 class _Command(TyperCommand):
@@ -81,13 +83,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal's encoding may lack characters that the user's text has.
         sys.stdout.reconfigure(errors="backslashreplace")
+    guard_imports()
     try:
         with notices_shown():
             app(arguments, prog_name="anas")
     except AnasError as error:
         _refuse(str(error))
     except MemoryError:
-        _refuse("There is not enough memory. Use less data or fewer workers, or give the process more.")
+        _refuse(NO_MEMORY)
+    except (ImportError, RuntimeError) as error:
+        if not is_out_of_room(error):
+            raise
+        _refuse(NO_MEMORY)
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 
