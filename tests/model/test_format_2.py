@@ -17,3 +17,8 @@ def test_it_gives_the_stored_answers():
     np.testing.assert_allclose(model.encode(["Is Peru safe?"])[0], stored["vector"], atol=0.005)
     assert sorted(model.summary["families"]) == ["bi-encoder", "cross-encoder", "trees"]
     assert model.scale == (0, 5) and model.summary["data"]["name"] == "scores.csv"
+
+
+def test_a_text_is_prepared_for_its_vector_as_it_is_for_a_pair():
+    marked_up, plain = anas.load(STORED / "model").encode(["<p>Is Peru <b>safe</b>?</p>", "Is Peru safe?"])
+    assert marked_up.tolist() == plain.tolist()
