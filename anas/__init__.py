@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from anas.errors import AnasError
 
 if TYPE_CHECKING:
+    from anas.api.dedupe import dedupe
     from anas.api.estimator import PairClassifier, PairRegressor
+    from anas.api.link import link
     from anas.api.search import search
     from anas.families.base import Family
     from anas.families.keras_classes import Network
     from anas.families.settings import setting
     from anas.index.index import Index
-    from anas.matching.duplicates import dedupe
     from anas.model.matcher import load
     from anas.ranking.ranker import PairwiseRanker
     from anas.search.sampler import PairwiseRankingSampler
@@ -33,6 +34,7 @@ __all__ = [
     "PairwiseRankingSampler",
     "Strategy",
     "dedupe",
+    "link",
     "load",
     "search",
     "setting",
@@ -43,9 +45,10 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that prediction never pays for scikit-learn or Optuna.
 _HOMES = {
-    "dedupe": "anas.matching.duplicates",
+    "dedupe": "anas.api.dedupe",
     "Family": "anas.families.base",
     "Index": "anas.index.index",
+    "link": "anas.api.link",
     "load": "anas.model.matcher",
     "Network": "anas.families.keras_classes",
     "PairClassifier": "anas.api.estimator",

@@ -21,6 +21,8 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from anas.matching.duplicates.finder import Finder
+from anas.matching.judges import SIMILARITY_THRESHOLD, choose_judge
 from huggingface_hub.constants import HF_HUB_CACHE
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -28,8 +30,6 @@ import anas
 from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
-from anas.matching.duplicates.finder import Finder
-from anas.matching.judges import SIMILARITY_THRESHOLD, choose_judge
 from anas.retrieval.collection import Collection
 from benchmarks.common import data_file, save
 from benchmarks.peers.retrieval import encoder, semhash_of, static_model

@@ -4,4 +4,4 @@ from anas.data.tables.cells import Typed
 
 
 def score_cell(score: float) -> str:
-    return Typed(f"{score:.6f}", round(score, 6))
+    return Typed(f"{score:.6f}", round(float(score), 6))

@@ -2,170 +2,207 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from anas.api.dedupe_inputs import Knowledge, read_knowledge
+from anas.api.cells import score_cell
+from anas.api.knowledge import from_labels, with_corrections
+from anas.api.matching import (
+    MatchOptions,
+    Result,
+    expectations,
+    is_frame,
+    on_scale,
+    records_of,
+    table_of,
+    task_of,
+)
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output, append_names
 from anas.data.texts import TextOptions, TextTable, read_texts
-from anas.matching.duplicates import corrections
-from anas.matching.duplicates.finder import Finder, KeptApart
-from anas.matching.duplicates.membership import group_numbers
-from anas.matching.duplicates.thresholds import best_threshold, try_thresholds
-from anas.matching.inputs import as_matcher, duplicate_threshold
-from anas.matching.judges import choose_judge
-from anas.model.matcher import opening
+from anas.errors import AnasError
+from anas.matching.cell_order import ranks_of
+from anas.matching.collection import Collection
+from anas.matching.explaining import KeptApart, kept_apart, near_threshold, similarities
+from anas.matching.inputs import Model
+from anas.matching.linking import NO_LINK
+from anas.matching.pipeline import Pipeline
+from anas.matching.thresholds import best_threshold, try_thresholds
 from anas.retrieval.arrays import Positions, Scores
-from anas.retrieval.collection import Collection
-from anas.retrieval.digests import folder_digest
-from anas.retrieval.progress import Spread
-from anas.text.differences import without_numbers
+from anas.retrieval.encoders.choice import EncoderName
+from anas.text.folding import without_numbers
 
 log = logging.getLogger(__name__)
 
-RESULT_NAMES = ["group", "duplicate_of", "score"]
+RESULT_NAMES = ["group", "duplicate_of", "score", "similarity"]
 APART_NAMES = ["kept_apart_from", "differs_in"]
 SAMPLES = 3
 MANY_ALERTS = 10
 
+Order = Literal["largest", "uncertain"]
+
+
+class Membership(NamedTuple):
+    group: int
+    """Counted from 1, in order of first appearance."""
+    duplicate_of: Any
+    """The representative's position, or in a pandas Series its label; None for the representative itself."""
+    score: float | None
+    """The probability that it is the representative's duplicate, or a graded model's score."""
+
 
 @dataclass(frozen=True, kw_only=True)
-class DedupeOptions:
-    threshold: float | None = None
-    encoder: str = "auto"
-    ignore_numbers: bool = False
-    review: Literal["largest", "uncertain"] | None = None
+class DedupeOptions(MatchOptions):
+    review: bool = False
+    order: Order | None = None
     keep: str | None = None
-    known: str | None = None
-    rejected: str | None = None
-    previous: str | None = None
+    known: Any = None
+    rejected: Any = None
+    previous: Any = None
 
 
-def dedupe_table(
-    model: Path | None,
-    data: str,
-    reading: TextOptions,
-    output: Output,
-    options: DedupeOptions,
-    spread: Spread = map,
-) -> dict[str, Any]:
-    """Write each row with its result. Returns the counts, and what other thresholds would do."""
-    matcher, source = as_matcher(model), locate_data(data)
-    given = duplicate_threshold(options.threshold, matcher)
-    output.check(source, options.known, options.rejected)
-    found = read_texts(source, reading)
-    output.check_cells(found.names, found.cells)
-    knowledge = read_knowledge(found, options.known, options.rejected, options.previous, options.keep)
-    for line in found.unusable.describe():
-        log.warning(f"{found.table.name}: a group of its own and no score for {line}.")
+def dedupe(
+    texts: Any,
+    *,
+    model: Model | None = None,
+    threshold: float | None = None,
+    encoder: EncoderName = "auto",
+    ignore_numbers: bool = False,
+    text: str | Sequence[str] | None = None,
+    id: str | None = None,
+    same: str | Sequence[str] = (),
+    labels: Any = None,
+    known: Any = None,
+    rejected: Any = None,
+    previous: Any = None,
+    keep: str | None = None,
+    review: bool = False,
+    order: Order | None = None,
+    cluster: str | None = None,
+) -> list[Any]:
+    """Find the duplicates among texts, or among the rows of a DataFrame.
 
-    collection = Collection(
-        found.texts,
-        options.encoder,
-        matcher=matcher,
-        ignore_numbers=options.ignore_numbers,
-        remember=True,
-        spread=spread,
+    The options are those of `anas dedupe`. Where it takes a file, a DataFrame will do too.
+
+    Returns:
+        For texts, a `Membership` for each. For a DataFrame or a review, a dict for each row of the
+        command's table.
+
+    >>> anas.dedupe(["Login fails", "Export is slow", "login fails"])[2]
+    Membership(group=1, duplicate_of=0, score=1.0)
+    """
+    options = DedupeOptions(
+        model=model,
+        threshold=threshold,
+        encoder=encoder,
+        ignore_numbers=ignore_numbers,
+        labels=labels,
+        cluster=cluster,
+        review=review,
+        order=order,
+        keep=keep,
+        known=known,
+        rejected=rejected,
+        previous=previous,
     )
-    judge = choose_judge(collection, matcher, _digest(model))
-    threshold = judge.threshold if given is None else given
-    if matcher is None:
-        log.info(f"With no model, scores are similarities. Duplicates reach {threshold:g}.")
-    finder = Finder(judge, knowledge.rejected)
-    unaided = finder.groups(threshold)
-    leaders, groups = _corrected(unaided, knowledge)
-    scores, apart = finder.scores(leaders), finder.kept_apart(leaders, threshold)
-    trials = try_thresholds(finder, threshold, unaided, knowledge.duplicates)
-    judge.remember()
+    with options.pipeline() as pipeline:
+        found = table_of(texts, TextOptions(text, id, same=same))
+        records = _deduplicate(found, pipeline, options).records()
+    if is_frame(texts) or review or order:
+        return records
+    return [Membership(*(record[name] for name in Membership._fields)) for record in records]
 
-    def on_scale(share: float) -> float:
-        return float(round(judge.task.to_scale(share), 12) if judge.task.scale else share)
 
-    trials = [trial._replace(threshold=on_scale(trial.threshold)) for trial in trials]
+def dedupe_table(data: str, reading: TextOptions, output: Output, options: DedupeOptions) -> dict[str, Any]:
+    """Write each row with its result. Returns the counts, and what other thresholds would do."""
+    with options.pipeline() as pipeline:
+        source = locate_data(data)
+        output.check(source, options.known, options.rejected, options.labels)
+        found = read_texts(source, reading)
+        output.check_cells(found.names, found.cells)
+        for line in found.unusable.describe():
+            log.warning(f"{found.table.name}: a group of its own and no score for {line}.")
+        result = _deduplicate(found, pipeline, options)
+    output.write(result.names, result.rows())
+    return result.summary
+
+
+def _deduplicate(found: TextTable, pipeline: Pipeline, options: DedupeOptions) -> Result:
+    if options.order not in (None, "largest", "uncertain"):
+        raise AnasError(f'order is "largest" or "uncertain", got {options.order!r:.80}.')
+    knowledge = from_labels(options.labels, [found])
+    knowledge = with_corrections(knowledge, found, options.known, options.rejected, options.previous)
+    ranks = _ranks(found, options.keep) if options.keep else None
+    decision = pipeline.decide(records_of(found), knowledge=knowledge)
+    outcome = decision.groups(ranks)
+
+    task = task_of(pipeline)
+    rows = np.arange(len(found.ids))
+    leaders = np.where(outcome.partners == NO_LINK, rows, outcome.partners)
+    groups = knowledge.constraints.earlier.numbers_for(leaders)
+    scores = task.to_scale(outcome.probabilities)
+    alike = similarities(decision.collection, outcome.partners)
+    apart = {} if pipeline.matcher else kept_apart(decision, leaders)
+    if options.review or options.order:
+        rows = _review_order(options.order or "largest", leaders, outcome.probabilities)
+
+    def table() -> Iterator[list[str]]:
+        for row in rows.tolist():
+            group = int(groups[row])
+            result: list[str] = [NULL] * 3
+            if leaders[row] != row:
+                result = [found.id_cell(int(leaders[row])), score_cell(scores[row]), score_cell(alike[row])]
+            reason = [found.id_cell(apart[row].other), apart[row].reason] if row in apart else [NULL, NULL]
+            yield [*found.cells[row], Typed(str(group), group), *result, *reason * bool(apart)]
 
     _warn_of_unclear_ids(found, leaders)
-    _tell_of_differences(apart, collection, suggest=matcher is None and not options.ignore_numbers)
-    order = _review_order(options.review, leaders, scores) if options.review else np.arange(len(leaders))
-    names = append_names(found.names, RESULT_NAMES + APART_NAMES * bool(apart))
-    output.write(names, _rows(found, order, groups, leaders, judge.task.to_scale(scores), apart))
-    duplicates = int((leaders != np.arange(len(leaders))).sum())
-    return {
+    _tell_of_differences(apart, decision.collection, suggest=not (pipeline.matcher or options.ignore_numbers))
+    trials = [trial._replace(threshold=on_scale(task, trial.threshold)) for trial in try_thresholds(decision)]
+    figures = expectations(pipeline, outcome)
+    summary = {
         "rows": len(leaders),
-        "groups": len(leaders) - duplicates,
-        "duplicates": duplicates,
+        "groups": len(leaders) - figures["joined"],
+        "duplicates": figures["joined"],
         "unscored": found.unusable.counts.total(),
-        "score_kind": judge.score_kind,
-        "threshold": on_scale(threshold),
-        "written": len(order),
+        **figures,
+        "threshold": on_scale(task, decision.threshold),
+        "written": len(rows),
         "kept_apart": len(apart),
         "thresholds": [trial._asdict() for trial in trials],
-        "thresholds_exact": finder.tries_exactly,
+        "thresholds_exact": True,
         "suggested_threshold": best_threshold(trials),
         "samples": [
-            {
-                "score": round(on_scale(score), 6),
-                "texts": [collection.cleaned[collection.positions[row]] for row in rows],
-            }
-            for score, *rows in finder.near(threshold, SAMPLES)
+            {"score": round(on_scale(task, score), 6), "texts": texts}
+            for score, *texts in near_threshold(decision, SAMPLES)
         ],
     }
+    return Result(append_names(found.names, RESULT_NAMES + APART_NAMES * bool(apart)), table, summary)
 
 
-def _digest(model: Path | None) -> str:
-    if model is None:
-        return ""
-    with opening(model) as folder:
-        return folder_digest(folder)
+def _ranks(found: TextTable, keep: str) -> Scores:
+    end, _, name = keep.partition(":") if keep.startswith(("min:", "max:")) else ("min", "", keep)
+    column = found.table.find_columns(name)[0]
+    return np.array(ranks_of([cells[column] for cells in found.cells], descending=end == "max"))
 
 
-def _corrected(leaders: Positions, knowledge: Knowledge) -> tuple[Positions, Positions]:
-    if knowledge.duplicates:
-        leaders = corrections.with_known(leaders, knowledge.duplicates)
-    leaders = corrections.without_rejected(leaders, knowledge.rejected)
-    leaders, groups = (
-        corrections.as_before(leaders, *knowledge.before)
-        if knowledge.before
-        else (leaders, group_numbers(leaders))
-    )
-    return corrections.led_by_least(leaders, knowledge.ranks) if knowledge.ranks else leaders, groups
-
-
-def _review_order(kind: str, leaders: Positions, scores: Scores) -> Positions:
+def _review_order(kind: Order, leaders: Positions, scores: Scores) -> Positions:
     """The rows of the groups of two or more, each group's leader first and its least sure member last."""
-    rows, sizes, least = np.arange(len(leaders)), np.bincount(leaders)[leaders], np.ones(len(leaders))
+    sizes = np.bincount(leaders)[leaders]
+    least = np.ones(len(leaders))
     np.minimum.at(least, leaders, scores)
-    first, then = (-sizes, least[leaders]) if kind == "largest" else (least[leaders], -sizes)
-    order = np.lexsort((-scores, leaders != rows, leaders, then, first))
+    keys = (least[leaders], -sizes) if kind == "largest" else (-sizes, least[leaders])
+    order = np.lexsort((-scores, leaders != np.arange(len(leaders)), leaders, *keys))
     return order[sizes[order] > 1]
-
-
-def _rows(
-    found: TextTable,
-    order: Positions,
-    groups: Positions,
-    leaders: Positions,
-    scores: Scores,
-    apart: dict[int, KeptApart],
-) -> Iterator[list[str]]:
-    for row in order.tolist():
-        group, leader, score = int(groups[row]), int(leaders[row]), float(scores[row])
-        result = [NULL, NULL] if leader == row else [found.id_cell(leader), Typed(f"{score:.6f}", score)]
-        reason = [found.id_cell(apart[row].other), apart[row].reason] if row in apart else [NULL, NULL]
-        yield [*found.cells[row], Typed(str(group), group), *result, *reason * bool(apart)]
 
 
 def _tell_of_differences(apart: dict[int, KeptApart], collection: Collection, *, suggest: bool) -> None:
     if apart:
-        reasons = ", ".join(
-            f"{name} {count:,}"
-            for name, count in Counter(each.reason for each in apart.values()).most_common()
-        )
+        counts = Counter(each.reason for each in apart.values())
+        reasons = ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
         log.info(
             f"Rows kept apart from a similar one by a small difference: {reasons}. See the column differs_in."
         )

@@ -2,10 +2,9 @@
 
 import logging
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from anas.api.own_rows import own_ids
 from anas.data.tables.cells import count_words
@@ -17,7 +16,8 @@ from anas.index.evaluation import Case, evaluate_index
 from anas.index.folder import IndexFolder, Version
 from anas.index.snapshot import Query
 from anas.index.updating import Request, update
-from anas.matching.duplicates.corrections import with_known
+from anas.matching.constraints import as_columns
+from anas.matching.grouping import components
 from anas.matching.known_pairs import plain_id, read_known_pairs
 
 log = logging.getLogger(__name__)
@@ -30,10 +30,11 @@ def evaluate(path: Path, data: str, reading: TextOptions, group: str | None, *, 
     folder = IndexFolder(path)
 
     def measure(version: Version) -> dict[str, Any]:
+        options = replace(reading, not_text=[group or "", *version.settings.other_columns])
         if group:
-            return evaluate_index(version, _group_cases(version, read_texts(data, reading), data, group))
+            return evaluate_index(version, _group_cases(version, read_texts(data, options), data, group))
         if (column := version.settings.group_column) and _has_texts(data, reading):
-            return evaluate_index(version, _group_cases(version, read_texts(data, reading), data, column))
+            return evaluate_index(version, _group_cases(version, read_texts(data, options), data, column))
         return evaluate_index(version, _link_cases(version, data))
 
     result = folder.read(measure)
@@ -41,10 +42,8 @@ def evaluate(path: Path, data: str, reading: TextOptions, group: str | None, *, 
         log.warning(f"With fewer than {FEW_QUERIES} known matches, these figures are rough.")
     if save:
         tuned = result.get("tuned", result)
-        update(
-            folder,
-            Request(settings={name: tuned[name] for name in ("threshold", "model_say") if name in tuned}),
-        )
+        settings = {name: tuned[name] for name in ("threshold", "model_say") if name in tuned}
+        update(folder, Request(settings=settings | {"scores_by_similarity": False}))
     return result
 
 
@@ -79,10 +78,12 @@ def _group_cases(version: Version, found: TextTable, data: str, column: str) -> 
 def _link_cases(version: Version, data: str) -> list[Case]:
     entries = version.snapshot.all_entries()
     rows = {plain_id(entry.id): row for row, entry in enumerate(entries)}
-    links = [(rows[a], rows[b]) for a, b in read_known_pairs(data, rows).duplicates]
+    texts = {id: entries[row].text for id, row in rows.items()}
+    links = [(rows[a], rows[b]) for a, b in read_known_pairs(data, texts).duplicates]
     if not links:
         raise AnasError(f"{data} links no two texts of the index. For texts with groups, add --group COLUMN.")
-    leaders, members = with_known(np.arange(len(entries)), links), defaultdict(set)
+    leaders = components(len(entries), *as_columns(links))
+    members = defaultdict(set)
     linked = sorted({row for link in links for row in link})
     for row in linked:
         members[leaders[row]].add(entries[row].id)

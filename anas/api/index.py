@@ -3,10 +3,12 @@
 import logging
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import accumulate
 from pathlib import Path
 
+from anas.api.knowledge import read_answers
 from anas.api.own_rows import origins
 from anas.data.rows import EXTRA_FIELDS
 from anas.data.sources import locate_data
@@ -32,6 +34,7 @@ class IndexOptions:
     sync: bool = False
     force: bool = False
     upgrade: bool = False
+    labels: str | None = None
 
 
 def index_table(
@@ -49,11 +52,14 @@ def index_table(
     if data is None or archive.is_index(path):
         with archive.reading(path) as (settings, _):
             pass
+    answers = [] if options.labels is None else read_answers(options.labels)
     entries = []
     learned = {}
     mirror = None
     if data is not None:
-        found = read_texts(source := locate_data(data), reading)
+        source = locate_data(data)
+        not_text = [options.group or "", *options.store, *settings.other_columns]
+        found = read_texts(source, replace(reading, not_text=not_text))
         group = _columns(found, [options.group] if options.group else [], [settings.group_column or ""])[:1]
         entries = _entries(found, source, group, _columns(found, options.store, settings.stored_columns))
         learned = {"group_column": found.names[group[0]]} if group else {}
@@ -65,6 +71,7 @@ def index_table(
         force=options.force,
         model=model,
         encoder=options.encoder or ("auto" if options.upgrade and settings.database is None else None),
+        answers=answers,
         settings=learned,
         spread=spread,
     )
@@ -103,9 +110,15 @@ def _entries(found: TextTable, source: object, group: list[int], stored: list[in
             {found.names[column]: cells[column].strip() for column in stored},
             found.id_column is None,
             origin,
+            _breaks([cells[column].strip() for column in found.text_columns]),
         )
         for id, text, cells, origin in rows
     ]
+
+
+def _breaks(cells: list[str]) -> list[int]:
+    ends = accumulate(len(cell) + 1 for cell in cells if cell)
+    return [end - 1 for end in ends][:-1]
 
 
 def _mirror(found: TextTable, entries: Sequence[Entry]) -> Mirror:

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from anas.data.tables.output import Output
 from anas.data.texts import TextOptions, read_texts
 from anas.errors import AnasError
 from anas.index.folder import IndexFolder, Version
-from anas.index.ranking import CANDIDATES, Match, best_matches
+from anas.index.ranking import Match, best_matches, score_kind
 from anas.index.snapshot import Query
 from anas.matching.inputs import check_threshold
 from anas.retrieval.progress import parts
@@ -54,9 +54,9 @@ def query_table(
     path: Path, data: str, reading: TextOptions, options: QueryOptions, output: Output
 ) -> dict[str, int | str]:
     folder, source, where = IndexFolder(path), locate_data(data), options.filter()
-    folder.read(lambda version: None)
+    other_columns = folder.read(lambda version: version.settings.other_columns)
     output.check(source)
-    found = read_texts(source, reading)
+    found = read_texts(source, replace(reading, not_text=other_columns))
     for line in found.unusable.describe():
         log.warning(f"{found.table.name}: no matches for {line}.")
     rows = enumerate(zip(found.texts, folder.read(partial(own_ids, found, source)), strict=True))
@@ -72,25 +72,23 @@ def _answer(
     check_threshold(options.threshold)
     version, threshold = folder.read(lambda version: version), options.threshold
     names = _names(version, judged=threshold is not None)
-    if version.matcher is None:
-        log.info("The index has no model, so scores are similarities.")
+    if version.settings.scores_by_similarity:
+        log.info(
+            "Scores are those for which the index's threshold was saved. anas evaluate --save renews it."
+        )
     # A filter that cannot work is refused before the header is printed.
     folder.read(partial(best_matches, query=Query("", where=options.filter()), top=1))
     counts = {"queries": 0, "rows": 0, "unmatched": 0}
 
     def rows() -> Iterator[list[str]]:
-        for id, query, matches in _looked_up(
-            folder, queries, options.top if threshold is None else max(options.top, CANDIDATES)
-        ):
-            shown = (
-                matches if threshold is None else [m for m in matches if m.reaches(threshold)][: options.top]
-            )
+        for id, query, matches in _looked_up(folder, queries, options.top):
+            shown = [match for match in matches if match.score >= (threshold or 0)]
             counts["queries"] += bool(query.text)
             counts["rows"] += len(shown)
             counts["unmatched"] += bool(query.text and not shown)
             records = [_record(rank, match) for rank, match in enumerate(shown, 1)]
             if threshold is not None and not shown:
-                records = [_no_match(matches, threshold)]
+                records = [_no_match(matches)]
             for record in records:
                 cells = record | {"id": id, "text": query.text}
                 yield [cells.get(name, NULL) for name in names]
@@ -98,11 +96,11 @@ def _answer(
     output.write(names, rows())
     if counts["unmatched"]:
         log.info(f"Texts with no match in the index: {counts['unmatched']:,}.")
-    return {**counts, "score_kind": "blend" if version.matcher else "similarity"}
+    return {**counts, "score_kind": score_kind(version)}
 
 
 def _names(version: Version, *, judged: bool) -> list[str]:
-    names = RESULT_NAMES + ["similarity", "probability"] * bool(version.matcher)
+    names = RESULT_NAMES + ["similarity"] + ["probability"] * bool(version.matcher)
     grouped = version.settings.group_column is not None
     verdict = ["has_match", *["differs_in"] * (not version.matcher)] if judged else []
     # A question that is routed to a person must be readable from its row.
@@ -126,10 +124,11 @@ def _record(rank: int, match: Match) -> dict[str, str]:
         "match_text": match.text,
         "match_group": match.group or NULL,
         "has_match": Typed("1", 1),
+        "differs_in": match.differs_in or NULL,
         **{name: score_cell(share) for name, share in shares.items() if share is not None},
     }
 
 
-def _no_match(matches: list[Match], threshold: float) -> dict[str, str]:
-    reasons = (match.differs_in for match in matches if match.score >= threshold)
-    return {"has_match": Typed("0", 0), "differs_in": next(reasons, None) or NULL}
+def _no_match(matches: list[Match]) -> dict[str, str]:
+    reason = matches[0].differs_in if matches else None
+    return {"has_match": Typed("0", 0), "differs_in": reason or NULL}

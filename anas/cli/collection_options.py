@@ -9,7 +9,9 @@ _READING = "Reading texts"
 
 OptionalModel = Annotated[
     Path | None,
-    Argument(metavar="MODEL", help="A model folder or a run folder. Without one, scores are similarities."),
+    Argument(
+        metavar="MODEL", help="A model folder or a run folder. Without one, the general matcher scores."
+    ),
 ]
 TextColumn = Annotated[
     list[str] | None,
@@ -56,4 +58,12 @@ Encoder = Annotated[
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to encode and score on.")]
 IgnoreNumbers = Annotated[
     bool, Option("--ignore-numbers", help="Take texts that differ only in numbers, dates or ids for copies.")
+]
+Same = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="Match only rows with equal values in this column. May be repeated."),
+]
+Labels = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Answers from anas label, or other labelled pairs, to learn from."),
 ]

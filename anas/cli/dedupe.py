@@ -12,12 +12,14 @@ from anas.cli.collection_options import (
     Exact,
     IdColumn,
     IgnoreNumbers,
+    Labels,
     OptionalModel,
     OutputFile,
+    Same,
     TextColumn,
 )
 from anas.cli.options import AsJson
-from anas.cli.printing import print_json
+from anas.cli.printing import expectation, print_json
 from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)
@@ -32,10 +34,12 @@ def dedupe(
     output: OutputFile = None,
     threshold: Annotated[
         float | None,
-        Option(metavar="P", help="The lowest score of a duplicate. Default: the model's, else 0.8."),
+        Option(metavar="P", help="The lowest probability of a duplicate. Default: 0.5."),
     ] = None,
     encoder: Encoder = "auto",
     ignore_numbers: IgnoreNumbers = False,
+    same: Same = None,
+    labels: Labels = None,
     review: Annotated[
         bool,
         Option(
@@ -89,24 +93,27 @@ def dedupe(
     Example: anas dedupe --data tickets.csv --text Summary+Description --id "Issue key"
     """
     from anas.api.dedupe import DedupeOptions, dedupe_table
-    from anas.api.spreading import spreading
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
 
     options = DedupeOptions(
+        model=model,
+        labels=labels,
+        cluster=cluster,
+        remember=True,
         threshold=threshold,
         encoder=encoder,
         ignore_numbers=ignore_numbers,
-        review=order or ("largest" if review else None),
+        review=review,
+        order=order,
         keep=keep,
         known=known,
         rejected=rejected,
         previous=previous,
     )
-    reading = TextOptions(text_column, id_column, encoding, delimiter)
+    reading = TextOptions(text_column, id_column, encoding, delimiter, same or ())
     path = None if output == Path("-") else output
-    with spreading(cluster) as spread:
-        summary = dedupe_table(model, data, reading, Output(path, exact, as_json), options, spread)
+    summary = dedupe_table(data, reading, Output(path, exact, as_json), options)
     if path and as_json:
         return print_json({"output": str(path), **summary})
     _show_thresholds(summary)
@@ -114,6 +121,7 @@ def dedupe(
     if path:
         written = counted(summary["written"], "row")
         log.info(f"Wrote {written} to {path}; {summary['duplicates']:,} repeat another row.")
+    log.info(expectation(summary))
 
 
 def _show_thresholds(summary: dict[str, Any]) -> None:
@@ -121,10 +129,9 @@ def _show_thresholds(summary: dict[str, Any]) -> None:
     log.info("Threshold  Rows removed" + "  Precision  Recall" * judged)
     for trial in summary["thresholds"]:
         chosen = trial["threshold"] == summary["threshold"]
-        removed = f"{'' if chosen or summary['thresholds_exact'] else 'about '}{trial['duplicates']:,}"
         precision = "-" if trial["precision"] is None else f"{trial['precision']:.0%}"
         figures = f"  {precision:>9}  {trial['recall']:>6.0%}" if judged else ""
-        log.info(f"{trial['threshold']:>9.2f}  {removed:>12}{figures}{'  (chosen)' * chosen}")
+        log.info(f"{trial['threshold']:>9.2f}  {trial['duplicates']:>12,}{figures}{'  (chosen)' * chosen}")
     if (suggested := summary["suggested_threshold"]) is not None:
         log.info(f"The known duplicates suggest --threshold {suggested:g}.")
 

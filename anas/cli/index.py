@@ -3,7 +3,15 @@ from typing import Annotated
 
 from typer import Option
 
-from anas.cli.collection_options import Cluster, Delimiter, Encoding, IdColumn, OptionalModel, TextColumn
+from anas.cli.collection_options import (
+    Cluster,
+    Delimiter,
+    Encoding,
+    IdColumn,
+    Labels,
+    OptionalModel,
+    TextColumn,
+)
 from anas.cli.options import AsJson
 from anas.cli.printing import print_json
 from anas.errors import AnasError
@@ -42,6 +50,7 @@ def index(
     upgrade: Annotated[
         bool, Option("--upgrade", help="Bring an index of format 1 to the newest, with an encoder.")
     ] = False,
+    labels: Labels = None,
     cluster: Cluster = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
@@ -60,14 +69,21 @@ def index(
     from anas.data.texts import TextOptions
 
     if data is None and (
-        sync or group or store or out is None or not (remove or upgrade or model or encoder)
+        sync or group or store or out is None or not (remove or upgrade or model or encoder or labels)
     ):
         raise AnasError(
             "Give the texts with --data FILE, or an index with --out and a change such as --remove ID."
         )
     ids = [id.strip() for id in remove or ()]
     options = IndexOptions(
-        encoder=encoder, group=group, store=store or (), remove=ids, sync=sync, force=force, upgrade=upgrade
+        encoder=encoder,
+        group=group,
+        store=store or (),
+        remove=ids,
+        sync=sync,
+        force=force,
+        upgrade=upgrade,
+        labels=labels,
     )
     reading = TextOptions(text_column, id_column, encoding, delimiter)
     with spreading(cluster) as spread:

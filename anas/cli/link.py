@@ -12,12 +12,14 @@ from anas.cli.collection_options import (
     Exact,
     IdColumn,
     IgnoreNumbers,
+    Labels,
     OptionalModel,
     OutputFile,
+    Same,
     TextColumn,
 )
 from anas.cli.options import AsJson
-from anas.cli.printing import print_json
+from anas.cli.printing import expectation, print_json
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +37,12 @@ def link(
     one_to_one: Annotated[bool, Option("--one-to-one", help="Use each right row at most once.")] = False,
     threshold: Annotated[
         float | None,
-        Option(metavar="P", help="The lowest score of a link. Default: the best match, however poor."),
+        Option(metavar="P", help="The lowest probability of a link. Default: 0.5. With 0, the best match."),
     ] = None,
     encoder: Encoder = "auto",
     ignore_numbers: IgnoreNumbers = False,
+    same: Same = None,
+    labels: Labels = None,
     cluster: Cluster = None,
     exact: Exact = False,
     text_column: TextColumn = None,
@@ -57,22 +61,28 @@ def link(
 
     Example: anas link --left test.csv --right train.csv --threshold 0.9
     """
-    from anas.api.link import Side, link_tables
-    from anas.api.spreading import spreading
+    from anas.api.link import LinkOptions, Side, link_tables
     from anas.data.tables.output import Output
     from anas.data.texts import TextOptions
-    from anas.matching.linking import LinkOptions
 
+    shared = encoding, delimiter, same or ()
     sides = (
-        Side(left, TextOptions(left_text or text_column, left_id or id_column, encoding, delimiter)),
-        Side(right, TextOptions(right_text or text_column, right_id or id_column, encoding, delimiter)),
+        Side(left, TextOptions(left_text or text_column, left_id or id_column, *shared)),
+        Side(right, TextOptions(right_text or text_column, right_id or id_column, *shared)),
+    )
+    options = LinkOptions(
+        model=model,
+        threshold=threshold,
+        encoder=encoder,
+        ignore_numbers=ignore_numbers,
+        labels=labels,
+        cluster=cluster,
+        one_to_one=one_to_one,
     )
     path = None if output == Path("-") else output
-    with spreading(cluster) as spread:
-        options = LinkOptions(encoder, threshold, one_to_one, ignore_numbers, spread)
-        summary = link_tables(model, sides, Output(path, exact, as_json), options)
+    summary = link_tables(sides, Output(path, exact, as_json), options)
     if path and as_json:
-        print_json({"output": str(path), **summary})
-    else:
-        written = f" Wrote them to {path}." if path else ""
-        log.info(f"{summary['linked']:,} of {summary['rows']:,} rows have a match.{written}")
+        return print_json({"output": str(path), **summary})
+    written = f" Wrote them to {path}." if path else ""
+    log.info(f"{summary['linked']:,} of {summary['rows']:,} rows have a match.{written}")
+    log.info(expectation(summary))

@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Container, Mapping, Sequence
+from typing import Any
+
+from anas.tools.wording import counted
 
 
 def print_json(result: object) -> None:
@@ -20,3 +23,14 @@ def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
         print(f"{name:<{width}}  {value}")
+
+
+def expectation(summary: Mapping[str, Any]) -> str:
+    """The last line of `dedupe` and `link`."""
+    joined = f"Joined {counted(summary['joined'], 'row')}."
+    if summary["expected_wrong"] is None:
+        return joined
+    return (
+        f"{joined} About {summary['expected_wrong']:,.0f} of them are likely to be wrong, "
+        f"and about {summary['expected_missed']:,.0f} more were probably missed."
+    )

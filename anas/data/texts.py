@@ -4,32 +4,20 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 from anas.data.rows import EXTRA_FIELDS, Tally
-from anas.data.tables.cells import Typed, count_words, is_blank, plain_name
+from anas.data.tables.cells import Grid, Typed, is_blank, plain_name
 from anas.data.tables.spool import Spool
 from anas.data.tables.table import Table, open_table
+from anas.data.text_columns import BODY_NAMES, ID_NAMES, TITLE_NAMES, describing_columns, named, prose_columns
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
 
 log = logging.getLogger(__name__)
 
 NO_TEXT = "no text"
-# Most telling first.
-ID_NAMES = (
-    "id",
-    "(issue|ticket)?key",
-    "(issue|ticket|bug|question|q|post|case|doc)id",
-    "(issue|ticket)?number",
-    "iid",
-)
 PROJECT_NUMBER_NAMES = ("iid", "number")
-TITLE_NAMES = ("text|question(text)?|sentence", "(fields)?summary|title|subject|shortdesc(ription)?")
-BODY_NAMES = ("(fields)?description|body", "content|message|details")
-# Mean words in a cell: sentences first, then phrases, then single words.
-TEXT_LENGTHS = (3.0, 1.5, 0.5)
 
 
 @dataclass(frozen=True)
@@ -38,11 +26,18 @@ class TextOptions:
     id: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    same: str | Sequence[str] = ()  # Columns in which two rows must agree.
+    not_text: Sequence[str] = ()  # Names that are no part of the default text, if the table has them.
+    prose_only: bool = False  # The default text is a title and a body, or else one column.
 
     @property
     def text_specs(self) -> list[str]:
         """Empty where the text's columns are not named."""
         return [self.text] if isinstance(self.text, str) else list(self.text or ())
+
+    @property
+    def same_specs(self) -> list[str]:
+        return [self.same] if isinstance(self.same, str) else list(self.same)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +52,25 @@ class TextTable:
     id_column: int | None
     text_columns: tuple[int, ...]
     unusable: Tally  # The rows whose text is empty, by cause.
+    same_columns: tuple[int, ...] = ()
+
+    @classmethod
+    def of_texts(cls, texts: list[str]) -> Self:
+        """A table with the one column "text"."""
+        cells = [[text] for text in texts]
+        table = Table("the texts", Grid("list", lambda: enumerate(cells, 1)), ["text"], [])
+        numbers = [str(number) for number in range(1, len(texts) + 1)]
+        return cls(table, ["text"], cells, texts, numbers, None, (0,), Tally(table))
+
+    def with_ids(self, ids: Sequence[str]) -> Self:
+        """In place of the row numbers of a table that has no id column."""
+        return replace(self, ids=list(ids))
 
     def id_cell(self, row: int) -> str:
         """A row's id for output, with the type that it had in the input."""
-        return Typed(self.ids[row], row + 1) if self.id_column is None else self.cells[row][self.id_column]
+        if self.id_column is not None:
+            return self.cells[row][self.id_column]
+        return self.ids[row] if isinstance(self.ids[row], Typed) else Typed(self.ids[row], row + 1)
 
 
 def read_texts(source: Any, options: TextOptions) -> TextTable:
@@ -101,7 +111,8 @@ def _splits_lines_of_prose(table: Table, options: TextOptions) -> bool:
 def _collect(table: Table, options: TextOptions) -> TextTable:
     id_column = _id_column(table, options.id)
     chosen = tuple(position for spec in options.text_specs for position in table.find_columns(spec))
-    columns = chosen or _text_columns(table, id_column)
+    same = tuple(position for spec in options.same_specs for position in table.find_columns(spec))
+    columns = chosen or _default_columns(table, options, {id_column, *same})
     log.info(f"{_describe(table, columns, id_column)}.")
     rows, unusable = Spool(table.width), Tally(table)
     # Prose seldom holds a tab, so only other delimiters are likely to have cut a text.
@@ -122,12 +133,12 @@ def _collect(table: Table, options: TextOptions) -> TextTable:
             f"{table.name} holds no usable text: {'; '.join(unusable.describe())}. "
             "Check --text and --delimiter."
         )
-    return TextTable(table, table.names(rows.width), rows, texts, ids, id_column, columns, unusable)
+    return TextTable(table, table.names(rows.width), rows, texts, ids, id_column, columns, unusable, same)
 
 
 def id_columns(table: Table) -> list[int]:
     """Every column with the usual name of an id, the likeliest first."""
-    return [position for pattern in ID_NAMES if (position := _named(table, (pattern,))) is not None]
+    return [position for pattern in ID_NAMES if (position := named(table, (pattern,))) is not None]
 
 
 def _id_column(table: Table, spec: str | None) -> int | None:
@@ -139,27 +150,14 @@ def _id_column(table: Table, spec: str | None) -> int | None:
     return position
 
 
-def _text_columns(table: Table, id_column: int | None) -> tuple[int, ...]:
-    named = (_named(table, TITLE_NAMES), _named(table, BODY_NAMES))
-    if found := tuple(position for position in named if position is not None):
-        return found
-    words = {
-        position: fmean([count_words(cell[:200]) for cell in table.column(position)] or [0])
+def _default_columns(table: Table, options: TextOptions, used: set[int | None]) -> tuple[int, ...]:
+    other_names = set(map(plain_name, options.not_text)) - {""}
+    taken = {
+        position
         for position in range(table.width)
-        if position != id_column
+        if position in used or {plain_name(table.column_name(position)), str(position + 1)} & other_names
     }
-    wordy = (tuple(p for p, mean in words.items() if mean >= length) for length in TEXT_LENGTHS)
-    if len(found := next(filter(None, wordy), tuple(words))) != 1:
-        raise AnasError(
-            f"{table.name}: I can't tell which column holds the text. Choose with --text COLUMN, "
-            f"or join two as in --text subject+body. {table.list_columns()}"
-        )
-    return found
-
-
-def _named(table: Table, patterns: tuple[str, ...]) -> int | None:
-    names = list(enumerate(map(plain_name, table.header or ())))
-    return next((p for pattern in patterns for p, name in names if re.fullmatch(pattern, name)), None)
+    return prose_columns(table, taken) if options.prose_only else describing_columns(table, taken)
 
 
 def _describe(table: Table, columns: tuple[int, ...], id_column: int | None) -> str:

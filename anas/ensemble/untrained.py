@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.dataset.corpus import Corpus
-from anas.evaluation.blend import SAYS, blend
 from anas.features.batches import batch_with, group_by_length
 from anas.features.overlap import RARE_WORDS_SHARED
 from anas.features.texts import TokenizedTexts
+from anas.model.manifest import SAYS
 
 MOST_PAIRS = 2000
 STANDARD_ERRORS = 2
@@ -38,7 +38,8 @@ def earned_say(corpus: Corpus, shares: NDArray[np.float64]) -> float:
     similarity = untrained["words"]
     if "encoder" in untrained:
         similarity = (similarity + (2 * untrained["encoder"] - 1).clip(0) ** 2) / 2
-    blends = {say: blend(similarity, shares[rows], say) for say in SAYS}
+    # The say is the share of the similarity that the model can take away.
+    blends = {say: similarity * (1 - say * (1 - shares[rows])) for say in SAYS}
     scores = {say: corpus.task.validation(pairs[:, 0], targets, each)[0] or 0 for say, each in blends.items()}
     enough = max(scores.values()) - STANDARD_ERRORS * corpus.task.noise(targets)
     return min(say for say in SAYS if not scores[say] < enough)

@@ -10,7 +10,7 @@ import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.errors import AnasError
-from anas.evaluation.blend import USUAL_SAY
+from anas.model.manifest import USUAL_SAY
 from anas.retrieval.digests import folder_digest
 from anas.tools.files import SCRATCH_PREFIX, check_writable, replacing
 
-FORMAT = 2
+FORMAT = 3
 ARCHIVE_FILE = "index.zip"
 LOCK_FILE = ".lock"
 _PART = re.compile(r"(model|encoder)-[0-9a-f]{16}|texts-[0-9a-f]{16}\.sqlite(-journal)?")
@@ -30,6 +30,7 @@ _PART = re.compile(r"(model|encoder)-[0-9a-f]{16}|texts-[0-9a-f]{16}\.sqlite(-jo
 
 @dataclass(frozen=True)
 class Settings:
+    format: int = FORMAT
     model: str | None = None
     encoder: str | None = None
     database: str | None = None
@@ -40,6 +41,21 @@ class Settings:
     group_column: str | None = None
     stored_columns: list[str] = field(default_factory=list)
     boilerplate: list[int] = field(default_factory=list)
+    lesson: dict[str, float] = field(default_factory=dict)
+    """What a label file has taught."""
+    encodes_folded: bool = False
+    """Its vectors are of texts without case and accents, as in format 2."""
+    scores_by_similarity: bool = False
+    """Its threshold was saved in format 2, whose scores were no probabilities."""
+
+    @property
+    def other_columns(self) -> list[str]:
+        """Those of a table that it keeps beside the text."""
+        return [*filter(None, [self.group_column]), *self.stored_columns]
+
+    def untuned(self) -> "Settings":
+        """Without what was tuned for its model and its encoder, which does not hold for others."""
+        return replace(self, threshold=None, lesson={}, scores_by_similarity=False)
 
     @property
     def parts(self) -> list[str]:
@@ -72,19 +88,21 @@ def reading(folder: Path) -> Iterator[tuple[Settings, zipfile.ZipFile]]:
 
 
 def _settings(manifest: dict[str, Any], folder: Path) -> Settings:
-    if (version := manifest.pop("format")) > FORMAT:
+    if (version := manifest["format"]) > FORMAT:
         raise AnasError(
             f"{folder} has index format {version}, and this anas reads up to {FORMAT}. Upgrade anas."
         )
     settings = Settings(**manifest)
     if not all(map(_PART.fullmatch, settings.parts)) or (settings.database is None) != (version == 1):
         raise ValueError(f"{settings.parts} are not the names of its parts")
+    if version == 2:
+        return replace(settings, encodes_folded=True, scores_by_similarity=settings.threshold is not None)
     return settings
 
 
 def write(folder: Path, settings: Settings, centroids: NDArray[np.float32]) -> None:
     with replacing(folder / ARCHIVE_FILE) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-        archive.writestr(zipfile.ZipInfo("index.json"), json.dumps({"format": FORMAT, **asdict(settings)}))
+        archive.writestr(zipfile.ZipInfo("index.json"), json.dumps(asdict(settings)))
         with archive.open("centroids.npy", "w") as member:
             np.save(member, centroids)
 

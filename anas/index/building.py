@@ -39,16 +39,18 @@ def build(
     """`known` are the vectors that `encoder`, the index's own so far, gave to folded texts."""
     preparation, cleaned = Preparation.learn([entry.text for entry in entries])
     folded = list(map(fold, cleaned))
-    del cleaned
     if new_encoder is not None:
         matcher = load(folder / settings.model) if settings.model and new_encoder == "auto" else None
         before, encoder = encoder, choose_encoder(new_encoder, folded, matcher)
-        known = known if before and encoder and before.digest == encoder.digest else {}
+        is_same = before and encoder and before.digest == encoder.digest
+        known = known if is_same and not settings.encodes_folded else {}
+        settings = replace(settings, encodes_folded=False)
         name = _keep(folder, encoder, settings) if encoder else None
         if name != settings.encoder:
-            # What was tuned for one encoder does not hold for another.
-            settings = replace(settings, encoder=name, threshold=None)
-    codes = _encode(encoder, folded, known, spread) if encoder else None
+            settings = replace(settings.untuned(), encoder=name)
+    read = folded if settings.encodes_folded else cleaned
+    codes = _encode(encoder, read, folded, known, spread) if encoder else None
+    del cleaned, read
     centroids = (
         _centroids(codes)
         if codes is not None and len(codes) > MOST_IN_ONE_CELL
@@ -97,9 +99,12 @@ def _keep(folder: Path, encoder: Encoder, settings: archive.Settings) -> str:
     return archive.keep(folder, "encoder", save)
 
 
-def _encode(encoder: Encoder, folded: Sequence[str], known: Mapping[str, Codes], spread: Spread) -> Codes:
-    new = [text for text in dict.fromkeys(folded) if text not in known]
-    vectors = {**known, **dict(zip(new, encoder.encode(new, spread), strict=True))}
+def _encode(
+    encoder: Encoder, texts: Sequence[str], folded: Sequence[str], known: Mapping[str, Codes], spread: Spread
+) -> Codes:
+    """Texts that fold alike share a vector."""
+    new = {key: text for key, text in zip(folded, texts, strict=True) if key not in known}
+    vectors = {**known, **dict(zip(new, encoder.encode(list(new.values()), spread), strict=True))}
     return np.array([vectors[text] for text in folded], np.int8).reshape(-1, encoder.dimensions)
 
 

@@ -190,6 +190,7 @@ def _content(stored: Stored) -> bytes:
         entry.fields,
         entry.numbered,
         entry.origin,
+        entry.breaks,
         stored.folded,
         stored.cell,
     ]

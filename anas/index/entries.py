@@ -1,8 +1,9 @@
 """What an index holds of each text, and the keys by which it is found."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,14 @@ class Entry:
     """Whether the index gave it its id."""
     origin: str | None = None
     """A digest of the file and the row that it came from."""
+    breaks: Sequence[int] = field(default=(), compare=False)
+    """Where the spaces are that join the text's columns."""
+
+    @property
+    def lines(self) -> str:
+        """The text with a line for each column."""
+        cuts = pairwise([-1, *self.breaks, len(self.text)])
+        return "\n".join(self.text[start + 1 : stop] for start, stop in cuts)
 
     def keys(self) -> set[int]:
         found = {

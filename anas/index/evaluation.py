@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from anas.evaluation.blend import SAYS
 from anas.index.folder import Version
-from anas.index.ranking import CANDIDATES, Match, explained, ranked, reweighed, scored
+from anas.index.ranking import Lookup, Match
 from anas.index.snapshot import Query
+from anas.model.manifest import SAYS
 from anas.retrieval.progress import parts
 
 QUERIES_AT_ONCE = 128
@@ -27,53 +27,53 @@ class Case(NamedTuple):
 
 
 def evaluate_index(version: Version, cases: Sequence[Case]) -> dict[str, Any]:
-    found, by_words = [], []
+    """Its thresholds are probabilities, whatever the index has saved so far."""
+    version = replace(version, settings=replace(version.settings, scores_by_similarity=False))
+    own_say = version.settings.model_say
+    says = {None, own_say, *SAYS} if version.matcher else {own_say}
+    found: dict[float | None, list[list[Match]]] = {say: [] for say in says}
+    by_words = []
     for part in parts(len(cases), QUERIES_AT_ONCE, "Looking up texts"):
         version.snapshot.expect([case.query.text for case in cases[part]])
-        found += [scored(version, case.query, CANDIDATES) for case in cases[part]]
-        by_words += [
-            scored(version, replace(case.query, words_alone=True), CANDIDATES) for case in cases[part]
-        ]
+        for case in cases[part]:
+            lookup = Lookup(version, case.query)
+            for say, matches in found.items():
+                matches.append(lookup.matches_with(say))
+            by_words.append(Lookup(version, replace(case.query, words_alone=True)).matches())
+
+    figures = {say: _figures(matches, cases) for say, matches in found.items()}
     result: dict[str, Any] = {
         "queries": len(cases),
-        **_figures(found, cases),
+        **figures[own_say],
         "words_alone": _figures(by_words, cases),
     }
     if version.matcher:
-        trials = {
-            say: [reweighed(matches, say) for matches in found] for say in {*SAYS, version.settings.model_say}
-        }
-        figures = {say: _figures(trial, cases) for say, trial in trials.items()}
         best = max(
-            trials,
-            key=lambda say: (figures[say]["mean_reciprocal_rank"], -abs(say - version.settings.model_say)),
+            (own_say, *SAYS), key=lambda say: (figures[say]["mean_reciprocal_rank"], -abs(say - own_say))
         )
-        result["without_model"], result["tuned"] = figures[0.0], {"model_say": best, **figures[best]}
-        result["tuned"] |= _threshold(version, trials[best], cases)
-    return result | _threshold(version, found, cases)
+        result["without_model"] = figures[None]
+        result["tuned"] = {"model_say": best, **figures[best], **_threshold(found[best], cases)}
+    return result | _threshold(found[own_say], cases)
 
 
 def _figures(found: Sequence[Sequence[Match]], cases: Sequence[Case]) -> dict[str, float]:
     ranks = [
-        next((rank for rank, match in enumerate(ranked(matches), 1) if case.is_right(match)), np.inf)
+        next((rank for rank, match in enumerate(matches, 1) if case.is_right(match)), np.inf)
         for matches, case in zip(found, cases, strict=True)
     ]
     shares = {f"top_{top}": fmean(rank <= top for rank in ranks) for top in (1, 5)}
     return shares | {"mean_reciprocal_rank": fmean(1 / rank for rank in ranks)}
 
 
-def _threshold(version: Version, found: Sequence[Sequence[Match]], cases: Sequence[Case]) -> dict[str, float]:
+def _threshold(found: Sequence[Sequence[Match]], cases: Sequence[Case]) -> dict[str, float]:
     """Each text is looked up as it is, and as if its matches were not in the index.
 
     The threshold is the one that most often gives the right match in the first case and none in the second.
     """
     rights, wrongs = np.zeros((2, len(cases)))
     for number, (matches, case) in enumerate(zip(found, cases, strict=True)):
-        order = ranked(matches)
-        right = [match for match in order[:1] if case.is_right(match)]
-        wrong = [match for match in order if not case.is_right(match)][:1]
-        for scores, best in ((rights, right), (wrongs, wrong)):
-            scores[number] = sum(m.score for m in explained(version, case.query, best) if m.reaches(0))
+        rights[number] = sum(match.score for match in matches[:1] if case.is_right(match))
+        wrongs[number] = next((match.score for match in matches if not case.is_right(match)), 0)
     cuts = np.arange(1, 101) / 100
     found_share, false_share = ((scores[:, None] >= cuts).mean(axis=0) for scores in (rights, wrongs))
     gains = found_share - false_share

@@ -11,7 +11,7 @@ import numpy as np
 from anas.errors import AnasError
 from anas.index import archive
 from anas.index.format_1 import Format1
-from anas.index.format_2 import Format2
+from anas.index.searching import Searcher
 from anas.index.snapshot import Snapshot
 from anas.model.matcher import Matcher, load
 from anas.retrieval.encoders.base import Encoder
@@ -75,4 +75,4 @@ class IndexFolder:
             if settings.database is None:
                 return Version(settings, Format1(members), matcher, None)
             centroids = np.lib.format.read_array(members.open("centroids.npy"))
-            return Version(settings, Format2(folder, settings, centroids, encoder), matcher, encoder)
+            return Version(settings, Searcher(folder, settings, centroids, encoder), matcher, encoder)

@@ -1,4 +1,4 @@
-"""Reading an index of format 1, which keeps giving the answers that it always gave until it is upgraded.
+"""Reading an index of format 1, which keeps its own similarity until it is changed.
 
 Its archive holds the ids, the texts, and their unit vectors of terms weighted by rarity, term by term.
 """
@@ -13,8 +13,11 @@ from numpy.typing import NDArray
 
 from anas.features.tokens import tokenize
 from anas.index.entries import Entry
-from anas.index.snapshot import Candidate, Query, Snapshot, UnknownColumnError
-from anas.retrieval.arrays import highest
+from anas.index.snapshot import Query, Shortlist, Snapshot, UnknownColumnError, distinct_texts
+from anas.matching.collection import Texts
+from anas.retrieval.arrays import Scores, highest
+from anas.retrieval.retrievers.terms import rarity
+from anas.retrieval.retrievers.words import Words
 
 LEAD_WORDS = 20
 """A ticket opens with its title, so this many words count twice."""
@@ -45,7 +48,7 @@ class Format1(Snapshot):
     def all_entries(self) -> list[Entry]:
         return self._entries
 
-    def candidates(self, query: Query, count: int) -> list[Candidate]:
+    def shortlist(self, query: Query, count: int) -> Shortlist:
         if query.where:
             raise UnknownColumnError(
                 "This index has format 1, which stores no columns. Add them with anas index --store."
@@ -53,8 +56,19 @@ class Format1(Snapshot):
         similarities = self._similarities(query.text)
         if query.exclude in self._places:
             similarities[self._places[query.exclude]] = 0
-        found = ((self._entries[row], float(similarities[row])) for row in highest(similarities, count))
-        return [Candidate(entry, similarity) for entry, similarity in found]
+        rows = highest(similarities, count)
+        entries = [self._entries[row] for row in rows]
+        written = [query.text, *(entry.text for entry in entries)]
+        firsts, positions = distinct_texts(list(map(self.folded, written)))
+        cleaned = [written[place] for place in firsts]
+        folded = list(map(self.folded, cleaned))
+        texts = Texts(cleaned, folded, Words(folded, self._rarities))
+        return Shortlist(entries, texts, positions[1:], similarities[rows].astype(np.float64))
+
+    def _rarities(self, vocabulary: list[str]) -> Scores:
+        numbers = np.array([self._terms.get(term, -1) for term in vocabulary], np.intp)
+        holders = np.where(numbers < 0, 0, self._starts[numbers + 1] - self._starts[numbers])
+        return rarity(holders, self.size())
 
     def _similarities(self, text: str) -> NDArray[np.float32]:
         repeats = Counter(_terms(text))

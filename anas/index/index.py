@@ -10,7 +10,7 @@ import numpy as np
 from anas.errors import AnasError
 from anas.index.entries import Entry
 from anas.index.folder import IndexFolder
-from anas.index.ranking import Match, best_matches, is_duplicate
+from anas.index.ranking import Match, best_matches, score_kind, threshold_of
 from anas.index.snapshot import Query
 from anas.index.updating import Request, update
 from anas.matching.inputs import Model, as_ids, as_labels, as_texts, check_threshold
@@ -88,8 +88,8 @@ class Index:
 
     @property
     def score_kind(self) -> str:
-        """What `Match.score` is: "similarity" with no model, else "blend"."""
-        return self._folder.read(lambda version: "blend" if version.matcher else "similarity")
+        """What `Match.score` is: "probability", unless a threshold of format 2 keeps the older scores."""
+        return self._folder.read(score_kind)
 
     @property
     def model(self) -> Matcher | None:
@@ -101,8 +101,8 @@ class Index:
         return self._folder.read(lambda version: version.settings.threshold)
 
     def is_duplicate(self, match: Match) -> bool:
-        """By the index's threshold; with none, by the model's verdict or the default of `dedupe`."""
-        return self._folder.read(lambda version: is_duplicate(version, match))
+        """Whether its score reaches the index's threshold, or with none, the default of `dedupe`."""
+        return match.score >= self._folder.read(threshold_of)
 
     def text_of(self, id: str | int) -> str | None:
         """The text that is indexed under `id`, if any is."""

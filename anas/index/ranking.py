@@ -1,16 +1,22 @@
-"""From a query's candidates to its matches."""
+"""From a query's shortlist to its matches."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
 
 import numpy as np
 
-from anas.evaluation.blend import blend
 from anas.index.folder import Version
 from anas.index.snapshot import Query
-from anas.matching.judges import SIMILARITY_THRESHOLD
+from anas.matching.candidates import Candidates, Pairs
+from anas.matching.explaining import difference
+from anas.matching.scorers.base import Scorer
+from anas.matching.scorers.general import General
+from anas.matching.scorers.taught import Taught
+from anas.matching.scorers.trained import Asked, Trained, model_threshold
+from anas.retrieval.arrays import Scores
 
 CANDIDATES = 30
 
@@ -20,70 +26,121 @@ class Match:
     id: str
     text: str
     score: float
-    """From 0 to 1: the similarity, lowered where the model has doubts."""
+    """The probability that it is the text's duplicate, or that its group is the text's."""
     similarity: float
     """Of the two texts' wording and, if the index has an encoder, their meaning."""
     probability: float | None
-    """The model's probability of a duplicate; None with no model."""
+    """The model's own probability of a duplicate; None with no model."""
     group: str | None = None
     differs_in: str | None = None
     """With no model: a number, date, version, negation or marks that only one of the texts has."""
-
-    def reaches(self, threshold: float) -> bool:
-        return self.score >= threshold and self.differs_in is None
+    lines: str = field(default="", repr=False, compare=False)
+    """The text with a line for each of the columns that it was joined from."""
 
 
 def best_matches(version: Version, query: Query, top: int, threshold: float | None = None) -> list[Match]:
-    matches = ranked(scored(version, query, max(top, CANDIDATES)))
-    if threshold is None:
-        return explained(version, query, matches[:top])
-    high = explained(version, query, [match for match in matches if match.score >= threshold])
-    return [match for match in high if match.reaches(threshold)][:top]
+    lookup = Lookup(version, query, max(top, CANDIDATES))
+    reaching = [match for match in lookup.matches() if match.score >= (threshold or 0)]
+    return [replace(match, differs_in=lookup.difference(match.text)) for match in reaching[:top]]
 
 
-def explained(version: Version, query: Query, matches: list[Match]) -> list[Match]:
-    """A trained model decides for itself, and an intent is the same whatever the order's number."""
-    if version.matcher or version.settings.group_column is not None:
-        return matches
-    return [replace(each, differs_in=version.snapshot.difference(query.text, each.text)) for each in matches]
+def threshold_of(version: Version) -> float:
+    """The lowest score of a duplicate."""
+    saved = version.settings.threshold
+    return model_threshold(version.matcher) if saved is None else saved
 
 
-def is_duplicate(version: Version, match: Match) -> bool:
-    if version.settings.threshold is None and version.matcher and match.probability is not None:
-        return match.probability >= version.matcher.collection_threshold
-    return match.reaches(version.settings.threshold or SIMILARITY_THRESHOLD)
+def score_kind(version: Version) -> str:
+    if version.settings.scores_by_similarity:
+        return "blend" if version.matcher else "similarity"
+    return "graded" if version.matcher and version.matcher.scale else "probability"
 
 
-def scored(version: Version, query: Query, count: int) -> list[Match]:
-    snapshot, matcher = version.snapshot, None if query.words_alone else version.matcher
-    found = snapshot.candidates(query, count)
-    matches = [Match(entry.id, entry.text, each, each, None, entry.group or None) for entry, each in found]
-    if matcher is None or not matches:
-        return matches
-    text = snapshot.for_model(query.text)
-    chances = matcher.predict_proba([(snapshot.for_model(match.text), text) for match in matches])[:, 1]
-    asked = [
-        replace(match, probability=chance) for match, chance in zip(matches, chances.tolist(), strict=True)
-    ]
-    return reweighed(asked, version.settings.model_say)
+class Lookup:
+    """One query's shortlist, scored as any collection's candidates are."""
+
+    def __init__(self, version: Version, query: Query, count: int = CANDIDATES) -> None:
+        self._version = version
+        self._settings = version.settings
+        self._matcher = None if query.words_alone else version.matcher
+        self._shortlist = version.snapshot.shortlist(query, count)
+        self.pairs = Pairs(0 * self._shortlist.positions, self._shortlist.positions)
+        """One for each entry of the shortlist."""
+
+    def scorer(self, say: float | None) -> Scorer:
+        """With that say for the model, or with None, without it. No answer has taught it."""
+        if self._asked is None or say is None:
+            return self._general
+        return Trained(self._asked, say)
+
+    def matches(self) -> list[Match]:
+        """Best first."""
+        return self.matches_with(self._settings.model_say)
+
+    def matches_with(self, say: float | None) -> list[Match]:
+        if not self._shortlist.entries:
+            return []
+        scorer = Taught(self.scorer(say), self._settings.lesson)
+        candidates = scorer.candidates.pairs
+        places = np.searchsorted(candidates.right, self.pairs.right)
+        scores = scorer.probabilities(candidates)[places]
+        answers = self._asked.assess(candidates)["model"][places] if self._asked else None
+        if self._settings.scores_by_similarity:
+            scores = self._as_in_format_2(scores, answers)
+        found = zip(
+            self._shortlist.entries, scores.tolist(), self._shortlist.similarity.tolist(), strict=True
+        )
+        matches = [
+            Match(
+                entry.id,
+                entry.text,
+                score,
+                round(similarity, 6),
+                None if answers is None else float(answers[place]),
+                entry.group or None,
+                lines=entry.lines,
+            )
+            for place, (entry, score, similarity) in enumerate(found)
+        ]
+        return _ranked(matches)
+
+    def difference(self, text: str) -> str | None:
+        """A trained model decides for itself, and an intent is the same whatever the order's number."""
+        if self._matcher or self._settings.group_column is not None:
+            return None
+        return difference(self._shortlist.texts.folded[0], self._version.snapshot.folded(text))
+
+    @cached_property
+    def _general(self) -> General:
+        _, texts, positions, similarity = self._shortlist
+        return General(Candidates.of_query(texts, positions, similarity))
+
+    @cached_property
+    def _asked(self) -> Asked | None:
+        return Asked(self._general, self._matcher) if self._matcher else None
+
+    def _as_in_format_2(self, probabilities: Scores, answers: Scores | None) -> Scores:
+        """The scores for which a threshold of format 2 was chosen."""
+        similarity = self._shortlist.similarity.round(6)
+        if answers is not None:
+            return np.asarray(similarity * (1 - self._settings.model_say * (1 - answers)))
+        reaches = similarity >= threshold_of(self._version)
+        texts = [entry.text for entry in self._shortlist.entries]
+        differs = [
+            is_high and bool(self.difference(text)) for text, is_high in zip(texts, reaches, strict=True)
+        ]
+        return np.where(differs, np.minimum(similarity, probabilities), similarity)
 
 
-def reweighed(matches: Sequence[Match], model_say: float) -> list[Match]:
-    similarities, chances = (
-        np.array([getattr(each, name) for each in matches]) for name in ("similarity", "probability")
-    )
-    scores = blend(similarities, chances, model_say).tolist()
-    return [replace(match, score=score) for match, score in zip(matches, scores, strict=True)]
-
-
-def ranked(matches: Sequence[Match]) -> list[Match]:
-    """Best first. A group appears once, as its best example, and is ranked by all of its examples."""
+def _ranked(matches: Sequence[Match]) -> list[Match]:
+    """Best first. A group appears once, as its best example, with a score from all of its examples."""
     groups: defaultdict[object, list[Match]] = defaultdict(list)
-    for match in sorted(matches, key=lambda match: -match.score):
+    for match in sorted(matches, key=lambda match: (-match.score, -match.similarity)):
         groups[match.group or (match.id,)].append(match)
-    return [members[0] for members in sorted(groups.values(), key=lambda members: -_support(members))]
+    best = [replace(members[0], score=_support(members)) for members in groups.values()]
+    return sorted(best, key=lambda match: -match.score)
 
 
 def _support(members: list[Match]) -> float:
     """Each further example takes away some of the doubt that is left, so an exact match always wins."""
-    return 1 - prod((1 - each.score) ** (0.5**rank) for rank, each in enumerate(members))
+    return round(1 - prod((1 - each.score) ** (0.5**rank) for rank, each in enumerate(members)), 6)

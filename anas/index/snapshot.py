@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from anas.errors import AnasError
 from anas.index.entries import Entry
-from anas.text.differences import Difference
+from anas.matching.collection import Texts
+from anas.retrieval.arrays import Positions, Scores
+from anas.text.folding import fold
 
 
 class UnknownColumnError(AnasError):
@@ -22,11 +26,18 @@ class Query:
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For some stored columns, the values of which a match must have one."""
     words_alone: bool = False
+    beside: str | None = None
+    """A text to put last on the shortlist, from which the text's own copies then stay away."""
 
 
-class Candidate(NamedTuple):
-    entry: Entry
-    similarity: float
+class Shortlist(NamedTuple):
+    entries: list[Entry]
+    texts: Texts
+    """The query's, and then each distinct one of the entries."""
+    positions: Positions
+    """For each entry, its text."""
+    similarity: Scores
+    """For each entry, with the query."""
 
 
 class Snapshot(ABC):
@@ -42,7 +53,7 @@ class Snapshot(ABC):
     def all_entries(self) -> list[Entry]: ...
 
     @abstractmethod
-    def candidates(self, query: Query, count: int) -> list[Candidate]:
+    def shortlist(self, query: Query, count: int) -> Shortlist:
         """The `count` most similar entries, best first, and then other members of the best groups."""
 
     def entry_from(self, origin: str) -> Entry | None:
@@ -52,8 +63,14 @@ class Snapshot(ABC):
         """A hint that these will be looked for next."""
         return None
 
-    def for_model(self, text: str) -> str:
-        return text
+    def folded(self, text: str) -> str:
+        return fold(text)
 
-    def difference(self, one: str, other: str) -> Difference | None:
-        return None
+
+def distinct_texts(folded: Sequence[str]) -> tuple[list[int], Positions]:
+    """Where each distinct text first stands, and for each text which of those it is."""
+    firsts: dict[str, int] = {}
+    for place, text in enumerate(folded):
+        firsts.setdefault(text, place)
+    places = list(firsts.values())
+    return places, np.searchsorted(places, [firsts[text] for text in folded])

@@ -14,9 +14,11 @@ from anas.index.building import add_entries, build
 from anas.index.database import Database, State
 from anas.index.entries import Entry
 from anas.index.folder import IndexFolder, Version
-from anas.index.format_2 import Format2
 from anas.index.losses import check_mirror, check_replacements
+from anas.index.searching import Searcher
+from anas.index.teaching import lesson_for
 from anas.matching.inputs import Model, as_matcher
+from anas.matching.pipeline import Answer
 from anas.model.matcher import Matcher, opening
 from anas.retrieval.encoders.choice import EncoderName, check_encoder
 from anas.retrieval.progress import Spread
@@ -48,6 +50,8 @@ class Request:
     model: Model | None = None
     encoder: EncoderName | None = None
     """For these two, None keeps what the index has."""
+    answers: Sequence[Answer] = ()
+    """They replace what earlier ones have taught."""
     settings: dict[str, Any] = field(default_factory=dict)
     spread: Spread = map
 
@@ -97,7 +101,7 @@ def update(folder: IndexFolder, request: Request) -> Change:
         has_vectors = matcher and (matcher.has_vectors or (before.model and before.encoder == before.model))
         if request.encoder is None and settings.model != before.model and has_vectors:
             request = replace(request, encoder="auto")
-        if version and isinstance(version.snapshot, Format2):
+        if version and isinstance(version.snapshot, Searcher):
             plan, size = _change(folder.path, version, version.snapshot, settings, request)
         else:
             entries = version.snapshot.all_entries() if version else []
@@ -107,7 +111,9 @@ def update(folder: IndexFolder, request: Request) -> Change:
             encoder = request.encoder or ("none" if version else "auto")
             build(folder.path, settings, entries, plan.highest, None, {}, encoder, request.spread)
             if version and not request.encoder:
-                log.info("The index now has format 2. To match by meaning too, add --encoder auto.")
+                log.info("The index now has the newest format. To match by meaning too, add --encoder auto.")
+        if request.answers:
+            folder.read(partial(_teach, folder.path, request.answers))
     return Change(
         plan.ids,
         len(plan.given) - len(plan.old),
@@ -118,8 +124,16 @@ def update(folder: IndexFolder, request: Request) -> Change:
     )
 
 
+def _teach(folder: Path, answers: Sequence[Answer], version: Version) -> None:
+    assert isinstance(version.snapshot, Searcher)
+    # A graded model's scores keep their scale.
+    if not (version.matcher and version.matcher.scale):
+        taught = replace(version.settings.untuned(), lesson=dict(lesson_for(version, answers)))
+        archive.write(folder, taught, version.snapshot.centroids)
+
+
 def _change(
-    folder: Path, version: Version, index: Format2, settings: archive.Settings, request: Request
+    folder: Path, version: Version, index: Searcher, settings: archive.Settings, request: Request
 ) -> tuple[_Plan, int]:
     with index.transaction() as database:
         state = database.state()
@@ -130,7 +144,8 @@ def _change(
         size = state.size + len(plan.given) - len(plan.old) - len(plan.removed)
         # A new model and new texts must appear in one step, and only a new database allows that.
         is_both = changes > state.changes and settings != version.settings
-        if request.encoder is not None or is_both or changes > REBUILD_SHARE * state.fitted:
+        is_old = version.settings.format < archive.FORMAT
+        if request.encoder is not None or is_both or is_old or changes > REBUILD_SHARE * state.fitted:
             stored = database.stored()
             known = (
                 dict(zip((each.folded for each in stored), database.vectors(stored), strict=True))
@@ -147,7 +162,7 @@ def _change(
         archive.write(folder, settings, index.centroids)
     if changes > state.changes:
         folded = [index.folded(entry.text) for entry in written]
-        codes = index.encoder.encode(folded, request.spread) if index.encoder else None
+        codes = index.encode([entry.text for entry in written], request.spread)
         with index.transaction(write=True) as database:
             for id in (*plan.removed, *(entry.id for entry in written)):
                 if old := database.find("id", id):
@@ -163,14 +178,13 @@ def _settings(
     if request.model is not None and matcher is not None:
         name = archive.keep(folder, "model", partial(_copy_model, request.model))
         if name != settings.model:
-            # What was tuned for one model does not hold for another.
-            settings = replace(settings, model=name, model_say=matcher.say, threshold=None)
+            settings = replace(settings.untuned(), model=name, model_say=matcher.say)
     if settings.group_column is None and any(entry.group for entry in request.entries):
         settings = replace(settings, group_column="group")
     columns = dict.fromkeys(
         [*settings.stored_columns, *(name for each in request.entries for name in each.fields)]
     )
-    return replace(settings, stored_columns=list(columns), **request.settings)
+    return replace(settings, format=archive.FORMAT, stored_columns=list(columns), **request.settings)
 
 
 def _copy_model(model: Model, copy: Path) -> None:

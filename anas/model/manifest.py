@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
-from anas.evaluation.blend import USUAL_SAY
 from anas.runs.candidate import Candidate
 
 FORMAT = 3
 MANIFEST_FILE = "manifest.json"
+SAYS = (0.0, 0.3, 0.5, 0.7, 0.85, 1.0)
+"""Those that are tried."""
+USUAL_SAY = 0.3
+"""Of a model of format 1, whose search did not measure it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +55,7 @@ class Manifest:
     task: dict[str, Any] | None = None
     """What the labels meant. Without it, duplicate or not."""
     say: float = USUAL_SAY
-    """How far it may overrule a collection's similarity, from 0 to 1."""
+    """How much it knows beyond a similarity, from 0 to 1. It sets its weight in a collection."""
     scarcity: float = 1.0
     """The collection that it learned from has so many texts for each one with a known duplicate."""
     sizes: dict[str, int] = field(default_factory=dict)

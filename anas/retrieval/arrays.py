@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Positions = NDArray[np.int64]
-Scores = NDArray[np.float64]
+Scores = NDArray[np.floating[Any]]
 
 
 def pair_keys(left: Positions, right: Positions, size: int) -> Positions:

@@ -101,6 +101,7 @@ def _look_up(index: Index, request: QueryRequest) -> QueryReply:
             match_id=match.id,
             score=match.score,
             match_text=match.text,
+            match_lines=match.lines.splitlines(),
             similarity=match.similarity,
             probability=match.probability,
             match_group=match.group,

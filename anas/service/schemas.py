@@ -58,10 +58,11 @@ class QueryRequest(_Request):
 class QueryMatch(BaseModel):
     rank: int = Field(description="From 1.")
     match_id: str
-    score: float = Field(description="What the matches are ranked by.")
+    score: float = Field(description="The probability of a match, by which they are ranked and judged.")
     match_text: str
+    match_lines: list[str] = Field(description="The same text, with each of its columns on a new line.")
     similarity: float = Field(description="Of the wording and, if the index has an encoder, the meaning.")
-    probability: float | None = Field(description="Of a duplicate; null for an index made with no model.")
+    probability: float | None = Field(description="The model's own; null for an index made with no model.")
     match_group: str | None = Field(description="The intent or FAQ entry, in an index with groups.")
     is_duplicate: bool = Field(description="Whether the match is good enough.")
     differs_in: str | None = Field(description="With no model: a number, date, version, negation or marks.")
@@ -69,7 +70,7 @@ class QueryMatch(BaseModel):
 
 class QueryReply(BaseModel):
     matches: list[QueryMatch] = Field(description="Best first.")
-    score_kind: str = Field(description='"blend" for an index made with a model, else "similarity".')
+    score_kind: str = Field(description='"probability", or "graded" with a graded model.')
     scale: Scale = None
     truncated: bool = Field(False, description="Only where a text is longer than the model reads.")
 

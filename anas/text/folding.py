@@ -1,5 +1,6 @@
 """One spelling for the ways in which the same words are typed."""
 
+import re
 import unicodedata
 
 import regex
@@ -26,6 +27,7 @@ _ONLY_VIETNAMESE = regex.compile(
     r"[ou]\u031b|[aeiouy][\u0309\u0323]|[aeo][\u0302\u0306][\u0300\u0301\u0303\u0309]"
 )
 _SYLLABLE = regex.compile(r"(?:ngh?|[cgknpt]h|tr|qu|[bcdđghklmnprstvx])?[aeiouy]{1,3}(?:ch|n[gh]|[cmnpt])?")
+_COUNTER = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f]{6,}(?:-[0-9a-f]{4,})*\b|\d+(?:[.,:/-]\d+)*")
 _WORD = regex.compile(r"\p{L}+")
 
 
@@ -43,6 +45,11 @@ def fold(text: str) -> str:
         letters = _LATIN_MARKS.sub("", letters)
     letters = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], digit[0])), letters)
     return " ".join(unicodedata.normalize("NFC", letters).split())
+
+
+def without_numbers(folded: str) -> str:
+    """With one digit for each number, date, version and hexadecimal id."""
+    return _COUNTER.sub("0", folded)
 
 
 def without_marks(text: str) -> str:

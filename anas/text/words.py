@@ -4,10 +4,10 @@ import re
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
 # A number keeps its inner punctuation: 2.5 is not 5.2.
-_WORD = regex.compile(rf"{_LETTER}+(?:(?<=\d)[.,:/-]\d{_LETTER}*)*|[{_UNSPACED}]\p{{M}}*", regex.VERSION1)
+_WORD = regex.compile(rf"{_LETTER}+(?:(?<=\d)[.,:/-]\d{_LETTER}*)*|[{UNSPACED}]\p{{M}}*", regex.VERSION1)
 # The same rule for ASCII alone, where it runs three times as fast.
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?<=\d)[.,:/-]\d[a-z0-9]*)*")
 

@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+from anas.matching.judges import SimilarityJudge
 
 from anas.labelling.learner import Learner, Pool
-from anas.matching.judges import SimilarityJudge
 from benchmarks.labelling.sets import load_set
 
 SEEDS = range(10)

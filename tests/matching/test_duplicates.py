@@ -4,11 +4,11 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from anas.matching.duplicates.corrections import ranks_of
+from anas.matching.duplicates.grouping import form_groups
 
 import anas
 from anas import dedupe
-from anas.matching.duplicates.corrections import ranks_of
-from anas.matching.duplicates.grouping import form_groups
 from anas.retrieval.arrays import distinct, pair_keys
 from anas.tasks.binary import Binary
 from tests.samples import STORED_MODEL, made_up_words, sentences

@@ -128,6 +128,12 @@ def _write_json(
     text.write(closing)
 
 
+def as_records(names: list[str], rows: Rows) -> Iterator[dict[str, object]]:
+    """Each row by its column names, with the values that its cells had in the input."""
+    keys = _distinct(names)
+    return (dict(zip(keys, map(_value, row), strict=True)) for row in rows)
+
+
 def _json_value(cell: str) -> object:
     value = _value(cell)
     return cell if isinstance(value, float) and not math.isfinite(value) else value

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from anas.data.tables.cells import plain_name
@@ -50,7 +51,8 @@ class TrackerExport:
 
 
 def _read_page(source: Any, options: TextOptions) -> TextTable:
-    page = read_texts(source, options)
+    # Other columns may name the very links that are to be learned.
+    page = read_texts(source, replace(options, prose_only=True))
     # An exact repeat of the header is already gone. Another header means that the columns have moved.
     names = set(page.table.header or ()) - {""}
     if len(names) > 1 and any(len(names.intersection(row)) > max(1, len(names) / 2) for row in page.cells):

@@ -1,8 +1,11 @@
 """The contract of an encoder of whole texts."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -15,15 +18,19 @@ from anas.retrieval.retrievers.vectors import Codes, quantise
 
 MOST_UNKNOWN = 0.25
 """To an encoder, all texts in a script that it lacks look the same."""
+FEWEST_PIECES = 600
+FEWEST_PIECES_SHARE = 0.05
+LETTERS_SAMPLED = 500
 _WINDOW = re.compile(r".{1,4096}(?= |\Z)|.{1,4096}", re.DOTALL)
 """A tokenizer needs much memory, so it reads a long text in parts. A cut before a space changes no piece."""
 
 
 class Encoder(ABC):
-    """Folded texts to vectors. Threads may share one, and it pickles."""
+    """Prepared texts to vectors. Threads may share one, and it pickles."""
 
     trust: ClassVar[float]
     """The share of a similarity that its vectors get in a collection of prose."""
+    is_static: ClassVar[bool] = False
     texts_at_once: ClassVar[int]
     dimensions: int
     digest: str
@@ -67,9 +74,29 @@ class PieceEncoder(Encoder):
     def _codes(self, texts: Sequence[str]) -> Codes:
         codes = np.zeros((len(texts), self.dimensions), np.int8)
         rows = self._pieces(texts)
-        read = [
-            n for n, row in enumerate(rows) if sum(map(row.count, self._unknown)) < MOST_UNKNOWN * len(row)
-        ]
+        read = [number for number, row in enumerate(rows) if self._can_read(texts[number], row)]
         if read:
             codes[read] = quantise(self._vectors([rows[number] for number in read]))
         return codes
+
+    def _can_read(self, text: str, pieces: list[int]) -> bool:
+        if sum(map(pieces.count, self._unknown)) >= MOST_UNKNOWN * len(pieces):
+            return False
+        if text.isascii():
+            return any(map(str.isalnum, text))
+        scripts = [_script(letter) for letter in text[:LETTERS_SAMPLED] if letter.isalpha()]
+        return sum(script in self._scripts for script in scripts) > len(scripts) / 2
+
+    @cached_property
+    def _scripts(self) -> set[str]:
+        """Those of which it has words. An English model has Arabic letters, and no Arabic."""
+        pieces = self._tokenizer.get_vocab()
+        counts = Counter(_script(next(filter(str.isalpha, piece), " ")) for piece in pieces)
+        enough = min(FEWEST_PIECES, FEWEST_PIECES_SHARE * len(pieces))
+        return {script for script, count in counts.items() if count >= enough}
+
+
+@cache
+def _script(letter: str) -> str:
+    """The first word of its name, such as LATIN or ARABIC, in its usual width."""
+    return unicodedata.name(unicodedata.normalize("NFKD", letter)[0], "").partition(" ")[0]

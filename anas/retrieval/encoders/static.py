@@ -23,6 +23,7 @@ SMOOTHING = 1e-3
 
 class StaticEncoder(PieceEncoder):
     trust = 0.6
+    is_static = True
     texts_at_once = 1024
 
     def __init__(self, table: NDArray[np.float16], tokenizer_json: bytes) -> None:

@@ -49,10 +49,11 @@ class Retriever(ABC):
             search = self.search(among)
             listed = max(count + 2, min(LONGEST_SHORTLIST, PAIRS_LISTED // len(queries)))
             for part in parts(len(queries), QUERIES_AT_ONCE, "Finding neighbours"):
-                found.append(self._best(*search(queries[part], listed), count))
+                found.append(self.best(*search(queries[part], listed), count))
         return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
 
-    def _best(self, left: Positions, right: Positions, count: int) -> Neighbours:
+    def best(self, left: Positions, right: Positions, count: int) -> Neighbours:
+        """Of these pairs, the `count` most similar for each left text."""
         left, right = np.divmod(distinct((left * self.size + right)[left != right]), self.size)
         similarity = self.similarity(left, right)
         order = np.lexsort((-similarity, left))

@@ -16,6 +16,11 @@ def weight_of_meaning(trust: float, share_of_codes: float) -> float:
     return max(LEAST_WEIGHT, trust - COST_OF_CODES * share_of_codes)
 
 
+def fuse(wording: Scores, meaning: Scores, weights: Scores) -> Scores:
+    """`weights` are the shares of the meaning."""
+    return np.minimum(wording + weights * (meaning - wording), 1)
+
+
 class Fusion(Retriever):
     def __init__(self, words: Words, vectors: Vectors, weight: float) -> None:
         """`weight` is the vectors' share of a similarity."""
@@ -23,8 +28,7 @@ class Fusion(Retriever):
 
     def similarity(self, left: Positions, right: Positions) -> Scores:
         weights = self._weight * (self._vectors.has_read(left) & self._vectors.has_read(right))
-        wording, meaning = self._words.similarity(left, right), self._vectors.similarity(left, right)
-        return np.asarray(wording + weights * (meaning - wording))
+        return fuse(self._words.similarity(left, right), self._vectors.similarity(left, right), weights)
 
     def search(self, among: Positions) -> Search:
         by_words, by_vectors = self._words.search(among), self._vectors.search(among)

@@ -28,7 +28,7 @@ _CODE = re.compile(r"[a-z].*\d|\d.*[a-z]")
 
 def terms(folded: str) -> list[str]:
     # Punctuation and symbols count only in a text that has nothing else.
-    stems = list(map(_stem, words(folded))) or list(folded.replace(" ", ""))
+    stems = list(map(stem, words(folded))) or list(folded.replace(" ", ""))
     found = stems + stems[:LEAD_WORDS]
     if "-" in folded or "/" in folded:
         # One shop's KX-TG1032 is another's kxtg1032.
@@ -47,7 +47,7 @@ def grams(term: str) -> list[str]:
 
 
 @lru_cache(2**16)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return _ENDING.sub("", word[:LONGEST_TERM])
 
 

@@ -69,7 +69,11 @@ class Vectors(Retriever):
         else:
             cells = cell_count(len(among))
             # Four bits for each two dimensions: coarse, but `similarity` ranks what it finds.
-            index = faiss.index_factory(dimensions, f"IVF{cells},PQ{dimensions // (2 - dimensions % 2)}x4fs")
+            index = faiss.index_factory(
+                dimensions,
+                f"IVF{cells},PQ{dimensions // (2 - dimensions % 2)}x4fs",
+                faiss.METRIC_INNER_PRODUCT,
+            )
             index.nprobe, index.cp.niter, index.cp.min_points_per_centroid = PROBES, 6, 1
             index.pq.cp.min_points_per_centroid = 1
             index.train(restore(self._codes[among[:: max(1, len(among) // (cells * EXAMPLES_A_CELL))]]))

@@ -5,6 +5,7 @@ many of them by chance.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -14,7 +15,15 @@ from numpy.typing import NDArray
 from anas.retrieval.arrays import Positions, Scores, highest
 from anas.retrieval.retrievers.base import Retriever, Search
 from anas.retrieval.retrievers.sparse import SparseRows
-from anas.retrieval.retrievers.terms import count_parts, grams, rarity_within, share_of_codes, terms, weigh
+from anas.retrieval.retrievers.terms import (
+    count_parts,
+    grams,
+    rarity_within,
+    share_of_codes,
+    stem,
+    terms,
+    weigh,
+)
 from anas.retrieval.threads import side_by_side, with_openmp
 from anas.tools.cores import usable_cores
 
@@ -31,8 +40,8 @@ class Words(Retriever):
         """`rarities` gives those of terms in a larger collection, of which these texts are a few."""
         self.size = len(folded)
         self._vocabulary, counts = count_parts(folded, terms)
-        weights = rarities(self._vocabulary) if rarities else rarity_within(counts)
-        self._terms = weigh(counts, weights)
+        self._rarities = rarities(self._vocabulary) if rarities else rarity_within(counts)
+        self._terms = weigh(counts, self._rarities)
         spellings = count_parts(self._vocabulary, grams)[1]
         self._grams = _product(self._terms, spellings.unit(spellings.values))
 
@@ -41,7 +50,21 @@ class Words(Retriever):
         return share_of_codes(self._vocabulary, self._terms)
 
     def similarity(self, left: Positions, right: Positions) -> Scores:
-        return np.minimum((self._terms.dots(left, right) + self._grams.dots(left, right)) / 2, 1)
+        words, letters = self.cosines(left, right)
+        return np.minimum((words + letters) / 2, 1)
+
+    def cosines(self, left: Positions, right: Positions) -> tuple[Scores, Scores]:
+        """Of the words, and of their n-grams."""
+        return self._terms.dots(left, right), self._grams.dots(left, right)
+
+    def rarity_of(self, word: str) -> float:
+        """From near 0 for a word of every text to 1 for the rarest, and for one that no text has."""
+        return self._rarity_by_term.get(stem(word), 1.0)
+
+    @cached_property
+    def _rarity_by_term(self) -> dict[str, float]:
+        shares = self._rarities / self._rarities.max(initial=1)
+        return dict(zip(self._vocabulary, shares.tolist(), strict=True))
 
     def search(self, among: Positions) -> Search:
         rows = self._grams if len(self._grams.values) <= MOST_GRAMS_SEARCHED else self._terms

@@ -106,7 +106,7 @@ function summary(matches) {
   return verdict(matches.some((match) => match.match_group) ? "No group matches" : "No likely duplicate");
 }
 
-function describeMatch({ match_id, match_text, match_group, similarity, probability, is_duplicate, differs_in }, scale) {
+function describeMatch({ match_id, match_lines, match_group, score, similarity, is_duplicate, differs_in }, scale) {
   const figures = [`similarity ${similarity.toFixed(3)}`];
   if (differs_in) figures.push(`differs in: ${differs_in}`);
   const likely = match_group ? "Likely match" : "Likely duplicate";
@@ -114,8 +114,8 @@ function describeMatch({ match_id, match_text, match_group, similarity, probabil
   const facts = element("p", { className: "note" }, tag);
   if (match_group) facts.append(" group ", element("b", {}, element("bdi", {}, match_group)), ",");
   facts.append(" id ", element("bdi", {}, match_id), `, ${figures.join(", ")}`);
-  if (probability !== null) facts.append(`. ${describeShare(probability, scale)}`);
-  return element("li", {}, facts, passage(match_text));
+  facts.append(`. ${describeShare(score, scale)}`);
+  return element("li", {}, facts, passage(match_lines.join("\n")));
 }
 
 function showAbilities({ indexed, threshold, needs_token }) {

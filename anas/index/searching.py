@@ -1,4 +1,4 @@
-"""Searching an index of format 2: its lookup tables draw up a shortlist, and the retrievers score it."""
+"""Searching an index's database: its lookup tables draw up a shortlist, and the retrievers score it."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -14,18 +14,16 @@ from numpy.typing import NDArray
 from anas.index.archive import Settings
 from anas.index.database import WEIGHT_LEVELS, Database, Stored, transaction
 from anas.index.entries import Entry, field_key, key
-from anas.index.snapshot import Candidate, Query, Snapshot, UnknownColumnError
-from anas.retrieval.arrays import Positions, Scores, distinct, find, highest
-from anas.retrieval.collection import forgive_typos
+from anas.index.snapshot import Query, Shortlist, Snapshot, UnknownColumnError, distinct_texts
+from anas.matching.collection import Texts
+from anas.retrieval.arrays import Positions, distinct, find, highest
 from anas.retrieval.encoders.base import Encoder
-from anas.retrieval.retrievers.base import Retriever
-from anas.retrieval.retrievers.fusion import Fusion
+from anas.retrieval.progress import Spread
 from anas.retrieval.retrievers.terms import count_parts, rarity, terms
 from anas.retrieval.retrievers.vectors import Codes, Vectors, restore
 from anas.retrieval.retrievers.words import Words
-from anas.text.differences import TYPO_LETTERS, Difference, difference
 from anas.text.folding import fold
-from anas.text.preparation import Preparation
+from anas.text.preparation import VERSION, Preparation
 
 VISITS, VISITS_A_TERM = 6000, 200
 """How many postings a query reads, rarest terms first."""
@@ -33,19 +31,22 @@ PROBES = 12
 MOST_READ_ONE_BY_ONE = 2000
 """Where a filter leaves no more, their vectors are fetched and no cell is read."""
 TYPOS_TRIED = 3
+TYPO_LENGTHS = range(4, 21)
 GROUPS_COMPARED, EXAMPLES_A_GROUP = 5, 30
 CACHED_BYTES = 100_000_000
 
 _Cell = tuple[Positions, NDArray[np.float32]]
 
 
-class Format2(Snapshot):
+class Searcher(Snapshot):
     def __init__(
         self, folder: Path, settings: Settings, centroids: NDArray[np.float32], encoder: Encoder | None
     ) -> None:
         self._path, self._settings = folder / str(settings.database), settings
         self.centroids, self.encoder = centroids, encoder
-        self.preparation = Preparation(frozenset(settings.boilerplate))
+        self.preparation = Preparation(
+            frozenset(settings.boilerplate), 1 if settings.format == 2 else VERSION
+        )
         self._cells = LRUCache[tuple[int, int], _Cell](
             CACHED_BYTES, lambda cell: min(CACHED_BYTES, cell[1].nbytes + 500)
         )
@@ -69,47 +70,56 @@ class Format2(Snapshot):
     def entry_from(self, origin: str) -> Entry | None:
         return self._find("origin", origin)
 
-    def for_model(self, text: str) -> str:
-        return self.preparation.clean(text)
-
     def folded(self, text: str) -> str:
         return fold(self.preparation.clean(text))
 
-    def difference(self, one: str, other: str) -> Difference | None:
-        return difference(self.folded(one), self.folded(other))
+    def encode(self, texts: Sequence[str], spread: Spread = map) -> Codes | None:
+        """The vectors of texts as they were written, if the index has an encoder."""
+        if self.encoder is None:
+            return None
+        prepare = self.folded if self._settings.encodes_folded else self.preparation.clean
+        return self.encoder.encode(list(map(prepare, texts)), spread)
 
     def expect(self, texts: Sequence[str]) -> None:
-        if self.encoder:
-            folded = list(map(self.folded, texts))
-            self._expected = dict(zip(folded, self.encoder.encode(folded), strict=True))
+        if (codes := self.encode(texts)) is not None:
+            self._expected = dict(zip(texts, codes, strict=True))
 
-    def candidates(self, query: Query, count: int) -> list[Candidate]:
-        folded, code = self.folded(query.text), None
-        if self.encoder and not query.words_alone:
-            code = self._expected.get(folded)
-            code = self.encoder.encode([folded])[0] if code is None else code
+    def shortlist(self, query: Query, count: int) -> Shortlist:
+        folded = self.folded(query.text)
+        code = None if query.words_alone else self._code(query.text)
         with self.transaction() as database:
             allowed = self._allowed(database, query)
             rows = _by_words(database, folded, count + 1, allowed)
             if code is not None and code.any():
                 rows = np.append(rows, self._by_vectors(database, code, count + 1, allowed))
-            found = self._scored(database, query, folded, code, distinct(rows))
-            groups = list(dict.fromkeys(each.entry.group for each in found if each.entry.group))[
-                :GROUPS_COMPARED
-            ]
-            found = found[:count]
-            if groups:
-                members = np.concatenate(
-                    [database.rows([key("group", name)], EXAMPLES_A_GROUP) for name in groups]
+            stored = self._stored(database, query, folded, distinct(rows))
+            found = self._compared(database, query, folded, code, stored)
+            best = highest(found.similarity, len(stored))
+            groups = dict.fromkeys(filter(None, (stored[place].entry.group for place in best)))
+            if not groups and query.beside is None:
+                best = best[:count]
+                return Shortlist(
+                    [found.entries[n] for n in best],
+                    found.texts,
+                    found.positions[best],
+                    found.similarity[best],
                 )
-                members = members if allowed is None else members[find(allowed, members)[1]]
-                ids = {each.entry.id for each in found}
-                found += [
-                    each
-                    for each in self._scored(database, query, folded, code, members)
-                    if each.entry.id not in ids
-                ]
-        return found
+
+            stored = [stored[place] for place in best[:count]]
+            members = [
+                database.rows([key("group", name)], EXAMPLES_A_GROUP)
+                for name in list(groups)[:GROUPS_COMPARED]
+            ]
+            others = np.setdiff1d(np.concatenate([rows[:0], *members]), [each.row for each in stored])
+            others = others if allowed is None else others[find(allowed, others)[1]]
+            stored += self._stored(database, query, folded, others)
+            return self._compared(database, query, folded, code, stored)
+
+    def _code(self, text: str) -> Codes | None:
+        if (code := self._expected.get(text)) is not None:
+            return code
+        codes = self.encode([text])
+        return None if codes is None else codes[0]
 
     def _find(self, kind: str, name: str) -> Entry | None:
         with self.transaction() as database:
@@ -153,23 +163,37 @@ class Format2(Snapshot):
                 cell = self._cells[revision, number] = rows, restore(codes)
         return cell
 
-    def _scored(
-        self, database: Database, query: Query, folded: str, code: Codes | None, rows: Positions
-    ) -> list[Candidate]:
-        stored: list[Stored] = [
-            each for each in database.stored(rows.tolist()) if each.entry.id != query.exclude
-        ]
-        if not stored:
-            return []
-        texts, size = [folded, *(each.folded for each in stored)], database.state().size
-        words = Words(texts, lambda vocabulary: rarity(database.texts_with(vocabulary), size))
-        retriever: Retriever = words
-        if code is not None:
-            vectors = Vectors(np.vstack([code, database.vectors(stored)]))
-            retriever = Fusion(words, vectors, self._settings.weight_of_meaning)
-        right = np.arange(1, len(texts))
-        similarity: Scores = forgive_typos(texts, 0 * right, right, retriever.similarity(0 * right, right))
-        return [Candidate(stored[n].entry, float(similarity[n])) for n in highest(similarity, len(stored))]
+    def _stored(self, database: Database, query: Query, folded: str, rows: Positions) -> list[Stored]:
+        found = [each for each in database.stored(rows.tolist()) if each.entry.id != query.exclude]
+        return found if query.beside is None else [each for each in found if each.folded != folded]
+
+    def _compared(
+        self, database: Database, query: Query, folded: str, code: Codes | None, stored: list[Stored]
+    ) -> Shortlist:
+        entries = [each.entry for each in stored]
+        all_folded = [folded, *(each.folded for each in stored)]
+        codes = [code, *database.vectors(stored)] if code is not None else []
+        if query.beside is not None:
+            entries.append(Entry("", query.beside))
+            all_folded.append(self.folded(query.beside))
+            codes += [self._code(query.beside)] * bool(codes)
+        firsts, positions = distinct_texts(all_folded)
+        written = [query.text, *(entry.text for entry in entries)]
+        size = database.state().size
+        distinct_folded = [all_folded[place] for place in firsts]
+        texts = Texts(
+            # Only a trained model reads these.
+            [self.preparation.clean(written[place]) for place in firsts if self._settings.model],
+            distinct_folded,
+            Words(distinct_folded, lambda vocabulary: rarity(database.texts_with(vocabulary), size)),
+            Vectors(np.array(codes)[firsts]) if codes else None,
+            self._settings.weight_of_meaning,
+            bool(self.encoder and self.encoder.is_static),
+        )
+        found = positions[1:]
+        return Shortlist(
+            entries, texts, found, np.where(found == 0, 1, texts.retriever.similarity(0 * found, found))
+        )
 
 
 def _dots(vectors: NDArray[np.float32], vector: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -182,7 +206,7 @@ def _by_words(database: Database, folded: str, count: int, allowed: Positions | 
     holders = database.texts_with(vocabulary)
     weights = dict(zip(vocabulary, 1 + np.log(counts.values), strict=True))
     unknown = [term for term, texts in zip(vocabulary, holders, strict=True) if not texts and term.isalpha()]
-    for term in [term for term in unknown if TYPO_LETTERS - 1 <= len(term) <= 20][:TYPOS_TRIED]:
+    for term in [term for term in unknown if len(term) in TYPO_LENGTHS][:TYPOS_TRIED]:
         weights = dict.fromkeys(_slips(term), weights[term]) | weights
     vocabulary, size = list(weights), database.state().size
     holders = database.texts_with(vocabulary) if unknown else holders

@@ -1,16 +1,18 @@
 """What other thresholds would do."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from anas.matching.duplicates.corrections import with_known
-from anas.matching.duplicates.finder import Finder, RowPair
+from anas.matching.constraints import as_columns
+from anas.matching.decision import Decision
+from anas.matching.grouping import components
 from anas.retrieval.arrays import Positions
 
-USUAL = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-FINE = (*(step / 20 for step in range(5, 20)), 0.98)
+USUAL = (0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+FINE = (*(step / 20 for step in range(2, 20)), 0.98)
 
 
 class Trial(NamedTuple):
@@ -26,15 +28,17 @@ class Trial(NamedTuple):
         return 2 / (1 / self.precision + 1 / self.recall) if self.precision and self.recall else 0
 
 
-def try_thresholds(
-    finder: Finder, chosen: float, leaders: Positions, known: Sequence[RowPair]
-) -> list[Trial]:
-    """`leaders` are the groups at the chosen threshold. The known pairs are judged here, and not joined."""
-    truth, trials = with_known(np.arange(len(leaders)), known) if known else None, []
-    for threshold in sorted({chosen, *(FINE if known else USUAL)}):
-        groups = leaders if threshold == chosen else finder.trial(threshold)
-        figures = () if truth is None else _figures(groups, truth, known)
-        trials.append(Trial(threshold, int((groups != np.arange(len(groups))).sum()), *figures))
+def try_thresholds(decision: Decision) -> list[Trial]:
+    """The known pairs are judged here, and not joined."""
+    known = as_columns(decision.constraints.same)
+    thresholds = sorted({decision.threshold, *(FINE if known.size else USUAL)})
+    if known.size:
+        decision = replace(decision, constraints=replace(decision.constraints, same=()))
+    dendrogram = decision.dendrogram(thresholds[0])
+    trials = []
+    for threshold in thresholds:
+        figures = _figures(dendrogram.groups(threshold), known) if known.size else ()
+        trials.append(Trial(threshold, int((dendrogram.merges.probability >= threshold).sum()), *figures))
     return trials
 
 
@@ -44,12 +48,13 @@ def best_threshold(trials: Sequence[Trial]) -> float | None:
     return best.threshold if best.f1 else None
 
 
-def _figures(groups: Positions, truth: Positions, known: Sequence[RowPair]) -> tuple[float | None, float]:
-    left, right = np.array(known).T
+def _figures(groups: Positions, known: Positions) -> tuple[float | None, float]:
+    truth = components(len(groups), *known)
     is_known = np.bincount(truth)[truth] > 1
     joined = _pairs_within(groups) - _pairs_within(groups[~is_known])
     right_ones = _pairs_within(groups * len(groups) + truth)
-    return right_ones / joined if joined else None, float((groups[left] == groups[right]).mean())
+    recall = float((groups[known[0]] == groups[known[1]]).mean())
+    return right_ones / joined if joined else None, recall
 
 
 def _pairs_within(groups: Positions) -> int:

@@ -1,0 +1,225 @@
+"""The pairs of a collection that are worth scoring, and each text's nearest neighbours."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.matching.collection import NO_TEXT, Collection, Texts
+from anas.matching.tokens import Kind, tokens
+from anas.retrieval.arrays import Positions, Scores, distinct, ranges, run_starts
+from anas.retrieval.memory import Memory
+from anas.retrieval.retrievers.base import Neighbours
+
+LARGE = 50_000
+"""From so many texts on, fewer neighbours are looked for, and the plainly unlike are not compared closely."""
+NEIGHBOURS = 16
+NEIGHBOURS_IF_LARGE = 5
+COMPARED = 6
+"""Of a text's neighbours, so many are candidates. The others show how crowded its surroundings are."""
+COMPARED_BY_WORDING = 2
+MOST_LISTED_WHOLE = 50
+"""A block of `--same` with no more texts needs no search."""
+LONGEST_NAME = 100
+MOST_NAMES_AN_ACRONYM = 5
+
+_NEIGHBOUR = np.dtype([("left", np.int32), ("right", np.int32), ("similarity", np.float32)])
+
+
+class Job(Enum):
+    DEDUPE = auto()
+    LINK = auto()
+    QUERY = auto()
+    """One text against those that an index found for it, whose own neighbours are not known."""
+
+
+class Pairs(NamedTuple):
+    """Positions of texts. In a link or a query, `left` is the text that is looked for."""
+
+    left: Positions
+    right: Positions
+
+    def take(self, which: Any) -> "Pairs":
+        return Pairs(self.left[which], self.right[which])
+
+    def keys(self) -> Positions:
+        """One number for each pair. Those of candidates are in rising order."""
+        return self.left << 32 | self.right
+
+
+class Ranking:
+    """For each text, the values of its pairs, highest first."""
+
+    def __init__(self, size: int, texts: Positions, partners: Positions, values: Scores, depth: int) -> None:
+        order = np.lexsort((-values, texts))
+        texts = texts[order]
+        ranks = np.arange(len(texts)) - np.searchsorted(texts, texts)
+        kept = ranks < depth
+        self.partners: NDArray[np.int32] = np.full((size, depth), -1, np.int32)
+        self.partners[texts[kept], ranks[kept]] = partners[order[kept]]
+        self.values: NDArray[np.float32] = np.zeros((size, depth), np.float32)
+        """Zero where a text has fewer pairs."""
+        self.values[texts[kept], ranks[kept]] = values[order[kept]]
+
+    def rivals(self, texts: Positions, partners: Positions) -> NDArray[np.float32]:
+        """For each pair, the values of its text's other pairs, highest first."""
+        values = self.values[texts]
+        is_past = np.cumsum(self.partners[texts] == partners[:, None], axis=1)[:, :-1] > 0
+        return np.where(is_past, values[:, 1:], values[:, :-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    texts: Texts
+    job: Job
+    pairs: Pairs
+    """In `dedupe`, each has its earlier position on the left."""
+    sides: tuple[Positions, Positions]
+    """The texts of the left and the right file. In `dedupe`, all texts twice."""
+    across: tuple[Ranking, Ranking]
+    """The similarities of the left and of the right texts with their nearest on the other side."""
+    within: tuple[Ranking, Ranking]
+    """The same on their own side."""
+    memory: Memory = field(default_factory=Memory)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.texts) >= LARGE
+
+    def remembered(self, name: str, work: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """An array about these pairs, which a later run on the same texts need not work out again."""
+        digest = hashlib.sha256(self.pairs.keys().data).hexdigest()[:16]
+        return self.memory.once(f"{name}-{self.job.name.lower()}-{digest}", work)
+
+    @classmethod
+    def within_collection(cls, collection: Collection) -> Self:
+        everything = np.arange(len(collection))
+        search = _Search(collection, everything, everything)
+        left, right = search.closest()
+        pairs = distinct_pairs(np.minimum(left, right), np.maximum(left, right))
+        both = search.ranking, search.ranking
+        return cls(
+            collection.texts, Job.DEDUPE, pairs, (everything, everything), both, both, collection.memory
+        )
+
+    @classmethod
+    def between(cls, collection: Collection, left_rows: int) -> Self:
+        """For a collection of two files, of which the first has `left_rows` rows."""
+        ours, theirs = (
+            distinct(side[side != NO_TEXT]) for side in np.split(collection.positions, [left_rows])
+        )
+        forward = _Search(collection, ours, theirs, copies=True)
+        backward = _Search(collection, theirs, ours, copies=True)
+        pairs = distinct_pairs(*np.hstack([forward.closest(), backward.closest()[::-1]]))
+        within = _Search(collection, ours, ours).ranking, _Search(collection, theirs, theirs).ranking
+        across = forward.ranking, backward.ranking
+        return cls(collection.texts, Job.LINK, pairs, (ours, theirs), across, within, collection.memory)
+
+    @classmethod
+    def of_query(cls, texts: Texts, found: Positions, similarity: Scores) -> Self:
+        """The first text is the query. `found` are the texts that an index gave, and may repeat."""
+        others, firsts = np.unique(found, return_index=True)
+        pairs = Pairs(0 * others, others)
+        ranking = Ranking(len(texts), *pairs, similarity[firsts], NEIGHBOURS)
+        unknown = Ranking(len(texts), others[:0], others[:0], similarity[:0], NEIGHBOURS)
+        return cls(
+            texts, Job.QUERY, pairs, (np.zeros(1, np.int64), others), (ranking, unknown), (unknown, unknown)
+        )
+
+
+def nearest_in_blocks(collection: Collection, count: int, queries: Positions, among: Positions) -> Neighbours:
+    """As `Retriever.nearest`, with no pair across two blocks. Positions rise with their blocks."""
+    retriever = collection.texts.retriever
+    blocks = collection.blocks[among]
+    starts = np.searchsorted(blocks, collection.blocks[queries])
+    sizes = np.searchsorted(blocks, collection.blocks[queries], "right") - starts
+    is_small = sizes <= MOST_LISTED_WHOLE
+    left = np.repeat(queries[is_small], sizes[is_small])
+    found = [retriever.best(left, among[ranges(starts[is_small], sizes[is_small])], count)]
+    searched = np.flatnonzero(~is_small)
+    for block in np.split(searched, run_starts(starts[searched]))[1:]:
+        start = starts[block[0]]
+        found.append(retriever.nearest(count, queries[block], among[start : start + sizes[block[0]]]))
+    return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
+
+
+class _Search:
+    """The nearest of some texts among others."""
+
+    def __init__(
+        self, collection: Collection, queries: Positions, among: Positions, *, copies: bool = False
+    ) -> None:
+        """With `copies`, a text that is on both sides is its own nearest."""
+        self._collection = collection
+        self._queries = queries
+        self._among = among
+        self._copies = np.intersect1d(queries, among) if copies else queries[:0]
+        self._is_large = len(collection) >= LARGE
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        count = NEIGHBOURS_IF_LARGE if self._is_large else NEIGHBOURS
+
+        def search() -> NDArray[Any]:
+            found = nearest_in_blocks(self._collection, count, self._queries, self._among)
+            return np.rec.fromarrays(found, _NEIGHBOUR)
+
+        digest = hashlib.sha256()
+        for array in (self._queries, self._among, self._collection.blocks):
+            digest.update(array.tobytes() + b"/")
+        found = self._collection.memory.once(f"neighbours-{digest.hexdigest()[:16]}", search)
+        return Ranking(
+            len(self._collection),
+            np.append(self._copies, found["left"]),
+            np.append(self._copies, found["right"]),
+            np.append(np.ones(len(self._copies), np.float32), found["similarity"]),
+            count,
+        )
+
+    def closest(self) -> Positions:
+        """Shape (2, pairs)."""
+        partners = self.ranking.partners
+        texts, ranks = np.nonzero(partners >= 0)
+        others = partners[texts, ranks]
+        pairs = np.stack([texts, others])
+        if self._is_large:
+            return pairs
+        similarity = self._collection.texts.words.similarity(texts, others)
+        wording = Ranking(len(partners), texts, others, similarity, COMPARED_BY_WORDING)
+        is_close = (ranks < COMPARED) | (wording.partners[texts] == pairs[1][:, None]).any(axis=1)
+        return np.hstack([pairs[:, is_close], self._acronyms()])
+
+    def _acronyms(self) -> Positions:
+        """A name and its initials have neither wording nor meaning in common."""
+        folded = self._collection.folded
+        blocks = self._collection.blocks
+        acronyms = {text: folded[text].replace(".", "") for text in self._queries.tolist()}
+        acronyms = {text: letters for text, letters in acronyms.items() if letters.isalpha()}
+        names = defaultdict(list)
+        for text in self._among.tolist() if acronyms else ():
+            for initials in _initials(folded[text]):
+                names[blocks[text], initials].append(text)
+        pairs = [
+            (text, name)
+            for text, letters in acronyms.items()
+            for name in names[blocks[text], letters][:MOST_NAMES_AN_ACRONYM]
+            if name != text
+        ]
+        return np.array(pairs, np.int64).reshape(-1, 2).T
+
+
+def _initials(folded: str) -> set[str]:
+    words = tokens(folded) if len(folded) <= LONGEST_NAME else []
+    main_words = [word for word in words if word.kind is not Kind.FILLER or len(word.form) > 3]
+    return {"".join(word.form[0] for word in each) for each in (words, main_words) if len(each) > 1}
+
+
+def distinct_pairs(left: Positions, right: Positions) -> Pairs:
+    keys = distinct(Pairs(left, right).keys())
+    return Pairs(keys >> 32, keys & 0xFFFFFFFF)

@@ -1,0 +1,147 @@
+"""Records that are prepared for matching, and their retrievers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from anas.matching.records import Records
+from anas.model.matcher import Matcher
+from anas.retrieval.arrays import Positions
+from anas.retrieval.encoders.base import Encoder
+from anas.retrieval.encoders.choice import EncoderName, choose_encoder
+from anas.retrieval.memory import Memory
+from anas.retrieval.progress import Spread
+from anas.retrieval.retrievers.base import Retriever
+from anas.retrieval.retrievers.fusion import Fusion, weight_of_meaning
+from anas.retrieval.retrievers.vectors import Vectors
+from anas.retrieval.retrievers.words import Words
+from anas.text.folding import fold, without_numbers
+from anas.text.preparation import Preparation
+
+NO_TEXT = -1
+CELL_CHARACTERS = 200
+"""How much of a cell is compared with the same column of another row. The joined text counts in full."""
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Prepared texts, which are known by their positions. It is all that comparators and scorers read."""
+
+    cleaned: Sequence[str]
+    """Without markup and boilerplate: what an encoder or a trained model reads."""
+    folded: Sequence[str]
+    """The same in one spelling."""
+    words: Words
+    vectors: Vectors | None = None
+    weight_of_meaning: float = 0
+    is_static: bool = False
+    """Whether the vectors are sums of word vectors."""
+    cells: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each column, each text's folded cell. Plain texts have none."""
+
+    def __len__(self) -> int:
+        return len(self.folded)
+
+    @cached_property
+    def retriever(self) -> Retriever:
+        if self.vectors is None:
+            return self.words
+        return Fusion(self.words, self.vectors, self.weight_of_meaning)
+
+
+class Collection:
+    """Rows whose texts are the same once prepared are copies, and share one position.
+
+    The positions follow the texts' alphabetical order, so nothing depends on the order of the rows.
+
+    >>> collection = Collection(Records.of_texts(["Login fails", "Export is slow", "login fails"]), "none")
+    >>> collection.positions
+    array([1, 0, 1])
+    """
+
+    def __init__(
+        self,
+        records: Records,
+        encoder: EncoderName = "auto",
+        *,
+        matcher: Matcher | None = None,
+        ignore_numbers: bool = False,
+        remember: bool = False,
+        spread: Spread = map,
+    ) -> None:
+        """Prepare the records.
+
+        Args:
+            encoder: What gives the texts their vectors, as `--encoder` names it.
+            matcher: A trained model, which may hold the encoder.
+            ignore_numbers: Whether texts that differ only in numbers are copies.
+            remember: Whether to keep vectors and neighbours in the cache, for a later run on the same texts.
+            spread: Where the texts are encoded.
+        """
+        self.spread = spread
+        self._ignore_numbers = ignore_numbers
+        self.preparation, cleaned = Preparation.learn(records.texts())
+        keys = [without_numbers(fold(text)) if ignore_numbers else fold(text) for text in cleaned]
+        blocks = _block_numbers(records)
+        spellings = _number_in_order(keys, blocks, cleaned)
+        self.positions: Positions = spellings[0]
+        """For each row, the position of its text, or `NO_TEXT`."""
+        rows = spellings[1].tolist()
+        self.folded = [keys[row] for row in rows]
+        self.cleaned = [cleaned[row] for row in rows]
+        self.blocks: Positions = blocks[rows]
+        self.first_rows: Positions = np.unique(self.positions, return_index=True)[1][-len(rows) :][
+            : len(rows)
+        ]
+        """For each position, the first row that has its text."""
+        columns = records.columns.items() if len(records.columns) > 1 else ()
+        self._cells = {name: [self._folded_cell(cells[row]) for row in rows] for name, cells in columns}
+        self.encoder = self._choose_encoder(encoder, matcher)
+        settings = [self.encoder.digest if self.encoder else "", str(ignore_numbers)]
+        self.memory = (
+            Memory.of(chain(settings, self.cleaned, *self._cells.values())) if remember else Memory()
+        )
+
+    def __len__(self) -> int:
+        return len(self.folded)
+
+    @cached_property
+    def texts(self) -> Texts:
+        words = Words(self.folded)
+        if self.encoder is None:
+            return Texts(self.cleaned, self.folded, words, cells=self._cells)
+        vectors = Vectors(self.memory.vectors(self.encoder, self.cleaned, self.spread))
+        weight = weight_of_meaning(self.encoder.trust, words.share_of_codes)
+        return Texts(self.cleaned, self.folded, words, vectors, weight, self.encoder.is_static, self._cells)
+
+    def _choose_encoder(self, name: EncoderName, matcher: Matcher | None) -> Encoder | None:
+        return choose_encoder(name, self.folded, matcher) if len(self) > 1 else None
+
+    def _folded_cell(self, cell: str) -> str:
+        folded = fold(cell[:CELL_CHARACTERS])
+        return without_numbers(folded) if self._ignore_numbers else folded
+
+
+def _block_numbers(records: Records) -> Positions:
+    if not records.blocks:
+        return np.zeros(len(records), np.int64)
+    values = list(map(fold, records.blocks))
+    numbers = {value: number for number, value in enumerate(sorted(set(values)))}
+    return np.array([numbers[value] for value in values], np.int64)
+
+
+def _number_in_order(keys: list[str], blocks: Positions, cleaned: list[str]) -> tuple[Positions, Positions]:
+    """Each row's position, and for each position the row whose spelling stands for it."""
+    order = sorted((row for row, key in enumerate(keys) if key), key=cleaned.__getitem__, reverse=True)
+    order.sort(key=keys.__getitem__)
+    rows = np.array(order, np.int64)
+    rows = rows[np.argsort(blocks[rows], kind="stable")]
+    ordered = np.array(keys, object)[rows]
+    is_new = np.ones(len(rows), bool)
+    is_new[1:] = (ordered[1:] != ordered[:-1]) | (np.diff(blocks[rows]) != 0)
+    positions = np.full(len(keys), NO_TEXT)
+    positions[rows] = np.cumsum(is_new) - 1
+    return positions, rows[is_new]

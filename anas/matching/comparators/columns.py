@@ -1,0 +1,71 @@
+"""How far two rows agree column by column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz import fuzz
+from rapidfuzz.process import cpdist
+from rapidfuzz.utils import default_process
+
+from anas.matching.candidates import Pairs
+from anas.matching.comparators.base import Comparator, Evidence
+from anas.retrieval.arrays import Scores
+
+AGREEING, DISAGREEING = 0.9, 0.6
+
+
+class Columns(Comparator):
+    """A column counts by how well it tells rows apart. An empty cell is no evidence."""
+
+    is_cheap = False
+
+    def compare(self, pairs: Pairs) -> Evidence:
+        likeness = self.likeness(pairs)
+        is_filled = np.isfinite(likeness)
+        likeness = np.nan_to_num(likeness)
+        weights = self._weights[:, None] * is_filled
+        total = np.maximum(weights.sum(axis=0), 1e-6)
+        leading = self._weights >= 0.8 * self._weights.max(initial=0)
+        first = np.flatnonzero(leading)[:1]
+        return {
+            "has_columns": is_filled.any(axis=0),
+            "columns_compared": np.log1p(weights.sum(axis=0)),
+            "columns_mean": (weights * likeness).sum(axis=0) / total,
+            "columns_agreeing": np.log1p((weights * (likeness >= AGREEING)).sum(axis=0)),
+            "columns_disagreeing": np.log1p((weights * (likeness < DISAGREEING)).sum(axis=0)),
+            "columns_best": (weights * likeness).max(axis=0, initial=0),
+            "columns_worst": (weights * (1 - likeness)).max(axis=0, initial=0),
+            "first_column_alike": likeness[first].sum(axis=0),
+            "first_column_unlike": (is_filled * (1 - likeness))[first].sum(axis=0),
+        }
+
+    def likeness(self, pairs: Pairs) -> Scores:
+        """Shape (columns, pairs): from 0 to 1, and NaN where a cell is empty."""
+        columns = [_likeness(cells, pairs) for cells in self.texts.cells.values()]
+        return np.array(columns).reshape(len(columns), len(pairs.left))
+
+    @cached_property
+    def _weights(self) -> Scores:
+        return np.array(list(map(_entropy, self.texts.cells.values())))
+
+
+def _likeness(cells: Sequence[str], pairs: Pairs) -> Scores:
+    ours, theirs = (
+        [cells[text] for text in side.tolist()] for side in (np.minimum(*pairs), np.maximum(*pairs))
+    )
+    # The first forgives a cell that only says more than the other, and the second does not.
+    scorers = fuzz.token_set_ratio, fuzz.token_sort_ratio
+    ratios = [cpdist(ours, theirs, scorer=scorer, processor=default_process) / 100 for scorer in scorers]
+    is_filled = [bool(one and other) for one, other in zip(ours, theirs, strict=True)]
+    return np.where(is_filled, np.mean(ratios, axis=0), np.nan)
+
+
+def _entropy(cells: Sequence[str]) -> float:
+    """From 0 for a column with one value to 1 for one in which no two are the same."""
+    counts = np.array(list(Counter(filter(None, cells)).values()))
+    if len(counts) < 2:
+        return 0.0
+    shares = counts / counts.sum()
+    return float(-(shares * np.log(shares)).sum() / np.log(counts.sum()))

@@ -1,0 +1,171 @@
+"""From probabilities to groups or links, by a threshold and by what people have settled."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.matching.candidates import COMPARED, Pairs, distinct_pairs, nearest_in_blocks
+from anas.matching.collection import NO_TEXT, Collection
+from anas.matching.constraints import Constraints, as_columns
+from anas.matching.grouping import SETTLED, Dendrogram, Edges, components
+from anas.matching.linking import NO_LINK, assigned, best, between_rows
+from anas.matching.scorers.base import Scorer
+from anas.retrieval.arrays import Positions, Scores, distinct, find
+
+CROWD = 4
+"""The members of a group of this size may have no candidates but each other."""
+CROWD_THRESHOLD = 0.5
+MOST_ROUNDS = 12
+"""Groups of near copies grow severalfold in a round, so this is enough for any number."""
+
+
+class Outcome(NamedTuple):
+    partners: Positions
+    """For each row, the row that represents its group, or the right row of its link, or `NO_LINK`."""
+    probabilities: Scores
+    """Of each row with its partner."""
+    expected_wrong: float
+    expected_missed: float
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """Rows are known by their numbers in the collection, from 0."""
+
+    collection: Collection
+    scorer: Scorer
+    threshold: float
+    constraints: Constraints = field(default_factory=Constraints)
+
+    def groups(self, ranks: Scores | None = None) -> Outcome:
+        """A group's representative is its row of the least rank, or else its most typical one."""
+        dendrogram = self.dendrogram(self.threshold)
+        groups = dendrogram.groups(self.threshold)
+        leaders = _least(groups, self._untypical(groups) if ranks is None else ranks)
+        partners = np.where(leaders == np.arange(len(leaders)), NO_LINK, leaders)
+
+        left, right, chances = self._edges
+        is_open = (groups[left] != groups[right]) & (chances < self.threshold)
+        nearest = np.zeros(len(groups))
+        for side in (left, right):
+            np.maximum.at(nearest, groups[side[is_open]], chances[is_open])
+        # A missed pair is seen from both of its groups.
+        return self._outcome(partners, dendrogram.probabilities(leaders), nearest.sum() / 2)
+
+    def dendrogram(self, lowest: float) -> Dendrogram:
+        """The groups at every threshold from `lowest` up."""
+        positions = self.collection.positions
+        earlier = [pair for pair in self.constraints.earlier.pairs() if not self._is_alone[list(pair)].any()]
+        left, right = as_columns([*self.constraints.same, *earlier])
+        rows = np.flatnonzero((positions != NO_TEXT) & ~self._is_alone)
+        copies = rows[self._rows_of_texts[positions[rows]] != rows]
+        edges = Edges.joined(
+            Edges(left, right, np.full(len(left), SETTLED)),
+            Edges(self._rows_of_texts[positions[copies]], copies, np.ones(len(copies))),
+            self._edges,
+        )
+        barred = self.constraints.different
+        return Dendrogram.grow(len(positions), edges, lowest, barred, self.constraints.earlier.numbers)
+
+    def links(self, left_rows: int, *, one_to_one: bool = False) -> Outcome:
+        """For a collection of two files, of which the first has `left_rows` rows."""
+        pairs = self.scorer.candidates.pairs
+        every_copy = one_to_one or bool(self.constraints.different or self.constraints.alone)
+        which, left, right = between_rows(pairs, self.collection.positions, left_rows, every_copy)
+        chances = self.scorer.probabilities(pairs)[which]
+        size = len(self.collection.positions)
+        barred = np.sort(as_columns(self.constraints.different), axis=0)
+        is_free = ~np.isin(left * size + right, barred[0] * size + barred[1])
+        is_free &= ~self._is_alone[left] & ~self._is_alone[right]
+        same = np.sort(as_columns(self.constraints.same), axis=0)
+        if one_to_one:
+            is_free &= ~np.isin(left, same) & ~np.isin(right, same)
+        edges = Edges(left, right, chances).take(is_free)
+
+        links = edges.take(edges.probability >= self.threshold)
+        chosen = assigned(links) if one_to_one else best(links)
+        partners = np.full(left_rows, NO_LINK)
+        probabilities = np.zeros(left_rows)
+        partners[links.left[chosen]] = links.right[chosen]
+        probabilities[links.left[chosen]] = links.probability[chosen]
+        partners[same[0]] = same[1]
+        probabilities[same[0]] = SETTLED
+
+        nearest = np.zeros(left_rows)
+        np.maximum.at(nearest, edges.left, edges.probability * (edges.probability < self.threshold))
+        return self._outcome(partners, probabilities, nearest[partners == NO_LINK].sum())
+
+    def _outcome(self, partners: Positions, probabilities: Scores, missed: float) -> Outcome:
+        wrong = (1 - np.minimum(probabilities[partners != NO_LINK], 1)).sum()
+        # Rows that were joined whatever their probability still show it.
+        settled = np.flatnonzero((probabilities == SETTLED) & (partners != NO_LINK))
+        pairs = Pairs(self.collection.positions[settled], self.collection.positions[partners[settled]])
+        have_texts = (pairs.left != NO_TEXT) & (pairs.right != NO_TEXT)
+        probabilities[settled] = 0
+        probabilities[settled[have_texts]] = self.scorer.probabilities(pairs.take(have_texts))
+        return Outcome(partners, probabilities, float(wrong), float(missed))
+
+    @cached_property
+    def _is_alone(self) -> NDArray[np.bool_]:
+        return np.isin(np.arange(len(self.collection.positions)), list(self.constraints.alone))
+
+    @cached_property
+    def _rows_of_texts(self) -> Positions:
+        """For each text, the first of its rows that may join others, or `NO_LINK`."""
+        positions = self.collection.positions
+        rows = np.flatnonzero((positions != NO_TEXT) & ~self._is_alone)[::-1]
+        firsts = np.full(len(self.collection), NO_LINK)
+        firsts[positions[rows]] = rows
+        return firsts
+
+    @cached_property
+    def _edges(self) -> Edges:
+        """The scored pairs, each text standing as one of its rows."""
+        pairs = self.scorer.candidates.pairs
+        edges = self._as_edges(pairs)
+        known = pairs.keys()
+        for _ in range(MOST_ROUNDS):
+            new = self._between_crowds(edges)
+            new = new.take(~find(known, new.keys())[1])
+            more = self._as_edges(new)
+            if not (more.probability >= CROWD_THRESHOLD).any():
+                break
+            edges = Edges.joined(edges, more)
+            known = distinct(np.append(known, new.keys()))
+        return edges
+
+    def _as_edges(self, pairs: Pairs) -> Edges:
+        rows = self._rows_of_texts
+        edges = Edges(rows[pairs.left], rows[pairs.right], self.scorer.probabilities(pairs))
+        is_free = (edges.left != NO_LINK) & (edges.right != NO_LINK) & (pairs.left != pairs.right)
+        return edges if is_free.all() else edges.take(is_free)
+
+    def _between_crowds(self, edges: Edges) -> Pairs:
+        """Candidates among the groups of near copies that have none outside, each standing as its first text."""
+        positions = self.collection.positions
+        is_link = edges.probability >= CROWD_THRESHOLD
+        groups = components(
+            len(self.collection), positions[edges.left[is_link]], positions[edges.right[is_link]]
+        )
+        _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
+        crowds = np.sort(firsts[sizes >= CROWD])
+        left, right, _ = nearest_in_blocks(self.collection, COMPARED // 2, crowds, crowds)
+        return distinct_pairs(np.minimum(left, right), np.maximum(left, right))
+
+    def _untypical(self, groups: Positions) -> Scores:
+        """Lowest for an earlier representative, and then for the row that is best linked within its group."""
+        left, right, chances = self._edges
+        inside = np.tile(chances * (groups[left] == groups[right]), 2)
+        strengths = np.bincount(np.append(left, right), inside, len(groups)).astype(np.float64).round(1)
+        strengths[list(self.constraints.earlier.leaders)] = np.inf
+        return -strengths
+
+
+def _least(groups: Positions, ranks: Scores) -> Positions:
+    """For each row, the row of the least rank in its group; of equals, the earliest."""
+    order = np.argsort(ranks, kind="stable")
+    firsts = order[np.unique(groups[order], return_index=True)[1]]
+    return np.asarray(firsts[groups])

@@ -1,3 +1,0 @@
-from anas.matching.duplicates.membership import dedupe
-
-__all__ = ["dedupe"]

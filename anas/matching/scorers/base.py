@@ -1,0 +1,46 @@
+"""The contract of a scorer."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from anas.matching.candidates import Candidates, Pairs
+from anas.matching.comparators.base import Evidence
+from anas.retrieval.arrays import Scores
+
+SURE = 12.0
+"""The log-odds of what is beyond doubt."""
+
+
+class Scorer(ABC):
+    """Tells how probable it is that two texts of a collection are the same thing, and why."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        self.candidates = candidates
+
+    @abstractmethod
+    def _assess(self, pairs: Pairs) -> Evidence: ...
+
+    def assess(self, pairs: Pairs) -> Evidence:
+        """The log-odds of any pairs under "logit", beside their "similarity" and other main evidence."""
+        return self._of_candidates if pairs is self.candidates.pairs else self._assess(pairs)
+
+    def probabilities(self, pairs: Pairs) -> Scores:
+        """A text and its copy have a probability of 1."""
+        # Rounded as it is printed, so that a score that is shown as the threshold reaches it.
+        rounded = sigmoid(self.assess(pairs)["logit"]).round(6)
+        return np.where(pairs.left == pairs.right, 1.0, rounded)
+
+    @cached_property
+    def _of_candidates(self) -> Evidence:
+        return self._assess(self.candidates.pairs)
+
+
+def sigmoid(logits: Scores) -> Scores:
+    return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(logits, np.float64) / 2))
+
+
+def logit(probabilities: Scores | float) -> Scores:
+    bounded = np.clip(np.asarray(probabilities, np.float64), 1e-9, 1 - 1e-9)
+    return np.asarray(np.clip(np.log(bounded / (1 - bounded)), -SURE, SURE))

@@ -1,0 +1,113 @@
+"""The general matcher, which needs no labels. `python -m benchmarks.matcher` fits it on public collections."""
+
+import hashlib
+import json
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.matching.candidates import Candidates, Job, Pairs
+from anas.matching.comparators import COMPARATORS
+from anas.matching.comparators.base import Evidence
+from anas.matching.scorers.base import SURE, Scorer
+from anas.matching.scorers.context import Context
+from anas.matching.scorers.network import Perceptrons
+from anas.retrieval.progress import parts
+
+FILE = Path(__file__).with_name("general.json")
+PAIRS_AT_ONCE = 16_384
+LEAST_SCREENED = -3.0
+"""In a large collection, a pair whose cheap evidence gives lower log-odds is compared no further."""
+MAIN_EVIDENCE = (
+    "similarity",
+    "words",
+    "meaning",
+    "lead_ratio_left",
+    "own_share_of_rarity_low",
+    "own_share_of_rarity_high",
+    "own_numbers_low",
+    "own_numbers_high",
+    "own_codes_low",
+    "denial",
+)
+"""What is kept of each pair's evidence, beside the log-odds."""
+
+_ASSESSMENT = np.dtype([(name, np.float32) for name in ("logit", *MAIN_EVIDENCE)])
+
+
+class Networks(NamedTuple):
+    screen: Perceptrons
+    """Reads the cheap evidence on a pair."""
+    pair: Perceptrons
+    """Reads all of it."""
+    context: Perceptrons
+    """Reads the second's answer beside its answers for the rest of the collection."""
+    digest: str = ""
+
+
+@cache
+def load_networks(file: Path) -> Networks:
+    content = file.read_bytes()
+    networks = {name: Perceptrons.from_dict(stored) for name, stored in json.loads(content).items()}
+    return Networks(**networks, digest=hashlib.sha256(content).hexdigest()[:16])
+
+
+class General(Scorer):
+    """Scores each pair by itself, and then again in the light of the whole collection."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        super().__init__(candidates)
+        self._networks = load_networks(FILE)
+        self._comparators = [comparator(candidates) for comparator in COMPARATORS]
+
+    def _assess(self, pairs: Pairs) -> Evidence:
+        alone = self._candidates_alone if pairs is self.candidates.pairs else self._alone(pairs)
+        evidence = {name: alone[name] for name in ("logit", *MAIN_EVIDENCE)}
+        if self.candidates.job is Job.QUERY:
+            return evidence
+        logits = np.zeros(len(alone), np.float32)
+        for part in parts(len(alone), PAIRS_AT_ONCE, "Weighing pairs"):
+            inputs = self._context.evidence(pairs.take(part), alone["logit"][part], alone["similarity"][part])
+            logits[part] = self._networks.context.logits(inputs)
+        return evidence | {"logit": logits}
+
+    @cached_property
+    def _context(self) -> Context:
+        return Context(self.candidates, self._candidates_alone["logit"])
+
+    @cached_property
+    def _candidates_alone(self) -> NDArray[Any]:
+        name = f"general-{self._networks.digest}"
+        return self.candidates.remembered(name, lambda: self._alone(self.candidates.pairs))
+
+    def _alone(self, pairs: Pairs) -> NDArray[Any]:
+        assessed = np.zeros(len(pairs.left), _ASSESSMENT)
+        for part in parts(len(assessed), PAIRS_AT_ONCE, "Comparing pairs"):
+            self._fill(assessed[part], pairs.take(part))
+        assessed["logit"][pairs.left == pairs.right] = SURE
+        return assessed
+
+    def _fill(self, assessed: NDArray[Any], pairs: Pairs) -> None:
+        evidence = self._compare(pairs, cheap=True)
+        close = np.arange(len(assessed))
+        if self.candidates.is_large:
+            _store(assessed, close, evidence | {"logit": self._networks.screen.logits(evidence)})
+            close = np.flatnonzero(assessed["logit"] >= LEAST_SCREENED)
+        evidence = {name: values[close] for name, values in evidence.items()}
+        evidence |= self._compare(pairs.take(close), cheap=False)
+        _store(assessed, close, evidence | {"logit": self._networks.pair.logits(evidence)})
+
+    def _compare(self, pairs: Pairs, *, cheap: bool) -> Evidence:
+        evidence: Evidence = {}
+        for comparator in self._comparators:
+            if comparator.is_cheap == cheap:
+                evidence |= comparator.compare(pairs)
+        return evidence
+
+
+def _store(assessed: NDArray[Any], rows: NDArray[Any], evidence: Evidence) -> None:
+    for name in evidence.keys() & {"logit", *MAIN_EVIDENCE}:
+        assessed[name][rows] = evidence[name]
