@@ -41,6 +41,7 @@ class Settings:
     group_column: str | None = None
     stored_columns: list[str] = field(default_factory=list)
     boilerplate: list[int] = field(default_factory=list)
+    preparation_version: int = 1
     lesson: dict[str, float] = field(default_factory=dict)
     """What a label file has taught."""
     encodes_folded: bool = False

@@ -63,7 +63,11 @@ def build(
         database.set_state(State(len(entries), len(entries), 0, str(highest)))
     weight = weight_of_meaning(encoder.trust, codes_share) if encoder else 0
     learned = replace(
-        settings, database=path.name, weight_of_meaning=weight, boilerplate=sorted(preparation.boilerplate)
+        settings,
+        database=path.name,
+        weight_of_meaning=weight,
+        boilerplate=sorted(preparation.boilerplate),
+        preparation_version=preparation.version,
     )
     archive.write(folder, learned, centroids)
 

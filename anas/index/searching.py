@@ -23,7 +23,7 @@ from anas.retrieval.retrievers.terms import count_parts, rarity, terms
 from anas.retrieval.retrievers.vectors import Codes, Vectors, restore
 from anas.retrieval.retrievers.words import Words
 from anas.text.folding import fold
-from anas.text.preparation import VERSION, Preparation
+from anas.text.preparation import Preparation
 
 VISITS, VISITS_A_TERM = 6000, 200
 """How many postings a query reads, rarest terms first."""
@@ -44,9 +44,7 @@ class Searcher(Snapshot):
     ) -> None:
         self._path, self._settings = folder / str(settings.database), settings
         self.centroids, self.encoder = centroids, encoder
-        self.preparation = Preparation(
-            frozenset(settings.boilerplate), 1 if settings.format == 2 else VERSION
-        )
+        self.preparation = Preparation(frozenset(settings.boilerplate), settings.preparation_version)
         self._cells = LRUCache[tuple[int, int], _Cell](
             CACHED_BYTES, lambda cell: min(CACHED_BYTES, cell[1].nbytes + 500)
         )

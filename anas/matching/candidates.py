@@ -186,7 +186,7 @@ class _Search:
         """Shape (2, pairs)."""
         partners = self.ranking.partners
         texts, ranks = np.nonzero(partners >= 0)
-        others = partners[texts, ranks]
+        others = partners[texts, ranks].astype(np.int64)
         pairs = np.stack([texts, others])
         if self._is_large:
             return pairs

@@ -4,9 +4,11 @@ A typo or a greeting leaves a sentence what it was. Another number, sign or name
 """
 
 import re
+from functools import cached_property
 
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
+from wordfreq import top_n_list
 
 from benchmarks.matcher.made_up import Writer, misspelt
 from benchmarks.matcher.pools import Pool, collection, graded
@@ -20,6 +22,10 @@ _VERB = re.compile(r"\b(is|are|was|were|can|does|do|did|will|should|has|have|wou
 
 
 class Editor(Writer):
+    @cached_property
+    def _chinese_words(self):
+        return [word for word in top_n_list("zh", 5000)[300:] if len(word) == 2 and not word.isascii()]
+
     def sentence(self, text, flood=False):
         words = text.split()
         if self.chance(0.4):
@@ -40,14 +46,12 @@ class Editor(Writer):
 
     def unspaced(self, text):
         """Chinese, with another numeral or another word of two characters."""
-        at = self.random.randrange(max(1, len(text) - 2))
+        text = text[: self.random.choice((5, 7, 10, None))]
+        at = self.random.randrange(max(1, len(text) - 1))
         if self.chance(0.5):
             fillings = [f"{numeral}个" for numeral in self.random.sample("二三四六七九十", 3)]
         else:
-            fillings = [
-                text[at : at + 2],
-                *self.random.sample(("价格", "天气", "医生", "电话", "地址", "合同"), 2),
-            ]
+            fillings = [text[at : at + 2], *self.random.sample(self._chinese_words, 2)]
         texts = [text[:at] + each + text[at + 2 :] for each in fillings]
         return [self.written((each, each.strip("。"), each.strip("。") + "！")) for each in texts]
 
@@ -147,6 +151,8 @@ def edited_pools():
         texts = editor.random.sample(sorted(texts.values()), SENTENCES)
         is_chinese = not all(map(str.isascii, (text[0] for text in texts[:3])))
         families = list(map(editor.unspaced if is_chinese else editor.sentence, texts))
+        if not is_chinese:
+            families += [editor.messages(editor.random.sample(texts, 3)) for _ in range(SENTENCES // 6)]
         pools.append(
             editor.pool(pool.source, families, weight=0.3 if is_chinese else 0.5, most_left=(1, 1, 2))
         )

@@ -16,7 +16,7 @@ class Similarity(Comparator):
 
     def compare(self, pairs: Pairs) -> Evidence:
         words, letters = self.texts.words.cosines(*pairs)
-        meaning = np.zeros(len(words))
+        meaning: Scores = np.zeros(len(words))
         is_read = np.zeros(len(words), bool)
         if (vectors := self.texts.vectors) is not None:
             is_read = vectors.has_read(pairs.left) & vectors.has_read(pairs.right)

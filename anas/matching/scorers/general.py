@@ -21,6 +21,8 @@ FILE = Path(__file__).with_name("general.json")
 PAIRS_AT_ONCE = 16_384
 LEAST_SCREENED = -3.0
 """In a large collection, a pair whose cheap evidence gives lower log-odds is compared no further."""
+HALF_TRUSTED = 50
+"""A collection of so few texts says as much about a pair as the pair does by itself."""
 MAIN_EVIDENCE = (
     "similarity",
     "words",
@@ -72,7 +74,8 @@ class General(Scorer):
         for part in parts(len(alone), PAIRS_AT_ONCE, "Weighing pairs"):
             inputs = self._context.evidence(pairs.take(part), alone["logit"][part], alone["similarity"][part])
             logits[part] = self._networks.context.logits(inputs)
-        return evidence | {"logit": logits}
+        trust = len(self.candidates.texts) / (len(self.candidates.texts) + HALF_TRUSTED)
+        return evidence | {"logit": trust * logits + (1 - trust) * alone["logit"]}
 
     @cached_property
     def _context(self) -> Context:
