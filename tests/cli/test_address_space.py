@@ -27,9 +27,9 @@ def test_too_little_room_to_load_is_refused(kilobytes, tmp_path):
     assert is_refused(finished) and "Traceback" not in finished.stderr
 
 
-def test_a_library_that_crashes_as_it_loads_is_refused_and_ample_room_is_not(tiny_encoder, tmp_path):
+def test_a_library_that_crashes_as_it_loads_is_refused_and_ample_room_is_not(tmp_path):
     ample = 10**9
     assert dedupe_within(ample, tmp_path, "--encoder", "none").returncode == 0
     # The limits at which the real one does so differ from machine to machine.
-    (tmp_path / "faiss.py").write_text("import os, signal\nos.kill(os.getpid(), signal.SIGSEGV)")
-    assert is_refused(dedupe_within(ample, tmp_path, "--encoder", tiny_encoder))
+    (tmp_path / "numpy.py").write_text("import os, signal\nos.kill(os.getpid(), signal.SIGSEGV)")
+    assert is_refused(dedupe_within(ample, tmp_path, "--encoder", "none"))
