@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -15,9 +15,8 @@ from anas.data.tables.cells import plain_name
 from anas.data.tables.table import Table, open_table
 from anas.data.texts import TextTable
 from anas.errors import AnasError
-from anas.labelling.clusters import SAME, UNSURE
-from anas.labelling.constraints import constraints
 from anas.labelling.history import NAMES
+from anas.labelling.knowledge import as_answers, knowledge_of
 from anas.labelling.label_file import Label, LabelFile, locate
 from anas.labelling.rows import Rows, comparable
 from anas.matching.constraints import Constraints, Earlier
@@ -30,7 +29,7 @@ log = logging.getLogger(__name__)
 
 def read_answers(source: Any) -> list[Answer]:
     """From a label file, or any file of labelled pairs."""
-    return _as_answers(_read_labels(source))
+    return as_answers(_read_labels(source))
 
 
 def from_labels(source: Any, tables: Sequence[TextTable]) -> Knowledge:
@@ -38,11 +37,10 @@ def from_labels(source: Any, tables: Sequence[TextTable]) -> Knowledge:
     if source is None:
         return Knowledge()
     rows = Rows(tables)
-    labels = locate(_read_labels(source), rows)
-    same, different, alone, _ = constraints(labels, rows)
-    others = _as_answers([each for each in labels if each.rows is None])
-    log.info(f"Labels of these rows: {len(same) + len(different):,}. Of other texts: {len(others):,}.")
-    return Knowledge(Constraints(same, different, alone), others, same + different)
+    knowledge = knowledge_of(locate(_read_labels(source), rows), rows)
+    settled = len(knowledge.constraints.same) + len(knowledge.constraints.different)
+    log.info(f"Labels of these rows: {settled:,}. Of other texts: {len(knowledge.answers):,}.")
+    return knowledge
 
 
 def with_corrections(
@@ -84,15 +82,6 @@ def _read_labels(source: Any) -> list[Label]:
         raise AnasError("--labels: its pairs have no labels.")
     labelled = zip(pairs.left, pairs.right, pairs.labels.tolist(), strict=True)
     return [Label(None, label, [left, right, str(label), "", "", ""]) for left, right, label in labelled]
-
-
-def _as_answers(labels: Iterable[Label]) -> list[Answer]:
-    newest = {each.subject: each for each in labels}
-    return [
-        Answer(each.texts[0], each.texts[1], each.label == SAME)
-        for each in newest.values()
-        if each.label != UNSURE
-    ]
 
 
 def _read_earlier(source: Any, found: TextTable, rows: dict[str, int]) -> Earlier:

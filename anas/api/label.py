@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from anas.api.matching import records_of
 from anas.data.destinations import check_destination
 from anas.data.options import ReadOptions
 from anas.data.pairs import read_pairs
@@ -17,7 +18,7 @@ from anas.labelling.history import history_path
 from anas.labelling.label_file import Label, LabelFile
 from anas.labelling.rows import Rows
 from anas.labelling.session import Session
-from anas.retrieval.collection import Collection
+from anas.matching.pipeline import Pipeline, Study
 from anas.tools.files import remove_leftovers
 from anas.tools.wording import counted
 
@@ -51,17 +52,24 @@ def labelling(
         file = LabelFile(out)
         file.read()
         earlier = [label for name in imports for label in _earlier_labels(name, rows)]
-        session = Session(rows, Collection(rows.texts, encoder, remember=True), file, seed)
+        session = Session(rows, study_of(rows, Pipeline(encoder=encoder, remember=True)), file, seed)
         if imports:
             log.info(f"Imported {counted(session.adopt(earlier), 'new label')}.")
         if outside := sum(each.rows is None for each in session.labels):
-            log.warning(f"Labels of texts outside the collection, which are only kept: {outside:,}.")
+            log.info(f"Labels of texts outside the collection, which teach but join nothing: {outside:,}.")
         log.info(f"Candidate pairs: {session.candidates:,}. Answers so far: {len(session.answers):,}.")
         try:
             yield session
         finally:
             # A spreadsheet may have saved an old copy since the last request.
             session.refresh()
+
+
+def study_of(rows: Rows, pipeline: Pipeline) -> Study:
+    records = records_of(rows.tables[0])
+    if not rows.are_two_files:
+        return Study(pipeline, records)
+    return Study(pipeline, records.followed_by(records_of(rows.tables[1])), len(records))
 
 
 @contextmanager

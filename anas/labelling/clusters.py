@@ -22,7 +22,8 @@ class Clusters:
         self.overruled: set[int] = set()
         """Positions in `answers`."""
         for position, (left, right, label) in reversed(list(enumerate(answers))):
-            a, b = self.root(left), self.root(right)
+            a = self.root(left)
+            b = self.root(right)
             if (label == DIFFERENT and a == b) or (label == SAME and self.links[a].get(b) == APART):
                 self.overruled.add(position)
             elif label == DIFFERENT:

@@ -1,22 +1,24 @@
-"""What a cheap model makes of each labelled pair when it has not seen that label."""
+"""What the general matcher makes of each labelled pair, once all the other labels have taught it."""
 
 import numpy as np
-from scipy.special import expit
 
-from anas.data.pairs import Pairs
-from anas.labelling.candidates import Candidates
-from anas.labelling.learner import Pool
+from anas.data.pairs import Pairs as TextPairs
+from anas.matching.candidates import Pairs
+from anas.matching.collection import NO_TEXT
+from anas.matching.pipeline import Pipeline
+from anas.matching.records import Records
+from anas.matching.scorers.base import sigmoid
+from anas.matching.scorers.taught import Teacher, features
 from anas.retrieval.arrays import Scores
-from anas.retrieval.collection import NO_TEXT, Collection
 
 
-def left_out_probabilities(pairs: Pairs, targets: Scores, encoder: str) -> Scores:
-    """Each from the page's regression, fitted to all the other pairs. It is 0.5 where a text is empty."""
-    collection = Collection(pairs.left + pairs.right, encoder, remember=True)
-    left, right = np.split(collection.positions, 2)
-    usable, texts = (left != NO_TEXT) & (right != NO_TEXT), np.arange(len(collection))
-    left, right, labels = left[usable], right[usable], targets[usable]
-    pool = Pool(left, right, Candidates(collection, texts, texts).features(left, right))
-    logits = np.zeros(len(pairs))
-    logits[usable] = pool.prior.fit(pool.inputs, labels).held_out_logits(pool.inputs, labels)
-    return np.asarray(expit(logits))
+def left_out_probabilities(labelled: TextPairs, targets: Scores, encoder: str) -> Scores:
+    """They are 0.5 where a text is empty."""
+    records = Records.of_texts(labelled.left + labelled.right)
+    collection, scorer = Pipeline(encoder=encoder, remember=True).score(records)
+    pairs = Pairs(*np.split(collection.positions, 2))
+    have_texts = (pairs.left != NO_TEXT) & (pairs.right != NO_TEXT)
+    found = features(scorer, pairs.take(have_texts))
+    logits = np.zeros(len(labelled))
+    logits[have_texts] = Teacher(found).held_out_logits(found, targets[have_texts])
+    return sigmoid(logits)

@@ -1,14 +1,22 @@
-"""How well a model does on pairs that nobody has labelled."""
+"""How well the decision does on pairs that nobody has labelled, and whether more answers would help."""
 
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
-from anas.labelling.logistic import Logistic
+from anas.labelling.questions import leading
+from anas.matching.decision import Decision
+from anas.matching.pipeline import Knowledge, Study
+from anas.matching.scorers.base import logit, sigmoid
+from anas.matching.scorers.logistic import Logistic
 from anas.retrieval.arrays import Scores
 
+LEAST_OF_EACH = 5
+LEAST_ANSWERS = 30
+SETTLING_ANSWERS = 50
+SETTLED_CHANGE = 0.05
 STEPS = np.linspace(-16, 16, 321)
 """Logits are rounded to these, so that the work does not grow with the collection."""
 DRAWS = 300
@@ -31,15 +39,39 @@ class Estimate(NamedTuple):
     recall: Range
 
 
+class Progress(NamedTuple):
+    """Each figure is None while there are too few answers to tell."""
+
+    estimate: Estimate | None = None
+    recent_change: float | None = None
+    """Of the pairs that are matches now or were `SETTLING_ANSWERS` ago, the share that changed."""
+
+    @classmethod
+    def of(cls, study: Study, knowledge: Knowledge, decision: Decision) -> Self:
+        """`decision` is the study's with that knowledge."""
+        if len(knowledge.labelled) < LEAST_ANSWERS:
+            return cls()
+        held_out, labels = study.held_out_logits(knowledge)
+        if min(labels.sum(), (1 - labels).sum()) < LEAST_OF_EACH:
+            return cls()
+        cut = float(logit(decision.threshold))
+        logits = _logits(decision)
+        is_leading = leading(study.candidates, logits)
+        figures = estimate(count_by_step(logits[is_leading]), cut, held_out, labels)
+        if len(labels) < 2 * SETTLING_ANSWERS:
+            return cls(figures)
+        now = logits[is_leading] >= cut
+        before = _logits(study.decide(_before_the_last_answers(knowledge)))[is_leading] >= cut
+        return cls(figures, float((before ^ now).sum() / max(1, (before | now).sum())))
+
+    @property
+    def has_settled(self) -> bool:
+        return self.recent_change is not None and self.recent_change < SETTLED_CHANGE
+
+
 def count_by_step(logits: Scores) -> NDArray[np.int64]:
     places = np.rint((logits.clip(STEPS[0], STEPS[-1]) - STEPS[0]) / (STEPS[1] - STEPS[0]))
     return np.bincount(places.astype(np.int64), minlength=len(STEPS))
-
-
-def best_cut(counts: NDArray[np.int64]) -> float:
-    """The logit that gives the highest F1 if the probabilities are right. That is at half the best F1."""
-    found, called = np.cumsum((counts * expit(STEPS))[::-1]), np.cumsum(counts[::-1])
-    return float(logit(np.max(found / (called + found[-1] + 1e-9))))
 
 
 def estimate(counts: NDArray[np.int64], cut: float, held_out: Scores, labels: NDArray[Any]) -> Estimate:
@@ -50,10 +82,24 @@ def estimate(counts: NDArray[np.int64], cut: float, held_out: Scores, labels: ND
     random = np.random.default_rng(0)
     worth = _WORTH.fit(np.column_stack([held_out, np.ones(len(labels))]), labels)
     slopes, shifts = random.multivariate_normal(worth.weights, WIDENING * worth.covariance, DRAWS).T
-    duplicates = random.binomial(counts, expit(np.outer(slopes, STEPS) + shifts[:, None]))
+    duplicates = random.binomial(counts, sigmoid(np.outer(slopes, STEPS) + shifts[:, None]))
     found = duplicates[:, cut <= STEPS].sum(axis=1)
     wholes = counts[cut <= STEPS].sum(), duplicates.sum(axis=1)
     return Estimate(*(_range(found / np.maximum(1, whole), len(labels)) for whole in wholes))
+
+
+def _logits(decision: Decision) -> Scores:
+    return decision.scorer.assess(decision.scorer.candidates.pairs)["logit"]
+
+
+def _before_the_last_answers(knowledge: Knowledge) -> Knowledge:
+    last = set(knowledge.labelled[-SETTLING_ANSWERS:])
+    constraints = replace(
+        knowledge.constraints,
+        same=[pair for pair in knowledge.constraints.same if pair not in last],
+        different=[pair for pair in knowledge.constraints.different if pair not in last],
+    )
+    return replace(knowledge, constraints=constraints, labelled=knowledge.labelled[:-SETTLING_ANSWERS])
 
 
 def _range(draws: Scores, answers: int) -> Range:

@@ -32,7 +32,7 @@ Subject = frozenset[int | str]
 
 class Label(NamedTuple):
     rows: RowPair | None
-    """From `locate`. None where the texts are not in the collection, and the label is only kept."""
+    """From `locate`. None where the texts are not in the collection, so that the label only teaches."""
     label: int
     cells: Cells
     """Its row in the file, which may have columns of the user's after `NAMES`."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from anas.data.tables.output import write_csv
-from anas.labelling.groups import Group
+from anas.labelling.review import Group
 from anas.labelling.rows import Rows
 
 
@@ -36,7 +36,7 @@ def result_file(rows: Rows, groups: Sequence[Group], *, exact: bool) -> ResultFi
 
 
 def result_table(rows: Rows, groups: Sequence[Group]) -> tuple[list[str], list[list[str]]]:
-    """One file with only the first row of each group; or of two files, the matched rows side by side."""
+    """One file with only the representative of each group; or of two files, the matched rows side by side."""
     if not rows.are_two_files:
         removed = {row for group in groups for row in group.rows[1:]}
         return rows.tables[0].names, [rows.cells(row) for row in rows.spans[0] if row not in removed]

@@ -87,11 +87,14 @@ class Rows:
         return self._by_id[side].get(id, self._by_id[side].get(id.removeprefix("'")))
 
     def _with_text(self, side: int, text: str, id: str) -> int | None:
-        """The id only chooses among copies."""
+        """The id only chooses among the rows that have the text."""
         row = self._with_id(side, id)
         if row is not None and comparable(self.texts[row]) == comparable(text):
             return row
-        return self._by_text[side].get(comparable(text))
+        if comparable(text) in self._by_text[side]:
+            return self._by_text[side][comparable(text)]
+        # The label may have been made with fewer columns as the text.
+        return row if row is not None and _is_made_of(text, self.cells(row)) else None
 
     def _edited(self, mentions: Sequence[Mention]) -> dict[tuple[int, str, str], int]:
         """The row for each side, text and id, where the id still stands for that text or an edit of it."""
@@ -119,6 +122,14 @@ class Rows:
 def comparable(text: str) -> str:
     """Without the apostrophe that guards a cell against a spreadsheet."""
     return " ".join(text.lstrip("'").split())
+
+
+def _is_made_of(text: str, cells: Sequence[str]) -> bool:
+    """Whether it is some of these cells, joined in their order."""
+    rest = comparable(text) + " "
+    for cell in filter(None, map(comparable, cells)):
+        rest = rest.removeprefix(cell + " ")
+    return not rest
 
 
 def _has_own_ids(table: TextTable) -> bool:

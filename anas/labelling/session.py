@@ -6,13 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from anas.errors import AnasError
-from anas.labelling.candidates import Candidates, Features
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE, Clusters
-from anas.labelling.constraints import Constraints, constraints, newest_by_pair
-from anas.labelling.groups import Groups
+from anas.labelling.estimate import Progress
+from anas.labelling.knowledge import knowledge_of, newest_by_pair, overruled_pairs
 from anas.labelling.label_file import (
     ASKED,
     REVIEWED,
@@ -23,11 +20,13 @@ from anas.labelling.label_file import (
     Subject,
     locate,
 )
-from anas.labelling.learner import Learner, Pool
+from anas.labelling.questions import Questions
+from anas.labelling.review import Review, review_of
 from anas.labelling.rows import RowPair, Rows
 from anas.labelling.undo import Change, Changes, ConflictError
-from anas.retrieval.arrays import distinct
-from anas.retrieval.collection import NO_TEXT, Collection
+from anas.matching.collection import NO_TEXT
+from anas.matching.decision import Decision
+from anas.matching.pipeline import Knowledge, Study
 
 EXCERPT_CHARACTERS = 40
 _ANSWERS = {SAME: "Same", DIFFERENT: "Different", UNSURE: "Unsure"}
@@ -39,22 +38,11 @@ class Session:
     A `tab` is any name for the maker of a change, who alone can undo it.
     """
 
-    def __init__(self, rows: Rows, collection: Collection, file: LabelFile, seed: int = 0) -> None:
+    def __init__(self, rows: Rows, study: Study, file: LabelFile, seed: int = 0) -> None:
         self.rows = rows
         self.file = file
-        self._seed = seed
-        self._positions = collection.positions
-        has_text = self._positions != NO_TEXT
-        sides = [np.flatnonzero(has_text & side) for side in (rows.is_left, rows.is_right)]
-        self._candidates = found = Candidates(
-            collection, *(distinct(self._positions[side]) for side in sides)
-        )
-        self._pool = Pool(found.left, found.right, found.features(found.left, found.right))
-        self._side_rows = np.full((2, len(collection)), NO_TEXT)
-        for firsts, side in zip(self._side_rows, sides, strict=True):
-            texts, places = np.unique(self._positions[side], return_index=True)
-            firsts[texts] = side[places]
-        self._features: dict[tuple[int, int], Features] = {}
+        self._study = study
+        self._questions = Questions(study, rows, seed)
         self._changes = Changes()
         self._arrivals: dict[Subject, int] = {}
         self._take(locate(file.read(), rows))
@@ -62,12 +50,16 @@ class Session:
 
     @property
     def candidates(self) -> int:
-        return len(self._pool.left)
+        return len(self._study.candidates.pairs.left)
+
+    @property
+    def threshold(self) -> float:
+        return self._decision.threshold
 
     @property
     def version(self) -> str:
         """A digest of all that the groups follow from."""
-        labels = [(pair, each.label, each.origin) for pair, each in self.answers.items()]
+        labels = [(each.rows or each.texts, each.label, each.origin) for each in self.labels]
         return _digest([self._collection_digest, labels])
 
     def counts(self) -> Counter[int]:
@@ -78,13 +70,8 @@ class Session:
         return sorted(self.answers, key=lambda pair: -self._arrivals[frozenset(pair)])
 
     def next_pair(self) -> RowPair | None:
-        if (pair := self.learner.next_pair()) is None:
-            return None
-        a, b = self._pool.left[pair], self._pool.right[pair]
-        left, right = self._side_rows[(0, 1), (a, b)]
-        if NO_TEXT in (left, right):
-            left, right = self._side_rows[(0, 1), (b, a)]
-        return int(left), int(right)
+        answers = [(*pair, each.label) for pair, each in self.answers.items()]
+        return self._questions.next_pair(self._decision, answers)
 
     def group_of(self, row: int, threshold: float) -> list[int]:
         for group in self.groups.at(threshold):
@@ -115,7 +102,7 @@ class Session:
 
     def answer(self, pair: RowPair, label: int, tab: str = "") -> None:
         """It replaces an earlier answer about the same rows."""
-        if pair[0] == pair[1] or NO_TEXT in self._positions[list(pair)]:
+        if pair[0] == pair[1] or NO_TEXT in self._study.collection.positions[list(pair)]:
             raise AnasError("A pair needs two different rows, each with a text.")
         self.refresh()
         earlier = self.answers.get(pair) or self.answers.get((pair[1], pair[0]))
@@ -171,38 +158,24 @@ class Session:
             self.file.write(self.labels)
 
     @cached_property
-    def constraints(self) -> Constraints:
-        return constraints(self.labels, self.rows)
+    def overruled(self) -> set[RowPair]:
+        return overruled_pairs(self.answers)
 
     @cached_property
-    def learner(self) -> Learner:
-        positions = self._positions
-        answers = [
-            (int(positions[a]), int(positions[b]), each.label) for (a, b), each in self.answers.items()
-        ]
-        answers = [answer for answer in answers if answer[0] != answer[1] and NO_TEXT not in answer[:2]]
-        pairs = [answer[:2] for answer in answers]
-        new = [pair for pair in pairs if pair not in self._features]
-        found = self._candidates.features(*np.array(new, np.int64).reshape(-1, 2).T)
-        self._features.update(zip(new, found, strict=True))
-        features = np.array([self._features[pair] for pair in pairs], np.float32).reshape(-1, found.shape[1])
-        return Learner(self._pool, answers, features, self._seed)
+    def progress(self) -> Progress:
+        return Progress.of(self._study, self._knowledge, self._decision)
 
     @cached_property
-    def groups(self) -> Groups:
-        # A row that stands alone is no copy of another, and the next row with its text takes over its links.
-        can_join = self._positions != NO_TEXT
-        can_join[list(self.constraints.alone)] = False
-        rows = np.flatnonzero(can_join)
-        texts, places = np.unique(self._positions[rows], return_index=True)
-        row_of_text = np.full(self._side_rows.shape[1], NO_TEXT)
-        row_of_text[texts] = rows[places]
-        firsts = np.arange(len(self._positions))
-        firsts[rows] = row_of_text[self._positions[rows]]
-        pairs = row_of_text[np.stack([self._pool.left, self._pool.right])]
-        usable = (pairs != NO_TEXT).all(axis=0)
-        chances = self.learner.probabilities()[usable]
-        return Groups(self.rows, firsts, self.constraints.answers, pairs[:, usable], chances)
+    def groups(self) -> Review:
+        return review_of(self._decision, self.rows)
+
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        return knowledge_of(self.labels, self.rows)
+
+    @cached_property
+    def _decision(self) -> Decision:
+        return self._study.decide(self._knowledge)
 
     @cached_property
     def _collection_digest(self) -> str:
@@ -210,7 +183,7 @@ class Session:
 
     @cached_property
     def _confirmed(self) -> Clusters:
-        return Clusters(self.constraints.answers)
+        return Clusters([(*pair, SAME) for pair in self._knowledge.constraints.same])
 
     def _name(self, row: int) -> str:
         text = " ".join(self.rows.texts[row].split())
@@ -252,7 +225,7 @@ class Session:
         subjects = dict.fromkeys(each.subject for each in labels)
         order = [subject for subject in self._arrivals | subjects if subject in subjects]
         self._arrivals = {subject: place for place, subject in enumerate(order)}
-        for derived in ("constraints", "learner", "groups", "_confirmed"):
+        for derived in ("overruled", "progress", "groups", "_knowledge", "_decision", "_confirmed"):
             vars(self).pop(derived, None)
 
 

@@ -44,7 +44,7 @@ class Decision:
         """A group's representative is its row of the least rank, or else its most typical one."""
         dendrogram = self.dendrogram(self.threshold)
         groups = dendrogram.groups(self.threshold)
-        leaders = _least(groups, self._untypical(groups) if ranks is None else ranks)
+        leaders = self.leaders(groups, ranks)
         partners = np.where(leaders == np.arange(len(leaders)), NO_LINK, leaders)
 
         left, right, chances = self._edges
@@ -54,6 +54,10 @@ class Decision:
             np.maximum.at(nearest, groups[side[is_open]], chances[is_open])
         # A missed pair is seen from both of its groups.
         return self._outcome(partners, dendrogram.probabilities(leaders), nearest.sum() / 2)
+
+    def leaders(self, groups: Positions, ranks: Scores | None = None) -> Positions:
+        """For each row, the representative of its group."""
+        return _least(groups, self._untypical(groups) if ranks is None else ranks)
 
     def dendrogram(self, lowest: float) -> Dendrogram:
         """The groups at every threshold from `lowest` up."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from anas.matching.grouping import RowPair
 from anas.matching.records import Records
 from anas.matching.scorers.base import Scorer
 from anas.matching.scorers.general import General
-from anas.matching.scorers.taught import Lesson, Taught, Teacher, anchors, features
+from anas.matching.scorers.taught import Features, Lesson, Taught, Teacher, anchors
 from anas.matching.scorers.trained import Asked, Trained, model_threshold
 from anas.model.matcher import Matcher
 from anas.retrieval.arrays import Scores
@@ -23,6 +24,8 @@ from anas.retrieval.progress import Spread
 
 MOST_SURROUNDING_ROWS = 3000
 """Answers about other texts are judged among at most so many of the collection's rows."""
+MOST_ANSWERS = 2000
+"""Of those answers, only the newest count. More would take longer, and teach little more."""
 
 
 class Answer(NamedTuple):
@@ -39,7 +42,7 @@ class Knowledge:
     answers: Sequence[Answer] = ()
     """Those about texts that the collection lacks."""
     labelled: Sequence[RowPair] = ()
-    """The pairs of `constraints` that a label file gave. People chose the others for their label."""
+    """The pairs of `constraints` that people were asked about. They chose the others for their label."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,14 +65,7 @@ class Pipeline:
         self, records: Records, left_rows: int | None = None, knowledge: Knowledge | None = None
     ) -> Decision:
         """With `left_rows`, so many of the records are a left file and the rest a right one."""
-        knowledge = knowledge or Knowledge()
-        collection, scorer = self.score(records, left_rows)
-        # A graded model's scores keep their scale.
-        if not (self.matcher and self.matcher.scale):
-            if knowledge.answers:
-                scorer = Taught(scorer, self.lesson_from(knowledge.answers, records, left_rows))
-            scorer = Taught(scorer, _lesson_within(collection, scorer, knowledge))
-        return Decision(collection, scorer, self._threshold, knowledge.constraints)
+        return Study(self, records, left_rows).decide(knowledge or Knowledge())
 
     def score(self, records: Records, left_rows: int | None = None) -> tuple[Collection, Scorer]:
         """The prepared records, and a scorer that no answer has taught."""
@@ -86,11 +82,12 @@ class Pipeline:
         else:
             scorer = General(Candidates.between(collection, left_rows))
         if self.matcher:
-            scorer = Trained(Asked(scorer, self.matcher, self._threshold, self.spread), self.matcher.say)
+            scorer = Trained(Asked(scorer, self.matcher, self.cut, self.spread), self.matcher.say)
         return collection, scorer
 
     def lesson_from(self, answers: Sequence[Answer], records: Records, left_rows: int | None) -> Lesson:
-        """From answers about texts of the records' kind. A pair's evidence needs neighbours, which the records give."""
+        """From answers about other texts. A pair's evidence needs neighbours, which the records give."""
+        answers = answers[-MOST_ANSWERS:]
         step = -(-len(records) // MOST_SURROUNDING_ROWS)
         texts = records.texts()
         ours = [*texts[:left_rows:step], *(answer.left for answer in answers)]
@@ -101,31 +98,71 @@ class Pipeline:
         labels = {
             (row, row + len(answers)): answer.is_same for row, answer in zip(rows, answers, strict=True)
         }
-        return _lesson(scorer, *examples(collection, labels))
+        pairs, truth = examples(collection, labels)
+        features = Features(scorer)
+        return Teacher(features.assess(features.candidates.pairs)).lesson(features.assess(pairs), truth)
 
     @property
-    def _threshold(self) -> float:
+    def cut(self) -> float:
+        """The threshold in force."""
         return model_threshold(self.matcher) if self.threshold is None else self.threshold
 
 
+class Study:
+    """Records that are scored once, and can then be decided quickly with any knowledge.
+
+    >>> study = Study(Pipeline(), records)
+    >>> study.decide(Knowledge(Constraints(same=[(0, 1)]))).groups()
+    """
+
+    def __init__(self, pipeline: Pipeline, records: Records, left_rows: int | None = None) -> None:
+        self.collection, self._untaught = pipeline.score(records, left_rows)
+        self.candidates = self._untaught.candidates
+        self._pipeline = pipeline
+        self._records = records
+        self._left_rows = left_rows
+        self._prepared = lru_cache(1)(self._prepare)
+
+    def decide(self, knowledge: Knowledge) -> Decision:
+        return Decision(self.collection, self._scorer(knowledge), self._pipeline.cut, knowledge.constraints)
+
+    def held_out_logits(self, knowledge: Knowledge) -> tuple[Scores, Scores]:
+        """For the pairs that were put as questions: their log-odds had they not been, and their labels."""
+        features, teacher = self._prepared(tuple(knowledge.answers))
+        pairs, labels, asked = self._examples(features, knowledge)
+        return teacher.held_out_logits(features.assess(pairs), labels)[:asked], labels[:asked]
+
+    def _scorer(self, knowledge: Knowledge) -> Scorer:
+        matcher = self._pipeline.matcher
+        is_graded = matcher is not None and matcher.scale is not None
+        # A graded model's scores keep their scale.
+        if is_graded or not (
+            knowledge.answers or knowledge.constraints.same or knowledge.constraints.different
+        ):
+            return self._untaught
+        features, teacher = self._prepared(tuple(knowledge.answers))
+        pairs, labels, _ = self._examples(features, knowledge)
+        return Taught(features, teacher.lesson(features.assess(pairs), labels))
+
+    def _prepare(self, answers: Sequence[Answer]) -> tuple[Features, Teacher]:
+        """Answers about other texts teach first."""
+        lesson = self._pipeline.lesson_from(answers, self._records, self._left_rows) if answers else {}
+        features = Features(Taught(self._untaught, lesson))
+        return features, Teacher(features.assess(self.candidates.pairs))
+
+    def _examples(self, scorer: Scorer, knowledge: Knowledge) -> tuple[Pairs, Scores, int]:
+        """The pairs to learn from, their labels, and how many of the first were questions."""
+        labels = dict.fromkeys(knowledge.constraints.same, True)
+        labels |= dict.fromkeys(knowledge.constraints.different, False)
+        asked, answers = examples(self.collection, {pair: labels.pop(pair) for pair in knowledge.labelled})
+        corrected, corrections = examples(self.collection, labels)
+        anchored, probabilities = anchors(scorer, corrected)
+        pairs = Pairs(*np.hstack([asked, corrected, anchored]))
+        return pairs, np.concatenate([answers, corrections, probabilities]), len(answers)
+
+
 def examples(collection: Collection, labels: dict[RowPair, bool]) -> tuple[Pairs, Scores]:
-    """From pairs of rows to pairs of texts, with 1 or 0 for each. Copies and rows with no text teach nothing."""
+    """From pairs of rows to pairs of texts, with 1 or 0 for each. Copies and empty rows teach nothing."""
     pairs = Pairs(*collection.positions[as_columns(list(labels))])
     teaches = (pairs.left != NO_TEXT) & (pairs.right != NO_TEXT) & (pairs.left != pairs.right)
     return pairs.take(teaches), np.array(list(labels.values()), np.float64)[teaches]
-
-
-def _lesson_within(collection: Collection, scorer: Scorer, knowledge: Knowledge) -> Lesson:
-    labels = dict.fromkeys(knowledge.constraints.same, True)
-    labels |= dict.fromkeys(knowledge.constraints.different, False)
-    if not labels:
-        return {}
-    labelled = set(knowledge.labelled)
-    corrections, _ = examples(collection, {pair: labels[pair] for pair in labels if pair not in labelled})
-    answered, answers = examples(collection, labels)
-    anchored, probabilities = anchors(scorer, corrections)
-    return _lesson(scorer, Pairs(*map(np.append, answered, anchored)), np.append(answers, probabilities))
-
-
-def _lesson(scorer: Scorer, pairs: Pairs, labels: Scores) -> Lesson:
-    return Teacher(features(scorer, scorer.candidates.pairs)).lesson(features(scorer, pairs), labels)

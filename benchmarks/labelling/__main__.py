@@ -1,11 +1,8 @@
 """The figures of `anas label`.
 
-    python -m benchmarks.labelling replay SET
-    python -m benchmarks.labelling peer SET PYTHON    # a Python that has `dedupe`
-    python -m benchmarks.labelling speed
-    python -m benchmarks.labelling kills
+    python -m benchmarks.labelling [replay] [next_month] [speed] [kills]
 
-The sets are those of `sets.NAMES`. The encoder's vectors stay in the cache, so only a first replay is slow.
+The first two need the matchers of `python -m benchmarks.matcher held_out`.
 """
 
 import json
@@ -14,8 +11,10 @@ import sys
 from benchmarks.common import save
 from benchmarks.labelling import replay, server
 
-PARTS = {"replay": replay.replay, "peer": replay.peer, "speed": server.speed, "kills": server.kills}
+REPLAYS = {"replay": replay.replay, "next_month": replay.next_month}
+PARTS = REPLAYS | {"speed": server.speed, "kills": server.kills}
 
-part, *arguments = sys.argv[1:]
-print(json.dumps(result := PARTS[part](*arguments), indent=2))
-save("labelling", {" ".join([part, *arguments[:1]]): result}, replay.SEEDS if part == "replay" else [0])
+for part in sys.argv[1:] or PARTS:
+    result = PARTS[part]()
+    print(json.dumps(result, indent=2))
+    save("labelling", {part: result}, replay.SEEDS if part in REPLAYS else [0])

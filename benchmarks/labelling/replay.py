@@ -1,104 +1,77 @@
-"""The learner of `anas label`, answered from public labels and scored on pairs that are held out."""
+"""The questions of `anas label`, answered from the truth. Each set gets a matcher that never saw it."""
 
-import json
-import subprocess
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from anas.matching.judges import SimilarityJudge
+from anas.labelling.knowledge import knowledge_of
+from anas.labelling.label_file import LabelFile, locate
+from anas.labelling.session import Session
+from anas.matching.pipeline import Knowledge
+from benchmarks.labelling import sets
+from benchmarks.matcher.held_out import without
+from benchmarks.matcher.pools import SETS
 
-from anas.labelling.learner import Learner, Pool
-from benchmarks.labelling.sets import load_set
-
-SEEDS = range(10)
-POOL_SHARE = 0.8
-ANSWERS = 200
-
-
-def pool_rows(data, seed):
-    """The pairs that one seed may ask about, in random order."""
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(~data.held_out))
-    return rows[: int(POOL_SHARE * len(rows))]
+SEEDS = range(5)
+FEW = 50
+MANY = 200
 
 
-def f1(called, labels):
-    return float(200 * (called & labels).sum() / (called.sum() + labels.sum()))
+def replay():
+    return _for_each_set(_replay)
 
 
-def tuned_f1(scores, data):
-    """With the threshold that is best on all the labels that are not held out."""
-    own, labels = scores[~data.held_out], data.labels[~data.held_out]
-    order = np.argsort(-own)
-    cut = own[order][np.argmax(labels[order].cumsum() / (np.arange(1, len(own) + 1) + labels.sum()))]
-    return round(f1(scores[data.held_out] >= cut, data.labels[data.held_out]), 1)
+def next_month():
+    return _for_each_set(_next_month)
 
 
-def summary(runs):
-    columns = {key: [run[key] for run in runs] for key in runs[0]}
-    return {
-        key: {"mean": round(np.mean(values), 2), "sd": round(np.std(values, ddof=1), 2)}
-        for key, values in columns.items()
-    }
+def _for_each_set(measure):
+    found = {}
+    for name in SETS:
+        with without(name), tempfile.TemporaryDirectory() as folder:
+            runs = list(measure(name, folder))
+        found[name] = {key: [round(float(run[key]), 2) for run in runs if key in run] for key in runs[0]}
+    return found
 
 
-def replay(name):
-    data = load_set(name)
-    runs = [one_seed(data, seed, data.held_out) for seed in SEEDS]
-    judge = SimilarityJudge(data.collection)
-    scores = judge.scores(data.left, data.right)
-    reached = scores >= judge.threshold
-    unopposed = reached.copy()
-    unopposed[reached] = [not judge.objection(*pair) for pair in np.c_[data.left, data.right][reached]]
-    return {
-        "texts": len(data.collection),
-        "pairs": len(data.labels),
-        "duplicates": round(data.labels.mean(), 3),
-        "reach": round(data.reach, 3),
-        **summary(runs),
-        "seeds_won": sum(run["chosen_200"] > run["random_600"] for run in runs),
-        "default_threshold": max(
-            round(f1(called[data.held_out], data.labels[data.held_out]), 1) for called in (reached, unopposed)
-        ),
-        "tuned_threshold": tuned_f1(scores, data),
-        "has_encoder": data.collection.encoder is not None,
-    }
+def _replay(name, folder):
+    truth = sets.whole(name, folder)
+    untaught = truth.study.decide(Knowledge())
+    for seed in SEEDS:
+        session = _session(truth, folder, seed)
+        run = {"none": truth.figures(untaught)["f1"]}
+
+        _answer(session, truth, FEW)
+        knowledge = knowledge_of(session.labels, truth.rows)
+        figures = truth.figures(truth.study.decide(knowledge))
+        run["few"] = figures["f1"]
+        run["few_untaught"] = truth.figures(replace(untaught, constraints=knowledge.constraints))["f1"]
+
+        _answer(session, truth, MANY - FEW)
+        figures = truth.figures(truth.study.decide(knowledge_of(session.labels, truth.rows)))
+        run["many"] = figures["f1"]
+        if estimate := session.progress.estimate:
+            for figure, interval in estimate._asdict().items():
+                run[f"{figure}_error"] = 100 * interval.middle - figures[figure]
+                run[f"{figure}_covered"] = interval.low <= figures[figure] / 100 <= interval.high
+        yield run
 
 
-def one_seed(data, seed, scored):
-    rows = pool_rows(data, seed)
-    pool = Pool(data.left[rows], data.right[rows], data.features[rows])
-
-    def taught(asked):
-        answers = np.c_[data.left[asked], data.right[asked], data.labels[asked]].tolist()
-        return Learner(pool, answers, data.features[asked], seed)
-
-    def score(asked):
-        learner = taught(asked)
-        return f1(learner.probabilities(data.features[scored]) >= learner.threshold, data.labels[scored])
-
-    asked = []
-    while len(asked) < ANSWERS:
-        asked.append(rows[taught(asked).next_pair()])
-    run = {f"chosen_{count}": score(asked[:count]) for count in (0, 50, 100, ANSWERS)}
-    run |= {f"random_{count}": score(rows[:count]) for count in (ANSWERS, 600)}
-    learner = taught(asked)
-    called, labels = learner.probabilities() >= learner.threshold, data.labels[rows]
-    truths = (called & labels).sum() / np.array([called.sum(), labels.sum()])
-    for figure, interval, truth in zip(("precision", "recall"), learner.estimate, truths, strict=True):
-        run[f"{figure}_error"] = 100 * (interval.middle - truth)
-        run[f"{figure}_covered"] = float(interval.low <= truth <= interval.high)
-    return run
+def _next_month(name, folder):
+    earlier, later = sets.halves(name, folder)
+    untaught = later.figures(later.study.decide(Knowledge()))["f1"]
+    for seed in SEEDS:
+        session = _session(earlier, folder, seed)
+        _answer(session, earlier, FEW)
+        knowledge = knowledge_of(locate(session.file.read(), later.rows), later.rows)
+        yield {"none": untaught, "few": later.figures(later.study.decide(knowledge))["f1"]}
 
 
-def peer(name, python):
-    """It gets every label that is not held out, which is the most that its active learner could collect."""
-    data = load_set(name)
-    job = {
-        "texts": data.collection.folded,
-        "pairs": np.c_[data.left, data.right].tolist(),
-        "taught": np.flatnonzero(~data.held_out).tolist(),
-        "labels": data.labels[~data.held_out].tolist(),
-    }
-    command = python, "-I", Path(__file__).with_name("peer.py")
-    reply = json.loads(subprocess.check_output(command, input=json.dumps(job), text=True))
-    return {"f1": tuned_f1(np.array(reply["probabilities"]), data), "version": reply["version"]}
+def _session(truth, folder, seed):
+    return Session(truth.rows, truth.study, LabelFile(Path(folder, f"labels-{seed}.csv")), seed)
+
+
+def _answer(session, truth, count):
+    for _ in range(count):
+        pair = session.next_pair()
+        session.answer(pair, int(truth.is_same(pair)))

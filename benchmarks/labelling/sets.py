@@ -1,63 +1,73 @@
-"""Pairs with public labels, which stand in for a person's answers."""
+"""The ten whole collections, whose true groups stand in for a person's answers."""
 
-from typing import NamedTuple
+import csv
+from pathlib import Path
+from random import Random
 
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
-from anas.data.pairs import read_pairs
-from anas.labelling.candidates import Candidates
-from anas.retrieval.collection import Collection
-from benchmarks.common import data_file
-
-QUORA_PAIRS = 7000
-HELD_OUT_SHARE = 0.3
-NAMES = ("abt-buy", "quora", "abt-buy-labelled", "quora-labelled")
+from anas.api.label import study_of
+from anas.data.texts import TextOptions, read_texts
+from anas.labelling.rows import Rows
+from anas.matching.linking import NO_LINK
+from anas.matching.pipeline import Pipeline
+from benchmarks.matcher.pools import LINKED, table
 
 
-class Set(NamedTuple):
-    collection: Collection
-    left: np.ndarray
-    right: np.ndarray
-    features: np.ndarray
-    labels: np.ndarray
-    held_out: np.ndarray
-    """Whether a pair is only for scoring."""
-    reach: float
-    """The share of the publicly labelled duplicates that are among the pairs."""
+class Truth:
+    """Some files as `anas label` reads and scores them, and the true group of each row."""
+
+    def __init__(self, files, groups, folder):
+        tables = []
+        for number, rows in enumerate(files):
+            path = Path(folder, f"{number}.csv")
+            with path.open("w", newline="", encoding="utf-8") as file:
+                csv.writer(file).writerows(rows)
+            tables.append(read_texts(path, TextOptions("+".join(rows[0][1:]), "id")))
+        self.rows = Rows(tables)
+        self.study = study_of(self.rows, Pipeline())
+        self.groups = np.array([groups.get(id, id) for id in self.rows.ids])
+
+    def is_same(self, pair):
+        return self.groups[pair[0]] == self.groups[pair[1]]
+
+    def figures(self, decision):
+        """In percent. Precision is of the rows that are joined, and recall of those that should be."""
+        if self.rows.are_two_files:
+            partners = decision.links(len(self.rows.spans[0])).partners
+            wanted = np.isin(self.groups[self.rows.is_left], self.groups[self.rows.is_right]).sum()
+        else:
+            partners = decision.groups().partners
+            wanted = len(self.groups) - len(set(self.groups))
+        joined = np.flatnonzero(partners != NO_LINK)
+        right = (self.groups[joined] == self.groups[partners[joined]]).sum()
+        return {
+            "precision": 100 * right / max(1, len(joined)),
+            "recall": 100 * right / wanted,
+            "f1": 200 * right / (len(joined) + wanted),
+        }
 
 
-def load_set(name):
-    """The candidates that `anas label` finds among the texts; with "-labelled", the set's own pairs."""
-    is_quora = name.startswith("quora")
-    if is_quora:
-        known = read_pairs(data_file("quora.tsv.gz"))
-        parts = [known.take(np.random.default_rng(0).permutation(len(known))[:QUORA_PAIRS])]
-    else:
-        parts = [read_pairs(data_file(f"suite/abt-buy/{part}.csv")) for part in ("train", "test")]
-    texts = [text for side in ("left", "right") for part in parts for text in getattr(part, side)]
-    collection = Collection(texts, "auto", remember=True)
-    left, right = np.split(collection.positions, 2)
-    labels = np.concatenate([part.labels for part in parts]) == 1
-    sides = [np.arange(len(collection))] * 2 if is_quora else [np.unique(left), np.unique(right)]
-    found, reach = Candidates(collection, *sides), 1.0
-    held_out = np.arange(len(left)) >= ((1 - HELD_OUT_SHARE) * len(left) if is_quora else len(parts[0]))
-
-    if not name.endswith("-labelled"):
-        groups = _groups([known] if is_quora else parts)
-        groups = np.array([groups[texts[row]] for row in collection.first_rows])
-        duplicates = {frozenset(pair) for pair in zip(left[labels], right[labels], strict=True)}
-        left, right, labels = found.left, found.right, groups[found.left] == groups[found.right]
-        reach = len(duplicates & set(map(frozenset, zip(left, right, strict=True)))) / len(duplicates)
-        held_out = np.random.default_rng(0).random(len(left)) < HELD_OUT_SHARE
-    return Set(collection, left, right, found.features(left, right), labels, held_out, reach)
+def whole(name, folder):
+    return Truth(*_read(name), folder)
 
 
-def _groups(parts):
-    """Texts are the same where a chain of public labels says so, and else count as different."""
-    numbers = {}
-    pairs = [[numbers.setdefault(text, len(numbers)) for text in pair] for p in parts for pair in p.texts()]
-    links = np.array(pairs)[np.concatenate([part.labels for part in parts]) == 1]
-    graph = coo_matrix((np.ones(len(links)), links.T), (len(numbers),) * 2)
-    return dict(zip(numbers, connected_components(graph)[1].tolist(), strict=True))
+def halves(name, folder):
+    """Two collections of a kind, with no row and no true group in common."""
+    files, groups = _read(name)
+    names = sorted({groups.get(row[0], row[0]) for rows in files for row in rows[1:]})
+    first = set(Random(0).sample(names, len(names) // 2))
+
+    def half(is_first):
+        return [
+            [header, *(row for row in rows if (groups.get(row[0], row[0]) in first) == is_first)]
+            for header, *rows in files
+        ]
+
+    return [Truth(half(is_first), groups, folder) for is_first in (True, False)]
+
+
+def _read(name):
+    parts = ("left", "right") if name in LINKED else ("rows",)
+    files = [table(f"collections/{name}/{part}.csv") for part in parts]
+    return files, dict(table(f"collections/{name}/true.csv")[1:])

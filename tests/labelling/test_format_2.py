@@ -8,8 +8,8 @@ import pytest
 from anas.data.texts import TextOptions, read_texts
 from anas.errors import AnasError
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE
-from anas.labelling.constraints import constraints
 from anas.labelling.history import history_path
+from anas.labelling.knowledge import knowledge_of
 from anas.labelling.label_file import LabelFile, locate
 from anas.labelling.rows import Rows
 
@@ -26,7 +26,7 @@ def test_it_is_read_with_no_collection_and_gives_constraints_for_one(out):
     assert [each.label for each in labels] == LABELS
     assert list(labels[0].texts) == ["Export to PDF is slow", "The PDF export is slow"]
     rows = Rows([read_texts(out.with_name(name), TextOptions()) for name in ("left.csv", "right.csv")])
-    found = constraints(locate(labels, rows), rows)
+    found = knowledge_of(locate(labels, rows), rows).constraints
     assert (found.same, found.different, found.alone) == ([(1, 4)], [(1, 5), (0, 3)], {0, 5})
 
 

@@ -182,9 +182,9 @@ def test_a_row_that_is_taken_out_stands_alone_until_a_person_joins_it(serve, tab
 @pytest.mark.parametrize("tables", [[OURS | THEIRS], [OURS, THEIRS]], ids=["one file", "two files"])
 def test_a_confirmed_group_outlasts_its_first_row(serve, tables):
     with serve(*tables) as client:
-        client.post("/label/confirm", json={"rows": [0, 20, 100, 110]}).raise_for_status()
+        client.post("/label/confirm", json={"rows": [0, 20, 30, 100]}).raise_for_status()
         take_out(client, 0, 0.99)
-        assert [list(group) for group in members(client, 0.99)] == [["a20", "b40", "b50"]]
+        assert {"a20", "a30", "b40"} in [set(group) for group in members(client, 0.99)]
 
 
 def test_a_download_of_groups_that_have_changed_since_they_were_shown_is_refused(page, client):

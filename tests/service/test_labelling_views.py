@@ -66,7 +66,7 @@ def test_columns_are_whole_titles_stand_apart_and_emoji_are_marked(page, tmp_pat
     notes = "word " * 100 + "the end"
     source = tmp_path / "texts.csv"
     rows = [f"1,Login,It works for me 👍🏽,{notes}", "2,Login,It works for me too 👎,"]
-    source.write_text("\n".join(["id,title,description,notes", *rows]), encoding="utf-8")
+    source.write_text("\n".join(["id,title,description,status", *rows]), encoding="utf-8")
     with labelling_server(tmp_path / "labels.csv", source) as client:
         page.goto(client.url)
         assert set(idle(page).locator("mark").all_inner_texts()) == {"👍🏽", "too 👎"}

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from anas.cli import main
 from anas.index.index import Index
 from anas.service.schemas import MAX_TEXT_CHARACTERS
 from harness.serving import serving
@@ -43,6 +44,17 @@ def test_a_match_keeps_its_line_breaks_and_opens_whole(page, url):
     assert "The last line" not in first.inner_text()
     first.get_by_role("button", name=f"Show all {len(LONG)} characters").click()
     assert first.locator(".text").inner_text() == LONG
+
+
+def test_a_title_stands_apart_from_its_description(page, tmp_path):
+    source = tmp_path / "tickets.csv"
+    source.write_text("id,title,description\n1,Login,It is blank since Monday\n2,Export,It takes an hour\n")
+    with pytest.raises(SystemExit):
+        main(["index", "--data", str(source), "--out", str(tmp_path / "index"), "--encoder", "none"])
+    with serving(tmp_path / "index") as (_, url):
+        page.goto(url)
+        first = submit(page, "query", text="login is blank").locator("li").first
+        assert first.locator(".text").inner_text() == "Login\nIt is blank since Monday"
 
 
 def test_texts_that_the_service_cannot_judge_are_explained(page, url):

@@ -91,12 +91,12 @@ def test_a_query_gives_the_matches_of_the_index(client, index_folder):
     reply = client.post("/query", json={"text": "The login page", "top": 2}).json()
     expected = [
         {"rank": rank, "match_id": match.id, "score": match.score, "match_text": match.text}
-        | {"similarity": match.score, "probability": None, "match_group": None, "differs_in": None}
-        | {"is_duplicate": match.score >= 0.8}
+        | {"similarity": match.similarity, "probability": None, "match_group": None, "differs_in": None}
+        | {"is_duplicate": match.score >= 0.5, "match_lines": [match.text]}
         for rank, match in enumerate(Index(index_folder).query("The login page", top=2), 1)
     ]
     assert len(expected) == 2
-    assert reply == {"matches": expected, "score_kind": "similarity"}
+    assert reply == {"matches": expected, "score_kind": "probability"}
 
 
 @pytest.mark.parametrize("id", ["1", 1])

@@ -22,7 +22,8 @@ class Logistic:
     covariance: Scores
 
     def fit(self, features: NDArray[Any], labels: NDArray[Any]) -> Self:
-        weights, prior = self.weights, np.linalg.inv(self.covariance)
+        weights = self.weights
+        prior = np.linalg.inv(self.covariance)
         for _ in range(MOST_STEPS):
             chances = sigmoid(features @ weights)
             curvature = (features.T * (chances * (1 - chances))) @ features + prior
@@ -42,6 +43,7 @@ class Logistic:
 
     def held_out_logits(self, features: NDArray[Any], labels: NDArray[Any]) -> Scores:
         """For the rows that it was fitted to: about what a fit without each would say of it."""
-        logits, variances = self.logits(features), self.variances(features)
+        logits = self.logits(features)
+        variances = self.variances(features)
         chances = sigmoid(logits)
         return np.asarray(logits - variances * (labels - chances) / (1 - variances * chances * (1 - chances)))

@@ -1,45 +1,87 @@
 """What people's answers teach about a collection: a correction of another scorer's log-odds."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import Pairs
+from anas.matching.candidates import Job, Pairs
 from anas.matching.comparators.base import Evidence
 from anas.matching.comparators.columns import Columns
 from anas.matching.scorers.base import Scorer, sigmoid
+from anas.matching.scorers.context import Context
 from anas.matching.scorers.general import MAIN_EVIDENCE
 from anas.matching.scorers.logistic import Logistic
-from anas.retrieval.arrays import Scores
+from anas.retrieval.arrays import Positions, Scores, find
 
 Lesson = Mapping[str, float]
-"""What each piece of evidence adds to the log-odds. It holds no text, and suits other collections of a kind."""
+"""What each piece of evidence adds to the log-odds. It holds no text, and suits similar collections."""
 
 BIAS = "bias"
 BIAS_SPREAD = 1.5
 LOGIT_SPREAD = 0.3
-OTHER_SPREAD = 0.3
+OTHER_SPREAD = 0.4
 """How far answers may move the log-odds, for a usual difference in a piece of evidence."""
 LEAST_SCALE = 0.1
 NO_EVIDENCE = 0.75
 """The likeness of two cells that speaks for neither side, as an empty cell does."""
-ANCHORS_A_CORRECTION = 4
+RIVALRY = ("lead_left", "lead_right", "rivals_left", "rivals_right", "votes_left", "votes_right")
+"""Of the context's evidence, that by which answers show how many matches a row may have."""
+ANCHORS_A_CORRECTION = 5
+
+
+class Features(Scorer):
+    """Another scorer's log-odds, beside all else that a lesson weighs. A candidate's are worked out once."""
+
+    def __init__(self, base: Scorer) -> None:
+        super().__init__(base.candidates)
+        self._base = base
+
+    def _assess(self, pairs: Pairs) -> Evidence:
+        if pairs is self.candidates.pairs:
+            return self._work_out(pairs)
+        if self.candidates.job is Job.DEDUPE:
+            pairs = Pairs(np.minimum(*pairs), np.maximum(*pairs))
+        places, is_candidate = find(self._keys, pairs.keys())
+        found = {}
+        for name, others in self._work_out(pairs.take(~is_candidate)).items():
+            found[name] = np.zeros(len(places), np.float32)
+            found[name][is_candidate] = self._of_candidates[name][places[is_candidate]]
+            found[name][~is_candidate] = others
+        return found
+
+    def _work_out(self, pairs: Pairs) -> Evidence:
+        evidence = self._base.assess(pairs)
+        found = {name: evidence[name] for name in ("logit", *MAIN_EVIDENCE)}
+        likeness = Columns(self.candidates).likeness(pairs)
+        for name, values in zip(self.candidates.texts.cells, likeness, strict=True):
+            found[f"column {name}"] = np.nan_to_num(values - NO_EVIDENCE)
+        if self.candidates.job is not Job.QUERY:
+            context = self._context.evidence(pairs, evidence["logit"], evidence["similarity"])
+            found |= {name: context[name] for name in RIVALRY}
+        return {name: np.asarray(values, np.float32) for name, values in found.items()}
+
+    @cached_property
+    def _keys(self) -> Positions:
+        return self.candidates.pairs.keys()
+
+    @cached_property
+    def _context(self) -> Context:
+        return Context(self.candidates, self._base.assess(self.candidates.pairs)["logit"])
 
 
 class Taught(Scorer):
     def __init__(self, base: Scorer, lesson: Lesson) -> None:
         super().__init__(base.candidates)
-        self._base = base
+        self._base = Features(base) if lesson and not isinstance(base, Features) else base
         self._lesson = lesson
 
     def _assess(self, pairs: Pairs) -> Evidence:
-        if not self._lesson:
-            return self._base.assess(pairs)
-        found = features(self._base, pairs)
+        found = self._base.assess(pairs)
         shift = sum(weight * found[name] for name, weight in self._lesson.items() if name in found)
-        return self._base.assess(pairs) | {"logit": found["logit"] + shift}
+        return found | {"logit": found["logit"] + shift + self._lesson.get(BIAS, 0)}
 
 
 class Teacher:
@@ -51,11 +93,9 @@ class Teacher:
 
     def __init__(self, candidates: Evidence) -> None:
         """`candidates` are the `features` of the pairs that are to be scored."""
-        self._names = [name for name in candidates if name != BIAS]
+        self._names = list(candidates)
         # Evidence is measured against the doubtful pairs, which are those that answers can change.
-        chances = sigmoid(candidates["logit"])
-        weights = chances * (1 - chances) + 1e-9
-        weights /= max(weights.sum(), 1e-9)
+        weights = _shares_of_doubt(candidates["logit"])
         self._means = np.array([weights @ candidates[name] for name in self._names])
         squares = np.array([weights @ np.square(candidates[name], dtype=np.float64) for name in self._names])
         self._scales = np.sqrt(np.maximum(squares - self._means**2, LEAST_SCALE**2))
@@ -63,40 +103,51 @@ class Teacher:
         is_logit = np.array(self._names) == "logit"
         unchanged = np.append(is_logit * self._scales, is_logit @ self._means)
         spreads = np.append(np.where(is_logit, LOGIT_SPREAD, OTHER_SPREAD), BIAS_SPREAD)
-        self.prior = Logistic(unchanged, np.diag(spreads**2))
-
-    def inputs(self, found: Evidence) -> NDArray[Any]:
-        """From `features` to what `prior` reads. Shape (pairs, weights)."""
-        table = np.array([found[name] for name in self._names], np.float64).T
-        return np.column_stack([(table - self._means) / self._scales, found[BIAS]])
+        self._prior = Logistic(unchanged, np.diag(spreads**2))
 
     def lesson(self, answered: Evidence, labels: Scores) -> Lesson:
         """From the `features` of some pairs, and a label from 0 to 1 for each."""
-        change = self.prior.fit(self.inputs(answered), labels).weights - self.prior.weights
+        change = self._prior.fit(self._inputs(answered), labels).weights - self._prior.weights
         slopes = change[:-1] / self._scales
         bias = float(change[-1] - slopes @ self._means)
         return dict(zip(self._names, slopes.tolist(), strict=True)) | {BIAS: bias}
 
+    def held_out_logits(self, answered: Evidence, labels: Scores) -> Scores:
+        """For each of these pairs, about what the lesson of all the others says of it."""
+        inputs = self._inputs(answered)
+        return self._prior.fit(inputs, labels).held_out_logits(inputs, labels)
+
+    def _inputs(self, found: Evidence) -> NDArray[Any]:
+        """Shape (pairs, weights)."""
+        table = np.array([found[name] for name in self._names], np.float64).T
+        return np.column_stack([(table - self._means) / self._scales, np.ones(len(table))])
+
 
 def features(base: Scorer, pairs: Pairs) -> Evidence:
     """What a lesson weighs."""
-    evidence = base.assess(pairs)
-    found = {name: evidence[name] for name in ("logit", *MAIN_EVIDENCE)}
-    likeness = Columns(base.candidates).likeness(pairs)
-    for name, values in zip(base.candidates.texts.cells, likeness, strict=True):
-        found[f"column {name}"] = np.nan_to_num(values - NO_EVIDENCE)
-    return found | {BIAS: np.ones(len(pairs.left), np.float32)}
+    return Features(base).assess(pairs)
 
 
 def anchors(base: Scorer, corrections: Pairs) -> tuple[Pairs, Scores]:
-    """Candidates with about the log-odds of each corrected pair, and their probabilities as labels.
+    """Candidates that nobody has corrected, with their probabilities as labels.
 
     People list the pairs that are duplicates, or the mistakes. Alone, those would teach that all pairs are.
+    Half of the anchors have about the log-odds of a correction, and half hold the doubtful pairs in place.
     """
     pairs = base.candidates.pairs
+    if not (len(pairs.left) and len(corrections.left)):
+        return pairs.take(slice(0)), np.zeros(0)
     logits = base.assess(pairs)["logit"]
     order = np.argsort(logits, kind="stable")
     places = np.searchsorted(logits[order], base.assess(corrections)["logit"])
-    nearby = places[:, None] + np.arange(ANCHORS_A_CORRECTION + 1) - ANCHORS_A_CORRECTION // 2
-    chosen = order[nearby[(nearby >= 0) & (nearby < len(order))]]
+    nearby = (places[:, None] + np.arange(ANCHORS_A_CORRECTION) - ANCHORS_A_CORRECTION // 2).ravel()
+    quantiles = (np.arange(len(nearby)) + 0.5) / len(nearby)
+    doubtful = np.searchsorted(_shares_of_doubt(logits[order]).cumsum(), quantiles)
+    chosen = order.take(np.append(nearby, doubtful), mode="clip")
     return pairs.take(chosen), sigmoid(logits[chosen])
+
+
+def _shares_of_doubt(logits: Scores) -> Scores:
+    chances = sigmoid(logits)
+    doubts = chances * (1 - chances) + 1e-9
+    return np.asarray(doubts / max(doubts.sum(), 1e-9))

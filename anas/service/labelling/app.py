@@ -115,7 +115,7 @@ def _routes(session: Session, exact: bool) -> APIRouter:
                 raise ConflictError(
                     "The groups have changed, in another tab or in the files. Download again."
                 )
-            found = session.groups.at(threshold or views.suggested_threshold(session))
+            found = session.groups.at(threshold or session.threshold)
         file = result_file(session.rows, found, exact=exact)
         headers = {"Content-Disposition": f'attachment; filename="{file.name}"'}
         return Response(file.content, headers=headers, media_type=f"text/csv; charset={file.encoding}")

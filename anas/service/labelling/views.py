@@ -1,8 +1,8 @@
 """A session as replies."""
 
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE
-from anas.labelling.groups import BY_ANSWER, THRESHOLDS, Group
 from anas.labelling.marks import marked
+from anas.labelling.review import THRESHOLDS, Group
 from anas.labelling.rows import RowPair, Rows
 from anas.labelling.session import Session
 from anas.service.labelling import schemas
@@ -15,7 +15,6 @@ MOST_ROWS_SHOWN = 50
 
 def question(session: Session) -> schemas.Question:
     rows = session.rows
-    learner = session.learner
     counts = session.counts()
     left = right = None
     if pair := session.next_pair():
@@ -23,22 +22,22 @@ def question(session: Session) -> schemas.Question:
             schemas.MarkedRow(**dict(_row(rows, row)), marks=marked(rows.lines(row), rows.lines(other)))
             for row, other in (pair, pair[::-1])
         )
-    precision, recall = learner.estimate or (None, None)
+    precision, recall = session.progress.estimate or (None, None)
     progress = schemas.Progress(
         same=counts[SAME],
         different=counts[DIFFERENT],
         unsure=counts[UNSURE],
         precision=precision,
         recall=recall,
-        recent_change=learner.recent_change,
-        settled=learner.has_settled,
+        recent_change=session.progress.recent_change,
+        settled=session.progress.has_settled,
     )
     seen = session.fingerprint(pair) if pair else None
     return schemas.Question(left=left, right=right, seen=seen, progress=progress)
 
 
 def answers(session: Session, start: int, search: str, only_overruled: bool) -> schemas.Answers:
-    overruled = session.constraints.overruled
+    overruled = session.overruled
     pairs = [pair for pair in session.newest_first() if pair in overruled or not only_overruled]
     if terms := fold(search).split():
         pairs = [pair for pair in pairs if _mentions(session.rows, pair, terms)]
@@ -56,12 +55,11 @@ def answers(session: Session, start: int, search: str, only_overruled: bool) -> 
 
 
 def review(session: Session, threshold: float | None, start: int) -> schemas.Review:
-    suggested = suggested_threshold(session)
-    threshold = threshold or suggested
+    threshold = threshold or session.threshold
     groups = session.groups.at(threshold)
     return schemas.Review(
         threshold=threshold,
-        suggested=suggested,
+        suggested=session.threshold,
         two_files=session.rows.are_two_files,
         seen=session.version,
         total=len(groups),
@@ -79,17 +77,13 @@ def shown_rows(session: Session, group: list[int]) -> list[int]:
     return [group[0], *between[: MOST_ROWS_SHOWN - 2], group[-1]]
 
 
-def suggested_threshold(session: Session) -> float:
-    return float(THRESHOLDS[abs(THRESHOLDS - session.learner.threshold).argmin()])
-
-
 def _group(session: Session, group: Group) -> schemas.Group:
     shown = shown_rows(session, group.rows)
     return schemas.Group(
         size=len(group.rows),
         rows=[_row(session.rows, row) for row in shown],
         certainty=min(1, group.certainty),
-        confirmed=group.certainty == BY_ANSWER,
+        confirmed=group.is_confirmed,
         confirmed_rows=len(session.confirmed_with(group.rows[0], group.rows)),
         seen=session.fingerprint(shown),
     )

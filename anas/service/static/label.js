@@ -94,7 +94,7 @@ function showQuestion(reply) {
     `${number(same)} same, ${number(different)} different, ${number(unsure)} unsure.`;
   const range = ([low, middle, high]) => `${percent(middle)} (${percent(low, Math.floor)} to ${percent(high, Math.ceil)})`;
   find("#estimate").textContent = precision
-    ? `Of the pairs that the model calls the same, about ${range(precision)} are: its precision. ` +
+    ? `Of the matches that anas would make now, about ${range(precision)} are right: its precision. ` +
       `It finds about ${range(recall)} of the duplicates among the look-alikes: its recall.`
     : "Precision and recall are estimated after 30 answers, with at least 5 of each kind.";
   const changed = recent_change === null ? "" : `The last 50 answers changed ${percent(recent_change)} of the duplicates found.`;
@@ -117,11 +117,10 @@ function redraw(list, items, total) {
 }
 
 async function showGroups() {
-  // Until it is moved, the slider follows the model's suggestion.
   const { threshold } = sessionStorage;
   review = await call(`groups?start=${start}${threshold ? `&threshold=${threshold}` : ""}`);
   find("#threshold").value = sessionStorage.threshold ?? review.threshold;
-  find("#suggested").textContent = `(suggested: ${review.suggested.toFixed(2)})`;
+  find("#suggested").textContent = `(default: ${review.suggested.toFixed(2)})`;
   find("#download").textContent = review.two_files ? "Download the matches" : "Download the deduplicated file";
   showOutcome();
   redraw(find("#groups"), review.groups.map((group) => groupCard(group, review.threshold)), review.total);
