@@ -22,8 +22,9 @@ from anas.data.texts import TextOptions, read_texts
 from anas.text.folding import fold
 from anas.text.preparation import Preparation
 from benchmarks.common import data_file, save
+from benchmarks.matcher.held_out import without
 from benchmarks.tickets import figures, index_rankings, read_tickets
-from harness.cases import CASES, FOLDER, mistakes, texts_of
+from harness.cases import CASES, FOLDER, NAME_CASES, mistakes, texts_of, wrong_answers
 
 
 def cpu_seconds(work):
@@ -45,6 +46,7 @@ def share(tickets):
 def as_written(_):
     texts, links = read_tickets()
     with (
+        without("hadoop"),
         patch.object(Preparation, "learn", lambda texts: (Preparation(), list(texts))),
         patch.object(Preparation, "clean", lambda _, text: text),
     ):
@@ -70,12 +72,15 @@ def wrong_cases(folder, others, environment):
 
 
 def cases(tickets):
-    found = {"cases": len(CASES)}
+    found = {"cases": len(CASES), "name_cases": len(NAME_CASES)}
     with tempfile.TemporaryDirectory() as folder:
         offline = {"ANAS_OFFLINE": "1", "ANAS_CACHE": folder, "HF_HUB_CACHE": folder}
         for encoder, environment in {"none": offline, "auto": {}}.items():
             for place, others in {"alone": [], "among_tickets": tickets}.items():
                 found[f"{encoder}_{place}"] = {"wrong": wrong_cases(Path(folder), others, environment)}
+    for encoder in ("none", "auto"):
+        wrong = {name: wrong_answers(name, "--encoder", encoder) for name in NAME_CASES}
+        found[f"{encoder}_names"] = {"wrong": {name: each for name, each in wrong.items() if each}}
     return found
 
 

@@ -78,6 +78,7 @@ def link(
         labels=labels,
         cluster=cluster,
         one_to_one=one_to_one,
+        remember=True,
     )
     path = None if output == Path("-") else output
     summary = link_tables(sides, Output(path, exact, as_json), options)

@@ -110,7 +110,13 @@ def rare_words():
 def cases():
     found = load("cases")
     count, seconds = found["cases"], found["cpu_seconds"]
-    yield "", "Files right alone", "Right among the tickets", "Preparation's share of the tickets' CPU time"
+    yield (
+        "",
+        "Files of names right",
+        "Files of text right",
+        "The same among the tickets",
+        "Preparation's share of the tickets' CPU time",
+    )
     for encoder, title, key in [
         ("auto", "The defaults", "default_dedupe"),
         ("none", "Offline with nothing cached: words alone", "dedupe"),
@@ -121,6 +127,7 @@ def cases():
         )
         yield (
             title,
+            f"{found['name_cases'] - len(found[f'{encoder}_names']['wrong'])} of {found['name_cases']}",
             *right,
             f"{seconds['preparation'] / seconds[key]:.0%}" if key in seconds else "Not measured",
         )

@@ -14,8 +14,9 @@ import pytest
 
 import anas
 from anas.cli import main
-from anas.retrieval.collection import Collection
+from anas.matching.comparators import Wording
 from anas.retrieval.encoders.base import Encoder
+from anas.retrieval.retrievers.base import Retriever
 from tests.encoders import write_tiny_encoder
 from tests.samples import STORED_MODEL, graded_model, sentences
 
@@ -50,29 +51,30 @@ def table(text):
 
 def test_dedupe_keeps_every_row_and_column(run):
     out, err = run("dedupe --data tickets.csv")
-    assert table(out) == [
-        ["key", "subject", "body", "input_score", "group", "duplicate_of", "score"],
-        ["T-1", "Login fails", "on Safari", "007", "1", "", ""],
-        ["T-2", "'=SUM(A1) is wrong", "in the export", "1", "2", "", ""],
-        ["T-3", "", "", "2", "3", "", ""],
+    rows = table(out)
+    assert 0.5 < float(rows[4].pop(6)) <= 1
+    assert rows == [
+        ["key", "subject", "body", "input_score", "group", "duplicate_of", "score", "similarity"],
+        ["T-1", "Login fails", "on Safari", "007", "1", "", "", ""],
+        ["T-2", "'=SUM(A1) is wrong", "in the export", "1", "2", "", "", ""],
+        ["T-3", "", "", "2", "3", "", "", ""],
         ["T-4", "On Safari", "login failed", "3", "1", "T-1", "1.000000"],
-        ["T-5", "Export is slow", "", "4", "4", "", ""],
+        ["T-5", "Export is slow", "", "4", "4", "", "", ""],
     ]
-    assert "similarities" in err and "no text (line 4)" in err
+    assert "no text (line 4)" in err and err.splitlines()[-1].startswith("Joined 1 row. About 0 of them")
     assert table(run("dedupe --data tickets.csv --exact").out)[2][1] == "=SUM(A1) is wrong"
 
 
 def test_dedupe_to_a_workbook(run):
     summary = json.loads(run("dedupe --data tickets.csv --text subject --output groups.xlsx --json").out)
-    assert (summary["rows"], summary["unscored"], summary["score_kind"]) == (5, 1, "similarity")
+    assert (summary["rows"], summary["unscored"], summary["score_kind"]) == (5, 1, "probability")
     assert openpyxl.load_workbook("groups.xlsx").active["B3"].data_type == "s"
 
 
 def test_dedupe_with_a_model(run):
     Path("lines.txt").write_text("How do I learn chess in 9 days?\nCan I master chess in 9 days?\n")
-    out, err = run("dedupe --data lines.txt --threshold 0 --json", STORED_MODEL)
+    out = run("dedupe --data lines.txt --threshold 0 --json", STORED_MODEL).out
     assert [row["duplicate_of"] for row in json.loads(out)["rows"]] == [None, 1]
-    assert "similarities" not in err
 
 
 def test_a_graded_models_threshold_and_scores_are_on_its_scale(run):
@@ -86,9 +88,9 @@ def test_a_graded_models_threshold_and_scores_are_on_its_scale(run):
     assert column(run, "group", f"{command} --threshold {(score + 5) / 2}") == [1, 2]
     summary = json.loads(run(f"{command} --threshold 4 --output groups.csv --json").out)
     assert summary["threshold"] == 4 and [each["threshold"] for each in summary["thresholds"]][:3] == [
+        2.2,
         3,
         3.4,
-        3.8,
     ]
     assert "from 1 to 5" in run(f"{command} --threshold 0.5", status=2).err
     assert anas.dedupe(texts, model="graded", threshold=1)[1].score == pytest.approx(score, abs=1e-4)
@@ -133,20 +135,12 @@ def test_dedupe_says_why_it_kept_rows_apart_and_what_would_join_them(run):
 
 def test_the_table_of_thresholds_is_what_each_would_do(run, reports):
     err = run(reports).err
-    assert "0.80             3  (chosen)" in err and "Printing hangs on very large files" in err
+    assert "0.50             3  (chosen)" in err and "Printing hangs on very large files" in err
     trials = json.loads(run(f"{reports} --output groups.csv --json").out)["thresholds"]
     assert len({trial["duplicates"] for trial in trials}) > 1
     for trial in trials:
         scores = column(run, "score", f"{reports} --threshold {trial['threshold']}")
         assert len(scores) - scores.count(None) == trial["duplicates"]
-
-
-def test_a_large_collection_gets_estimates_for_other_thresholds(run, reports, monkeypatch):
-    command = f"{reports} --output groups.csv --json"
-    exact = json.loads(run(command).out)
-    monkeypatch.setattr("anas.matching.duplicates.finder.MOST_CANDIDATES_RETRIED", 0)
-    assert json.loads(run(command).out) == exact | {"thresholds_exact": False}
-    assert "about " in run(reports).err
 
 
 def test_another_threshold_encodes_and_scores_nothing_and_new_rows_only_themselves(run, monkeypatch):
@@ -157,7 +151,8 @@ def test_another_threshold_encodes_and_scores_nothing_and_new_rows_only_themselv
     shutil.rmtree(Path(os.environ["ANAS_CACHE"], "collections"))
     run(command, 0.9)
     with monkeypatch.context() as patch:
-        patch.delattr(Collection, "retriever")
+        patch.delattr(Retriever, "nearest")
+        patch.setattr(Wording, "_row", None)
         assert run(command, 0.6).out == expected
     monkeypatch.setattr(
         Encoder, "encode", lambda self, texts, *_: encoded.extend(texts) or encode(self, texts)
@@ -209,8 +204,8 @@ def test_ids_that_name_no_single_row_are_reported(run):
 def test_index_and_query(run):
     assert "4 added, 0 replaced, 1 skipped" in run("index --data tickets.csv --out index").out
     assert "0 added, 4 replaced" in run("index --data tickets.csv --out index").out
-    out, err = run("query index wrong")
-    assert table(out)[0] == ["id", "rank", "match_id", "score", "match_text"] and "similarities" in err
+    out = run("query index wrong").out
+    assert table(out)[0] == ["id", "rank", "match_id", "score", "match_text", "similarity"]
     assert table(out)[1][::2] == ["", "T-2", "'=SUM(A1) is wrong in the export"]
     rows = json.loads(run("query index --data tickets.csv --top 1 --json").out)["rows"]
     assert {row["id"]: row["match_id"] for row in rows} == {
@@ -348,7 +343,7 @@ def test_known_links_set_how_far_the_model_overrules(run, monkeypatch):
 def test_query_with_a_model(run):
     run("index --data tickets.csv --out index", STORED_MODEL)
     best = json.loads(run("query index slow --json").out)["rows"][0]
-    assert best["match_id"] == "T-5" and best["score"] <= best["similarity"] and 0 <= best["probability"] <= 1
+    assert best["match_id"] == "T-5" and 0 <= best["probability"] <= 1
 
 
 @pytest.mark.parametrize(

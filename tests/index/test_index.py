@@ -16,6 +16,8 @@ import pytest
 
 import anas
 from anas import AnasError, Index
+from anas.api.evaluate_index import evaluate
+from anas.data.texts import TextOptions
 from anas.index import archive, building
 from anas.index.database import Database
 from anas.model.manifest import Manifest
@@ -65,9 +67,9 @@ def rewrite(folder, member, content):
             archive.writestr(name, data)
 
 
-def test_an_index_of_format_1_gives_the_answers_that_it_always_gave():
+def test_an_index_of_format_1_finds_what_it_always_found():
     matches = Index(HERE / "format-1").query("Blank pages when exporting")
-    assert [(match.id, round(match.score, 4)) for match in matches] == [
+    assert [(match.id, round(match.similarity, 4)) for match in matches] == [
         ("A-1", 0.3124),
         ("A-3", 0.2981),
         ("A-2", 0.2298),
@@ -82,17 +84,71 @@ def test_any_change_upgrades_format_1(tmp_path):
     assert database(tmp_path / "index").exists()
 
 
-def test_an_index_of_format_2_gives_the_answers_that_it_always_gave():
+def test_an_index_of_format_2_finds_what_it_always_found():
     matches = Index(HERE / "format-2").query("Blank pages when exporting", where={"status": "open"})
-    assert [(match.id, match.group, round(match.score, 2)) for match in matches] == [
+    assert [(match.id, match.group, round(match.similarity, 2)) for match in matches] == [
         ("A-1", "login", 0.67),
         ("A-2", "export", 0.26),
     ]
 
 
+def test_a_threshold_of_format_2_keeps_its_verdicts_until_another_is_saved(tmp_path):
+    index = Index(shutil.copytree(HERE / "format-2-threshold", tmp_path / "index"))
+    expected = json.loads((HERE / "format-2-threshold.json").read_text())
+
+    def answers():
+        best = {text: index.query(text, top=1)[0] for text in expected}
+        return {text: [match.id, index.is_duplicate(match)] for text, match in best.items()}
+
+    assert answers() == expected and index.score_kind == "similarity"
+    index.add(["Printing hangs"], ids=["A-9"])
+    assert answers() == expected
+    (tmp_path / "links.csv").write_text("id,duplicate id\nA-1,A-3\n")
+    evaluate(tmp_path / "index", str(tmp_path / "links.csv"), TextOptions(), None, save=True)
+    assert index.score_kind == "probability" and index.is_duplicate(index.query(TEXTS[0], exclude="A-1")[0])
+
+
+def test_an_index_of_format_3_opens_whole():
+    index = Index(HERE / "format-3")
+    [match] = index.query("Blank login page", top=1, where={"status": "open"})
+    assert (match.id, match.lines) == ("A-1", "The login page is blank\nSince the update")
+    assert round(match.similarity, 2) == FORMAT_3_SIMILARITY and len(index) == 3
+    with archive.reading(HERE / "format-3") as (settings, _):
+        assert settings.lesson and settings.threshold == index.threshold > 0
+
+
+def test_an_encoder_reads_case_and_accents_unless_its_stored_vectors_had_none(
+    tmp_path, tiny_encoder, monkeypatch
+):
+    encoded = []
+    encode = Encoder.encode
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, texts, *_: encoded.extend(texts) or encode(self, texts)
+    )
+    Index.build(tmp_path / "new", ["Größe <b>ändern</b>"], encoder=tiny_encoder).query("Über Nacht")
+    anas.dedupe(["Żółć", "Été"], encoder=tiny_encoder)
+    assert encoded == ["Größe ändern", "Über Nacht", "Été", "Żółć"]
+    old = Index(shutil.copytree(HERE / "format-2", tmp_path / "old"))
+    old.add(["Über Nacht"], ids=["A-9"])
+    old.query("Été")
+    assert encoded[4:] == ["uber nacht", "ete"]
+
+
+def test_one_number_gives_the_order_and_the_verdict(tmp_path):
+    index = Index.build(tmp_path, QUESTIONS + TEXTS, model=STORED_MODEL)
+    for text, has_match in {
+        "My printer is jammed. What should I do?": False,
+        "Blank login page": True,
+    }.items():
+        matches = index.query(text, top=20)
+        verdicts = list(map(index.is_duplicate, matches))
+        assert [match.score for match in matches] == sorted((match.score for match in matches), reverse=True)
+        assert verdicts == [match.score >= 0.5 for match in matches] and verdicts[0] == has_match
+
+
 def test_queries(folder):
     index = Index(folder)
-    assert (len(index), index.score_kind) == (4, "similarity")
+    assert (len(index), index.score_kind) == (4, "probability")
     assert found(index, TEXTS[0]) == ["A-1", "A-3", "A-2"]
     assert found(index, TEXTS[0], top=1, exclude="A-1") == ["A-3"]
     assert found(index, "编程") == ["A-4"]
@@ -142,7 +198,7 @@ def test_vectors_find_a_text_that_shares_no_word(large):
 
 @pytest.mark.parametrize("one_by_one", [0, 2000])
 def test_a_query_filters_on_stored_columns(large, monkeypatch, one_by_one):
-    monkeypatch.setattr("anas.index.format_2.MOST_READ_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr("anas.index.searching.MOST_READ_ONE_BY_ONE", one_by_one)
     text = large.text_of(1)
     ids = found(large, text, top=20, where={"status": ["Open", "new"], "team": "b"})
     assert ids[0] == "1" and len(ids) == 20 and {int(id) % 6 for id in ids} == {1, 5}
@@ -182,7 +238,7 @@ def test_a_group_is_judged_by_all_of_its_examples(tmp_path):
     }
     index = Index.build(tmp_path, list(examples), groups=list(examples.values()))
     first, second = index.query("card lost")
-    assert (first.group, second.group) == ("lost card", "travel") and first.score < second.score
+    assert (first.group, second.group) == ("lost card", "travel") and first.score > second.score
 
 
 def test_boilerplate_and_small_differences_count_in_a_query_too(tmp_path):
@@ -311,7 +367,7 @@ def test_another_folder_is_not_written_to(tmp_path):
 @pytest.mark.parametrize(
     ("member", "content", "message"),
     [
-        ("index.json", {"format": 3}, "format 3.*Upgrade"),
+        ("index.json", {"format": 4}, "format 4.*Upgrade"),
         ("index.json", {"format": 1, "model": "../elsewhere"}, "damaged"),
         ("ids.json", ["A-1"], "damaged"),
     ],
@@ -403,7 +459,6 @@ def test_a_model_brings_its_say_and_its_threshold_for_collections(tmp_path):
     texts = ["Can I master chess in 9 days?", "How do I learn chess in 9 days?"]
     index = Index.build(tmp_path / "index", texts[:1], model=model)
     [match] = index.query(texts[1])
-    assert match.score == pytest.approx(match.similarity * match.probability)
     assert anas.load(model).predict([texts]) == 1 and not index.is_duplicate(match)
     assert [anas.dedupe(texts, model=each)[1].group for each in (STORED_MODEL, model)] == [1, 2]
 

@@ -8,7 +8,7 @@ import pytest
 
 import anas
 from anas.data.texts import TextOptions, read_texts
-from harness.cases import CASES, mistakes, texts_of
+from harness.cases import CASES, NAME_CASES, mistakes, texts_of, wrong_answers
 
 
 def groups_of(texts):
@@ -22,6 +22,31 @@ def check(name, others):
 @pytest.mark.parametrize("name", CASES)
 def test_alone(name):
     check(name, [])
+
+
+@pytest.mark.parametrize("name", NAME_CASES)
+def test_names_numbers_and_codes(name):
+    assert not wrong_answers(name, "--encoder", "none"), NAME_CASES[name]["why"]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Balance shows -500", "Balance shows 500"),
+        ("load > 5", "load < 5"),
+        ("Blood type A+", "Blood type A-"),
+        ("user martin", "user marvin"),
+        ("😀", "🚗"),
+        ("???", "!!!"),
+        (
+            "I have a problem with my account\nThanks\nThe card was charged twice",
+            "I have a problem with my account\nThanks\nPlease delete all my data",
+        ),
+    ],
+)
+@pytest.mark.parametrize("others", [[], ["Water the office plants", "Book the meeting room"]])
+def test_a_sign_a_name_or_a_sentence_keeps_two_texts_apart(pair, others):
+    assert groups_of([*pair, *others])[:2] == [1, 2]
 
 
 @pytest.mark.slow

@@ -1,55 +1,36 @@
 import subprocess
 import sys
+from random import Random
 
 import numpy as np
 import pandas as pd
 import pytest
-from anas.matching.duplicates.corrections import ranks_of
-from anas.matching.duplicates.grouping import form_groups
 
 import anas
 from anas import dedupe
-from anas.retrieval.arrays import distinct, pair_keys
+from anas.matching.cell_order import ranks_of
 from anas.tasks.binary import Binary
-from tests.samples import STORED_MODEL, made_up_words, sentences
+from benchmarks.matcher.made_up import misspelt
+from tests.samples import sentences
 
 
-def grouped(scores, candidates):
-    keys = distinct(pair_keys(*np.array(candidates).T, len(scores)))
-    links = np.where(scores >= 0.5, scores, -1)
-    return form_groups(len(scores), keys, lambda left, right: links[left, right], lambda texts: texts[:0])
+class Agreeable:
+    """A model that gives every pair one probability."""
 
+    task = Binary()
+    scale = None
+    has_vectors = False
+    say = 1.0
 
-def test_a_chain_does_not_join_its_ends():
-    steps = np.abs(np.subtract.outer(range(30), range(30)))
-    leaders = grouped(np.where(steps == 1, 0.9, 0.1), [(text, text + 1) for text in range(29)])
-    assert np.abs(leaders - np.arange(30)).max() == 1
+    def __init__(self, probability=0.95, threshold=0.5):
+        self._probability = probability
+        self.collection_threshold = threshold
+        self.asked = []
 
-
-def test_a_group_grows_past_its_candidates():
-    ring = [(text, (text + step) % 12) for text in range(12) for step in (1, 2)]
-    leaders = grouped(np.full((12, 12), 0.9), ring)
-    assert len(set(leaders)) == 1
-
-
-@pytest.mark.parametrize("with_representative, group", [(0.9, 6), (0.1, 0)])
-def test_a_text_goes_with_most_of_its_neighbours_if_their_representative_takes_it(with_representative, group):
-    vague, precise = [(0, text) for text in range(1, 6)], [(6, 7), (6, 8), (6, 9), (6, 10)]
-    candidates = [*vague, (0, 11), (0, 12), *precise, (5, 7), (5, 8)]
-    scores = np.full((13, 13), 0.1)
-    scores[tuple(np.transpose(candidates))], scores[5, 6] = 0.9, with_representative
-    leaders = grouped(np.maximum(scores, scores.T), candidates)
-    assert leaders[5] == group and set(leaders) == {0, 6}
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_every_member_reaches_the_threshold_with_its_representative(seed):
-    random = np.random.default_rng(seed)
-    scores = np.triu(random.random((60, 60)) ** 2, 1)
-    scores += scores.T + np.eye(60)
-    leaders = grouped(scores, [random.choice(60, 2, replace=False) for _ in range(150)])
-    assert (leaders[leaders] == leaders).all() and len(set(leaders)) < 60
-    assert scores[np.arange(60), leaders].min() >= 0.5
+    def predict_proba(self, pairs, screen_at):
+        self.asked += pairs
+        self.screen_at = screen_at
+        return np.tile([1 - self._probability, self._probability], (len(pairs), 1))
 
 
 def test_groups_without_a_model():
@@ -61,8 +42,17 @@ def test_groups_without_a_model():
         "export  is SLOW",
         " ",
     ]
-    expected = [(1, None, None), (2, None, None), (3, None, None), (2, 1, 1.0), (1, 0, 1.0), (4, None, None)]
-    assert dedupe(texts) == dedupe(pd.Series(texts), threshold=1) == expected
+    likely = pytest.approx(0.9, abs=0.1)
+    expected = [
+        (1, None, None),
+        (2, None, None),
+        (3, None, None),
+        (2, 1, likely),
+        (1, 0, 1.0),
+        (4, None, None),
+    ]
+    assert dedupe(texts) == dedupe(pd.Series(texts)) == expected
+    assert [group for group, _, _ in dedupe(texts, threshold=1)] == [1, 2, 3, 4, 1, 5]
     assert dedupe([]) == []
 
 
@@ -73,34 +63,55 @@ def test_many_copies_do_not_hide_a_near_copy():
 
 def test_any_number_of_near_copies_form_one_group():
     report = "the checkout page shows a gateway timeout when I try to pay for my basket"
-    names = made_up_words(60)
-    flood = [f"{first} {report} {last}" for first in names for last in names]
-    groups = [membership.group for membership in dedupe(flood + sentences(50), threshold=0.75)]
-    assert groups == [1] * len(flood) + list(range(2, 52))
+    random = Random(0)
+    flood = list({misspelt(misspelt(report, random), random): None for _ in range(3000)})
+    groups = [membership.group for membership in dedupe(flood + sentences(50))]
+    assert len(flood) > 1500 and groups == [1] * len(flood) + list(range(2, 52))
 
 
-def test_alerts_that_differ_in_a_number_are_joined_only_on_request_or_by_a_model():
-    class Agreeable:
-        collection_threshold, task, scale, has_vectors = 0.5, Binary(), None, False
-
-        def predict_proba(self, pairs, screen_at):
-            asked.extend(pairs)
-            return np.tile([0.1, 0.9], (len(pairs), 1))
-
-    alerts, asked = [f"Backup job {number} failed" for number in range(20_000)], []
-    assert dedupe(alerts[:2000])[-1].group == 2000
+def test_alerts_that_differ_in_a_number_are_joined_only_on_request():
+    alerts = [f"Backup job {number} failed" for number in range(2000)]
+    assert dedupe(alerts)[-1].group == 2000
     assert {membership.group for membership in dedupe(alerts, ignore_numbers=True)} == {1}
-    assert {membership.group for membership in dedupe(alerts, model=Agreeable())} == {1}
-    assert len(set(asked)) == len(asked) < 15 * len(alerts)
 
 
-def test_scores_are_the_models_and_it_reads_no_markup():
-    texts = ["Can I master chess in 9 days?", "How do I learn chess in 9 days?", "Unrelated"]
-    matcher = anas.load(STORED_MODEL)
-    probability = matcher.predict_proba([texts[:2]])[0, 1]
-    _, second, third = dedupe([f"<p>{text}</p>" for text in texts], model=STORED_MODEL, threshold=0)
-    assert second == (1, 0, pytest.approx(probability, abs=1e-4)) and third == (2, None, None)
-    assert dedupe(texts[2:], model=matcher) == [(1, None, None)]
+def test_a_model_reads_no_markup_and_is_asked_about_few_pairs():
+    texts = [f"<p>{text} and so on</p>" for text in sentences(300, length=2)]
+    model = Agreeable()
+    dedupe(texts, model=model)
+    assert 300 < len(set(model.asked)) == len(model.asked) < 4 * len(texts)
+    assert not any("<p>" in text for pair in model.asked for text in pair)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["😀", "🚗"],
+        ["???", "!!!"],
+        ["أريد تغيير كلمة المرور الخاصة بي", "الطقس جميل اليوم في المدينة"],
+        ["My printer is jammed. What should I do?", "Which planet is the largest?"],
+    ],
+)
+def test_no_model_makes_duplicates_of_unrelated_or_unreadable_texts(texts):
+    rows = dedupe([*texts, "Export is slow"], model=Agreeable(), encoder="none")
+    assert [row.group for row in rows] == [1, 2, 3]
+
+
+def test_a_model_moves_the_probability_from_its_own_threshold():
+    texts = ["Can I master chess in 9 days?", "How do I learn chess in 9 days?"]
+
+    def score(**options):
+        return dedupe(texts, threshold=0, **options)[1].score
+
+    assert score(model=Agreeable(0.99)) > score(model=Agreeable(0.9)) > score(model=Agreeable(0.01))
+    assert score(model=Agreeable(0.9, threshold=0.9)) == score(model=Agreeable(0.5, threshold=0.5))
+
+
+def test_screening_is_at_the_threshold_that_was_asked_for(monkeypatch):
+    monkeypatch.setattr("anas.matching.scorers.trained.SCREEN_FROM_TEXTS", 2)
+    model = Agreeable()
+    dedupe(["Export is slow", "Export is very slow"], model=model, threshold=0.8)
+    assert model.screen_at == pytest.approx(0.8)
 
 
 def test_a_series_is_answered_in_its_own_labels():
@@ -131,6 +142,9 @@ def test_it_works_in_the_child_of_a_fork(tiny_encoder):
         ["02/13/2031", "03/01/2031"],
         ["2031-03-04T10:00:00+02:00", "2031-03-04T09:00:00Z"],
         ["T-9", "T-10"],
+        ["30/Sep/21 17:20", "01/Oct/21 09:00", "n/a"],
+        ["30/Sep/21 17:20", "01/Oct/21 09:00", "02/Jan/22 08:00", "ask Finance"],
+        ["900", "1,200"],
     ],
 )
 def test_cells_are_ranked_as_a_person_would(ascending):
@@ -138,9 +152,7 @@ def test_cells_are_ranked_as_a_person_would(ascending):
     assert ranks == sorted(set(ranks))
 
 
-@pytest.mark.parametrize(
-    "texts", ["one text", [("a", "b")], [1], pd.DataFrame({"text": ["a"]}), {"a": "b"}, 3]
-)
+@pytest.mark.parametrize("texts", ["one text", [("a", "b")], [1], {"a": "b"}, 3])
 def test_what_is_not_a_list_of_texts_is_refused(texts):
     with pytest.raises(anas.AnasError, match="expected"):
         dedupe(texts)
