@@ -18,6 +18,12 @@ ID_NAMES = (
 )
 TITLE_NAMES = ("text|question(text)?|sentence", "(fields)?summary|title|subject|shortdesc(ription)?")
 BODY_NAMES = ("(fields)?description|body", "content|message|details")
+RECORD_NAMES = (
+    "(first|last|sur|full|company|business|product|customer|display)?name|(customer|product|item|record|user)(id)?"
+    "|company|organi[sz]ation|vendor|supplier|brand|category|sku|code|address|street|city|town|country|zip"
+    "|postcode|phone|email|authors?|artist|album|venue|year|price"
+)
+"""They help to tell a header from a row."""
 # Mean words in a cell: sentences first, then phrases, then single words.
 TEXT_LENGTHS = (3.0, 1.5, 0.5)
 FEWEST_TO_TELL_A_FLAG = 20

@@ -10,7 +10,15 @@ from anas.data.rows import EXTRA_FIELDS, Tally
 from anas.data.tables.cells import Grid, Typed, is_blank, plain_name
 from anas.data.tables.spool import Spool
 from anas.data.tables.table import Table, open_table
-from anas.data.text_columns import BODY_NAMES, ID_NAMES, TITLE_NAMES, describing_columns, named, prose_columns
+from anas.data.text_columns import (
+    BODY_NAMES,
+    ID_NAMES,
+    RECORD_NAMES,
+    TITLE_NAMES,
+    describing_columns,
+    named,
+    prose_columns,
+)
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
 
@@ -75,8 +83,11 @@ class TextTable:
 
 def read_texts(source: Any, options: TextOptions) -> TextTable:
     """Read a path, "-" for standard input, a DataFrame, an array or a list."""
-    given = {plain_name(name) for name in "+".join([*options.text_specs, options.id or ""]).split("+")}
-    usual = re.compile("|".join((*ID_NAMES, *TITLE_NAMES, *BODY_NAMES)))
+    given = {
+        plain_name(name)
+        for name in "+".join([*options.text_specs, *options.same_specs, options.id or ""]).split("+")
+    }
+    usual = re.compile("|".join((*ID_NAMES, *TITLE_NAMES, *BODY_NAMES, RECORD_NAMES)))
 
     def is_name(cell: str) -> bool:
         name = plain_name(cell[:200])

@@ -86,7 +86,7 @@ class Lookup:
         scores = scorer.probabilities(candidates)[places]
         answers = self._asked.assess(candidates)["model"][places] if self._asked else None
         if self._settings.scores_by_similarity:
-            scores = self._as_in_format_2(scores, answers)
+            scores = self._as_in_format_2(answers)
         found = zip(
             self._shortlist.entries, scores.tolist(), self._shortlist.similarity.tolist(), strict=True
         )
@@ -119,7 +119,7 @@ class Lookup:
     def _asked(self) -> Asked | None:
         return Asked(self._general, self._matcher) if self._matcher else None
 
-    def _as_in_format_2(self, probabilities: Scores, answers: Scores | None) -> Scores:
+    def _as_in_format_2(self, answers: Scores | None) -> Scores:
         """The scores for which a threshold of format 2 was chosen."""
         similarity = self._shortlist.similarity.round(6)
         if answers is not None:
@@ -129,7 +129,8 @@ class Lookup:
         differs = [
             is_high and bool(self.difference(text)) for text, is_high in zip(texts, reaches, strict=True)
         ]
-        return np.where(differs, np.minimum(similarity, probabilities), similarity)
+        # A small difference ruled a match out, and left it first in the list.
+        return np.where(differs, max(0, threshold_of(self._version) - 1e-6), similarity)
 
 
 def _ranked(matches: Sequence[Match]) -> list[Match]:

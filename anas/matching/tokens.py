@@ -162,7 +162,13 @@ def _with_quantities(found: list[Token]) -> list[Token]:
     joined = found[:1]
     for token in found[1:]:
         last = joined[-1]
-        key = _continued(last, token) if last.kind is Kind.NUMBER or last.form == "one" else None
+        # In 88 W Canal Street there are no watts.
+        is_address = len(joined) == 1 and token.form == "w"
+        key = (
+            _continued(last, token)
+            if (last.kind is Kind.NUMBER or last.form == "one") and not is_address
+            else None
+        )
         if key is None:
             joined.append(token)
         else:

@@ -244,9 +244,9 @@ def made_up_pools():
     writer = Writer(0)
     kinds = writer.company, writer.address, writer.model, writer.package, writer.sequel, writer.organisation
     pools = [
-        writer.pool("made up", [kind() for _ in range(FAMILIES)], weight=0.4, most_left=(1, 1, 2))
+        writer.pool("made up", [kind() for _ in range(FAMILIES)], weight=0.4, most_left=(1, 2, 3))
         for kind in (*kinds, writer.term)
     ]
     people = [writer.person() for _ in range(2 * FAMILIES)]
     columns = "name", "address", "town", "born", "phone"
-    return [*pools, writer.pool("made up", people, columns, weight=0.6, most_left=(1, 1, 2))]
+    return [*pools, writer.pool("made up", people, columns, weight=0.6, most_left=(1, 2, 3))]

@@ -327,7 +327,7 @@ def test_groups_are_matched_and_evaluated(run):
 
 
 def test_known_links_set_how_far_the_model_overrules(run, monkeypatch):
-    def knows_the_fruit(self, pairs):
+    def knows_the_fruit(self, pairs, screen_at):
         return np.array([[0, ("pear" in one) == ("pear" in other)] for one, other in pairs], float)
 
     texts = ["pear one two three", "pear four five six", "one two three seven", "four five six eight"]

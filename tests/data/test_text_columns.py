@@ -54,3 +54,18 @@ def test_the_columns_that_say_what_a_row_is(names, expected):
 
 def test_a_column_with_another_job_is_no_text():
     assert chosen("name topic city", not_text=["Topic"], same="city") == "name"
+
+
+@pytest.mark.parametrize(
+    "content, ids",
+    [
+        ("id,firm\nC001,Aldwick Motors\nC002,Umber Paints\nC003,Sable Coffee\n", ["C001", "C002", "C003"]),
+        ("company,city\nAldwick Motors,Leeds\nUmber Paints,York\nSable Coffee,Hull\n", ["1", "2", "3"]),
+        ("name\nAldwick Motors\nUmber Paints\nSable Coffee\n", ["1", "2", "3"]),
+        ("C001,Aldwick Motors\nC002,Umber Paints\nC003,Sable Coffee\n", ["1", "2", "3"]),
+    ],
+)
+def test_a_header_above_short_names_is_no_row(tmp_path, content, ids):
+    (tmp_path / "firms.csv").write_text(content)
+    found = read_texts(tmp_path / "firms.csv", TextOptions())
+    assert found.ids == ids and found.texts[0].startswith("Aldwick Motors")

@@ -70,7 +70,7 @@ def _stands_out(row: list[str], body: list[list[str]], is_name: Callable[[str], 
             if _is_sentence(cell):
                 return False
             over_sentences = True
-        elif is_numeric or len(values) == 2 < len(column):
+        elif is_numeric or len(values) == 2 < len(column) or (_most(column, _is_code) and not _is_code(cell)):
             over_values = True
     # Two short phrases above sentences may as well be a pair, and no pair should be lost.
     named = any(map(is_name, row)) or all(count_words(cell) < 2 for cell in row)
@@ -79,6 +79,11 @@ def _stands_out(row: list[str], body: list[list[str]], is_name: Callable[[str], 
 
 def _is_sentence(cell: str) -> bool:
     return count_words(cell[:200]) > 3 or cell.rstrip().endswith(_SENTENCE_ENDS)
+
+
+def _is_code(cell: str) -> bool:
+    """Such as C001 or T-12."""
+    return " " not in cell.strip() and any(map(str.isdigit, cell[:200]))
 
 
 def _most(values: list[str], test: Callable[[str], bool]) -> bool:
