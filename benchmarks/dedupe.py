@@ -21,8 +21,6 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from anas.matching.duplicates.finder import Finder
-from anas.matching.judges import SIMILARITY_THRESHOLD, choose_judge
 from huggingface_hub.constants import HF_HUB_CACHE
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -30,8 +28,10 @@ import anas
 from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
-from anas.retrieval.collection import Collection
+from anas.matching.pipeline import Pipeline
+from anas.matching.records import Records
 from benchmarks.common import data_file, save
+from benchmarks.matcher.held_out import without
 from benchmarks.peers.retrieval import encoder, semhash_of, static_model
 
 WRONGLY_JOINED = 0.09
@@ -87,13 +87,12 @@ def tuned(method, validation, test, default=None):
     return {name: {"threshold": cut, **on_test(cut)} for name, cut in thresholds.items()}
 
 
-def own(matcher):
-    def method(pairs):
-        # By default, the test split is large enough to get static vectors, and the validation split is not.
-        finder = Finder(choose_judge(Collection(texts := questions(pairs), "static"), matcher))
-        return lambda threshold: in_one_group(pairs, texts, finder.groups(threshold))
-
-    return method
+def no_model(pairs):
+    texts = questions(pairs)
+    # By default, the test split is large enough to get static vectors, and the validation split is not.
+    with without("quora"):
+        dendrogram = Pipeline(encoder="static").decide(Records.of_texts(texts)).dendrogram(0.2)
+    return lambda threshold: in_one_group(pairs, texts, dendrogram.groups(threshold))
 
 
 def tfidf(pairs):
@@ -122,7 +121,8 @@ def semhash(pairs):
 
 def with_model(model, test):
     matcher, texts = anas.load(model), questions(test)
-    groups = np.array([membership.group for membership in anas.dedupe(texts, model=matcher)])
+    with without("quora"):
+        groups = np.array([membership.group for membership in anas.dedupe(texts, model=matcher)])
     return {
         "questions": len(texts),
         "threshold": matcher.threshold,
@@ -183,7 +183,7 @@ def main():
     validation, test = pairs.take(split.validation), pairs.take(split.test)
     parts = {
         "model": lambda: with_model(arguments.model, test),
-        "no_model": lambda: tuned(own(None), validation, test, SIMILARITY_THRESHOLD),
+        "no_model": lambda: tuned(no_model, validation, test, 0.5),
         **{peer.__name__: partial(tuned, peer, validation, test) for peer in (tfidf, cosine, semhash)},
         "quora": lambda: timed(questions(pairs), test, arguments.model),
         "million": lambda: timed(many_texts(pairs, 1_000_000), test, "--encoder", "static"),

@@ -16,11 +16,12 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from anas import Index
-from anas.matching.linking import LinkOptions, link_texts
+from anas import Index, link
 from benchmarks.common import data_file, save
+from benchmarks.matcher.held_out import without
+from benchmarks.matcher.pools import collection
 from benchmarks.peers.retrieval import PEERS
-from benchmarks.tickets import figures, index_rankings, read_tickets
+from benchmarks.tickets import figures, read_tickets, with_verdicts
 
 ENCODERS = {"anas": "auto", "anas_static": "static", "anas_words": "none"}
 
@@ -52,7 +53,8 @@ def banking(method):
 def tickets(method):
     texts, links = read_tickets()
     if method not in PEERS:
-        return figures(index_rankings(texts, links, encoder=ENCODERS[method]), links)
+        unrelated = [text for name in ("quora", "mrpc") for (text,) in collection(name).rows[:100]]
+        return with_verdicts(texts, links, unrelated, encoder=ENCODERS[method])
     later = sorted({later for _, later in links})
     scores = dict(zip(later, PEERS[method]([texts[row] for row in later], list(texts)), strict=True))
     return figures({row: np.argsort(-scores[row][:row]).tolist() for row in later}, links)
@@ -67,8 +69,8 @@ def products(method):
         return round(sum((ours[left], theirs[right]) in matches for left, right in links) / len(ours), 4)
 
     def own(one_to_one):
-        links = link_texts(ours, theirs, None, LinkOptions(ENCODERS[method], one_to_one=one_to_one))
-        return share((row, link.right) for row, link in enumerate(links) if link)
+        links = link(ours, theirs, encoder=ENCODERS[method], threshold=0, one_to_one=one_to_one)
+        return share((each["left_id"], each["right_id"]) for each in links if each["right_id"] is not None)
 
     if method not in PEERS:
         return {"top_1": own(False), "one_to_one": own(True)}
@@ -81,7 +83,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("methods", nargs="*", default=[*ENCODERS, *PEERS])
     for method in parser.parse_args().methods:
-        found = {part.__name__: part(method) for part in (banking, tickets, products)}
+        found = {}
+        for part, source in {banking: "faq-banking", tickets: "hadoop", products: "abt-buy"}.items():
+            with without(source):
+                found[part.__name__] = part(method)
         save("matching", {method: found})
         print(method, json.dumps(found), flush=True)
 

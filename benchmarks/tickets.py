@@ -15,14 +15,17 @@ import sys
 import tempfile
 from datetime import datetime
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
 import anas
 from anas.data.texts import TextOptions, read_texts
 from benchmarks.common import data_file, save
+from benchmarks.matcher.held_out import without
 
 TOP = 10
+SAMPLE = 200
 
 
 def read_tickets():
@@ -44,15 +47,39 @@ def figures(rankings, links):
     return {f"in_top_{top}": int((places <= top).sum()) for top in (1, 5, TOP)}
 
 
+def index_matches(texts, asked, folder, **options):
+    """For each ticket of `asked`, its matches. The index grows as the tracker did."""
+    index = anas.Index.build(folder, texts[: asked[0]], ids=range(asked[0]), **options)
+    for known, row in zip([asked[0], *asked], asked, strict=False):
+        index.add(texts[known:row], ids=range(known, row))
+        yield row, index.query(texts[row], top=TOP)
+
+
 def index_rankings(texts, links, **options):
-    """The index grows as the tracker did."""
-    asked, rankings = sorted({later for _, later in links}), {}
     with tempfile.TemporaryDirectory() as folder:
-        index = anas.Index.build(folder, texts[: asked[0]], ids=range(asked[0]), **options)
-        for known, row in zip([asked[0], *asked], asked, strict=False):
-            index.add(texts[known:row], ids=range(known, row))
-            rankings[row] = [int(match.id) for match in index.query(texts[row], top=TOP)]
-    return rankings
+        found = index_matches(texts, sorted({later for _, later in links}), folder, **options)
+        return {row: [int(match.id) for match in matches] for row, matches in found}
+
+
+def with_verdicts(texts, links, unrelated, **options):
+    """`figures`, and how often a text gets a likely duplicate: with a link, with none, and of `unrelated`."""
+    linked = {row for link in links for row in link}
+    unlinked = Random(0).sample(
+        [row for row in range(len(texts) // 2, len(texts)) if row not in linked], SAMPLE
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        asked = sorted({*unlinked, *(later for _, later in links)})
+        found = dict(index_matches(texts, asked, folder, **options))
+        index = anas.Index(folder)
+        firsts = [found[later][0] for earlier, later in links if found[later][0].id == str(earlier)]
+        unrelated_firsts = [match for text in unrelated for match in index.query(text, top=1)]
+        return figures(
+            {row: [int(match.id) for match in matches] for row, matches in found.items()}, links
+        ) | {
+            "first_and_likely": sum(map(index.is_duplicate, firsts)),
+            "unlinked_likely": sum(index.is_duplicate(found[row][0]) for row in unlinked) / SAMPLE,
+            "unrelated_likely": sum(map(index.is_duplicate, unrelated_firsts)) / len(unrelated),
+        }
 
 
 def train(folder, texts, links, time):
@@ -85,7 +112,7 @@ def main():
     parser.add_argument("--time", default="10m")
     parser.add_argument("--keep", type=Path, help="An empty folder in which the run stays.")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, without("hadoop"):
         save("tickets", result := compare(given.keep or Path(scratch), given.time))
     print(json.dumps(result))
 

@@ -57,7 +57,7 @@ def named(table: Table, patterns: tuple[str, ...]) -> int | None:
 
 
 def describing_columns(table: Table, taken: Collection[int]) -> tuple[int, ...]:
-    """All but ids, counters, timestamps and bookkeeping. Of a message or a ticket, only its title and body."""
+    """All but ids, counters, timestamps and bookkeeping. Of a message, only its title and body."""
     names = set(map(plain_name, table.header or ()))
     is_ticket = "summary" in names and not names & {"name", "title"}
     if (is_ticket or any(map(_MESSAGE.fullmatch, names))) and (found := _title_and_body(table)):

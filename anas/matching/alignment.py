@@ -1,6 +1,5 @@
 """Which tokens of two texts stand for each other, and which are left over."""
 
-from collections import Counter
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
@@ -101,7 +100,7 @@ class Alignment:
     def __init__(self, one: Reading, other: Reading) -> None:
         self.readings = one, other
         self.shared = one.key_set & other.key_set
-        self.relations: Counter[Relation] = Counter()
+        self.relations: list[Relation] = []
         self.left_over = [
             {token: None for token in side.tokens if token.key not in self.shared} for side in self.readings
         ]
@@ -153,7 +152,7 @@ class Alignment:
                 relation = Relation.ACRONYM
                 run = other.run_with_initials(token.form)
             if any(each in theirs for each in run):
-                self.relations[relation] += 1
+                self.relations.append(relation)
                 del ours[token]
                 for each in run:
                     theirs.pop(each, None)
@@ -167,7 +166,7 @@ class Alignment:
                 relation = _relation(token, other)
                 if relation is None:
                     continue
-                self.relations[relation] += 1
+                self.relations.append(relation)
                 if relation not in (Relation.LOOKALIKE, Relation.OPPOSITE):
                     del ours[token], theirs[other]
                     break

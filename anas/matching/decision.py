@@ -148,7 +148,7 @@ class Decision:
         return edges if is_free.all() else edges.take(is_free)
 
     def _between_crowds(self, edges: Edges) -> Pairs:
-        """Candidates among the groups of near copies that have none outside, each standing as its first text."""
+        """Candidates among the groups of near copies, each standing as its first text."""
         positions = self.collection.positions
         is_link = edges.probability >= CROWD_THRESHOLD
         groups = components(

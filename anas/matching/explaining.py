@@ -37,7 +37,7 @@ def similarities(collection: Collection, partners: Positions) -> Scores:
 
 
 def kept_apart(decision: Decision, leaders: Positions) -> dict[int, KeptApart]:
-    """For each row that differs in a detail from a very similar one of another group, the closest such row."""
+    """For each row, the closest very similar one of another group that differs from it in a detail."""
     collection = decision.collection
     pairs = decision.scorer.candidates.pairs
     similarity = decision.scorer.assess(pairs)["similarity"]
@@ -56,7 +56,7 @@ def kept_apart(decision: Decision, leaders: Positions) -> dict[int, KeptApart]:
 
 
 def near_threshold(decision: Decision, count: int) -> list[tuple[float, str, str]]:
-    """The probabilities and texts of the `count` candidates just above the threshold, and of those just under."""
+    """The probabilities and texts of `count` candidates on either side of the threshold."""
     pairs = decision.scorer.candidates.pairs
     chances = decision.scorer.probabilities(pairs)
     is_above = chances >= decision.threshold

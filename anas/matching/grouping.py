@@ -21,8 +21,6 @@ SETTLED = 2.0
 
 EDGES_A_MEMBER = 3
 """Two halves of one group have about so many edges between them, for each member of the smaller."""
-MISSING_WEIGHT = 0.3
-"""Each that they lack counts as this much of an edge with a probability of 0."""
 
 RowPair = tuple[int, int]
 Merge = tuple[int, int, float]
@@ -165,8 +163,9 @@ class _Groups:
     def _mean(self, one: int, other: int) -> float:
         link = self._links[one][other]
         smaller, larger = sorted((self._sizes.get(one, 1), self._sizes.get(other, 1)))
-        missing = max(0, smaller * min(larger, EDGES_A_MEMBER) - link.edges)
-        return round(link.total / (link.edges + MISSING_WEIGHT * missing), 6)
+        # The fewer edges there are, the surer they must be.
+        scarcity = max(1, smaller * min(larger, EDGES_A_MEMBER) / link.edges)
+        return round(math.pow(link.total / link.edges, math.sqrt(scarcity)), 6) if link.total >= 0 else -1
 
     def _were_apart(self, one: int, other: int) -> bool:
         return len({self._earlier.get(one), self._earlier.get(other)} - {None}) == 2

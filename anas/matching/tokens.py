@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -25,7 +25,9 @@ MOST_CHARACTERS = 4000
 """Of a longer text, so many of the first and of the last are read word by word."""
 
 
-class Kind(Enum):
+class Kind(IntEnum):
+    """As integers they hash several times faster."""
+
     WORD = auto()
     FILLER = auto()
     """An article, a greeting or a company's legal form, which people leave off at will."""

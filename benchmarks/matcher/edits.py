@@ -152,10 +152,8 @@ def edited_pools():
         is_chinese = not all(map(str.isascii, (text[0] for text in texts[:3])))
         families = list(map(editor.unspaced if is_chinese else editor.sentence, texts))
         if not is_chinese:
-            families += [editor.messages(editor.random.sample(texts, 3)) for _ in range(SENTENCES // 6)]
-        pools.append(
-            editor.pool(pool.source, families, weight=0.3 if is_chinese else 0.5, most_left=(1, 1, 2))
-        )
+            families += [editor.messages(editor.random.sample(texts, 3)) for _ in range(SENTENCES // 4)]
+        pools.append(editor.pool(pool.source, families, weight=0.8, most_left=(1, 2, 3)))
     return pools
 
 

@@ -47,7 +47,7 @@ def fit_networks(drawn):
 
 
 def fit_pair_network(drawn, members):
-    return fit(drawn, [each.evidence for each in drawn], units=32, decay=0.3, epochs=10, members=members)
+    return fit(drawn, [each.evidence for each in drawn], units=48, decay=0.3, epochs=10, members=members)
 
 
 def context_evidence(drawn, logits):
@@ -78,7 +78,7 @@ def fit(drawn, evidence, *, units, decay, epochs, members):
 
 
 def sample(drawn, evidence, names, random):
-    """Some of a collection's pairs, weighted so that a small collection counts nearly as much as a large one."""
+    """Some of a collection's pairs, weighted so that small collections count beside large ones."""
     size = len(drawn.labels)
     pairs = drawn.candidates.pairs
     is_easy = (

@@ -51,7 +51,7 @@ NUMERALS = (
 
 def misspelt(text, random):
     """With a slip of one letter in one of its longer words."""
-    words = [word for word in re.findall(r"[A-Za-z]{5,}", text)]
+    words = re.findall(r"[A-Za-z]{5,}", text)
     if not words:
         return text
     word = random.choice(words)
@@ -244,9 +244,9 @@ def made_up_pools():
     writer = Writer(0)
     kinds = writer.company, writer.address, writer.model, writer.package, writer.sequel, writer.organisation
     pools = [
-        writer.pool("made up", [kind() for _ in range(FAMILIES)], weight=0.4, most_left=(1, 2, 3))
+        writer.pool("made up", [kind() for _ in range(FAMILIES)], weight=0.8, most_left=(1, 2, 3))
         for kind in (*kinds, writer.term)
     ]
     people = [writer.person() for _ in range(2 * FAMILIES)]
     columns = "name", "address", "town", "born", "phone"
-    return [*pools, writer.pool("made up", people, columns, weight=0.6, most_left=(1, 2, 3))]
+    return [*pools, writer.pool("made up", people, columns, weight=0.8, most_left=(1, 2, 3))]

@@ -54,7 +54,7 @@ def tfidf(pool):
 
 
 def mixture(pool):
-    """ZeroER's idea: two Gaussians over each column's similarities, fitted by EM. It lacks ZeroER's transitivity."""
+    """ZeroER's idea without its transitivity: two Gaussians over each column's similarities, by EM."""
     left, right, cosines = nearest_by_characters(pool)
     features = [cosines]
     for cells in np.char.lower(np.array(pool.rows, str)).T:

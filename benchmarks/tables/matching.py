@@ -1,7 +1,41 @@
 """Matching in collections."""
 
+from statistics import fmean
+
 from benchmarks.common import load
 from benchmarks.tables.cells import percent
+
+PEERS = {"semhash": "SemHash", "mixture": "Mixture", "tfidf": "TF-IDF"}
+
+
+def whole_collections():
+    found = load("whole")
+    yield (
+        "F1",
+        "anas",
+        "Its precision",
+        "The precision that it announced",
+        "anas, `--encoder none`",
+        *PEERS.values(),
+    )
+
+    def cell(figures):
+        return f"{100 * figures['f1']:.1f} ({100 * figures['best_f1']:.1f})"
+
+    for method in ("anas", "anas_words", *PEERS):
+        sets = list(found[method].values())
+        found[method]["Mean"] = {name: fmean(each[name] for each in sets) for name in sets[0]}
+    for name, own in found["anas"].items():
+        others = (cell(found[method][name]) for method in ("anas_words", *PEERS))
+        yield name, cell(own), percent(own["precision"]), percent(own["announced"]), *others
+
+
+def ticket_verdicts():
+    found = load("matching")["anas"]["tickets"]
+    yield "Looked up among Hadoop's tickets", "Gets a likely duplicate"
+    yield "A ticket whose linked duplicate ranks first", f"{found['first_and_likely']} of {found['in_top_1']}"
+    yield "A ticket with no link", percent(found["unlinked_likely"])
+    yield "A question or a sentence of news", percent(found["unrelated_likely"])
 
 
 def matching():
@@ -82,4 +116,12 @@ def large_collections():
     yield "SemHash with the same vectors", f"{peer['texts']:,}", took, "", ""
 
 
-TABLES = matching, trained_tickets, quora_groups, large_collections, living_index
+TABLES = (
+    whole_collections,
+    matching,
+    ticket_verdicts,
+    trained_tickets,
+    quora_groups,
+    large_collections,
+    living_index,
+)

@@ -135,7 +135,7 @@ def cases():
 
 def prepared_tickets():
     yield "Of the 66 Hadoop links, with no labels", "First", "In the top 5", "In the top 10"
-    yield "Prepared texts", *load("matching")["anas"]["tickets"].values()
+    yield "Prepared texts", *(load("matching")["anas"]["tickets"][f"in_top_{top}"] for top in (1, 5, 10))
     yield "Texts as written", *load("cases")["as_written"].values()
 
 

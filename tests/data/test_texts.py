@@ -79,7 +79,7 @@ def test_ids_keep_their_type():
         ("id,text\n1,\n2,\n", {}, "no usable text"),
         ("id,text\n1,a\n", {"text": "body"}, 'no column "body"'),
         ("id,text\n1,a\n", {"id": "id+text"}, "one column"),
-        ("id,q1,q2\n1,Why is it so?,How can that be?\n", {}, "Choose with --text"),
+        ("id,q1,q2\n1,Why is it so?,How can that be?\n", {"prose_only": True}, "Choose with --text"),
     ],
 )
 def test_refusals_name_the_cause(read, content, options, message):
@@ -118,3 +118,8 @@ def test_lines_of_dashes_and_fences_are_no_rows(read, form, lines):
 
 def test_other_signs_are_texts(read):
     assert read("id,text\n1,---\n2,???\n").texts == ["---", "???"]
+
+
+@pytest.mark.parametrize("texts", [["😀", "🚗"], ["👨‍👩‍👧 ok", "👍🏽"], ["éèêë àâä", "öüßçñ"]])
+def test_a_short_file_of_emoji_or_accents_is_utf_8(read, texts):
+    assert read("\n".join(["text", *texts])).texts == texts

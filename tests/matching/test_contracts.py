@@ -65,7 +65,7 @@ def test_a_scorer_gives_any_pair_a_probability_in_either_order(kind, candidates)
     scorer = SCORERS[kind](General(candidates))
     left, right = np.random.default_rng(0).integers(len(TEXTS), size=(2, 200))
     found = scorer.probabilities(Pairs(left, right))
-    assert (found[left == right] == 1).all() and 0 <= found.min() and np.median(found) < 0.1
+    assert (found[left == right] == 1).all() and found.min() >= 0 and np.median(found) < 0.1
     assert found == pytest.approx(scorer.probabilities(Pairs(right, left)), abs=1e-4)
     assert len(scorer.probabilities(Pairs(left[:0], right[:0]))) == 0
 

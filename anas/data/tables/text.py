@@ -61,7 +61,11 @@ def _checked(encoding: str) -> str:
 
 
 def _detect_encoding(stream: IO[bytes], name: str) -> str:
-    best = from_bytes(_sample(stream), cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
+    sample = _sample(stream)
+    # The detector takes a few emoji or accents in UTF-8 for another script.
+    if b"\0" not in sample and sample.decode(errors="ignore").encode() == sample:
+        return "utf_8"
+    best = from_bytes(sample, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
     if best is None:
         raise AnasError(
             f"{name} is not text, nor any format that anas reads. If it is text, name its --encoding."

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from anas.matching.alignment import Alignment, Reading, Relation, zipf
 from anas.matching.candidates import Candidates, Pairs
@@ -16,6 +16,8 @@ TEXTS_CACHED = 20_000
 OPENING = 200
 """So many characters or tokens are compared in their order."""
 COMMONEST_ZIPF = 7.0
+
+_RELATIONS = tuple(Relation)
 _WORD, _FILLER, _NEGATION, _NUMBER, _CODE, _SIGN, _EMOJI = range(7)
 _SLOTS = {
     Kind.WORD: _WORD,
@@ -47,11 +49,29 @@ class _Tally(NamedTuple):
     """Rarity in the language at large, summed. In a file of ten rows, no other rarity can be known."""
 
 
+class _Details(NamedTuple):
+    order: float
+    """The share of the shared tokens that stand in one order."""
+    characters: float
+    same_start: float
+    same_end: float
+    """How many tokens in a row."""
+    shared_in_between: float
+    """The share of the other tokens that both have. Two messages on one form share little but the form."""
+    denial: float
+    swapped_numbers: float
+    code_inside: float
+
+
 class _Text(NamedTuple):
     reading: Reading
     weights: dict[str, tuple[int, float, float]]
     """For each key: its place in a tally, its rarity and its information."""
     tally: _Tally
+
+
+_PARTS = 5 * [_Tally._fields] + [tuple(each.name.lower() for each in Relation), _Details._fields]
+"""The names of a row's values, part by part."""
 
 
 class Wording(Comparator):
@@ -63,43 +83,34 @@ class Wording(Comparator):
         self._weight = lru_cache(2**17)(self._weigh)
 
     def compare(self, pairs: Pairs) -> Evidence:
-        names = _Tally._fields
-        rows = [self._row(left, right) for left, right in zip(*map(np.ndarray.tolist, pairs), strict=True)]
-        table = np.array(rows, np.float32).reshape(-1, 5 * len(names) + len(Relation) + 7).T
-        tallies = table[: 5 * len(names)].reshape(5, len(names), -1)
-        shared, *sides = (dict(zip(names, tally, strict=True)) for tally in tallies)
-        wholes, rests = sides[:2], sides[2:]
-        relations, details = np.split(table[5 * len(names) :], [len(Relation)])
+        rows = list(map(self._row, pairs.left.tolist(), pairs.right.tolist()))
+        columns = iter(np.array(rows, np.float32).reshape(-1, sum(map(len, _PARTS))).T)
+        shared, *sides, relations, details = ({name: next(columns) for name in names} for names in _PARTS)
+        wholes = sides[:2]
+        rests = sides[2:]
 
         evidence = {
             f"shared_{name}": np.log1p(shared[name]) for name in ("numbers", "codes", "rarity", "rarest")
         }
         for name in ("words", "numbers", "codes"):
             evidence |= low_and_high(f"all_{name}", *(np.log1p(whole[name]) for whole in wholes))
-        for name in names:
+        for name in _Tally._fields:
             evidence |= low_and_high(f"own_{name}", *(np.log1p(rest[name]) for rest in rests))
         for name in ("rarity", "information"):
             shares = (
                 rest[name] / np.maximum(whole[name], 1e-3) for whole, rest in zip(wholes, rests, strict=True)
             )
             evidence |= low_and_high(f"own_share_of_{name}", *shares)
-        for relation, counts in zip(Relation, relations, strict=True):
-            evidence[relation.name.lower()] = np.minimum(counts, 2)
-        detail_names = (
-            "order",
-            "characters",
-            "same_start",
-            "same_end",
-            "denial",
-            "swapped_numbers",
-            "code_inside",
-        )
-        evidence |= dict(zip(detail_names, details, strict=True))
+        evidence |= {name: np.minimum(counts, 2) for name, counts in relations.items()}
+        evidence |= details | {name: np.log1p(details[name]) for name in ("same_start", "same_end")}
         differing = sum(
             rest[name] for rest in rests for name in ("words", "negations", "numbers", "codes", "signs")
         )
         evidence["nothing_differs"] = (differing == 0) & (evidence["own_emoji_low"] == 0)
         evidence["no_word_differs"] = evidence["own_words_high"] == 0
+        evidence["one_word_is_another"] = (differing == 2) & (
+            relations["lookalike"] + relations["opposite"] > 0
+        )
         return evidence
 
     def _row(self, left: int, right: int) -> list[float]:
@@ -107,27 +118,19 @@ class Wording(Comparator):
         other = self._text(max(left, right))
         alignment = Alignment(one.reading, other.reading)
         ours, theirs = alignment.left_over
-        keys = one.reading.keys[:OPENING]
-        other_keys = other.reading.keys[:OPENING]
         return [
             *_tally(map(one.weights.__getitem__, alignment.shared)),
             *one.tally,
             *other.tally,
             *_tally(map(self._weight, ours)),
             *_tally(map(self._weight, theirs)),
-            *map(alignment.relations.__getitem__, Relation),
-            min(1, (LCSseq.similarity(keys, other_keys) + 1) / (len(alignment.shared) + 1)),
-            Indel.normalized_similarity(one.reading.squeezed[:OPENING], other.reading.squeezed[:OPENING]),
-            keys[:1] == other_keys[:1],
-            one.reading.keys[-1:] == other.reading.keys[-1:],
-            alignment.denies,
-            one.tally.numbers > 1 and alignment.numbers_are_swapped,
-            max(_code_inside(one, other), _code_inside(other, one)),
+            *map(alignment.relations.count, _RELATIONS),
+            *_details(one, other, alignment),
         ]
 
     def _read(self, position: int) -> _Text:
         reading = Reading(self.texts.folded[position])
-        weights = {token.key: self._weight(token) for token in reading.tokens}
+        weights = dict(zip(reading.keys, map(self._weight, reading.tokens), strict=True))
         return _Text(reading, weights, _Tally(*_tally(weights.values())))
 
     def _weigh(self, token: Token) -> tuple[int, float, float]:
@@ -140,7 +143,7 @@ class Wording(Comparator):
 
 
 def _tally(weights: Iterable[tuple[int, float, float]]) -> list[float]:
-    counts = [0.0] * 7
+    counts = [0.0] * (_EMOJI + 1)
     total = rarest = information = 0.0
     for slot, rarity, own_information in weights:
         counts[slot] += 1
@@ -149,6 +152,29 @@ def _tally(weights: Iterable[tuple[int, float, float]]) -> list[float]:
         if rarity > rarest:
             rarest = rarity
     return [*counts, total, rarest, information]
+
+
+def _details(one: _Text, other: _Text, alignment: Alignment) -> _Details:
+    ours = one.reading.keys
+    theirs = other.reading.keys
+    start = Prefix.similarity(ours, theirs)
+    end = Postfix.similarity(ours[start:], theirs[start:])
+    our_middle = set(ours[start : len(ours) - end])
+    their_middle = set(theirs[start : len(theirs) - end])
+    in_order = LCSseq.similarity(ours[:OPENING], theirs[:OPENING])
+    return _Details(
+        order=min(1, (in_order + 1) / (len(alignment.shared) + 1)),
+        characters=Indel.normalized_similarity(
+            one.reading.squeezed[:OPENING], other.reading.squeezed[:OPENING]
+        ),
+        same_start=start,
+        same_end=end,
+        shared_in_between=(len(our_middle & their_middle) + 1)
+        / (min(len(our_middle), len(their_middle)) + 1),
+        denial=alignment.denies,
+        swapped_numbers=one.tally.numbers > 1 and alignment.numbers_are_swapped,
+        code_inside=max(_code_inside(one, other), _code_inside(other, one)),
+    )
 
 
 def _code_inside(one: _Text, other: _Text) -> float:

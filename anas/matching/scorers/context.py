@@ -16,7 +16,7 @@ LEAST_LOGIT = -7.0
 
 
 class Context:
-    """Its evidence tells how many rows have a match at all, whether a pair has rivals, and who agrees with it."""
+    """Tells how many rows have a match at all, whether a pair has rivals, and who agrees with it."""
 
     def __init__(self, candidates: Candidates, logits: Scores) -> None:
         """`logits` are those of the candidates."""
@@ -46,9 +46,9 @@ class Context:
 class _Side:
     """The texts of one file.
 
-    If none had a match, the gap from a text's nearest neighbour to its second would be about twice that from
-    the second to the third, and three times the next, as in any exponential tail. So the later gaps are decoys:
-    how far the first gaps outnumber them shows how many texts have a match, whatever their kind.
+    If none had a match, the gap from a text's nearest neighbour to its second would be about twice that
+    from the second to the third, and three times the next, as in any exponential tail. So the later gaps are
+    decoys: how far the first gaps exceed them shows how many texts have a match, whatever their kind.
     """
 
     def __init__(self, candidates: Candidates, side: int, by_probability: Ranking) -> None:

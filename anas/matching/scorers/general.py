@@ -1,4 +1,4 @@
-"""The general matcher, which needs no labels. `python -m benchmarks.matcher` fits it on public collections."""
+"""The general matcher, which needs no labels. `python -m benchmarks.matcher` fits it."""
 
 import hashlib
 import json

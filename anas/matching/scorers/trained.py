@@ -20,7 +20,7 @@ LEAST_SIMILARITY = 0.15
 """A model has met no texts that are less alike, or cannot read them. Its word on them is noise."""
 NEAREST_ASKED = 3
 LEAST_ASKED = -3.0
-"""Beside a text's nearest, the model is asked about the pairs to which the general matcher gives these log-odds."""
+"""Beside a text's nearest, the model is asked about the pairs that reach these general log-odds."""
 MOST_TRUSTED = 6.0
 LEAST_WEIGHT = 0.3
 MOST_WEIGHT = 0.7
