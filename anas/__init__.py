@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from anas.search.sampler import PairwiseRankingSampler
     from anas.search.strategies.base import Strategy
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "AnasError",
     "Family",
