@@ -15,7 +15,7 @@ from anas.matching.grouping import RowPair
 from anas.matching.records import Records
 from anas.matching.scorers.base import Scorer
 from anas.matching.scorers.general import General
-from anas.matching.scorers.taught import Features, Lesson, Taught, Teacher, anchors
+from anas.matching.scorers.taught import OF_THE_PAIR, Features, Lesson, Taught, Teacher, anchors
 from anas.matching.scorers.trained import Asked, Trained, model_threshold
 from anas.model.matcher import Matcher
 from anas.retrieval.arrays import Scores
@@ -99,8 +99,10 @@ class Pipeline:
             (row, row + len(answers)): answer.is_same for row, answer in zip(rows, answers, strict=True)
         }
         pairs, truth = examples(collection, labels)
-        features = Features(scorer)
-        return Teacher(features.assess(features.candidates.pairs)).lesson(features.assess(pairs), truth)
+        # These texts have left their rivals behind, so their leads would teach what is not so.
+        candidates = scorer.assess(scorer.candidates.pairs)
+        teacher = Teacher({name: candidates[name] for name in OF_THE_PAIR})
+        return teacher.lesson(scorer.assess(pairs), truth)
 
     @property
     def cut(self) -> float:

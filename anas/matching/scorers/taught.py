@@ -29,7 +29,11 @@ NO_EVIDENCE = 0.75
 """The likeness of two cells that speaks for neither side, as an empty cell does."""
 RIVALRY = ("lead_left", "lead_right", "rivals_left", "rivals_right", "votes_left", "votes_right")
 """Of the context's evidence, that by which answers show how many matches a row may have."""
-ANCHORS_A_CORRECTION = 5
+OF_THE_PAIR = ("logit", *(name for name in MAIN_EVIDENCE if not name.startswith("lead")))
+"""The log-odds, and the evidence that needs no neighbours."""
+NEARBY_ANCHORS = 5
+DOUBTFUL_ANCHORS = 10
+"""Both for each correction."""
 
 
 class Features(Scorer):
@@ -132,7 +136,7 @@ def anchors(base: Scorer, corrections: Pairs) -> tuple[Pairs, Scores]:
     """Candidates that nobody has corrected, with their probabilities as labels.
 
     People list the pairs that are duplicates, or the mistakes. Alone, those would teach that all pairs are.
-    Half of the anchors have about the log-odds of a correction, and half hold the doubtful pairs in place.
+    Some anchors have about the log-odds of a correction, and the others hold the doubtful pairs in place.
     """
     pairs = base.candidates.pairs
     if not (len(pairs.left) and len(corrections.left)):
@@ -140,8 +144,9 @@ def anchors(base: Scorer, corrections: Pairs) -> tuple[Pairs, Scores]:
     logits = base.assess(pairs)["logit"]
     order = np.argsort(logits, kind="stable")
     places = np.searchsorted(logits[order], base.assess(corrections)["logit"])
-    nearby = (places[:, None] + np.arange(ANCHORS_A_CORRECTION) - ANCHORS_A_CORRECTION // 2).ravel()
-    quantiles = (np.arange(len(nearby)) + 0.5) / len(nearby)
+    nearby = (places[:, None] + np.arange(NEARBY_ANCHORS) - NEARBY_ANCHORS // 2).ravel()
+    count = DOUBTFUL_ANCHORS * len(places)
+    quantiles = (np.arange(count) + 0.5) / count
     doubtful = np.searchsorted(_shares_of_doubt(logits[order]).cumsum(), quantiles)
     chosen = order.take(np.append(nearby, doubtful), mode="clip")
     return pairs.take(chosen), sigmoid(logits[chosen])
