@@ -47,6 +47,7 @@ class Session:
         self._arrivals: dict[Subject, int] = {}
         self._take(locate(file.read(), rows))
         self.refresh()
+        study.warm_up(self._knowledge)
 
     @property
     def candidates(self) -> int:

@@ -128,6 +128,10 @@ class Study:
     def decide(self, knowledge: Knowledge) -> Decision:
         return Decision(self.collection, self._scorer(knowledge), self._pipeline.cut, knowledge.constraints)
 
+    def warm_up(self, knowledge: Knowledge) -> None:
+        """Do the slow work now, which the first lesson would otherwise wait for."""
+        self._prepared(tuple(knowledge.answers))
+
     def held_out_logits(self, knowledge: Knowledge) -> tuple[Scores, Scores]:
         """For the pairs that were put as questions: their log-odds had they not been, and their labels."""
         features, teacher = self._prepared(tuple(knowledge.answers))
