@@ -12,7 +12,7 @@ from benchmarks.labelling import sets
 from benchmarks.matcher.held_out import without
 from benchmarks.matcher.pools import SETS
 
-SEEDS = range(5)
+SEEDS = range(10)
 FEW = 50
 MANY = 200
 
@@ -30,7 +30,7 @@ def _for_each_set(measure):
     for name in SETS:
         with without(name), tempfile.TemporaryDirectory() as folder:
             runs = list(measure(name, folder))
-        found[name] = {key: [round(float(run[key]), 2) for run in runs if key in run] for key in runs[0]}
+        found[name] = {key: [round(float(run[key]), 2) for run in runs] for key in runs[0]}
     return found
 
 
@@ -43,17 +43,15 @@ def _replay(name, folder):
 
         _answer(session, truth, FEW)
         knowledge = knowledge_of(session.labels, truth.rows)
-        figures = truth.figures(truth.study.decide(knowledge))
-        run["few"] = figures["f1"]
+        run["few"] = truth.figures(truth.study.decide(knowledge))["f1"]
         run["few_untaught"] = truth.figures(replace(untaught, constraints=knowledge.constraints))["f1"]
 
         _answer(session, truth, MANY - FEW)
         figures = truth.figures(truth.study.decide(knowledge_of(session.labels, truth.rows)))
         run["many"] = figures["f1"]
-        if estimate := session.progress.estimate:
-            for figure, interval in estimate._asdict().items():
-                run[f"{figure}_error"] = 100 * interval.middle - figures[figure]
-                run[f"{figure}_covered"] = interval.low <= figures[figure] / 100 <= interval.high
+        for figure, interval in session.progress.estimate._asdict().items():
+            run[f"{figure}_error"] = 100 * interval.middle - figures[figure]
+            run[f"{figure}_covered"] = interval.low <= figures[figure] / 100 <= interval.high
         yield run
 
 

@@ -23,7 +23,7 @@ class Truth:
             path = Path(folder, f"{number}.csv")
             with path.open("w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows(rows)
-            tables.append(read_texts(path, TextOptions("+".join(rows[0][1:]), "id")))
+            tables.append(read_texts(path, TextOptions(id="id")))
         self.rows = Rows(tables)
         self.study = study_of(self.rows, Pipeline())
         self.groups = np.array([groups.get(id, id) for id in self.rows.ids])

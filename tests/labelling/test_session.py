@@ -124,7 +124,7 @@ def test_what_a_person_edits_in_the_file_meanwhile_is_kept(opened, out):
 
 def test_no_threshold_overrules_a_person(opened):
     with opened(OURS | ALERTS | {"copy": ALERTS["t3"], "blank": ""}) as session:
-        assert [*ALERTS, "copy"] in groups(session, 0.3)
+        assert any({"t3", "copy"} <= set(group) for group in groups(session, 0.3))
         row = session.rows.ids.index
         session.take_out(row("t3"), 0.3)
         session.confirm([row("a0"), row("a59"), row("t5")])

@@ -20,10 +20,10 @@ Lesson = Mapping[str, float]
 """What each piece of evidence adds to the log-odds. It holds no text, and suits similar collections."""
 
 BIAS = "bias"
-BIAS_SPREAD = 1.5
-LOGIT_SPREAD = 0.3
-OTHER_SPREAD = 0.4
-"""How far answers may move the log-odds, for a usual difference in a piece of evidence."""
+SPREAD = 0.7
+"""How far answers may move all log-odds, and how far for a usual difference in a piece of evidence."""
+LOGIT_SPREAD = 0.2
+"""A wider one would let a few surprises turn the order of the log-odds round."""
 LEAST_SCALE = 0.1
 NO_EVIDENCE = 0.75
 """The likeness of two cells that speaks for neither side, as an empty cell does."""
@@ -106,7 +106,7 @@ class Teacher:
 
         is_logit = np.array(self._names) == "logit"
         unchanged = np.append(is_logit * self._scales, is_logit @ self._means)
-        spreads = np.append(np.where(is_logit, LOGIT_SPREAD, OTHER_SPREAD), BIAS_SPREAD)
+        spreads = np.append(np.where(is_logit, LOGIT_SPREAD, SPREAD), SPREAD)
         self._prior = Logistic(unchanged, np.diag(spreads**2))
 
     def lesson(self, answered: Evidence, labels: Scores) -> Lesson:
@@ -148,7 +148,9 @@ def anchors(base: Scorer, corrections: Pairs) -> tuple[Pairs, Scores]:
     count = DOUBTFUL_ANCHORS * len(places)
     quantiles = (np.arange(count) + 0.5) / count
     doubtful = np.searchsorted(_shares_of_doubt(logits[order]).cumsum(), quantiles)
-    chosen = order.take(np.append(nearby, doubtful), mode="clip")
+    chosen = np.unique(order.take(np.append(nearby, doubtful), mode="clip"))
+    corrected = np.append(corrections.keys(), Pairs(corrections.right, corrections.left).keys())
+    chosen = chosen[~np.isin(pairs.take(chosen).keys(), corrected)]
     return pairs.take(chosen), sigmoid(logits[chosen])
 
 
