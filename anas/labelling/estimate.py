@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.labelling.questions import leading
+from anas.matching.candidates import Pairs
+from anas.matching.constraints import as_columns
 from anas.matching.decision import Decision
 from anas.matching.pipeline import Knowledge, Study
-from anas.matching.scorers.base import logit, sigmoid
+from anas.matching.scorers.base import SURE, logit, sigmoid
 from anas.matching.scorers.logistic import Logistic
-from anas.retrieval.arrays import Scores
+from anas.retrieval.arrays import Scores, find
 
 LEAST_OF_EACH = 5
 LEAST_ANSWERS = 30
@@ -56,8 +58,9 @@ class Progress(NamedTuple):
             return cls()
         cut = float(logit(decision.threshold))
         logits = _logits(decision)
-        is_leading = leading(study.candidates, logits)
-        figures = estimate(count_by_step(logits[is_leading]), cut, held_out, labels)
+        known = _with_answers(logits, decision)
+        is_leading = leading(study.candidates, known)
+        figures = estimate(count_by_step(known[is_leading]), cut, held_out, labels)
         if len(labels) < 2 * SETTLING_ANSWERS:
             return cls(figures)
         now = logits[is_leading] >= cut
@@ -90,6 +93,17 @@ def estimate(counts: NDArray[np.int64], cut: float, held_out: Scores, labels: ND
 
 def _logits(decision: Decision) -> Scores:
     return decision.scorer.assess(decision.scorer.candidates.pairs)["logit"]
+
+
+def _with_answers(logits: Scores, decision: Decision) -> Scores:
+    """The candidates' log-odds, with no doubt left about those that were answered."""
+    known = logits.copy()
+    keys = decision.scorer.candidates.pairs.keys()
+    for rows, value in ((decision.constraints.same, SURE), (decision.constraints.different, -SURE)):
+        texts = decision.collection.positions[as_columns(rows)]
+        places, is_candidate = find(keys, Pairs(*np.hstack([texts, texts[::-1]])).keys())
+        known[places[is_candidate]] = value
+    return known
 
 
 def _before_the_last_answers(knowledge: Knowledge) -> Knowledge:

@@ -11,10 +11,15 @@ import sys
 from benchmarks.common import save
 from benchmarks.labelling import replay, server
 
-REPLAYS = {"replay": replay.replay, "next_month": replay.next_month}
-PARTS = REPLAYS | {"speed": server.speed, "kills": server.kills}
+PARTS = {
+    "replay": replay.replay,
+    "next_month": replay.next_month,
+    "speed": server.speed,
+    "kills": server.kills,
+}
+SEEDS = {"replay": replay.SEEDS, "next_month": replay.SEEDS_OF_HALVES}
 
 for part in sys.argv[1:] or PARTS:
     result = PARTS[part]()
     print(json.dumps(result, indent=2))
-    save("labelling", {part: result}, replay.SEEDS if part in REPLAYS else [0])
+    save("labelling", {part: result}, SEEDS.get(part, [0]))

@@ -12,7 +12,8 @@ from benchmarks.labelling import sets
 from benchmarks.matcher.held_out import without
 from benchmarks.matcher.pools import SETS
 
-SEEDS = range(10)
+SEEDS = range(5)
+SEEDS_OF_HALVES = range(4)
 FEW = 50
 MANY = 200
 
@@ -58,7 +59,7 @@ def _replay(name, folder):
 def _next_month(name, folder):
     earlier, later = sets.halves(name, folder)
     untaught = later.figures(later.study.decide(Knowledge()))["f1"]
-    for seed in SEEDS:
+    for seed in SEEDS_OF_HALVES:
         session = _session(earlier, folder, seed)
         _answer(session, earlier, FEW)
         knowledge = knowledge_of(locate(session.file.read(), later.rows), later.rows)
