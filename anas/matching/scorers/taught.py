@@ -22,7 +22,7 @@ Lesson = Mapping[str, float]
 BIAS = "bias"
 SPREAD = 0.7
 """How far answers may move all log-odds, and how far for a usual difference in a piece of evidence."""
-LOGIT_SPREAD = 0.2
+LOGIT_SPREAD = 0.4
 """A wider one would let a few surprises turn the order of the log-odds round."""
 LEAST_SCALE = 0.1
 NO_EVIDENCE = 0.75
