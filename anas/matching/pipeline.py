@@ -99,9 +99,9 @@ class Pipeline:
             (row, row + len(answers)): answer.is_same for row, answer in zip(rows, answers, strict=True)
         }
         pairs, truth = examples(collection, labels)
-        # These texts have left their rivals behind, so their leads would teach what is not so.
+        # These texts have left their rivals behind, so their leads mislead and their log-odds are rough.
         candidates = scorer.assess(scorer.candidates.pairs)
-        teacher = Teacher({name: candidates[name] for name in OF_THE_PAIR})
+        teacher = Teacher({name: candidates[name] for name in OF_THE_PAIR}, keep_slope=True)
         return teacher.lesson(scorer.assess(pairs), truth)
 
     @property

@@ -95,8 +95,11 @@ class Teacher:
     >>> taught = Taught(general, teacher.lesson(features(general, answered_pairs), labels))
     """
 
-    def __init__(self, candidates: Evidence) -> None:
-        """`candidates` are the `features` of the pairs that are to be scored."""
+    def __init__(self, candidates: Evidence, *, keep_slope: bool = False) -> None:
+        """`candidates` are the `features` of the pairs that are to be scored.
+
+        With `keep_slope`, a lesson does not change how much the given log-odds count.
+        """
         self._names = list(candidates)
         # Evidence is measured against the doubtful pairs, which are those that answers can change.
         weights = _shares_of_doubt(candidates["logit"])
@@ -106,7 +109,7 @@ class Teacher:
 
         is_logit = np.array(self._names) == "logit"
         unchanged = np.append(is_logit * self._scales, is_logit @ self._means)
-        spreads = np.append(np.where(is_logit, LOGIT_SPREAD, SPREAD), SPREAD)
+        spreads = np.append(np.where(is_logit, 1e-3 if keep_slope else LOGIT_SPREAD, SPREAD), SPREAD)
         self._prior = Logistic(unchanged, np.diag(spreads**2))
 
     def lesson(self, answered: Evidence, labels: Scores) -> Lesson:
