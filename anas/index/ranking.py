@@ -1,14 +1,12 @@
 """From a query's shortlist to its matches."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import prod
 
 import numpy as np
 
 from anas.index.folder import Version
+from anas.index.ordering import Ordered, group_of, support
 from anas.index.snapshot import Query
 from anas.matching.candidates import Candidates, Pairs
 from anas.matching.explaining import difference
@@ -26,7 +24,7 @@ class Match:
     id: str
     text: str
     score: float
-    """The probability that it is the text's duplicate, or that its group is the text's."""
+    """The probability that it is the text's duplicate."""
     similarity: float
     """Of the two texts' wording and, if the index has an encoder, their meaning."""
     probability: float | None
@@ -74,7 +72,7 @@ class Lookup:
         return Trained(self._asked, say)
 
     def matches(self) -> list[Match]:
-        """Best first."""
+        """Best first. A group appears once, as its best example."""
         return self.matches_with(self._settings.model_say)
 
     def matches_with(self, say: float | None) -> list[Match]:
@@ -85,24 +83,20 @@ class Lookup:
         places = np.searchsorted(candidates.right, self.pairs.right)
         scores = scorer.probabilities(candidates)[places]
         answers = self._asked.assess(candidates)["model"][places] if self._asked else None
+        ranks = scores
+        entries, _, _, similarity = self._shortlist
         if self._settings.scores_by_similarity:
             scores = self._as_in_format_2(answers)
-        found = zip(
-            self._shortlist.entries, scores.tolist(), self._shortlist.similarity.tolist(), strict=True
-        )
-        matches = [
-            Match(
-                entry.id,
-                entry.text,
-                score,
-                round(similarity, 6),
-                None if answers is None else float(answers[place]),
-                entry.group or None,
-                lines=entry.lines,
+            ranks = support(entries, scores)
+        best: dict[object, Match] = {}
+        for place in np.lexsort((-similarity, -self._closeness, -scores, -ranks)).tolist():
+            entry = entries[place]
+            answer = None if answers is None else float(answers[place])
+            figures = float(scores[place]), round(float(similarity[place]), 6), answer
+            best.setdefault(
+                group_of(entry), Match(entry.id, entry.text, *figures, entry.group or None, lines=entry.lines)
             )
-            for place, (entry, score, similarity) in enumerate(found)
-        ]
-        return _ranked(matches)
+        return list(best.values())
 
     def difference(self, text: str) -> str | None:
         """A trained model decides for itself, and an intent is the same whatever the order's number."""
@@ -111,9 +105,15 @@ class Lookup:
         return difference(self._shortlist.texts.folded[0], self._version.snapshot.folded(text))
 
     @cached_property
-    def _general(self) -> General:
+    def _closeness(self) -> Scores:
+        return support(self._shortlist.entries, self._shortlist.similarity)
+
+    @cached_property
+    def _general(self) -> Scorer:
         _, texts, positions, similarity = self._shortlist
-        return General(Candidates.of_query(texts, positions, similarity))
+        closeness = np.zeros(len(texts))
+        np.maximum.at(closeness, positions, self._closeness)
+        return Ordered(General(Candidates.of_query(texts, positions, similarity)), closeness)
 
     @cached_property
     def _asked(self) -> Asked | None:
@@ -131,17 +131,3 @@ class Lookup:
         ]
         # A small difference ruled a match out, and left it first in the list.
         return np.where(differs, max(0, threshold_of(self._version) - 1e-6), similarity)
-
-
-def _ranked(matches: Sequence[Match]) -> list[Match]:
-    """Best first. A group appears once, as its best example, with a score from all of its examples."""
-    groups: defaultdict[object, list[Match]] = defaultdict(list)
-    for match in sorted(matches, key=lambda match: (-match.score, -match.similarity)):
-        groups[match.group or (match.id,)].append(match)
-    best = [replace(members[0], score=_support(members)) for members in groups.values()]
-    return sorted(best, key=lambda match: -match.score)
-
-
-def _support(members: list[Match]) -> float:
-    """Each further example takes away some of the doubt that is left, so an exact match always wins."""
-    return round(1 - prod((1 - each.score) ** (0.5**rank) for rank, each in enumerate(members)), 6)

@@ -92,7 +92,7 @@ class Searcher(Snapshot):
                 rows = np.append(rows, self._by_vectors(database, code, count + 1, allowed))
             stored = self._stored(database, query, folded, distinct(rows))
             found = self._compared(database, query, folded, code, stored)
-            best = highest(found.similarity, len(stored))
+            best = highest(found.similarity[: len(stored)], len(stored))
             groups = dict.fromkeys(filter(None, (stored[place].entry.group for place in best)))
             if not groups and query.beside is None:
                 best = best[:count]

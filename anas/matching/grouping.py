@@ -163,9 +163,13 @@ class _Groups:
     def _mean(self, one: int, other: int) -> float:
         link = self._links[one][other]
         smaller, larger = sorted((self._sizes.get(one, 1), self._sizes.get(other, 1)))
-        # The fewer edges there are, the surer they must be.
+        # The edges must be the surer the fewer they are, and the more rows a wrong merge would misplace.
         scarcity = max(1, smaller * min(larger, EDGES_A_MEMBER) / link.edges)
-        return round(math.pow(link.total / link.edges, math.sqrt(scarcity)), 6) if link.total >= 0 else -1
+        return (
+            round(math.pow(link.total / link.edges, math.sqrt(scarcity * smaller)), 6)
+            if link.total >= 0
+            else -1
+        )
 
     def _were_apart(self, one: int, other: int) -> bool:
         return len({self._earlier.get(one), self._earlier.get(other)} - {None}) == 2

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from anas.matching.scorers import general
 from benchmarks.matcher import drawing
-from benchmarks.matcher.edits import crowded_pools, edited_pools
+from benchmarks.matcher.edits import crowded_pools, edited_pools, message_pool
 from benchmarks.matcher.fitting import fit_networks
 from benchmarks.matcher.held_out import FOLDER, FOLDS, file_without
 from benchmarks.matcher.made_up import made_up_pools
@@ -28,7 +28,9 @@ def drawn_collections():
     if vectors.exists():
         drawing.VECTORS.update(pickle.loads(vectors.read_bytes()))
     drawn = []
-    for number, pool in enumerate([*public_pools(), *made_up_pools(), *edited_pools(), *crowded_pools()]):
+    for number, pool in enumerate(
+        [*public_pools(), *made_up_pools(), *edited_pools(), *crowded_pools(), message_pool()]
+    ):
         file = FOLDER / "drawn" / f"{number}.pickle"
         if not file.exists():
             file.write_bytes(pickle.dumps(list(drawing.draw(pool, Random(number)))))

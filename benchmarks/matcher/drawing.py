@@ -34,6 +34,7 @@ class Drawn:
     evidence: dict[str, np.ndarray]
     labels: np.ndarray
     is_complete: bool
+    is_made_up: bool
     cheap_names: list[str]
 
 
@@ -90,7 +91,9 @@ def examine(pool, rows, left_rows, job, encoder):
     labels = of_texts[0, candidates.pairs.left] == of_texts[1, candidates.pairs.right]
     evidence = {name: np.asarray(values, np.float32) for name, values in evidence.items()}
     bare = replace(candidates, texts=None)
-    return Drawn(pool.source, pool.weight, bare, evidence, labels, pool.is_complete, cheap_names)
+    return Drawn(
+        pool.source, pool.weight, bare, evidence, labels, pool.is_complete, pool.is_made_up, cheap_names
+    )
 
 
 def as_queries(candidates):

@@ -34,7 +34,7 @@ class Editor(Writer):
         edit = self.random.choice(
             (self._numbers, self._numbers, self._denials, self._signs, self._other_words)
         )
-        return [self._retyped(forms) for forms in edit(text)]
+        return [self.retyped(forms) for forms in edit(text)]
 
     def messages(self, texts):
         """Different messages with one opening, which says little."""
@@ -42,7 +42,7 @@ class Editor(Writer):
         opening = " ".join([*common, self.random.choice(OPENINGS + ENDINGS[:5])]).capitalize()
         lengths = (self.random.randint(4, 14) for _ in texts)
         own = (" ".join(text.split()[-length:]) for text, length in zip(texts, lengths, strict=True))
-        return [self._retyped([f"{opening}. {text}"]) for text in own]
+        return [self.retyped([f"{opening}. {text}"]) for text in own]
 
     def unspaced(self, text):
         """Chinese, with another numeral or another word of two characters."""
@@ -70,7 +70,7 @@ class Editor(Writer):
 
         return dict.fromkeys(write() for _ in range(self.random.choice((1, 2, 3, 5, 10, 20, 60))))
 
-    def _retyped(self, forms):
+    def retyped(self, forms):
         def write():
             text = self.random.choice(forms)
             is_long = len(text.split()) > 4
@@ -175,3 +175,21 @@ def crowded_pools():
             )
         )
     return pools
+
+
+def message_pool():
+    """Messages that open with the same short sentence, and then say different things."""
+    editor = Editor(3)
+    texts = sorted({text for (text,) in collection("quora").rows})
+
+    def clause(least, most):
+        words = editor.random.choice(texts).strip("?").split()
+        return " ".join(words[: editor.random.randint(least, most)])
+
+    def family():
+        opening = f"{clause(4, 9)}\n{editor.random.choice(('', *OPENINGS, *ENDINGS[:3]))}"
+        return [editor.retyped([f"{opening}\n{clause(4, 9)}"]) for _ in range(3)]
+
+    return editor.pool(
+        "quora", [family() for _ in range(SENTENCES)], weight=0.8, draws=55, most_left=(1, 2, 3)
+    )

@@ -1,11 +1,13 @@
 """Fitting the general matcher's three networks to drawn collections."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from anas.matching.candidates import Job
 from anas.matching.scorers.base import SURE
-from anas.matching.scorers.context import Context
+from anas.matching.scorers.context import Context, trust_in_context
 from anas.matching.scorers.network import Perceptrons
 
 MEMBERS = 3
@@ -14,10 +16,10 @@ MOST_PAIRS = 1500
 """Of one collection."""
 EASY_SHARE = 0.2
 """Of the pairs that are plainly no match, only so many are drawn, and weigh the more."""
-UNLABELLED_WEIGHT = 0.5
-"""Where nobody labelled most pairs, those that count as different are less sure than the matches."""
-DOMAIN_SHIFT = 1.0
+DOMAIN_SHIFT = 1.7
 """On a new kind of text, the pair network's log-odds are all off by about so much."""
+MADE_UP_WEIGHT = 0.3
+"""For the context network. The pair network is seldom wrong on made-up rows, which leaves little to learn."""
 LEARNING_RATE = 0.004
 
 
@@ -36,13 +38,15 @@ def fit_networks(drawn):
         for each, out in zip(drawn, is_left_out, strict=True):
             if out and each.candidates.job is not Job.QUERY:
                 shift = random.normal(0, DOMAIN_SHIFT) * (each.source in sources)
-                collections.append(each)
+                weight = trust_in_context(len(each.candidates.across[0].values))
+                weight *= each.weight * (MADE_UP_WEIGHT if each.is_made_up else 1)
+                collections.append(replace(each, weight=weight))
                 inputs.append(context_evidence(each, network.logits(each.evidence) + shift))
     cheap = [{name: each.evidence[name] for name in each.cheap_names} for each in drawn]
     return {
         "screen": fit(drawn, cheap, units=16, decay=0.3, epochs=4, members=1),
         "pair": fit_pair_network(drawn, MEMBERS),
-        "context": fit(collections, inputs, units=16, decay=1.0, epochs=6, members=MEMBERS),
+        "context": fit(collections, inputs, units=16, decay=2.0, epochs=6, members=MEMBERS, unlabelled=0.3),
     }
 
 
@@ -56,10 +60,13 @@ def context_evidence(drawn, logits):
     return Context(drawn.candidates, logits).evidence(pairs, logits, drawn.evidence["similarity"])
 
 
-def fit(drawn, evidence, *, units, decay, epochs, members):
+def fit(drawn, evidence, *, units, decay, epochs, members, unlabelled=0.5):
+    """`unlabelled` is the weight of a pair that counts as different only because nobody labelled it."""
     names = list(evidence[0])
     random = np.random.default_rng(0)
-    samples = [sample(each, own, names, random) for each, own in zip(drawn, evidence, strict=True)]
+    samples = [
+        sample(each, own, names, unlabelled, random) for each, own in zip(drawn, evidence, strict=True)
+    ]
     table, labels, weights = map(np.concatenate, zip(*samples, strict=True))
     means = table.mean(axis=0, dtype=np.float64).astype(np.float32)
     scales = np.maximum(table.std(axis=0, dtype=np.float64), 0.05).astype(np.float32)
@@ -77,7 +84,7 @@ def fit(drawn, evidence, *, units, decay, epochs, members):
     return Perceptrons(names, means, scales, layers)
 
 
-def sample(drawn, evidence, names, random):
+def sample(drawn, evidence, names, unlabelled, random):
     """Some of a collection's pairs, weighted so that small collections count beside large ones."""
     size = len(drawn.labels)
     pairs = drawn.candidates.pairs
@@ -89,5 +96,5 @@ def sample(drawn, evidence, names, random):
     chosen = random.random(size) < chances
     labels = drawn.labels[chosen]
     weights = drawn.weight / chances[chosen] / np.sqrt((size + 100) * (1 + size / 3000))
-    weights *= np.where(labels | drawn.is_complete, 1, UNLABELLED_WEIGHT)
+    weights *= np.where(labels | drawn.is_complete, 1, unlabelled)
     return np.array([evidence[name][chosen] for name in names], np.float32).T, labels, weights

@@ -237,7 +237,7 @@ class Writer:
                 ways = {tuple(sibling()): None for _ in range(self.random.randint(2, 4))}
                 groups += [len(rows)] * len(ways)
                 rows += map(list, ways)
-        return Pool(source, list(names), rows, groups, **options)
+        return Pool(source, list(names), rows, groups, is_made_up=True, **options)
 
 
 def made_up_pools():

@@ -35,6 +35,7 @@ class Pool:
     jobs: tuple[str, ...] = ("dedupe", "dedupe", "link", "query")
     weight: float = 1.0
     draws: int = 33
+    is_made_up: bool = False
     is_complete: bool = True
     """Whether rows of two groups are known to differ."""
     most_left: tuple[int, ...] = field(default=(1, 1, 3, 30))
@@ -105,7 +106,7 @@ def quora_groups():
         "quora",
         ["text"],
         *map(list, zip(*rows, strict=True)),
-        weight=0.5,
+        weight=1.0,
         is_complete=False,
         most_left=(3, 10, 30),
     )
@@ -129,7 +130,7 @@ def quora_topics():
         rows,
         groups,
         jobs=("link",),
-        weight=0.4,
+        weight=0.8,
         draws=22,
         is_complete=False,
         most_left=(10, 30),

@@ -191,3 +191,14 @@ def test_known_pairs_teach_their_kind_of_difference_and_join_no_unrelated_rows()
     assert found[:60] == [*range(1, 61)]
     joined = [row for row, group in enumerate(found[60:]) if group <= 60]
     assert len(joined) >= 55 and all(found[row + 60] == found[row] for row in joined)
+
+
+def test_known_and_rejected_pairs_teach_the_pairs_that_are_like_them():
+    texts = [f"{text} {100 + number}" for number, text in enumerate(sentences(60) * 2)]
+    rows = pd.DataFrame({"id": range(120), "text": texts})
+    listed = pairs(*((row, row + 60) for row in range(30)))
+
+    def last_score(**options):
+        return anas.dedupe(rows, threshold=0.01, **options)[-1]["score"] or 0
+
+    assert last_score(rejected=listed) < last_score() < last_score(known=listed)

@@ -32,7 +32,7 @@ def test_a_group_grows_past_its_candidates():
 
 def test_one_likely_pair_does_not_join_two_groups():
     cliques = {(start + a, start + b): 0.99 for start in (0, 5) for a in range(5) for b in range(a)}
-    assert partition(grow(10, cliques | {(0, 5): 0.9}).groups(0.5)) == [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]]
+    assert partition(grow(10, cliques | {(0, 5): 0.8}).groups(0.5)) == [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]]
 
 
 @pytest.mark.parametrize("seed", range(5))

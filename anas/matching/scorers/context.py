@@ -13,6 +13,12 @@ VOTERS = 5
 MOST_TEXTS = 3000
 """The matcher was fitted on no larger collections, and takes all of them for alike."""
 LEAST_LOGIT = -7.0
+HALF_TRUSTED = 100
+
+
+def trust_in_context(texts: int) -> float:
+    """From 0 to 1. A handful of texts say little about how many have a match."""
+    return texts / (texts + HALF_TRUSTED)
 
 
 class Context:

@@ -13,7 +13,7 @@ from anas.matching.candidates import Candidates, Job, Pairs
 from anas.matching.comparators import COMPARATORS
 from anas.matching.comparators.base import Evidence
 from anas.matching.scorers.base import SURE, Scorer
-from anas.matching.scorers.context import Context
+from anas.matching.scorers.context import Context, trust_in_context
 from anas.matching.scorers.network import Perceptrons
 from anas.retrieval.progress import parts
 
@@ -21,8 +21,6 @@ FILE = Path(__file__).with_name("general.json")
 PAIRS_AT_ONCE = 16_384
 LEAST_SCREENED = -3.0
 """In a large collection, a pair whose cheap evidence gives lower log-odds is compared no further."""
-HALF_TRUSTED = 50
-"""A collection of so few texts says as much about a pair as the pair does by itself."""
 MAIN_EVIDENCE = (
     "similarity",
     "words",
@@ -74,7 +72,7 @@ class General(Scorer):
         for part in parts(len(alone), PAIRS_AT_ONCE, "Weighing pairs"):
             inputs = self._context.evidence(pairs.take(part), alone["logit"][part], alone["similarity"][part])
             logits[part] = self._networks.context.logits(inputs)
-        trust = len(self.candidates.texts) / (len(self.candidates.texts) + HALF_TRUSTED)
+        trust = trust_in_context(len(self.candidates.texts))
         return evidence | {"logit": trust * logits + (1 - trust) * alone["logit"]}
 
     @cached_property
