@@ -55,6 +55,8 @@ class Reading:
         self.keys = [token.key for token in self.tokens]
         self.key_set = set(self.keys)
         self.squeezed = "".join([token.form for token in self.tokens])
+        self.spellable = " ".join([self.squeezed, *(initials for initials, _ in self._initials())])
+        """It holds whatever a run of the tokens, or of their initials, spells."""
 
     @cached_property
     def places(self) -> dict[int, int]:
@@ -78,12 +80,11 @@ class Reading:
 
     def run_with_initials(self, form: str) -> list[Token]:
         """The words in a row whose initials are `form`. Fillers may be passed over."""
-        for initials, words in self._initials:
+        for initials, words in self._initials():
             if (start := initials.find(form)) >= 0:
                 return words[start : start + len(form)]
         return []
 
-    @cached_property
     def _initials(self) -> list[tuple[str, list[Token]]]:
         main_words = [token for token in self.tokens if token.kind is not Kind.FILLER or len(token.form) > 3]
         return [("".join([token.form[0] for token in words]), words) for words in (main_words, self.tokens)]
@@ -145,7 +146,7 @@ class Alignment:
         ours = self.left_over[side]
         theirs = self.left_over[other_side]
         other = self.readings[other_side]
-        for token in list(ours):
+        for token in [token for token in ours if len(token.form) > 1 and token.form in other.spellable]:
             relation = Relation.COMPOUND
             run = other.run_that_spells(token.form)
             if not run and _may_be_acronym(token):
@@ -160,8 +161,10 @@ class Alignment:
     def _match_spellings(self) -> None:
         ours, theirs = self.left_over
         for token in list(ours):
+            start = token.form[0]
+            end = token.form[-2:]
             for other in theirs:
-                if token.form[0] != other.form[0] and token.form[-2:] != other.form[-2:]:
+                if other.form[0] != start and other.form[-2:] != end:
                     continue
                 relation = _relation(token, other)
                 if relation is None:

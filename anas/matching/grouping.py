@@ -21,6 +21,7 @@ SETTLED = 2.0
 
 EDGES_A_MEMBER = 3
 """Two halves of one group have about so many edges between them, for each member of the smaller."""
+NEAR_COPIES = 0.97
 
 RowPair = tuple[int, int]
 Merge = tuple[int, int, float]
@@ -115,12 +116,18 @@ class _Link(NamedTuple):
     total: float
     edges: int
     first: int
+    best: float
 
     def joined(self, other: "_Link") -> "_Link":
-        return _Link(self.total + other.total, self.edges + other.edges, min(self.first, other.first))
+        return _Link(
+            self.total + other.total,
+            self.edges + other.edges,
+            min(self.first, other.first),
+            max(self.best, other.best),
+        )
 
 
-_BAR = _Link(-math.inf, 1, 0)
+_BAR = _Link(-math.inf, 1, 0, 0)
 
 
 class _Groups:
@@ -133,7 +140,7 @@ class _Groups:
         self._sizes: dict[int, int] = {}
         self._queue: list[tuple[float, int, int, int]] = []
         for number, (left, right, probability) in enumerate(edges):
-            self._add(left, right, _Link(min(probability, 1), 1, number))
+            self._add(left, right, _Link(min(probability, 1), 1, number, probability))
         for left, right in barred:
             self._add(left, right, _BAR)
         self._earlier = {row: earlier[row] for row in self._links if row in earlier}
@@ -162,14 +169,14 @@ class _Groups:
 
     def _mean(self, one: int, other: int) -> float:
         link = self._links[one][other]
+        mean = link.total / link.edges
+        # Near copies fill each other's candidates, so that few edges lie between two parts of their crowd.
+        if mean < 0 or link.best >= NEAR_COPIES:
+            return round(mean, 6)
         smaller, larger = sorted((self._sizes.get(one, 1), self._sizes.get(other, 1)))
         # The edges must be the surer the fewer they are, and the more rows a wrong merge would misplace.
         scarcity = max(1, smaller * min(larger, EDGES_A_MEMBER) / link.edges)
-        return (
-            round(math.pow(link.total / link.edges, math.sqrt(scarcity * smaller)), 6)
-            if link.total >= 0
-            else -1
-        )
+        return round(math.pow(mean, math.sqrt(scarcity * smaller)), 6)
 
     def _were_apart(self, one: int, other: int) -> bool:
         return len({self._earlier.get(one), self._earlier.get(other)} - {None}) == 2

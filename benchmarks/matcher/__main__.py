@@ -9,12 +9,13 @@ The drawn collections and their vectors wait in runs/matcher, so that a stopped 
 import json
 import pickle
 import sys
+from functools import partial
 from random import Random
 
 from threadpoolctl import threadpool_limits
 
 from anas.matching.scorers import general
-from benchmarks.matcher import drawing
+from benchmarks.matcher import dense, drawing
 from benchmarks.matcher.edits import crowded_pools, edited_pools, message_pool
 from benchmarks.matcher.fitting import fit_networks
 from benchmarks.matcher.held_out import FOLDER, FOLDS, file_without
@@ -28,14 +29,13 @@ def drawn_collections():
     if vectors.exists():
         drawing.VECTORS.update(pickle.loads(vectors.read_bytes()))
     drawn = []
-    for number, pool in enumerate(
-        [*public_pools(), *made_up_pools(), *edited_pools(), *crowded_pools(), message_pool()]
-    ):
+    pools = [*public_pools(), *made_up_pools(), *edited_pools(), *crowded_pools(), message_pool()]
+    for number, draw in enumerate([*(partial(drawing.draw, pool) for pool in pools), *dense.DRAWS]):
         file = FOLDER / "drawn" / f"{number}.pickle"
         if not file.exists():
-            file.write_bytes(pickle.dumps(list(drawing.draw(pool, Random(number)))))
+            file.write_bytes(pickle.dumps(list(draw(Random(number)))))
             vectors.write_bytes(pickle.dumps(drawing.VECTORS))
-            print(f"Drew collections from {pool.source}.", flush=True)
+            print(f"Drew part {number + 1}.", flush=True)
         drawn += pickle.loads(file.read_bytes())
     return drawn
 

@@ -13,7 +13,7 @@ from anas.matching.scorers.network import Perceptrons
 MEMBERS = 3
 FOLDS = 3
 MOST_PAIRS = 1500
-"""Of one collection."""
+"""Of one collection, unless it has more than the usual weight."""
 EASY_SHARE = 0.2
 """Of the pairs that are plainly no match, only so many are drawn, and weigh the more."""
 DOMAIN_SHIFT = 1.7
@@ -92,7 +92,7 @@ def sample(drawn, evidence, names, unlabelled, random):
         (drawn.evidence["lead_ratio_high"] < -0.15) & (drawn.evidence["similarity"] < 0.5) & ~drawn.labels
     )
     chances = np.where(is_easy, EASY_SHARE, 1) * (pairs.left != pairs.right)
-    chances *= min(1, MOST_PAIRS / max(1, chances.sum()))
+    chances *= min(1, MOST_PAIRS * max(1, drawn.weight**2) / max(1, chances.sum()))
     chosen = random.random(size) < chances
     labels = drawn.labels[chosen]
     weights = drawn.weight / chances[chosen] / np.sqrt((size + 100) * (1 + size / 3000))

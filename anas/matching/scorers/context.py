@@ -10,7 +10,7 @@ from anas.retrieval.arrays import Positions, Scores
 
 VOTERS = 5
 """So many of a text's neighbours on its own side vote on its match."""
-MOST_TEXTS = 3000
+MOST_TEXTS = 60_000
 """The matcher was fitted on no larger collections, and takes all of them for alike."""
 LEAST_LOGIT = -7.0
 HALF_TRUSTED = 100

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,12 +16,19 @@ from anas.matching.comparators.base import Evidence
 from anas.matching.scorers.base import SURE, Scorer
 from anas.matching.scorers.context import Context, trust_in_context
 from anas.matching.scorers.network import Perceptrons
+from anas.retrieval.arrays import Scores
 from anas.retrieval.progress import parts
 
 FILE = Path(__file__).with_name("general.json")
 PAIRS_AT_ONCE = 16_384
-LEAST_SCREENED = -3.0
+LEAST_SCREENED = -2.0
 """In a large collection, a pair whose cheap evidence gives lower log-odds is compared no further."""
+CAUTION = 0.35
+"""Taken off the log-odds in a small file, where any two texts that share a word have no rival."""
+SURE_ALONE = 2.5
+USUAL_TEXTS = 3000
+"""Few of the collections that the matcher was fitted on are larger."""
+CHANCE_SLOPE = 0.3
 MAIN_EVIDENCE = (
     "similarity",
     "words",
@@ -62,6 +70,8 @@ class General(Scorer):
         super().__init__(candidates)
         self._networks = load_networks(FILE)
         self._comparators = [comparator(candidates) for comparator in COMPARATORS]
+        # The more texts there are, the more pairs look alike by chance.
+        self._chance = CHANCE_SLOPE * math.log(max(1, len(candidates.texts) / USUAL_TEXTS))
 
     def _assess(self, pairs: Pairs) -> Evidence:
         alone = self._candidates_alone if pairs is self.candidates.pairs else self._alone(pairs)
@@ -72,8 +82,15 @@ class General(Scorer):
         for part in parts(len(alone), PAIRS_AT_ONCE, "Weighing pairs"):
             inputs = self._context.evidence(pairs.take(part), alone["logit"][part], alone["similarity"][part])
             logits[part] = self._networks.context.logits(inputs)
+        return evidence | {"logit": self._weighed(alone["logit"], logits)}
+
+    def _weighed(self, alone: Scores, in_context: Scores) -> Scores:
         trust = trust_in_context(len(self.candidates.texts))
-        return evidence | {"logit": trust * logits + (1 - trust) * alone["logit"]}
+        if self.candidates.job is Job.LINK:
+            return trust * in_context + (1 - trust) * alone - self._chance
+        logits = trust * in_context + (1 - trust) * (alone - CAUTION) - self._chance
+        # Within one file a text may have any number of duplicates, so rivals say nothing against a sure pair.
+        return np.where(alone >= SURE_ALONE, np.maximum(logits, alone - self._chance), logits)
 
     @cached_property
     def _context(self) -> Context:
@@ -96,7 +113,7 @@ class General(Scorer):
         close = np.arange(len(assessed))
         if self.candidates.is_large:
             _store(assessed, close, evidence | {"logit": self._networks.screen.logits(evidence)})
-            close = np.flatnonzero(assessed["logit"] >= LEAST_SCREENED)
+            close = np.flatnonzero(assessed["logit"] >= LEAST_SCREENED + self._chance)
         evidence = {name: values[close] for name, values in evidence.items()}
         evidence |= self._compare(pairs.take(close), cheap=False)
         _store(assessed, close, evidence | {"logit": self._networks.pair.logits(evidence)})
