@@ -17,9 +17,8 @@ PARTS = {
     "speed": server.speed,
     "kills": server.kills,
 }
-SEEDS = {"replay": replay.SEEDS, "next_month": replay.SEEDS_OF_HALVES}
 
 for part in sys.argv[1:] or PARTS:
     result = PARTS[part]()
     print(json.dumps(result, indent=2))
-    save("labelling", {part: result}, SEEDS.get(part, [0]))
+    save("labelling", {part: result}, replay.SEEDS if part in ("replay", "next_month") else [0])

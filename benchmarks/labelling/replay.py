@@ -13,7 +13,6 @@ from benchmarks.matcher.held_out import without
 from benchmarks.matcher.pools import SETS
 
 SEEDS = range(5)
-SEEDS_OF_HALVES = range(4)
 FEW = 50
 MANY = 200
 
@@ -59,7 +58,7 @@ def _replay(name, folder):
 def _next_month(name, folder):
     earlier, later = sets.halves(name, folder)
     untaught = later.figures(later.study.decide(Knowledge()))["f1"]
-    for seed in SEEDS_OF_HALVES:
+    for seed in SEEDS:
         session = _session(earlier, folder, seed)
         _answer(session, earlier, FEW)
         knowledge = knowledge_of(locate(session.file.read(), later.rows), later.rows)

@@ -1,47 +1,49 @@
 """`anas label`."""
 
+import numpy as np
+
 from benchmarks.common import load
 
-SETS = ("abt-buy", "quora", "abt-buy-labelled", "quora-labelled")
+
+def _by_set(part):
+    """Each set's figures, with one number for each seed, and last their means over the sets."""
+    found = {
+        name: {key: np.array(values) for key, values in figures.items()}
+        for name, figures in load("labelling")[part].items()
+    }
+    keys = next(iter(found.values()))
+    return found | {"Mean": {key: np.mean([each[key] for each in found.values()], axis=0) for key in keys}}
 
 
-def _rows(cells):
-    found = load("labelling")
-    peers = (found.get(f"peer {name}", {"f1": "Not measured"})["f1"] for name in SETS)
-    results = [found[f"replay {name}"] | {"dedupe": f1} for name, f1 in zip(SETS, peers, strict=True)]
-    return ((title, *(cell.format(**each) for each in results)) for title, cell in cells.items())
+def _spread(values):
+    return f"{values.mean():.1f} ± {values.std(ddof=1):.1f}"
 
 
-def _spread(key):
-    return f"{{{key}[mean]:.1f}} ± {{{key}[sd]:.1f}}"
+def _gain(figures):
+    return f"{(figures['few'] - figures['none']).mean():+.1f}"
 
 
 def labelling():
-    yield "F1 on held-out pairs, mean ± standard deviation", *(f"`{name}`" for name in SETS)
-    yield from _rows(
-        {
-            "50 chosen answers": _spread("chosen_50"),
-            "**200 chosen answers**": _spread("chosen_200"),
-            "200 random answers": _spread("random_200"),
-            "600 random answers": _spread("random_600"),
-            "No labels: the default threshold of `anas dedupe`": "{default_threshold}",
-            "The same similarity, with a threshold tuned on all labels": "{tuned_threshold}",
-            "The library dedupe, with all labels": "{dedupe}",
-            "Seeds in which 200 chosen beat 600 random": "{seeds_won}",
-            "Pairs, and their share of duplicates": "{pairs:,}, {duplicates:.0%}",
-            "Labelled duplicates that are among the pairs": "{reach:.1%}",
-        }
-    )
+    yield "F1", "No answers", "**50 answers**", "Gain", "50 answers, with nothing learned", "200 answers"
+    for name, figures in _by_set("replay").items():
+        untaught, many = (_spread(figures[key]) for key in ("few_untaught", "many"))
+        yield name, f"{figures['none'][0]:.1f}", _spread(figures["few"]), _gain(figures), untaught, many
+
+
+def labelling_next_month():
+    yield "F1 on the other half", "No labels", "With `--labels`", "Gain"
+    for name, figures in _by_set("next_month").items():
+        yield name, f"{figures['none'][0]:.1f}", _spread(figures["few"]), _gain(figures)
 
 
 def labelling_estimates():
-    yield "Mean error in points; seeds in which the 90% interval holds", *(f"`{name}`" for name in SETS)
-    yield from _rows(
-        {
-            figure.title(): f"{{{figure}_error[mean]:+.1f}}; {{{figure}_covered[mean]:.0%}}"
+    yield "Mean error in points; seeds in which the 90% interval holds", "Precision", "Recall"
+    for name, figures in _by_set("replay").items():
+        cells = (
+            f"{figures[f'{figure}_error'].mean():+.1f}; {figures[f'{figure}_covered'].mean():.0%}"
             for figure in ("precision", "recall")
-        }
-    )
+        )
+        yield name, *cells
 
 
 def labelling_server():
@@ -58,4 +60,4 @@ def labelling_server():
     yield f"{kills['kills']} kills", "{lost} lost of {acknowledged:,} acknowledged answers".format(**kills)
 
 
-TABLES = labelling, labelling_estimates, labelling_server
+TABLES = labelling, labelling_next_month, labelling_estimates, labelling_server
