@@ -115,8 +115,8 @@ def reports(run):
         (13, "Printing hangs on very large files", "30/Sep/21 10:00"),
         (14, "the login page is blank on safari", "04/Oct/21 10:00"),
         (15, "On Safari the login page is blank", "01/Oct/21 10:00"),
-        (16, "Large files cannot be exported", ""),
-        (17, "Exporting large files times out", ""),
+        (16, "Reports cannot be saved as PDF", ""),
+        (17, "The export times out", ""),
     )
     return "dedupe --data reports.csv"
 
@@ -328,9 +328,9 @@ def test_groups_are_matched_and_evaluated(run):
 
 def test_known_links_set_how_far_the_model_overrules(run, monkeypatch):
     def knows_the_fruit(self, pairs, screen_at):
-        return np.array([[0, ("pear" in one) == ("pear" in other)] for one, other in pairs], float)
+        return np.array([[0, 0.97 if ("pear" in one) == ("pear" in other) else 0.03] for one, other in pairs])
 
-    texts = ["pear one two three", "pear four five six", "one two three seven", "four five six eight"]
+    texts = ["pear one two three", "pear one four five", "pea one two three", "pea one four five"]
     write("texts.csv", "id text", *zip("abcd", texts, strict=True))
     write("links.csv", "id duplicate_id", "ab")
     run("index --data texts.csv --out index", STORED_MODEL)

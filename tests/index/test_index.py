@@ -112,7 +112,7 @@ def test_an_index_of_format_3_opens_whole():
     index = Index(HERE / "format-3")
     [match] = index.query("Blank login page", top=1, where={"status": "open"})
     assert (match.id, match.lines) == ("A-1", "The login page is blank\nSince the update")
-    assert round(match.similarity, 2) == FORMAT_3_SIMILARITY and len(index) == 3
+    assert round(match.similarity, 2) == 0.71 and len(index) == 3
     with archive.reading(HERE / "format-3") as (settings, _):
         assert settings.lesson and settings.threshold == index.threshold > 0
 

@@ -8,7 +8,7 @@ import pytest
 import anas
 from anas.matching.candidates import Candidates, Pairs
 from anas.matching.collection import Collection
-from anas.matching.comparators import COMPARATORS
+from anas.matching.comparators import COMPARATORS, Wording
 from anas.matching.records import Records
 from anas.matching.scorers import general
 from anas.matching.scorers.general import General
@@ -80,6 +80,11 @@ def test_a_scorer_finds_the_one_duplicate(kind, candidates):
 def test_screening_a_large_collection_keeps_its_duplicates(monkeypatch):
     texts = sentences(400, length=10)
     texts += [f"{text} please" for text in texts[:40]]
-    expected = [row.group for row in anas.dedupe(texts)]
+    compared = []
+    compare = Wording.compare
+    monkeypatch.setattr(
+        Wording, "compare", lambda self, pairs: compared.extend(pairs.left) or compare(self, pairs)
+    )
     monkeypatch.setattr("anas.matching.candidates.LARGE", 100)
-    assert [row.group for row in anas.dedupe(texts)] == expected and max(expected) == 400
+    assert [row.duplicate_of for row in anas.dedupe(texts)[400:]] == list(range(40))
+    assert 40 <= len(compared) < 2 * len(texts)

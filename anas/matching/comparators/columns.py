@@ -13,7 +13,9 @@ from anas.matching.candidates import Pairs
 from anas.matching.comparators.base import Comparator, Evidence
 from anas.retrieval.arrays import Scores
 
-AGREEING, DISAGREEING = 0.9, 0.6
+AGREEING = 0.9
+DISAGREEING = 0.6
+SAME_WORDS = 0.999
 
 
 class Columns(Comparator):
@@ -25,6 +27,10 @@ class Columns(Comparator):
         likeness = self.likeness(pairs)
         is_filled = np.isfinite(likeness)
         likeness = np.nan_to_num(likeness)
+        if len(likeness):
+            # The same words in other columns are no disagreement.
+            likeness[:, self.texts.words.cosines(*pairs)[0] >= SAME_WORDS] = 1
+            likeness *= is_filled
         weights = self._weights[:, None] * is_filled
         total = np.maximum(weights.sum(axis=0), 1e-6)
         leading = self._weights >= 0.8 * self._weights.max(initial=0)

@@ -105,7 +105,10 @@ class Teacher:
         weights = _shares_of_doubt(candidates["logit"])
         self._means = np.array([weights @ candidates[name] for name in self._names])
         squares = np.array([weights @ np.square(candidates[name], dtype=np.float64) for name in self._names])
-        self._scales = np.sqrt(np.maximum(squares - self._means**2, LEAST_SCALE**2))
+        # A small file has too few of them to show a usual difference, and its other pairs stand in.
+        overall = np.array([np.var(candidates[name]) if len(weights) else 0 for name in self._names])
+        variances = squares - self._means**2 + overall * (weights @ weights)
+        self._scales = np.sqrt(np.maximum(variances, LEAST_SCALE**2))
 
         is_logit = np.array(self._names) == "logit"
         unchanged = np.append(is_logit * self._scales, is_logit @ self._means)

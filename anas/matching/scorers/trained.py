@@ -22,7 +22,7 @@ NEAREST_ASKED = 3
 LEAST_ASKED = -3.0
 """Beside a text's nearest, the model is asked about the pairs that reach these general log-odds."""
 MOST_TRUSTED = 6.0
-LEAST_WEIGHT = 0.3
+LEAST_WEIGHT = 0.2
 MOST_WEIGHT = 0.7
 
 
