@@ -180,7 +180,7 @@ def test_known_pairs_are_joined_and_judge_the_thresholds_and_rejected_ones_are_p
     out, err = run(f"{command} --output groups.csv --json")
     trials = {trial["threshold"]: trial for trial in json.loads(out)["thresholds"]}
     assert (trials[0.8]["precision"], trials[0.8]["recall"]) == (1, 0.5) and "not among the texts: 1" in err
-    assert json.loads(out)["suggested_threshold"] == max(cut for cut in trials if trials[cut]["recall"])
+    assert json.loads(out)["suggested_threshold"] == max(cut for cut in trials if trials[cut]["recall"] == 1)
     assert "both known and rejected" in run(f"{reports} --known known.csv --rejected known.csv", status=2).err
 
 

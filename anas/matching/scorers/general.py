@@ -21,7 +21,7 @@ from anas.retrieval.progress import parts
 
 FILE = Path(__file__).with_name("general.json")
 PAIRS_AT_ONCE = 16_384
-LEAST_SCREENED = -2.0
+LEAST_SCREENED = -1.5
 """In a large collection, a pair whose cheap evidence gives lower log-odds is compared no further."""
 CAUTION = 0.35
 """Taken off the log-odds in a small file, where any two texts that share a word have no rival."""
