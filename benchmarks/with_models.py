@@ -1,4 +1,4 @@
-"""Whole collections with a trained model and with none, each with a general matcher that has not seen the set.
+"""Whole collections with a trained model and with none. The general matcher has not seen the set.
 
 ANAS_TEST_DATA=DIR python -m benchmarks.with_models
 
@@ -13,8 +13,9 @@ from random import Random
 import anas
 from anas.data.pairs import read_pairs
 from benchmarks.common import data_file, save
+from benchmarks.matcher.held_out import without
 from benchmarks.matcher.pools import collection
-from benchmarks.whole import figures, run_command, without
+from benchmarks.whole import figures, run_command
 
 FOLDER = Path("runs", "with-models")
 MOST_PAIRS = 30_000

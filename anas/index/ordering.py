@@ -58,4 +58,4 @@ def support(entries: Sequence[Entry], scores: Scores) -> Scores:
         group: prod((1 - score) ** (0.5**rank) for rank, score in enumerate(sorted(own, reverse=True)))
         for group, own in groups.items()
     }
-    return 1 - np.array([doubts[group_of(entry)] for entry in entries])
+    return np.array([1 - doubts[group_of(entry)] for entry in entries])

@@ -3,7 +3,8 @@ import sys
 import numpy as np
 import pytest
 
-from anas.retrieval.collection import Collection
+from anas.matching.collection import Collection
+from anas.matching.records import Records
 from anas.retrieval.encoders import choice
 from anas.retrieval.encoders.choice import choose_encoder, load_encoder
 from anas.retrieval.encoders.passages import PassageEncoder
@@ -39,8 +40,8 @@ def retriever(request):
 
 
 def similarity(texts, **options):
-    collection = Collection(texts, **options)
-    return collection.similarity(collection.positions[:1], collection.positions[1:2])[0]
+    collection = Collection(Records.of_texts(texts), **options)
+    return collection.texts.retriever.similarity(collection.positions[:1], collection.positions[1:2])[0]
 
 
 def test_a_similarity_is_a_symmetric_share(retriever):
@@ -112,10 +113,11 @@ def test_a_similarity_does_not_fall_with_the_number_of_near_copies():
 
 def test_codes_move_the_weight_to_the_wording(tiny_encoder):
     def distance_from_words(texts):
-        collection, pair = Collection(texts, tiny_encoder), (np.array([0]), np.array([1]))
-        meaning = Vectors(collection.encoder.encode(collection.folded)).similarity(*pair)
-        wording = collection.words.similarity(*pair)
-        return ((collection.retriever.similarity(*pair) - wording) / (meaning - wording))[0]
+        prepared = Collection(Records.of_texts(texts), tiny_encoder).texts
+        pair = np.array([0]), np.array([1])
+        meaning = prepared.vectors.similarity(*pair)
+        wording = prepared.words.similarity(*pair)
+        return ((prepared.retriever.similarity(*pair) - wording) / (meaning - wording))[0]
 
     assert distance_from_words(sentences(20)) == pytest.approx(0.75)
     assert distance_from_words([f"camera dsc{number}x" for number in range(20)]) == pytest.approx(0.25)
@@ -157,3 +159,21 @@ def test_auto_takes_static_vectors_for_a_large_pile_and_says_so(tiny_encoder, mo
 def test_offline_with_no_encoder_it_goes_by_wording_and_says_so(caplog):
     caplog.set_level("INFO")
     assert choose_encoder("auto", TEXTS) is None and "wording alone" in caplog.text
+
+
+def test_past_the_exact_search_an_unread_text_is_nobodys_neighbour(monkeypatch):
+    monkeypatch.setattr("anas.retrieval.retrievers.vectors.MOST_SEARCHED_EXACTLY", 100)
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(600, 64)).astype(np.float32)
+    vectors[300:] = 0
+    # Each has a partner with a cosine of about 0.45, which a zero vector beats by distance.
+    vectors[150:300] = vectors[:150] + 2 * vectors[150:300]
+    left, right = Vectors(quantise(vectors)).search(np.arange(600))(np.arange(150), 5)
+    assert (right >= 300).mean() < 0.05 and (right == left + 150).sum() > 75
+
+
+def test_an_encoder_reads_no_script_of_which_it_has_only_letters_and_no_emoji(tiny_encoder):
+    encoder = choose_encoder(tiny_encoder, [])
+    encoder._unknown.clear()
+    codes = encoder.encode(["login fails", "أريد تغيير كلمة المرور", "😀", "???"])
+    assert codes.any(axis=1).tolist() == [True, False, False, False]

@@ -87,7 +87,7 @@ class General(Scorer):
     def _weighed(self, alone: Scores, in_context: Scores) -> Scores:
         trust = trust_in_context(len(self.candidates.texts))
         if self.candidates.job is Job.LINK:
-            return trust * in_context + (1 - trust) * alone - self._chance
+            return np.asarray(trust * in_context + (1 - trust) * alone - self._chance)
         logits = trust * in_context + (1 - trust) * (alone - CAUTION) - self._chance
         # Within one file a text may have any number of duplicates, so rivals say nothing against a sure pair.
         return np.where(alone >= SURE_ALONE, np.maximum(logits, alone - self._chance), logits)
