@@ -1,10 +1,10 @@
-"""`anas dedupe` on Quora's questions, with a model that was trained on the default split of seed 0.
+"""`anas dedupe` on Quora's questions, with no model.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.dedupe MODEL [PART ...]
+ANAS_TEST_DATA=DIR python -m benchmarks.dedupe [PART ...]
 
-model, no_model, tfidf, cosine, semhash: the labelled pairs that are joined among the test split's questions.
-quora: the time and memory of the command on all distinct questions, with the model.
-million: the same for a million texts, with static vectors and no model. million_semhash: SemHash on those.
+no_model, tfidf, cosine, semhash: the labelled pairs that are joined among the test split's questions.
+million: the time and memory of the command on a million texts, with static vectors.
+million_release, million_semhash: the same for anas 0.2, which is taken from the history, and for SemHash.
 """
 
 import argparse
@@ -24,7 +24,6 @@ import numpy as np
 from huggingface_hub.constants import HF_HUB_CACHE
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-import anas
 from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
@@ -34,6 +33,7 @@ from benchmarks.common import data_file, save
 from benchmarks.matcher.held_out import without
 from benchmarks.peers.retrieval import encoder, semhash_of, static_model
 
+RELEASE = "2a8be1e"
 WRONGLY_JOINED = 0.09
 """A tuned threshold is the lowest that joins at most this share of the validation split's non-duplicates."""
 ENCODED_PAIRS = 2000
@@ -119,20 +119,8 @@ def semhash(pairs):
     return joined
 
 
-def with_model(model, test):
-    matcher, texts = anas.load(model), questions(test)
-    with without("quora"):
-        groups = np.array([membership.group for membership in anas.dedupe(texts, model=matcher)])
-    return {
-        "questions": len(texts),
-        "threshold": matcher.threshold,
-        "groups": in_one_group(test, texts, groups),
-        "pair_by_pair": shares(matcher.predict(test.texts()), test.labels),
-    }
-
-
-def timed(texts, test, *arguments):
-    """With a cache that has the static vectors and no earlier run's scores."""
+def timed(texts, test, code=None):
+    """With a cache that has the static vectors and no earlier run's scores. `code` holds another anas."""
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "questions.jsonl"), Path(folder, "groups.csv")
         source.write_text("".join(json.dumps({"question": text}) + "\n" for text in texts))
@@ -142,9 +130,20 @@ def timed(texts, test, *arguments):
             **os.environ,
             "ANAS_CACHE": folder,
         }
-        command = [sys.executable, "-m", "anas", "dedupe", *arguments, "--data", source, "--output", output]
+        command = [
+            sys.executable,
+            "-m",
+            "anas",
+            "dedupe",
+            "--encoder",
+            "static",
+            "--data",
+            source,
+            "--output",
+            output,
+        ]
         started = time.monotonic()
-        _, status, usage = os.wait4(subprocess.Popen(command, env=environment).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command, env=environment, cwd=code).pid, 0)
         seconds = time.monotonic() - started
         assert status == 0
         with output.open(encoding="utf-8", newline="") as file:
@@ -156,6 +155,13 @@ def timed(texts, test, *arguments):
         "largest_group": int(np.bincount(groups).max()),
         **in_one_group(test, texts, groups),
     }
+
+
+def timed_release(texts, test):
+    with tempfile.TemporaryDirectory() as code:
+        archive = subprocess.check_output(["git", "archive", RELEASE, "anas"])
+        subprocess.run(["tar", "-x", "-C", code], input=archive, check=True)
+        return timed(texts, test, code)
 
 
 def semhash_groups(texts):
@@ -175,18 +181,16 @@ def timed_semhash(texts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
     parser.add_argument("parts", nargs="*")
     arguments = parser.parse_args()
     pairs = read_pairs(data_file("quora.tsv.gz"))
     split = split_pairs(pairs, 0)
     validation, test = pairs.take(split.validation), pairs.take(split.test)
     parts = {
-        "model": lambda: with_model(arguments.model, test),
         "no_model": lambda: tuned(no_model, validation, test, 0.5),
         **{peer.__name__: partial(tuned, peer, validation, test) for peer in (tfidf, cosine, semhash)},
-        "quora": lambda: timed(questions(pairs), test, arguments.model),
-        "million": lambda: timed(many_texts(pairs, 1_000_000), test, "--encoder", "static"),
+        "million": lambda: timed(many_texts(pairs, 1_000_000), test),
+        "million_release": lambda: timed_release(many_texts(pairs, 1_000_000), test),
         "million_semhash": lambda: timed_semhash(many_texts(pairs, 1_000_000)),
     }
     for name in arguments.parts or parts:

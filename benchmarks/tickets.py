@@ -1,17 +1,6 @@
-"""How often a Hadoop ticket finds the earlier one that it duplicates, with and without training on links.
+"""Hadoop's tickets, each of which is looked up among those that existed when it was filed."""
 
-ANAS_TEST_DATA=DIR python -m benchmarks.tickets [--time 10m] [--keep FOLDER]
-
-The tracker is cut where half of its links have been made. `anas search --links` learns from the tickets and
-the links before the cut. Each later duplicate is then looked up, with the defaults, among the tickets that
-existed when it was filed.
-"""
-
-import argparse
 import csv
-import json
-import subprocess
-import sys
 import tempfile
 from datetime import datetime
 from pathlib import Path
@@ -21,8 +10,7 @@ import numpy as np
 
 import anas
 from anas.data.texts import TextOptions, read_texts
-from benchmarks.common import data_file, save
-from benchmarks.matcher.held_out import without
+from benchmarks.common import data_file
 
 TOP = 10
 SAMPLE = 200
@@ -80,42 +68,3 @@ def with_verdicts(texts, links, unrelated, **options):
             "unlinked_likely": sum(index.is_duplicate(found[row][0]) for row in unlinked) / SAMPLE,
             "unrelated_likely": sum(map(index.is_duplicate, unrelated_firsts)) / len(unrelated),
         }
-
-
-def train(folder, texts, links, time):
-    (folder / "tickets.json").write_text(
-        json.dumps([{"id": id, "text": text} for id, text in enumerate(texts)])
-    )
-    (folder / "links.csv").write_text("id,duplicate id\n" + "".join(f"{b},{a}\n" for a, b in links))
-    command = "search", "--data", "tickets.json", "--links", "links.csv", "--time", time, "--out", "run"
-    subprocess.run([sys.executable, "-m", "anas", *command], cwd=folder, check=True)
-    return folder / "run"
-
-
-def compare(folder, time):
-    texts, links = read_tickets()
-    cut = sorted(later for _, later in links)[len(links) // 2]
-    earlier, later = ([link for link in links if (link[1] >= cut) == is_later] for is_later in (False, True))
-    model = anas.load(run := train(folder, texts[:cut], earlier, time))
-    return {
-        "time": time,
-        "took": json.loads((run / "summary.json").read_text())["seconds"],
-        "links": {"earlier": len(earlier), "later": len(later)},
-        "say": model.say,
-        "trained": figures(index_rankings(texts, later, model=model), later),
-        "no_labels": figures(index_rankings(texts, later), later),
-    }
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", default="10m")
-    parser.add_argument("--keep", type=Path, help="An empty folder in which the run stays.")
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, without("hadoop"):
-        save("tickets", result := compare(given.keep or Path(scratch), given.time))
-    print(json.dumps(result))
-
-
-if __name__ == "__main__":
-    main()

@@ -64,15 +64,13 @@ def matching():
             )
 
 
-def trained_tickets():
-    found = load("tickets")
-    yield f"Of the {found['links']['later']} later links", "First", "In the top 5", "In the top 10"
-    titles = {
-        "trained": f"Trained on the {found['links']['earlier']} earlier links",
-        "no_labels": "No labels",
-    }
-    for name, title in titles.items():
-        yield title, *found[name].values()
+def with_models():
+    found = load("with_models")
+    yield "Model trained on", "Set", "F1 with none", "With the model", "Precision with none", "With the model"
+    for source in ("quora", "mrpc"):
+        for name, both in found[source]["sets"].items():
+            scores = (f"{100 * each['f1']:.1f}" for each in both.values())
+            yield source, name, *scores, *(percent(each["precision"]) for each in both.values())
 
 
 def quora_groups():
@@ -82,11 +80,10 @@ def quora_groups():
         return title, f"{threshold:.2f}", percent(figures["duplicates"]), percent(figures["non_duplicates"])
 
     yield "", "Threshold", "Duplicates joined", "Other pairs joined"
-    model = found["model"]
-    yield row("`anas dedupe` with the model", model["groups"], model["threshold"])
-    yield row("The same model, pair by pair", model["pair_by_pair"], model["threshold"])
+    default = found["no_model"]["default"]
+    yield row("`anas dedupe` at its default", default, default["threshold"])
     for name, title in {
-        "no_model": "`anas dedupe` with no model",
+        "no_model": "`anas dedupe`",
         "semhash": "SemHash",
         "tfidf": "TF-IDF, pair by pair",
         "cosine": "The encoder's plain cosine, pair by pair",
@@ -105,8 +102,8 @@ def large_collections():
     found = load("dedupe")
     yield "", "Texts", "Seconds", "Peak memory, GB", "Test duplicates and others joined"
     for name, title in {
-        "quora": "`anas dedupe` on all questions, with the model",
-        "million": "`anas dedupe` with static vectors and no model",
+        "million": "`anas dedupe` with static vectors",
+        "million_release": "anas 0.2, on the same machine",
     }.items():
         row = found[name]
         joined = f"{percent(row['duplicates'])}, {percent(row['non_duplicates'])}"
@@ -120,7 +117,7 @@ TABLES = (
     whole_collections,
     matching,
     ticket_verdicts,
-    trained_tickets,
+    with_models,
     quora_groups,
     large_collections,
     living_index,
