@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Self
 
 import regex
@@ -15,6 +16,9 @@ _PLACEHOLDER = re.compile(
 )
 _CONTENT = regex.compile(r"[\p{L}\p{N}\p{So}]")
 LONGEST_PLACEHOLDER = 20
+NAMING_VARIETY = 0.8
+"""A column of short values names its rows if they are nearly as varied as any other column's."""
+SAMPLED_CELLS = 300
 
 
 def is_placeholder(cell: str) -> bool:
@@ -55,7 +59,12 @@ class Records:
         if len(columns) == 1:
             return columns[0]
         variety = [_variety(cells) for cells in columns]
-        naming = [cells for cells, own in zip(columns, variety, strict=True) if own >= max(variety) / 2]
+        least = NAMING_VARIETY * max(variety)
+        naming = [
+            cells
+            for cells, own in zip(columns, variety, strict=True)
+            if own >= least or cells is columns[0] or _is_wordy(cells)
+        ]
         return [
             " ".join(filter(None, cells)) if any(names) else ""
             for cells, names in zip(zip(*columns, strict=True), zip(*naming, strict=True), strict=True)
@@ -86,4 +95,9 @@ def _value(cell: str) -> str:
 def _variety(cells: Sequence[str]) -> float:
     """The share of a column's values that are distinct."""
     values = list(filter(None, cells))
-    return len(set(values)) / (len(values) + 1)
+    return len(set(values)) / max(1, len(values))
+
+
+def _is_wordy(cells: Sequence[str]) -> bool:
+    sample = list(islice(filter(None, cells), SAMPLED_CELLS))
+    return sum(len(cell.split(maxsplit=2)) > 2 for cell in sample) > len(sample) / 2

@@ -69,6 +69,7 @@ def test_a_dataframe_gives_the_commands_table():
 def test_columns_count_and_placeholders_do_not():
     found = groups(FIRMS)
     assert found[0] == found[1] != found[2] and found[4] != found[5]
+    assert groups(FIRMS[["name", "city"]][3:]) == [1, 2, 3, 4]
 
 
 def test_same_requires_equal_values():
