@@ -25,8 +25,6 @@ class Budget:
     """Train once, whatever folds there are, and score about so many pairs at the end."""
     reserved_pairs: int = 0
     """Leave enough of `seconds` to score so many more, as the delivery of a slow model needs."""
-    least_score: float | None = None
-    """End after an epoch at which the learning curve is heading for less."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -82,7 +82,9 @@ class Journal:
         if line["event"] == "round":
             self.limit, self.round_start = line["limit"] or math.inf, len(self.trials)
         elif line["event"] == "start":
-            candidate, budget = Candidate.from_dict(line["blueprint"]), Budget(**line["budget"])
+            candidate = Candidate.from_dict(line["blueprint"])
+            # A budget of format 2 has a `least_score` too.
+            budget = Budget(**{name: each for name, each in line["budget"].items() if name != "least_score"})
             job = Training(candidate=candidate, budget=budget, seed=line["seed"])
             self.trials.append(Trial(number=line["trial"], rung=line["rung"], job=job, started=self.elapsed))
         elif line["event"] in ("finish", "fail"):

@@ -73,7 +73,7 @@ class SearchSettings:
             # Cached sentences come from the paper's encoder, and fit no other.
             caches = list(space.families) == [WORDS] and space.to_dict()[WORDS].keys() <= PAPER.keys()
             return Rungs(space, data, epochs, caches=caches)
-        space = self.strategy.opening(space.started_on(data))
+        space = space.started_on(data)
         if not space.starters:
             return Rungs(space, data, epochs)
         noise = corpus.task.noise(corpus.targets(corpus.judged))

@@ -12,7 +12,6 @@ from anas.dataset.corpus import Corpus
 from anas.features.batches import Batch
 from anas.runs.jobs import Budget, Result
 from anas.tools.clock import Stopwatch
-from anas.training.learning_curve import is_hopeless
 from anas.training.recipe import Recipe
 
 AVERAGINGS = 16
@@ -83,7 +82,6 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
     seen, progress, averaged = 0, 0.0, 0.0
     stepping = _Stepping(clock, budget.seconds or math.inf, to_score)
     history: list[Epoch] = []
-    curve: list[tuple[int, float]] = []
     best = Result()
     while progress < 1:
         losses = []
@@ -112,9 +110,6 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
             monitor.on_epoch(history[-1])
         if budget.validation_pairs or best.score is None or score > best.score:
             best = Result(score=score, checkpoint=learner.checkpoint(), logits=logits)
-        curve.append((seen, score))
-        if budget.least_score and is_hopeless(curve, progress, budget.least_score):
-            break
 
     counts = replace(best, steps=stepping.steps, pairs_seen=seen, batch_size=batch_size)
     return replace(counts, seconds=clock(), pace=stepping.pace, history=history)

@@ -11,7 +11,8 @@ from anas.runs.journal import Journal
 from anas.search.plans.ensemble_rungs import EnsembleRungs
 from anas.search.plans.folds import Folds
 from anas.search.space_files import load_space
-from anas.search.strategies import STRATEGIES, strategy_named
+from anas.search.strategies import STRATEGIES, Evidence, strategy_named
+from anas.search.strategies.guided import Guided
 from harness.replay import replay
 
 PAIRS = 300_000
@@ -100,21 +101,31 @@ def test_a_newcomer_that_beats_the_starters_joins_them(tmp_path):
     assert [trial.candidate in STARTERS for trial in finals[:3]] == [True, True, False]
 
 
-def test_a_newcomer_is_judged_by_where_its_curve_is_heading_and_may_be_stopped(tmp_path):
-    def perform(job):
-        """Newcomers lead on the first two rungs, and level off."""
-        result = pretending(lambda _: 0.0)(job)
-        decline = 0.25 if job.candidate in STARTERS else 0.02
-        return replace(result, score=1 - 0.1 * (result.pairs_seen / 300_000) ** -decline)
+def test_guided_picks_the_same_from_the_same_evidence():
+    space = WIDE.started_on(SMALL)
+    strategy = Guided(space, candidates=200, seed=0)
+    scores = {}
+    for number in range(len(space.starters) + 6):
+        evidence = Evidence(rung=0, last=True, scores=dict(scores), tried=set(scores))
+        candidate = strategy.propose(evidence)
+        assert candidate not in scores and space.nearest(candidate) == candidate
+        assert Guided(space, candidates=200, seed=0).propose(evidence) == candidate
+        scores[candidate] = 0.7 + 0.01 * (number % 5)
 
-    journal, plan = Journal(tmp_path / "journal.jsonl"), EnsembleRungs(WORDS, LARGE, 50, 14_400)
-    journal.open_round(7200, 0)
-    strategy = strategy_named("guided")(plan.space, candidates=400, seed=0)
-    replay(strategy=strategy, journal=journal, deadline=7200, plan=plan, perform=perform, workers=2)
-    finals = [trial for trial in journal.trials if trial.rung == plan.final]
-    assert max(journal.trials[:20], key=lambda trial: trial.score).candidate not in STARTERS
-    assert [trial.candidate for trial in finals[: len(STARTERS)]] == list(STARTERS)
-    assert [bool(trial.job.budget.least_score) for trial in finals] == [False] * len(STARTERS) + [True] * 2
+
+def test_the_predictor_steers_guided_after_the_starters():
+    space = load_space("wide", only=["trees"]).started_on(SMALL)
+
+    def mean_leaves(predictor, sign):
+        strategy = Guided(space, candidates=400, seed=0, predictor=predictor)
+        scores = {}
+        for _ in range(30):
+            candidate = strategy.propose(Evidence(rung=0, last=True, scores=dict(scores), tried=set(scores)))
+            scores[candidate] = sign * math.log(candidate["leaves"])
+        return np.mean([math.log(each["leaves"]) for each in list(scores)[10:]])
+
+    assert mean_leaves("svm", 1) > mean_leaves(None, 1)
+    assert mean_leaves("svm", -1) < mean_leaves(None, -1)
 
 
 def test_a_finalist_that_is_too_slow_for_the_time_left_yields_its_turn_to_the_next(tmp_path):

@@ -14,7 +14,6 @@ from anas.search.plans.base import Situation, Step, timed
 from anas.search.plans.rungs import GROWTH, Rungs, rung_budget, seconds_for
 from anas.search.space import Space, in_turn
 from anas.search.standings import Standings
-from anas.training.learning_curve import expected_error
 
 RUNG_PAIRS = (32_768, 131_072, 524_288)
 RUNG_BATCH = 256
@@ -28,8 +27,6 @@ SHORTEST_TURN = 0.3
 """A turn below this share of both its own full training and the best finalist's would add nothing."""
 OVERRUN = 1.2
 """How much longer than expected a finalist may take before its schedule is squeezed."""
-USEFUL_ERROR = 1.4
-"""A newcomer that is heading for more than so many times the best finalist's error would add nothing."""
 
 
 class EnsembleRungs(Rungs):
@@ -52,10 +49,6 @@ class EnsembleRungs(Rungs):
         self.shares = 0.6 * (1 - final), 0.4 * (1 - final), final
         self.fewest_tried = len(space.starters) + FEWEST_NEWCOMERS
         self._usual_costs = {each.family: self.cost(each) for each in reversed(space.starters)}
-        self._usual_work = {
-            family: median(works[each] for each in works if each.family == family)
-            for family in self._usual_costs
-        }
 
     def budget(self, rung: int, candidate: Candidate) -> Budget:
         budget = self.budgets[rung]
@@ -88,44 +81,30 @@ class EnsembleRungs(Rungs):
         return seconds_for(self.budget(self.final, trial.candidate).pairs, trial)
 
     def _promote(self, standings: Standings, rung: int, source: int, seconds: float) -> Candidate | None:
-        """By where they are heading. Only newcomers are few: starters show what those have to beat."""
+        """Only newcomers are few: starters show what those have to beat."""
         entered = standings.entered[rung]
         waiting = [trial for trial in standings.ranking(source) if trial.candidate not in entered]
         if len(entered.keys() - self.space.starters) >= math.ceil(len(standings.scores[source]) / GROWTH / 2):
             waiting = [trial for trial in waiting if trial.candidate in self.space.starters]
-        waiting.sort(key=lambda trial: self._heading(trial.candidate, standings))
         fitting = (
             each for each in waiting if seconds_for(self.budget(rung, each.candidate).pairs, each) <= seconds
         )
         return next((trial.candidate for trial in fitting), None)
 
-    def _heading(self, candidate: Candidate, standings: Standings) -> float:
-        """The error that its learning curve leads to, within the work that a finalist gets."""
-        trials = (standings.entered[rung].get(candidate) for rung in range(self.final))
-        curve = [(each.result.pairs_seen, each.score) for each in trials if each and each.result]
-        usual = self._usual_work.get(candidate.family, math.inf)
-        epochs = min(self.own_epochs(candidate), usual / self.cost(candidate))
-        return expected_error(curve, epochs * self.data.pairs)
-
     def _finalists(self, standings: Standings) -> list[Trial]:
-        """Starters take turns with the newcomers that are heading beyond all starters of as high a rung."""
+        """Starters take turns with the newcomers that beat all starters of as high a rung."""
         longest = {trial.candidate: trial for trial in super()._finalists(standings)}
-        errors = {each: self._heading(each, standings) for each in longest}
         known = [each for each in self.space.starters if each in longest]
-        by_promise = sorted(longest, key=lambda each: (-longest[each].rung, errors[each]))
-        better = takewhile(lambda each: each not in known, by_promise)
+        better = takewhile(lambda each: each not in known, longest)
         return [
-            longest[each]
-            for each in dict.fromkeys([*in_turn([known[::2], known[1::2], better]), *by_promise])
+            longest[each] for each in dict.fromkeys([*in_turn([known[::2], known[1::2], better]), *longest])
         ]
 
     def _final_step(self, situation: Situation) -> Step | None:
-        step, best = super()._final_step(situation), next(situation.standings.ranking(self.final), None)
-        if not step:
-            return self._spare_step(situation, best) if best else None
-        if not best or step.candidate in self.space.starters:
+        if step := super()._final_step(situation):
             return step
-        return step._replace(budget=replace(step.budget, least_score=1 - USEFUL_ERROR * (1 - best.score)))
+        best = next(situation.standings.ranking(self.final), None)
+        return self._spare_step(situation, best) if best else None
 
     def _spare_step(self, situation: Situation, best: Trial) -> Step | None:
         """Time that fits no finalist's turn goes to the quickest starter that has had none, tried or not.

@@ -55,11 +55,6 @@ class Strategy(ABC):
         self.space, self.candidates, self.seed = space, candidates, seed
         self.predictor = None if predictor is None else Predictor(predictor, seed=seed)
 
-    @classmethod
-    def opening(cls, space: Space) -> Space:
-        """The space with the starters that this strategy begins with."""
-        return space
-
     @abstractmethod
     def choose(self, evidence: Evidence) -> Candidate | None:
         """The next candidate for the first rung: an untried one of `self.space`, or None to try no more."""
@@ -89,11 +84,10 @@ class Strategy(ABC):
 
     def _most_promising(self, candidates: Sequence[Candidate], evidence: Evidence) -> Candidate | None:
         """The predictor's choice among the untried ones, which are of one family; without one, the first."""
-        return next(iter(self._by_promise(candidates, evidence)), None)
-
-    def _by_promise(self, candidates: Sequence[Candidate], evidence: Evidence) -> list[Candidate]:
         untried = [candidate for candidate in candidates if candidate not in evidence.tried]
         if not untried or self.predictor is None:
-            return untried
-        ranges, history = self.space.families[untried[0].family].ranges, evidence.history(untried[0].family)
-        return [untried[at] for at in self.predictor.order(ranges, history, [e.settings for e in untried])]
+            return next(iter(untried), None)
+        family = untried[0].family
+        ranges = self.space.families[family].ranges
+        order = self.predictor.order(ranges, evidence.history(family), [each.settings for each in untried])
+        return untried[order[0]]

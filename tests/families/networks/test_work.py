@@ -123,9 +123,3 @@ def test_a_batch_past_the_token_cap_is_recorded_at_its_real_size(run, monkeypatc
     monkeypatch.setattr("anas.training.feed.TOKENS_A_BATCH", 200)
     result = run(training(Budget(pairs=1000), overlap=True, batch_size=500))
     assert result.batch_size == pytest.approx(1000 / result.steps, rel=0.1) and result.batch_size < 30
-
-
-def test_a_training_that_is_heading_for_too_little_ends_early(run):
-    budget = Budget(pairs=8000, least_score=0.95)
-    assert run(training(budget)).pairs_seen == 8000
-    assert run(training(budget, learning_rate=1e-7)).pairs_seen == 3000

@@ -1,1 +1,0 @@
-"""What earlier searches on other data teach a new one. `benchmarks.prior` rebuilds the two data files."""
