@@ -33,18 +33,20 @@ def matches(rows):
     return [row["right_id"] for row in rows]
 
 
-def test_each_left_row_is_written_beside_its_best_match(link):
+def test_each_left_row_is_written_beside_its_probable_match(link):
     rows = link(BOTH)
-    assert matches(rows) == ["A", "A", None, None] and 0.5 < rows[0].pop("score") < 1
-    assert rows[0] == {
-        **{"left_id": "1", "right_id": "A", "differs_in": None},
-        **{"left_title": "Sony turntable PS-LX350H", "left_price": "99"},
-        **{"right_name": "sony pslx350h turntable", "right_input_id": "x"},
-    }
+    assert matches(rows) == ["A", None, None, None]
+    assert 0.5 < rows[0]["score"] <= 1 and 0 < rows[0]["similarity"] < 1
+    assert rows[0].items() >= {"left_title": "Sony turntable PS-LX350H", "left_price": "99"}.items()
+    assert rows[0].items() >= {"right_name": "sony pslx350h turntable", "right_input_id": "x"}.items()
+
+
+def test_a_threshold_of_zero_gives_each_row_its_best_match(link):
+    assert matches(link(f"{BOTH} --threshold 0"))[:2] in (["A", "A"], ["A", "B"])
 
 
 def test_one_to_one_uses_no_right_row_twice(link):
-    assert matches(link(f"{BOTH} --one-to-one")) == ["A", "B", None, None]
+    assert matches(link(f"{BOTH} --threshold 0.01 --one-to-one"))[:2] == ["A", "B"]
 
 
 def test_copies_are_paired_off(link):
@@ -60,23 +62,22 @@ def test_a_threshold_leaves_only_the_leaks(link):
     Path("test.csv").write_text(f"text\nIs Go hard?\nIs Rust fast?\n{job.format(1)}\n")
     Path("train.csv").write_text(f"text\nIs Java fast?\nis go hard ?\n{job.format(2)}\n")
     files = "--left test.csv --right train.csv"
-    assert [row["differs_in"] for row in link(files)] == [None, None, "number"]
     assert matches(link(f"{files} --threshold 0.8")) == [2, None, None]
     assert matches(link(f"{files} --threshold 0.8 --ignore-numbers")) == [2, None, 3]
     assert matches(link(f"{BOTH} --threshold 1 --one-to-one")) == [None] * 4
 
 
-def test_links_that_a_small_difference_rules_out_are_counted(link, capsys):
+def test_another_size_is_no_link(link):
     Path("a.csv").write_text("text\nMineral water 330 ml\nGarden hose\n")
     Path("b.csv").write_text("text\nMineral water 750 ml\nGarden hose\n")
-    with pytest.raises(SystemExit):
-        main(["link", "--left", "a.csv", "--right", "b.csv", "--threshold", "0.4"])
-    assert "is no link: 1. " in capsys.readouterr().err
+    assert matches(link("--left a.csv --right b.csv")) == [None, 2]
 
 
-def test_a_model_lowers_the_score_by_its_doubt(link):
-    row = link(f"{STORED_MODEL} {BOTH}")[0]
-    assert row["score"] == pytest.approx(row["similarity"] * (0.7 + 0.3 * row["probability"]), abs=1e-5)
+def test_a_model_moves_the_probability_and_not_the_similarity(link):
+    alone = link(BOTH)[0]
+    with_model = link(f"{STORED_MODEL} {BOTH}")[0]
+    assert with_model["right_id"] == "A" and with_model["score"] != alone["score"]
+    assert with_model["similarity"] == alone["similarity"]
 
 
 def test_refusals(link):

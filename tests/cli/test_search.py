@@ -116,7 +116,9 @@ def test_resuming_a_finished_run_trains_nothing(finished_search):
 )
 def test_a_run_is_not_touched_under_other_settings(finished_search, refusal, change, message):
     before = {path: path.read_bytes() for path in finished_search.run.glob("*.*")}
-    assert message in refusal(*finished_search.arguments, *change)
+    command, option, data, *others = finished_search.arguments
+    own_data = [] if option in change else [option, data]
+    assert message in refusal(command, *own_data, *others, *change)
     assert before == {path: path.read_bytes() for path in finished_search.run.glob("*.*")}
 
 

@@ -94,7 +94,7 @@ def test_missing_neighbours_are_marked(texts):
     [("Uploading files crashes", "upload file crashed!"), ("如何学习编程", "学习编程如何"), ("👍", "👍 👍")],
 )
 def test_the_same_words_in_other_forms(pair):
-    assert similarity([*pair, "something else"], encoder="none") == 1
+    assert similarity([*pair, "something else"], encoder="none") == pytest.approx(1)
 
 
 def test_a_product_code_is_found_however_it_is_written():

@@ -90,7 +90,8 @@ class General(Scorer):
             return np.asarray(trust * in_context + (1 - trust) * alone - self._chance)
         logits = trust * in_context + (1 - trust) * (alone - CAUTION) - self._chance
         # Within one file a text may have any number of duplicates, so rivals say nothing against a sure pair.
-        return np.where(alone >= SURE_ALONE, np.maximum(logits, alone - self._chance), logits)
+        at_least_alone = np.maximum(logits, alone - self._chance)
+        return np.asarray(np.where(alone >= SURE_ALONE, at_least_alone, logits))
 
     @cached_property
     def _context(self) -> Context:
