@@ -8,7 +8,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from tests.transformers import WIDTH, write_tiny_transformer
+from tests.transformers import WIDTH, dense_weights, write_dense_weights, write_tiny_transformer
 
 STORED = Path(__file__).with_suffix(".json")
 TEXTS = ["How do I learn Go, and how long will it take?", "A cat."]
@@ -17,9 +17,13 @@ REPRODUCED = {
     "short": {"limit": 12},
     "cls-prompt": {"pooling": {"pooling_mode": "cls"}, "model": PROMPT},
     "square-root": {"pooling": {"pooling_mode": "mean_sqrt_len_tokens"}},
+    "dense": {"dense": [{}]},
+    "two-dense": {"dense": [{"activation": "GELU"}, {"activation": "Identity", "bias": False}]},
 }
 REFUSED = {
-    "dense": {"dense": True},
+    "dense-sigmoid": {"dense": [{"activation": "Sigmoid"}]},
+    "dense-after-square-root": {"dense": [{}], "pooling": {"pooling_mode": "mean_sqrt_len_tokens"}},
+    "dense-after-normalize": {"dense": [{}], "normalize_first": True},
     "weighted": {"pooling": {"pooling_mode": "weightedmean"}},
     "joined": {"pooling": {"pooling_mode": ["cls", "mean"]}},
     "without-prompt": {"pooling": {"include_prompt": False}, "model": PROMPT},
@@ -34,17 +38,35 @@ def write_saved(folder, name):
     for file, content in stored["files"].items():
         (folder / file).parent.mkdir(exist_ok=True)
         (folder / file).write_text(json.dumps(content))
+    write_dense_weights(folder)
     return stored["vectors"]
 
 
-def _save(scratch, limit=None, pooling=None, dense=False, model=None):
+def _dense(inputs, outputs, activation="Tanh", bias=True):
+    import torch
+    from sentence_transformers.models import Dense
+
+    layer = Dense(inputs, outputs, bias, getattr(torch.nn, activation)())
+    weights = dense_weights(inputs, outputs, bias)
+    layer.load_state_dict({name: torch.from_numpy(each) for name, each in weights.items()})
+    return layer
+
+
+def _save(scratch, limit=None, pooling=None, dense=(), normalize_first=False, model=None):
     from sentence_transformers import SentenceTransformer
-    from sentence_transformers.models import Dense, Normalize, Pooling, Transformer
+    from sentence_transformers.models import Normalize, Pooling, Transformer
 
     transformer = Transformer(
         str(write_tiny_transformer(scratch / "tiny", pooling=None)), max_seq_length=limit
     )
-    modules = [transformer, Pooling(WIDTH, **pooling or {}), *[Dense(WIDTH, 8)] * dense, Normalize()]
+    layers = [_dense(WIDTH >> number, WIDTH >> number + 1, **each) for number, each in enumerate(dense)]
+    modules = [
+        transformer,
+        Pooling(WIDTH, **pooling or {}),
+        *[Normalize()] * normalize_first,
+        *layers,
+        Normalize(),
+    ]
     folder = scratch / "saved"
     SentenceTransformer(modules=modules, **model or {}).save(str(folder), create_model_card=False)
     files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*.json"))}

@@ -31,6 +31,7 @@ SETTINGS = (
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
     "1_Pooling/config.json",
+    *(f"{place}_Dense/{name}" for place in (2, 3) for name in ("config.json", "model.safetensors")),
 )
 OUTSIDE_WEIGHTS = ("onnx/model.onnx_data", "onnx/model.onnx.data")
 """Where a graph of over 2 GB has its weights. A model folder needs a graph in one file."""
@@ -52,6 +53,9 @@ class Source:
 @dataclass(frozen=True)
 class BuiltIn:
     licence: str
+    layers: int
+    width: int
+    """With `layers`, it tells what the model costs before it is downloaded."""
     sources: dict[Form, Source]
 
 
@@ -61,11 +65,16 @@ INFERENCE = "nli-MiniLM2-L6-H768"
 LARGER_ENGLISH = "all-MiniLM-L12-v2"
 LARGER_MULTILINGUAL = "paraphrase-multilingual-mpnet-base-v2"
 ROBERTA = "roberta-base"
+MPNET = "all-mpnet-base-v2"
+DEBERTA = "nli-deberta-v3-xsmall"
 _MULTILINGUAL = f"sentence-transformers/{MULTILINGUAL}", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+_MPNET = f"sentence-transformers/{MPNET}", "e8c3b32edf5434bc2275fc9bab85f82640a19130"
 BUILT_IN = {
     ENGLISH: BuiltIn(
-        "Apache-2.0",
-        {
+        licence="Apache-2.0",
+        layers=6,
+        width=384,
+        sources={
             Form.WEIGHTS: Source(
                 f"sentence-transformers/{ENGLISH}",
                 "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -79,8 +88,10 @@ BUILT_IN = {
         },
     ),
     MULTILINGUAL: BuiltIn(
-        "Apache-2.0",
-        {
+        licence="Apache-2.0",
+        layers=12,
+        width=384,
+        sources={
             Form.WEIGHTS: Source(
                 *_MULTILINGUAL, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
             ),
@@ -88,8 +99,10 @@ BUILT_IN = {
         },
     ),
     INFERENCE: BuiltIn(
-        "Apache-2.0",
-        {
+        licence="Apache-2.0",
+        layers=6,
+        width=768,
+        sources={
             Form.WEIGHTS: Source(
                 f"cross-encoder/{INFERENCE}",
                 "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
@@ -98,8 +111,10 @@ BUILT_IN = {
         },
     ),
     LARGER_ENGLISH: BuiltIn(
-        "Apache-2.0",
-        {
+        licence="Apache-2.0",
+        layers=12,
+        width=384,
+        sources={
             Form.WEIGHTS: Source(
                 f"sentence-transformers/{LARGER_ENGLISH}",
                 "a50ef00143b4d5391434df20ae11632588ac25be",
@@ -108,8 +123,10 @@ BUILT_IN = {
         },
     ),
     LARGER_MULTILINGUAL: BuiltIn(
-        "Apache-2.0",
-        {
+        licence="Apache-2.0",
+        layers=12,
+        width=768,
+        sources={
             Form.WEIGHTS: Source(
                 f"sentence-transformers/{LARGER_MULTILINGUAL}",
                 "4328cf26390c98c5e3c738b4460a05b95f4911f5",
@@ -118,12 +135,35 @@ BUILT_IN = {
         },
     ),
     ROBERTA: BuiltIn(
-        "MIT",
-        {
+        licence="MIT",
+        layers=12,
+        width=768,
+        sources={
             Form.WEIGHTS: Source(
                 f"FacebookAI/{ROBERTA}",
                 "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
                 "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
+            )
+        },
+    ),
+    MPNET: BuiltIn(
+        licence="Apache-2.0",
+        layers=12,
+        width=768,
+        sources={
+            Form.WEIGHTS: Source(*_MPNET, "78c0197b6159d92658e319bc1d72e4c73a9a03dd03815e70e555c5ef05615658"),
+            Form.GRAPH: Source(*_MPNET),
+        },
+    ),
+    DEBERTA: BuiltIn(
+        licence="Apache-2.0",
+        layers=12,
+        width=384,
+        sources={
+            Form.WEIGHTS: Source(
+                f"cross-encoder/{DEBERTA}",
+                "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+                "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
             )
         },
     ),

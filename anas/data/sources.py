@@ -46,13 +46,16 @@ def locate_encoder(name: str, *, wanted: bool, english: bool = True) -> Path | N
     """The sentence encoder that --encoder names, if any. `wanted` says whether `auto` should take one."""
     if name == "none" or (name == "auto" and not wanted):
         return None
-    from anas.data.pretrained.conversion import as_encoder
+    from anas.data.pretrained.conversion import as_encoder, lacks_dense_layers
 
     if name == "auto":
         name = hub.ENGLISH if english else hub.MULTILINGUAL
         folder = hub.model_if_available(name, *ENCODER_FORMS, without="a sentence encoder")
         return as_encoder(folder) if folder else None
-    return as_encoder(hub.locate_model(name, *ENCODER_FORMS))
+    folder = hub.locate_model(name, *ENCODER_FORMS)
+    if lacks_dense_layers(folder):
+        folder = hub.locate_model(name, hub.Form.WEIGHTS)
+    return as_encoder(folder)
 
 
 def fetch_by_name(name: str) -> Path:

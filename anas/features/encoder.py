@@ -1,8 +1,7 @@
-"""A frozen, pretrained sentence encoder, run by ONNX Runtime."""
+"""From a text to its vector, in ONNX Runtime: for a frozen sentence encoder and a fine-tuned one alike."""
 
 import hashlib
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,15 +16,13 @@ from numpy.typing import NDArray
 
 from ..errors import AnasError
 from .encoder_settings import MAX_PIECES, POOLINGS, EncoderSettings
+from .pieces import MOST_CHARACTERS, by_length, readable
 from .similarity import SIMILARITY_FEATURES, Meanings, similarity, unit
 
 # ONNX Runtime reports its use to its maker unless told not to. An export runs this module without anas.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 GRAPH_FILE, TOKENIZER_FILE = "encoder.onnx", "encoder-tokenizer.json"
-MAX_CHARACTERS = 32 * MAX_PIECES
-"""A tokenizer reads all of a text before it cuts it."""
-PIECES_A_BATCH = 1024
 PAIRS_AT_ONCE = 512
 REMEMBERED_BYTES = 400_000_000
 """A collection's texts come up in pair after pair, and a long one's pieces take 200 kB."""
@@ -47,6 +44,15 @@ class _Encoded(NamedTuple):
         return self.whole.nbytes + self.pieces.nbytes + self.characters
 
 
+class Limits(NamedTuple):
+    """For an encoder that is part of a model. The defaults suit one that works alone."""
+
+    most_pieces: int | None = None
+    """In a text, in place of the graph's own limit."""
+    remembered_bytes: int = REMEMBERED_BYTES
+    threaded: bool = True
+
+
 class SentenceEncoder:
     """Texts to vectors. Get one from `open` or `load`; threads may share it.
 
@@ -54,18 +60,19 @@ class SentenceEncoder:
     (1, 384)
     """
 
-    def __init__(self, graph: bytes, tokenizer: bytes, path: Path) -> None:
+    def __init__(self, graph: bytes, tokenizer: bytes, path: Path, limits: Limits | None = None) -> None:
         """`path` names the encoder in errors."""
+        self._limits = limits or Limits()
         self._path, self._files = path, {GRAPH_FILE: graph, TOKENIZER_FILE: tokenizer}
         self._tokenizer = open_tokenizer(tokenizer, path)
         self._session = _open_graph(graph, path)
         self._inputs = _input_types(self._session, path)
         self._settings = EncoderSettings.of_session(self._session)
-        self._tokenizer.enable_truncation(self._settings.most_pieces)
+        self._tokenizer.enable_truncation(self._limits.most_pieces or self._settings.most_pieces)
         names = [output.name for output in self._session.get_outputs()]
         self._known_outputs = [name for name in OUTPUTS if name in names] or names[:1]
         self._outputs = self._known_outputs[: 2 if self._settings.pooling == "graph" else 1]
-        self._remembered = LRUCache[str, _Encoded](REMEMBERED_BYTES, _Encoded.size)
+        self._remembered = LRUCache[str, _Encoded](self._limits.remembered_bytes, _Encoded.size)
         self._lock = Lock()
         self.dimensions: int = self._run([self._pieces("a text")] * 2)[0].shape[1]
 
@@ -90,7 +97,7 @@ class SentenceEncoder:
         encoder = cls(_read(file) + settings.stamp, pipeline.tokenizer(tokenizer), file)
         # A graph that gives one vector for a text holds the whole pipeline.
         if POOLED not in encoder._known_outputs:
-            pipeline.check(POOLINGS)
+            pipeline.check(POOLINGS, allow_dense=False)
         elif len(encoder._known_outputs) > 1:
             return encoder.with_settings(pooling="graph")
         return encoder
@@ -104,10 +111,11 @@ class SentenceEncoder:
     def with_settings(self, **changes: Any) -> "SentenceEncoder":
         """The same encoder, with some fields of its `EncoderSettings` replaced."""
         graph = self._files[GRAPH_FILE].removesuffix(self._settings.stamp)
-        return type(self)(graph + replace(self._settings, **changes).stamp, self.tokenizer_json, self._path)
+        graph += replace(self._settings, **changes).stamp
+        return type(self)(graph, self.tokenizer_json, self._path, self._limits)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._files[GRAPH_FILE], self.tokenizer_json, self._path)
+        return type(self), (self._files[GRAPH_FILE], self.tokenizer_json, self._path, self._limits)
 
     @property
     def tokenizer_json(self) -> bytes:
@@ -160,7 +168,7 @@ class SentenceEncoder:
             self._remembered.clear()
 
     def _encoded(self, texts: Sequence[str]) -> list[_Encoded]:
-        texts = [text.strip()[:MAX_CHARACTERS] for text in texts]
+        texts = [text.strip()[:MOST_CHARACTERS] for text in texts]
         with self._lock:
             found = {text: self._remembered[text] for text in texts if text in self._remembered}
         new = [text for text in dict.fromkeys(texts) if text not in found]
@@ -174,23 +182,15 @@ class SentenceEncoder:
         self, pieces: Sequence[NDArray[np.int32]]
     ) -> Iterator[tuple[int, NDArray[np.float32], NDArray[np.float32]]]:
         """Each text's position, its vector and those of its pieces, in no order."""
-        # A batch holds texts of one length: no work goes on padding, and none can leak into a vector.
-        by_length = defaultdict(list)
-        for number, ids in enumerate(pieces):
-            by_length[len(ids)].append(number)
-        batches = []
-        for length, members in by_length.items():
-            size = max(1, PIECES_A_BATCH // length)
-            batches += [members[start : start + size] for start in range(0, len(members), size)]
+        batches = list(by_length(map(len, pieces)))
         rows = ([pieces[number] for number in batch] for batch in batches)
-        with ThreadPoolExecutor(_threads(sum(map(len, pieces))) if len(batches) > 1 else 1) as pool:
+        threads = _threads(sum(map(len, pieces))) if self._limits.threaded and len(batches) > 1 else 1
+        with ThreadPoolExecutor(threads) as pool:
             for batch, (wholes, vectors) in zip(batches, pool.map(self._run, rows), strict=True):
                 yield from zip(batch, wholes, vectors, strict=True)
 
     def _pieces(self, text: str) -> NDArray[np.int32]:
-        # Lone surrogates have no UTF-8 form, which the tokenizer needs.
-        text = self._settings.prompt + text.encode(errors="replace").decode()
-        return np.array(self._tokenizer.encode(text).ids or [0], np.int32)
+        return np.array(self._tokenizer.encode(readable(text, self._settings.prompt)).ids or [0], np.int32)
 
     def _run(self, pieces: Sequence[NDArray[np.int32]]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """(texts, dimensions) and (texts, pieces, dimensions). A graph may give each text as one piece."""

@@ -24,6 +24,7 @@ MARKS = (
 )
 MOST_CHARACTERS = 8192
 """A tokenizer reads all of a text before it cuts it."""
+PIECES_A_BATCH = 1024
 SHORTEST_CODE = 5
 PADDING = -1
 """The side of a place that holds no piece."""
@@ -82,9 +83,7 @@ class Reader:
         self._single, self._pair = self._template(None), self._template("a")
 
     def texts(self, texts: Iterable[str]) -> list[Text]:
-        prompted = (self.reading.prompt + text.strip()[:MOST_CHARACTERS] for text in texts)
-        # Lone surrogates have no UTF-8 form, which the tokenizer needs.
-        clean = [text.encode(errors="replace").decode() for text in prompted]
+        clean = [readable(text, self.reading.prompt) for text in texts]
         encodings = self._tokenizer.encode_batch(clean, add_special_tokens=False)
         if not (self.reading.marks or self.reading.context):
             return [Text(each.ids, [], [], "") for each in encodings]
@@ -148,11 +147,17 @@ class Reader:
         ]
 
 
-def by_length(rows: Sequence[Row], most_pieces: int) -> Iterator[list[int]]:
-    """Positions in `rows`, in batches of one length: no padding is worked on, or can change an answer."""
+def readable(text: str, prompt: str) -> str:
+    """Make what a tokenizer gets of a text."""
+    # Lone surrogates have no UTF-8 form, which the tokenizer needs.
+    return (prompt + text.strip()[:MOST_CHARACTERS]).encode(errors="replace").decode()
+
+
+def by_length(lengths: Iterable[int], most_pieces: int = PIECES_A_BATCH) -> Iterator[list[int]]:
+    """Batch the positions of rows of one length: no padding is worked on, or can change an answer."""
     alike = defaultdict(list)
-    for number, row in enumerate(rows):
-        alike[len(row.ids)].append(number)
+    for number, length in enumerate(lengths):
+        alike[length].append(number)
     for length, members in alike.items():
         size = max(1, most_pieces // length)
         yield from (members[start : start + size] for start in range(0, len(members), size))

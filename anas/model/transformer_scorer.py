@@ -3,21 +3,19 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from anas.features.batches import Batch
+from anas.features.encoder import Limits, SentenceEncoder
 from anas.features.feeder import Prepared
-from anas.features.pieces import MOST_CHARACTERS, Reader, Reading, Row, by_length
-from anas.features.similarity import unit
+from anas.features.pieces import Reader, Reading, by_length
 from anas.model.scorer import Answer, open_graph
 
 GRAPH, TOKENIZER, SETTINGS = ".onnx", ".tokenizer.json", ".json"
-PIECES_A_BATCH = 1024
-RECENT_VECTORS = 20_000
+REMEMBERED_BYTES = 50_000_000
+"""About 20,000 vectors. An index asks about the same texts for query after query."""
 
 
 class TransformerMember:
@@ -25,39 +23,31 @@ class TransformerMember:
 
     def __init__(self, files: Mapping[str, bytes], name: str = "member") -> None:
         self._settings = json.loads(files[SETTINGS])
-        self._reader = Reader(files[TOKENIZER], Reading(**self._settings["reading"]))
-        self._session = open_graph(files[GRAPH], name + GRAPH)
-        self.gives_vectors = self._reader.reading.layout == "alone"
-        # An index asks about the same texts for query after query.
-        self._recent: LRUCache[str, NDArray[np.float32]] = LRUCache(RECENT_VECTORS)
-        self._lock = Lock()
+        reading = Reading(**self._settings["reading"])
+        self._reader = Reader(files[TOKENIZER], reading)
+        self.gives_vectors = reading.layout == "alone"
+        if self.gives_vectors:
+            # Its callers give each of their threads a share of the pairs.
+            limits = Limits(reading.tokens // 2, REMEMBERED_BYTES, threaded=False)
+            self._encoder = SentenceEncoder(files[GRAPH], files[TOKENIZER], Path(name + GRAPH), limits)
+        else:
+            self._session = open_graph(files[GRAPH], name + GRAPH)
 
     def logits(self, pairs: Sequence[Sequence[str]]) -> NDArray[np.float32]:
-        if not self.gives_vectors:
-            return self._run(self._reader.pairs(pairs))
-        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-        known = dict(zip(texts, self.vectors(texts), strict=True))
-        cosines = np.array([known[left] @ known[right] for left, right in pairs], np.float32)
-        return np.asarray(self._settings["scale"] * cosines + self._settings["shift"])
+        """Score pairs of texts, in either order alike."""
+        if self.gives_vectors:
+            vectors = self.vectors([text for pair in pairs for text in pair])
+            cosines = np.sum(vectors[::2] * vectors[1::2], axis=1)
+            return np.asarray(self._settings["scale"] * cosines + self._settings["shift"])
+        rows = self._reader.pairs(pairs)
+        logits = np.empty(len(rows), np.float32)
+        for some in by_length(len(row.ids) for row in rows):
+            [logits[some]] = self._session.run(None, self._reader.inputs([rows[number] for number in some]))
+        return logits
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """A bi-encoder's, of unit length."""
-        with self._lock:
-            found = {text: self._recent[text] for text in texts if text in self._recent}
-        new = [text for text in dict.fromkeys(texts) if text not in found]
-        vectors = unit(self._run([self._reader.alone(text) for text in self._reader.texts(new)]))
-        found.update(zip(new, map(np.copy, vectors), strict=True))
-        with self._lock:
-            self._recent.update((text, found[text]) for text in new if len(text) <= MOST_CHARACTERS)
-        return np.array([found[text] for text in texts], np.float32).reshape(len(texts), vectors.shape[1])
-
-    def _run(self, rows: Sequence[Row]) -> NDArray[np.float32]:
-        wanted = self._session.get_outputs()[-1]
-        outputs = np.empty((len(rows), *wanted.shape[1:]), np.float32)
-        for some in by_length(rows, PIECES_A_BATCH):
-            inputs = self._reader.inputs([rows[number] for number in some])
-            [outputs[some]] = self._session.run([wanted.name], inputs)
-        return outputs
+        """Give a bi-encoder's unit vector for each text."""
+        return self._encoder.encode(texts)
 
 
 class TransformerScorer(TransformerMember):

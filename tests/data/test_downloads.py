@@ -19,7 +19,9 @@ from anas.data.sources import fetch_by_name, locate_data, locate_encoder, locate
 from anas.data.vectors import open_vectors
 from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder
+from tests.encoders import write_tiny_encoder
 from tests.samples import STORED_MODEL
+from tests.saved_pipelines import TEXTS, write_saved
 from tests.transformers import write_tiny_transformer
 
 with zipfile.ZipFile(_buffer := io.BytesIO(), "w") as _archive:
@@ -306,6 +308,14 @@ def test_auto_takes_the_encoder_for_the_language_in_the_form_that_the_hub_has(se
     BUILT_IN[MULTILINGUAL] = replace(BUILT_IN[MULTILINGUAL], sources=sources)
     assert SentenceEncoder.open(locate_encoder("auto", wanted=True, english=False)).encode(["ja"]).any()
     assert MULTILINGUAL in server.asked[-1]
+
+
+def test_a_dense_layer_that_the_published_graph_lacks_comes_with_the_weights(server):
+    expected = write_saved(Path("published"), "dense")
+    write_tiny_encoder(Path("published", "onnx"))
+    server.files = {name: Path("published", name).read_bytes() for name in files_of(Path("published"))}
+    vectors = SentenceEncoder.open(locate_encoder("someone/model", wanted=True)).encode(TEXTS)
+    assert vectors.tolist() == [pytest.approx(each, abs=0.005) for each in expected]
 
 
 def test_auto_goes_on_without_an_encoder_but_a_named_one_is_needed(server, notices):

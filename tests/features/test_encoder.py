@@ -12,7 +12,8 @@ from tokenizers import Tokenizer
 
 import anas
 from anas.errors import AnasError
-from anas.features.encoder import PIECES_A_BATCH, SentenceEncoder, rough_encoding_seconds
+from anas.features.encoder import Limits, SentenceEncoder, rough_encoding_seconds
+from anas.features.pieces import PIECES_A_BATCH
 from tests.encoders import DIMENSIONS, write_tiny_encoder
 from tests.samples import STORED_MODEL
 
@@ -140,8 +141,9 @@ def test_importing_loads_neither_library():
 
 
 def test_recent_texts_are_remembered_within_a_bound(folder, monkeypatch):
-    monkeypatch.setattr("anas.features.encoder.REMEMBERED_BYTES", 2000)
-    encoder, counts = SentenceEncoder.open(folder), []
+    files = [(folder / name).read_bytes() for name in ("model.onnx", "tokenizer.json")]
+    encoder = SentenceEncoder(*files, folder, Limits(remembered_bytes=2000))
+    counts = []
     run = encoder._run
     monkeypatch.setattr(encoder, "_run", lambda pieces: counts.append(len(pieces)) or run(pieces))
     first = encoder.interpret(TEXTS[:2], np.array([[0, 1]]))

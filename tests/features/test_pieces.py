@@ -87,4 +87,4 @@ def test_odd_texts_make_rows():
 def test_batches_are_padded_or_of_one_length():
     rows = reader().pairs([("a", "b"), ("a b", "c"), ("c", "d"), ("e", "f")])
     assert stacked(rows)["sides"][:2, -1].tolist() == [PADDING, 1]
-    assert list(by_length(rows, most_pieces=12)) == [[0, 2], [3], [1]]
+    assert list(by_length([len(row.ids) for row in rows], most_pieces=12)) == [[0, 2], [3], [1]]

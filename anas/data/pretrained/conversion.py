@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import mmap
 from pathlib import Path
 
 from anas.data.cache import cache_folder
 from anas.data.pretrained.folder import Pretrained
+from anas.data.pretrained.pipeline import WEIGHTS_FILE, Pipeline
 from anas.errors import AnasError
 from anas.tools.files import replacing
 
@@ -15,8 +17,10 @@ MOST_BYTES_WITHOUT_WEIGHTS = 50_000_000
 
 
 def as_encoder(path: Path) -> Path:
-    """`path` itself if it has a whole graph or no weights, else the converted model in the cache."""
-    if not (path / "model.safetensors").is_file() or any(map(_has_its_weights, path.glob("**/model.onnx"))):
+    """Give `path` itself if it has a whole graph or no weights, else the converted model in the cache."""
+    if not (path / WEIGHTS_FILE).is_file():
+        return path
+    if any(map(_has_its_weights, path.glob("**/model.onnx"))) and not lacks_dense_layers(path):
         return path
     model = Pretrained.open(path)
     if model.labels:
@@ -40,6 +44,21 @@ def as_encoder(path: Path) -> Path:
     return folder
 
 
+def lacks_dense_layers(folder: Path) -> bool:
+    """Tell whether a model has dense layers after its pooling, and its published graph ends before them."""
+    if not folder.is_dir() or not Pipeline.of_folder(folder).dense:
+        return False
+    # Parsing a graph would take seconds, and the names of its outputs stand in the file as they are.
+    return not any(_mentions(graph, b"sentence_embedding") for graph in folder.glob("**/model.onnx"))
+
+
+def _mentions(file: Path, name: bytes) -> bool:
+    if not file.stat().st_size:
+        return False
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.rfind(name) >= 0
+
+
 def _has_its_weights(graph: Path) -> bool:
     """A large model keeps them in a file beside its graph, such as model.onnx_data."""
     if graph.stat().st_size > MOST_BYTES_WITHOUT_WEIGHTS:
@@ -56,7 +75,8 @@ def _has_its_weights(graph: Path) -> bool:
 
 def _stamp(folder: Path) -> str:
     """It changes when any of the model's files does."""
-    files = sorted([folder / "model.safetensors", *folder.glob("*.json"), *folder.glob("*_Pooling/*.json")])
+    patterns = (WEIGHTS_FILE, "*.json", "*_Pooling/*.json", "*_Dense/*")
+    files = sorted(file for pattern in patterns for file in folder.glob(pattern))
     facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return hashlib.sha256(repr((VERSION, facts)).encode()).hexdigest()[:16]
 
@@ -64,10 +84,10 @@ def _stamp(folder: Path) -> str:
 def _graph(model: Pretrained) -> bytes:
     from anas.data.pretrained.graph import Graph
 
-    graph = Graph(model, model.weights(model.layers))
-    pieces, present = graph.texts(model.table(), model.layers)
-    pooling = model.pipeline.pooling or "mean"
-    if pooling == "mean":
-        return graph.finished({"last_hidden_state": (pieces, ["rows", "length", model.width])})
-    pooled = graph.pooled(pieces, present, pooling)
-    return graph.finished({"sentence_embedding": (pooled, ["rows", model.width])})
+    backbone = model.backbone
+    graph = Graph(model.weights(backbone.layers))
+    pieces, present = graph.texts(backbone, model.table(), backbone.layers)
+    if model.pipeline.pooling in (None, "mean") and not model.pipeline.dense:
+        return graph.finished({"last_hidden_state": (pieces, ["rows", "length", backbone.width])})
+    vectors = model.text_vectors(graph, pieces, present)
+    return graph.finished({"sentence_embedding": (vectors, ["rows", model.dimensions])})

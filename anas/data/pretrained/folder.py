@@ -1,5 +1,6 @@
-"""A published BERT, RoBERTa or XLM-R model, in the files that Hugging Face serves."""
+"""A published model, in the files that Hugging Face serves."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,127 +8,126 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.data.pretrained.pipeline import Pipeline, model_name, read_json
+from anas.data.pretrained.backbones import BACKBONES
+from anas.data.pretrained.backbones.base import Backbone, kernels_and_biases
+from anas.data.pretrained.operations import UNSEEN, Operations, Tensor, Weights
+from anas.data.pretrained.pipeline import WEIGHTS_FILE, Pipeline, cannot_reproduce, model_name, read_json
 from anas.errors import AnasError
 
-FILES = ("config.json", "model.safetensors", "tokenizer.json")
-KINDS = ("bert", "roberta", "xlm-roberta", "camembert")
+FILES = ("config.json", WEIGHTS_FILE, "tokenizer.json")
 POOLINGS = ("mean", "cls", "max")
-
-Weights = dict[str, NDArray[np.float32]]
-
-_IN_A_LAYER = {
-    "query": "attention.self.query",
-    "key": "attention.self.key",
-    "value": "attention.self.value",
-    "mix": "attention.output.dense",
-    "mix_norm": "attention.output.LayerNorm",
-    "expand": "intermediate.dense",
-    "reduce": "output.dense",
-    "reduce_norm": "output.LayerNorm",
-}
 
 
 @dataclass(frozen=True)
 class Pretrained:
+    """All that frozen use, training and export know of a model. Get one from `open`."""
+
     folder: Path
-    layers: int
-    width: int
-    inner_width: int
-    heads: int
-    epsilon: float
-    first_position: int
-    positions: int
+    backbone: Backbone
     pipeline: Pipeline
     labels: tuple[str, ...]
     """Those of a classifier."""
 
     @classmethod
     def open(cls, folder: Path) -> "Pretrained":
-        if missing := [name for name in FILES if not (folder / name).is_file()]:
+        """Read a model's settings, and refuse it unless anas can reproduce its outputs."""
+        missing = [name for name in FILES if not (folder / name).is_file()]
+        if missing:
             raise AnasError(f"{folder} has no {missing[0]}. A pretrained model needs {', '.join(FILES)}.")
         config = read_json(folder / "config.json")
-        kind = config.get("model_type")
-        activation = config.get("hidden_act", "gelu")
-        has_positions = config.get("position_embedding_type", "absolute") == "absolute"
-        if kind not in KINDS or activation != "gelu" or not has_positions:
-            raise AnasError(
-                f"{model_name(folder)} is a model of type {kind} with {activation}. A pretrained model must "
-                f"be of type {', '.join(KINDS)}, with gelu and absolute positions."
-            )
+        backbone = _backbone(folder, config)
         pipeline = Pipeline.of_folder(folder)
-        pipeline.check(POOLINGS)
-        first = 0 if kind == "bert" else config.get("pad_token_id", 1) + 1
-        try:
-            return cls(
-                folder=folder,
-                layers=config["num_hidden_layers"],
-                width=config["hidden_size"],
-                inner_width=config["intermediate_size"],
-                heads=config["num_attention_heads"],
-                epsilon=config.get("layer_norm_eps", 1e-12),
-                first_position=first,
-                positions=config["max_position_embeddings"] - first,
-                pipeline=pipeline,
-                labels=_labels(config),
-            )
-        except KeyError as error:
-            raise AnasError(f"{folder / 'config.json'} does not give {error}.") from None
+        pipeline.check(POOLINGS, allow_dense=True)
+        return cls(folder, backbone, pipeline, _labels(config))
 
     @property
     def most_tokens(self) -> int:
         """In one text of a sentence model, or else in one row."""
-        return self.pipeline.limit(self.positions)
+        return self.pipeline.limit(self.backbone.positions)
+
+    @property
+    def dimensions(self) -> int:
+        """Of a text's vector."""
+        return self.pipeline.dense[-1].outputs if self.pipeline.dense else self.backbone.width
 
     @property
     def tokenizer(self) -> bytes:
         return self.pipeline.tokenizer(self.folder / "tokenizer.json")
 
     def table(self) -> NDArray[np.float32]:
-        """(pieces, width)"""
-        return self._read({"table": "embeddings.word_embeddings.weight"})["table"]
+        """Read the word vectors: (pieces, width)."""
+        return self.read({"table": self.backbone.table_name})["table"]
 
     def weights(self, layers: int, with_head: bool = False) -> Weights:
-        """All but the table. Kernels are (outputs, inputs)."""
-        names = {"norm": "embeddings.LayerNorm"} | {
-            f"{layer}/{own}": f"encoder.layer.{layer}.{theirs}"
-            for layer in range(layers)
-            for own, theirs in _IN_A_LAYER.items()
-        }
+        """Read all but the table, up to that many layers. Kernels are (outputs, inputs)."""
+        weights = self.backbone.weights(self.read, layers)
         if with_head:
-            on_bert = self.first_position == 0
-            names["pool"] = "pooler.dense" if on_bert else "classifier.dense"
-            names["classes"] = "classifier" if on_bert else "classifier.out_proj"
-        weights = self._read(
-            {f"{own}/kernel": f"{theirs}.weight" for own, theirs in names.items()}
-            | {f"{own}/bias": f"{theirs}.bias" for own, theirs in names.items()}
-            | {"positions": "embeddings.position_embeddings.weight"}
-            | {"types": "embeddings.token_type_embeddings.weight"}
-        )
-        weights["positions"] = weights["positions"][self.first_position :]
+            weights |= self.read(kernels_and_biases(self.backbone.head_names))
+        for number, dense in enumerate(self.pipeline.dense):
+            names = kernels_and_biases({f"dense{number}": "linear"})
+            if not dense.has_bias:
+                del names[f"dense{number}/bias"]
+                weights[f"dense{number}/bias"] = np.zeros(dense.outputs, np.float32)
+            weights |= _read(dense.folder / WEIGHTS_FILE, names, "")
         return weights
 
-    def _read(self, names: dict[str, str]) -> Weights:
-        import ml_dtypes  # noqa: F401  It gives NumPy the type bfloat16.
-        from safetensors import SafetensorError, safe_open
+    def read(self, names: Mapping[str, str]) -> Weights:
+        """Read the weights whose published names are the values of `names`, under its keys."""
+        return _read(self.folder / WEIGHTS_FILE, names, self.backbone.prefix)
 
-        path = self.folder / "model.safetensors"
-        try:
-            with safe_open(path, "numpy") as file:
-                stored = {_plain(name): name for name in file.keys()}  # noqa: SIM118
-                return {
-                    own: np.asarray(file.get_tensor(stored[theirs]), np.float32)
-                    for own, theirs in names.items()
-                }
-        except SafetensorError as error:
-            raise AnasError(f"{path} is damaged: {error}") from None
-        except KeyError as error:
-            raise AnasError(f"{path} lacks the weight {error}.") from None
+    def text_vectors(self, ops: Operations, pieces: Tensor, chosen: Tensor) -> Tensor:
+        """Make (rows, dimensions) of the top layer's pieces where `chosen`, of shape (rows, length), is 1."""
+        vectors = pooled(ops, pieces, chosen, self.pipeline.pooling or "mean")
+        for number, dense in enumerate(self.pipeline.dense):
+            vectors = ops.apply(dense.activation, ops.dense(vectors, f"dense{number}"))
+        return vectors
 
 
-def _plain(name: str) -> str:
-    """A weight's name without its model's prefix, and with the oldest spellings renewed."""
-    name = name.removeprefix("bert.").removeprefix("roberta.")
+def pooled(ops: Operations, pieces: Tensor, chosen: Tensor, pooling: str) -> Tensor:
+    """Pool the pieces where `chosen`, of shape (rows, length), is 1 by one of `POOLINGS`: (rows, width)."""
+    chosen = ops.expand_dims(chosen, (2,))
+    if pooling == "max":
+        return ops.max(pieces + (1.0 - chosen) * UNSEEN, axis=1)
+    if pooling == "cls":
+        chosen = chosen * ops.equal(ops.cumsum(chosen, axis=1), np.float32(1))
+    return ops.sum(pieces * chosen, axis=1) / ops.sum(chosen, axis=1)
+
+
+def _backbone(folder: Path, config: Mapping[str, Any]) -> Backbone:
+    kind = str(config.get("model_type"))
+    if kind not in BACKBONES:
+        raise AnasError(
+            f"{model_name(folder)} is a model of type {kind}. "
+            f"A pretrained model must be of type {', '.join(BACKBONES)}."
+        )
+    try:
+        backbone = BACKBONES[kind](config)
+    except KeyError as error:
+        raise AnasError(f"{folder / 'config.json'} does not give {error}.") from None
+    for trait in backbone.unsupported():
+        raise cannot_reproduce(model_name(folder), trait)
+    return backbone
+
+
+def _read(path: Path, names: Mapping[str, str], prefix: str) -> Weights:
+    import ml_dtypes  # noqa: F401  It gives NumPy the type bfloat16.
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(path, "numpy") as file:
+            stored = {_renewed(name.removeprefix(prefix)): name for name in file.keys()}  # noqa: SIM118
+            return {
+                own: np.asarray(file.get_tensor(stored[published]), np.float32)
+                for own, published in names.items()
+            }
+    except SafetensorError as error:
+        raise AnasError(f"{path} is damaged: {error}") from None
+    except KeyError as error:
+        raise AnasError(f"{path} lacks the weight {error}.") from None
+
+
+def _renewed(name: str) -> str:
+    """The oldest models spell the weights of a norm in another way."""
     return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 
 

@@ -1,140 +1,201 @@
-"""A transformer's weights as an ONNX graph.
+"""The operations of a transformer as an ONNX graph.
 
 The graph is written node by node, since a converter would need a training library and most of a minute.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from anas.data.pretrained.folder import Pretrained, Weights
+from anas.data.pretrained.backbones.base import Backbone
+from anas.data.pretrained.operations import UNSEEN, Operations, Tensor, Weights
 
-OPSET, IR_VERSION = 20, 9
-FLOAT, INTEGER = TensorProto.FLOAT, TensorProto.INT32
-UNSEEN = np.float32(-1e4)
-"""Added to the attention that a piece must not get."""
+OPSET = 20
+IR_VERSION = 9
+FLOAT = TensorProto.FLOAT
+INTEGER = TensorProto.INT32
 WEIGHT_LEVELS = 63
 """Seven bits: AVX2 adds two products of bytes in 16 bits, which eight would overflow."""
+_FUNCTIONS = {
+    "abs": "Abs",
+    "exp": "Exp",
+    "gelu": "Gelu",
+    "identity": "Identity",
+    "normalize": "LpNormalization",
+    "relu": "Relu",
+    "tanh": "Tanh",
+}
 
-Value = str | NDArray[Any] | np.generic
-"""A node's output by its name, or a constant."""
+
+@dataclass(frozen=True)
+class Node:
+    """A value in a graph. Its operators add further nodes."""
+
+    graph: "Graph"
+    name: str
+
+    def __add__(self, other: Tensor) -> "Node":
+        return self.graph.node("Add", self, other)
+
+    def __sub__(self, other: Tensor) -> "Node":
+        return self.graph.node("Sub", self, other)
+
+    def __rsub__(self, other: Tensor) -> "Node":
+        return self.graph.node("Sub", other, self)
+
+    def __mul__(self, other: Tensor) -> "Node":
+        return self.graph.node("Mul", self, other)
+
+    def __truediv__(self, other: Tensor) -> "Node":
+        return self.graph.node("Div", self, other)
+
+    def __matmul__(self, other: Tensor) -> "Node":
+        return self.graph.node("MatMul", self, other)
 
 
-class Graph:
-    """Pieces are (rows, length, width) throughout."""
+class Graph(Operations):
+    """With `int8`, dense layers multiply whole numbers."""
 
-    def __init__(self, model: Pretrained, weights: Weights, *, int8: bool = False) -> None:
-        self.model, self.weights, self.int8 = model, weights, int8
+    def __init__(self, weights: Weights, *, int8: bool = False) -> None:
+        self.weights = weights
+        self.int8 = int8
+        self._stored: dict[str, str] = {}
         self._onnx = helper.make_model(
             helper.make_graph([], "transformer", [], []),
             opset_imports=[helper.make_opsetid("", OPSET)],
             ir_version=IR_VERSION,
         )
 
-    def input(self, name: str, kind: int, *widths: int) -> str:
+    def input(self, name: str, kind: int, *widths: int) -> Node:
+        """Add an input of shape (rows, length, *widths)."""
         self._onnx.graph.input.append(helper.make_tensor_value_info(name, kind, ["rows", "length", *widths]))
-        return name
+        return Node(self, name)
 
-    def node(self, kind: str, *inputs: Value, **attributes: Any) -> str:
-        graph, names = self._onnx.graph, []
-        for value in inputs:
-            names.append(value if isinstance(value, str) else f"constant-{len(graph.initializer)}")
-            if not isinstance(value, str):
-                graph.initializer.append(numpy_helper.from_array(np.asarray(value), names[-1]))
-        graph.node.append(helper.make_node(kind, names, [name := f"{kind}-{len(graph.node)}"], **attributes))
-        return name
+    def node(self, kind: str, *inputs: Tensor, **attributes: Any) -> Node:
+        """Add an ONNX operator. An input that is no `Node` becomes a constant."""
+        names = [each.name if isinstance(each, Node) else self._constant(each) for each in inputs]
+        name = f"{kind}-{len(self._onnx.graph.node)}"
+        self._onnx.graph.node.append(helper.make_node(kind, names, [name], **attributes))
+        return Node(self, name)
 
-    def finished(self, outputs: Mapping[str, tuple[str, Sequence[str | int]]]) -> bytes:
-        """`outputs` gives a value and its shape for each name."""
+    def finished(self, outputs: Mapping[str, tuple[Node, Sequence[str | int]]]) -> bytes:
+        """Serialise the graph. `outputs` gives a value and its shape for each name."""
         for name, (value, shape) in outputs.items():
-            self._onnx.graph.node.append(helper.make_node("Identity", [value], [name]))
+            self._onnx.graph.node.append(helper.make_node("Identity", [value.name], [name]))
             self._onnx.graph.output.append(helper.make_tensor_value_info(name, FLOAT, shape))
         content: bytes = self._onnx.SerializeToString()
         return content
 
-    def looked_up(self, ids: str, table: NDArray[np.float32], *, int8: bool = True) -> str:
-        """The table is most of a multilingual model, so it is stored in one or two bytes a value."""
+    def looked_up(self, ids: Node, table: NDArray[np.float32], *, int8: bool = True) -> Node:
+        """Look up word vectors. They are most of a multilingual model, so a value gets one or two bytes."""
         if not int8:
-            return self.node("Cast", self.node("Gather", table.astype(np.float16), ids), to=FLOAT)
+            return self.node("Cast", self.take(table.astype(np.float16), ids), to=FLOAT)
         levels, steps = quantised(table)
-        rows = self.node("Cast", self.node("Gather", levels, ids), to=FLOAT)
-        return self.node("Mul", rows, self.node("Gather", steps[:, None], ids))
+        return self.node("Cast", self.take(levels, ids), to=FLOAT) * self.take(steps[:, None], ids)
 
-    def texts(self, table: NDArray[np.float32], layers: int, *, int8: bool = True) -> tuple[str, str]:
+    def texts(
+        self, backbone: Backbone, table: NDArray[np.float32], layers: int, *, int8: bool = True
+    ) -> tuple[Node, Node]:
         """Encode one text a row, from the usual inputs. Returns the pieces, and 1 where there is one."""
-        node = self.node
-        ids, mask = (self.input(name, TensorProto.INT64) for name in ("input_ids", "attention_mask"))
-        positions = node("CumSum", mask, np.array(1), exclusive=1)
-        pieces = self.embedded(self.looked_up(ids, table, int8=int8), positions, np.array(0))
-        present = node("Cast", mask, to=FLOAT)
-        bias = node("Unsqueeze", self._hidden(present), np.array([1, 2]))
+        ids = self.input("input_ids", TensorProto.INT64)
+        mask = self.input("attention_mask", TensorProto.INT64)
+        positions = self.node("CumSum", mask, 1, exclusive=1)
+        pieces = backbone.embed(self, self.looked_up(ids, table, int8=int8), positions, 0)
+        present = self.node("Cast", mask, to=FLOAT)
+        bias = self.expand_dims((1.0 - present) * UNSEEN, (1, 2))
         for number in range(layers):
-            pieces = self.layer(pieces, number, bias)
+            pieces = backbone.layer(self, pieces, number, bias)
         return pieces, present
 
-    def embedded(self, words: Value, positions: Value, types: Value) -> str:
-        placed = self.node("Add", words, self.node("Gather", self.weights["positions"], positions))
-        return self._norm(self.node("Add", placed, self.node("Gather", self.weights["types"], types)), "norm")
+    def has(self, name: str) -> bool:
+        return name in self.weights
 
-    def layer(self, pieces: str, number: int, bias: str | None = None, *, first_only: bool = False) -> str:
-        """`bias` is added to the attention. With `first_only`, the result has a length of 1."""
-        node, heads, width = self.node, self.model.heads, self.model.width
+    def weight(self, name: str) -> Node:
+        if name not in self._stored:
+            self._stored[name] = self._constant(self.weights[name])
+        return Node(self, self._stored[name])
 
-        def by_head(source: str, name: str, order: list[int]) -> str:
-            shape = np.array([0, 0, heads, width // heads])
-            return node(
-                "Transpose", node("Reshape", self.dense(source, f"{number}/{name}"), shape), perm=order
-            )
-
-        keys, values = by_head(pieces, "key", [0, 2, 3, 1]), by_head(pieces, "value", [0, 2, 1, 3])
-        if first_only:
-            pieces = node("Gather", pieces, np.array([0]), axis=1)
-        scores = node("MatMul", by_head(pieces, "query", [0, 2, 1, 3]), keys)
-        scores = node("Mul", scores, np.float32((width // heads) ** -0.5))
-        attention = node("Softmax", node("Add", scores, bias) if bias else scores, axis=-1)
-        mixed = node("Transpose", node("MatMul", attention, values), perm=[0, 2, 1, 3])
-        mixed = self.dense(node("Reshape", mixed, np.array([0, 0, width])), f"{number}/mix")
-        pieces = self._norm(node("Add", pieces, mixed), f"{number}/mix_norm")
-        inner = node("Gelu", self.dense(pieces, f"{number}/expand"))
-        return self._norm(node("Add", pieces, self.dense(inner, f"{number}/reduce")), f"{number}/reduce_norm")
-
-    def pooled(self, pieces: str, chosen: str, pooling: str) -> str:
-        """(rows, width), of the pieces where `chosen`, of shape (rows, length), is 1."""
-        node, across = self.node, np.array([1])
-        chosen = node("Unsqueeze", chosen, np.array([2]))
-        if pooling == "max":
-            return node("ReduceMax", node("Add", pieces, self._hidden(chosen)), across, keepdims=0)
-        if pooling == "cls":
-            first = node("Equal", node("CumSum", chosen, np.array(1)), np.float32(1))
-            chosen = node("Mul", chosen, node("Cast", first, to=FLOAT))
-        total = node("ReduceSum", node("Mul", pieces, chosen), across, keepdims=0)
-        return node("Div", total, node("ReduceSum", chosen, across, keepdims=0))
-
-    def dense(self, inputs: str, name: str) -> str:
-        node, kernel = self.node, self.weights[f"{name}/kernel"]
+    def dense(self, inputs: Node, name: str) -> Node:
+        kernel = self.weights[f"{name}/kernel"]
+        bias = self.weights[f"{name}/bias"]
         if not self.int8:
-            return node("Add", node("MatMul", inputs, kernel.T), self.weights[f"{name}/bias"])
+            return inputs @ kernel.T + bias
         # Each piece gets a scale of its own, so that no answer depends on the rest of its batch.
-        largest = node("ReduceMax", node("Abs", inputs), np.array([-1]))
-        scale = node("Div", node("Max", largest, np.float32(1e-9)), np.float32(127))
-        levels = node("QuantizeLinear", node("Div", inputs, scale), np.float32(1), np.uint8(128))
+        largest = self.node("ReduceMax", self.apply("abs", inputs), [-1])
+        scale = self.node("Max", largest, 1e-9) / 127.0
+        levels = self.node("QuantizeLinear", inputs / scale, 1.0, np.uint8(128))
         columns, steps = quantised(kernel, WEIGHT_LEVELS)
-        product = node("Cast", node("MatMulInteger", levels, columns.T, np.uint8(128)), to=FLOAT)
-        return node("Add", node("Mul", node("Mul", product, steps), scale), self.weights[f"{name}/bias"])
+        product = self.node("Cast", self.node("MatMulInteger", levels, columns.T, np.uint8(128)), to=FLOAT)
+        return product * steps * scale + bias
 
-    def _hidden(self, chosen: str) -> str:
-        return self.node("Mul", self.node("Sub", np.float32(1), chosen), UNSEEN)
+    def layer_norm(self, inputs: Node, name: str, epsilon: float) -> Node:
+        scale = self.weight(f"{name}/kernel")
+        shift = self.weight(f"{name}/bias")
+        return self.node("LayerNormalization", inputs, scale, shift, epsilon=epsilon)
 
-    def _norm(self, inputs: str, name: str) -> str:
-        scale, shift = self.weights[f"{name}/kernel"], self.weights[f"{name}/bias"]
-        return self.node("LayerNormalization", inputs, scale, shift, epsilon=self.model.epsilon)
+    def apply(self, function: str, inputs: Node) -> Node:
+        if function == "softmax":
+            return self.node("Softmax", inputs, axis=-1)
+        return self.node(_FUNCTIONS[function], inputs)
+
+    def equal(self, inputs: Node, value: np.generic) -> Node:
+        return self.node("Cast", self.node("Equal", inputs, value), to=FLOAT)
+
+    def reshape(self, inputs: Node, shape: Sequence[int | Node]) -> Node:
+        return self.node("Reshape", inputs, self._vector(shape))
+
+    def slice(self, inputs: Node, start: int | Node, stop: int | Node | None, axis: int) -> Node:
+        end = np.iinfo(np.int64).max if stop is None else stop
+        return self.node("Slice", inputs, self._vector([start]), self._vector([end]), [axis])
+
+    def size(self, inputs: Node, axis: int) -> Node:
+        return self.take(self.node("Shape", inputs), axis)
+
+    def arange(self, start: int | Node, stop: int | Node) -> Node:
+        return self.node("Range", start, stop, 1)
+
+    def clip(self, inputs: Node, low: int, high: int) -> Node:
+        return self.node("Clip", inputs, low, high)
+
+    def take(self, table: Tensor, indices: Tensor, axis: int = 0) -> Node:
+        return self.node("Gather", table, indices, axis=axis or None)
+
+    def transpose(self, inputs: Node, axes: Sequence[int]) -> Node:
+        return self.node("Transpose", inputs, perm=list(axes))
+
+    def expand_dims(self, inputs: Tensor, axes: Sequence[int]) -> Node:
+        return self.node("Unsqueeze", inputs, axes)
+
+    def concatenate(self, parts: Sequence[Node], axis: int) -> Node:
+        return self.node("Concat", *parts, axis=axis)
+
+    def sum(self, inputs: Node, axis: int) -> Node:
+        return self.node("ReduceSum", inputs, [axis], keepdims=0)
+
+    def max(self, inputs: Node, axis: int) -> Node:
+        return self.node("ReduceMax", inputs, [axis], keepdims=0)
+
+    def cumsum(self, inputs: Node, axis: int) -> Node:
+        return self.node("CumSum", inputs, axis)
+
+    def _constant(self, value: Tensor) -> str:
+        name = f"constant-{len(self._onnx.graph.initializer)}"
+        array = np.asarray(value, np.float32 if isinstance(value, float) else None)
+        self._onnx.graph.initializer.append(numpy_helper.from_array(array, name))
+        return name
+
+    def _vector(self, numbers: Sequence[int | Node]) -> Tensor:
+        if not any(isinstance(number, Node) for number in numbers):
+            return numbers
+        return self.concatenate([self.expand_dims(number, (0,)) for number in numbers], axis=0)
 
 
 def quantised(rows: NDArray[np.float32], levels: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Whole numbers up to `levels`, and the step of each row."""
+    """Round to whole numbers up to `levels`. Returns them, and the step of each row."""
     steps = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-12) / np.float32(levels)
     scaled = rows / steps[:, None]
     return np.rint(scaled, out=scaled).astype(np.int8), steps

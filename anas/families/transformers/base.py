@@ -15,14 +15,8 @@ from anas.features.pieces import Reading
 from anas.runs.jobs import Result, Training
 from anas.training.trainer import Monitor
 
-SHAPES = {
-    hub.ENGLISH: (6, 384),
-    hub.LARGER_ENGLISH: (12, 384),
-    hub.MULTILINGUAL: (12, 384),
-    hub.INFERENCE: (6, 768),
-}
-"""Layers and width, so that a cost is known before a download."""
 BASE_SHAPE = 12, 768
+"""Layers and width, assumed of a model that is not yet downloaded."""
 LONG_PAIR = 64
 """Tokens."""
 MOST_PAIRS = 50_000
@@ -79,7 +73,7 @@ class Transformer(Family):
 
     def design(self) -> Design:
         model = Pretrained.open(hub.locate_model(self.model, hub.Form.WEIGHTS))
-        layers, frozen = self._layers(model.layers)
+        layers, frozen = self._layers(model.backbone.layers)
         words = self.train_words and not frozen
         return Design(
             model=model,
@@ -125,8 +119,8 @@ class Transformer(Family):
 @cache
 def _shape(name: str) -> tuple[int, int]:
     if key := hub.built_in_name(name):
-        return SHAPES.get(key, BASE_SHAPE)
+        return hub.BUILT_IN[key].layers, hub.BUILT_IN[key].width
     if folder := hub.cached_model(name, hub.Form.WEIGHTS):
-        model = Pretrained.open(folder)
-        return model.layers, model.width
+        backbone = Pretrained.open(folder).backbone
+        return backbone.layers, backbone.width
     return BASE_SHAPE

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.data.pretrained.folder import Weights
+from anas.data.pretrained.operations import Weights
 
 CHECKING_PAIRS = 48
 _OWN = ("word_ids", "pairs", "logits")

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.data.labels import known_label
-from anas.data.pretrained.folder import Pretrained, Weights
+from anas.data.pretrained.folder import Pretrained
+from anas.data.pretrained.operations import Weights
 from anas.errors import AnasError
 from anas.features.pieces import Reading
 
@@ -29,11 +30,8 @@ class Design:
     @property
     def has_classifier(self) -> bool:
         """Whether it starts from the model's own classifier, which reads the top layer's first piece."""
-        return self.reading.layout == "joint" and bool(self.model.labels) and self.layers == self.model.layers
-
-    @property
-    def pooling(self) -> str:
-        return self.model.pipeline.pooling or "mean"
+        has_all_layers = self.layers == self.model.backbone.layers
+        return self.reading.layout == "joint" and bool(self.model.labels) and has_all_layers
 
     def weights(self) -> Weights:
         weights = self.model.weights(self.layers, with_head=self.has_classifier)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from keras import ops
 
-from anas.families.transformers.network import UNSEEN
+from anas.data.pretrained.operations import UNSEEN
 from anas.training.backend import Tensor
 
 SHARPNESS = 20.0

@@ -9,6 +9,7 @@ from safetensors.numpy import load_file, save_file
 from anas.data.pretrained.conversion import as_encoder
 from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder
+from anas.tools.files import sha256
 from tests.encoders import write_tiny_encoder
 from tests.transformers import INFERENCE, write_tiny_transformer
 from tests.transformers_reference import SENTENCE_MODELS, TEXTS, answers
@@ -48,6 +49,19 @@ def test_a_model_is_converted_once_and_again_when_it_changes(tmp_path):
     np.testing.assert_allclose(vectors(folder), answers("bert-cls-prompt"), atol=0.005)
 
 
+@pytest.mark.parametrize(
+    ("name", "digest"),
+    [
+        ("bert-mean", "f50e63d2e241ace6"),
+        ("bert-cls-prompt", "9cadb34663c6dff7"),
+        ("roberta-max", "b52406200701687e"),
+    ],
+)
+def test_a_conversion_keeps_the_bytes_by_which_stored_runs_and_indexes_know_it(name, digest, tmp_path):
+    folder = write_tiny_transformer(tmp_path / name, **SENTENCE_MODELS[name])
+    assert sha256(as_encoder(folder) / "model.onnx").startswith(digest)
+
+
 def test_a_model_with_a_graph_is_left_as_it_is(tmp_path):
     folder = write_tiny_encoder(write_tiny_transformer(tmp_path / "model"))
     assert as_encoder(folder) == folder
@@ -77,7 +91,10 @@ def configured(**changes):
         (lambda folder: (folder / "2_Dense").mkdir(), "has a Dense module"),
         (lambda folder: (folder / "1_Pooling/config.json").write_text('{"pooling_mode": "last"}'), "pools"),
         (lambda folder: write_tiny_transformer(folder, labels=INFERENCE), "is no sentence encoder"),
-        (configured(model_type="mpnet"), "of type mpnet"),
+        (configured(model_type="t5"), "of type t5"),
+        (configured(hidden_act="relu"), "has the activation relu, which anas cannot reproduce"),
+        (configured(position_embedding_type="relative_key"), "has positions of the type relative_key"),
+        (configured(is_decoder=True), "is a decoder"),
         (configured(hidden_size=None), "does not give 'hidden_size'"),
         (configured(num_hidden_layers=3), "lacks the weight 'encoder.layer.2"),
     ],

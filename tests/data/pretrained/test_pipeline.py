@@ -11,7 +11,7 @@ from anas.families.transformers.bi_encoder import BiEncoder
 from anas.features.encoder import SentenceEncoder
 from anas.features.pieces import Reader
 from anas.retrieval.encoders.passages import PassageEncoder
-from tests.encoders import write_tiny_encoder
+from tests.encoders import DIMENSIONS, write_tiny_encoder
 from tests.saved_pipelines import REFUSED, REPRODUCED, TEXTS, write_saved
 from tests.transformers import write_tiny_transformer
 
@@ -45,9 +45,19 @@ def test_what_cannot_be_reproduced_is_refused_by_name(name, has_graph, tmp_path)
         frozen(folder)
 
 
-def test_a_graph_that_pools_by_itself_may_hold_further_modules(tmp_path):
-    write_saved(tmp_path, "dense")
-    assert frozen(write_tiny_encoder(tmp_path, pooled=True)).encode(TEXTS).any()
+@pytest.mark.parametrize("name", ["dense", "dense-sigmoid"])
+def test_a_graph_that_pools_by_itself_may_hold_further_modules(name, tmp_path):
+    write_saved(tmp_path, name)
+    assert frozen(write_tiny_encoder(tmp_path, pooled=True)).dimensions == DIMENSIONS
+    assert as_encoder(tmp_path) == tmp_path
+
+
+def test_a_graph_that_ends_before_the_dense_layer_gives_way_to_the_weights(tmp_path):
+    expected = write_saved(tmp_path, "dense")
+    np.testing.assert_allclose(frozen(write_tiny_encoder(tmp_path)).encode(TEXTS), expected, atol=0.005)
+    (tmp_path / "model.safetensors").unlink()
+    with pytest.raises(AnasError, match="lacks the model's Dense module"):
+        frozen(tmp_path)
 
 
 def test_older_saves_flag_their_poolings(tmp_path):

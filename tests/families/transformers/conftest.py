@@ -8,7 +8,12 @@ from tests.transformers import INFERENCE, write_tiny_transformer
 
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
-    kinds = {"sentence": {}, "inference": {"kind": "roberta", "labels": INFERENCE}, "bare": {"pooling": None}}
+    kinds = {
+        "sentence": {},
+        "inference": {"kind": "roberta", "labels": INFERENCE},
+        "deberta": {"kind": "deberta-v2", "labels": INFERENCE},
+        "bare": {"pooling": None},
+    }
     return {name: str(write_tiny_transformer(tmp_path_factory.mktemp(name), **kinds[name])) for name in kinds}
 
 

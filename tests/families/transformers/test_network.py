@@ -4,7 +4,6 @@ import keras
 import numpy as np
 import pytest
 
-from anas.data.pretrained.folder import Pretrained
 from anas.errors import AnasError
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.cross_encoder import CrossEncoder
@@ -13,7 +12,7 @@ from anas.families.transformers.losses import loss
 from anas.families.transformers.network import PairTransformer
 from anas.features.pieces import Reader, stacked
 from tests.transformers import write_tiny_transformer
-from tests.transformers_reference import CLASSIFIERS, PAIRS, SENTENCE_MODELS, answers
+from tests.transformers_reference import PAIRS, answers
 
 RANDOM = np.random.default_rng(0)
 
@@ -26,23 +25,6 @@ def untrained_answer(family, **options):
     return PairTransformer(design, RANDOM, **options).answer(
         batch | {"words": design.model.table()[batch["ids"]]}
     )
-
-
-@pytest.mark.parametrize("name", SENTENCE_MODELS)
-def test_a_bi_encoder_starts_with_the_references_vectors(name, tmp_path):
-    folder = write_tiny_transformer(tmp_path, **SENTENCE_MODELS[name])
-    _, vectors = untrained_answer(BiEncoder(model=str(folder)))
-    np.testing.assert_allclose(vectors, np.array(answers(name))[[0, 2, 1, 3]], atol=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("name", "weights"), [("bert-relevance", [1]), ("roberta-inference", [-0.5, 1, -0.5])]
-)
-def test_a_cross_encoder_starts_with_the_references_verdict(name, weights, tmp_path):
-    folder = write_tiny_transformer(tmp_path, **CLASSIFIERS[name])
-    logits, _ = untrained_answer(CrossEncoder(model=str(folder)))
-    biases = Pretrained.open(folder).weights(0, with_head=True)["classes/bias"]
-    np.testing.assert_allclose(logits, (answers(name) - biases) @ weights, atol=1e-5)
 
 
 def classifier(folder, labels):

@@ -28,6 +28,7 @@ QUICK = {"learning_rate": 0.01, "batch_size": 32, "focus": False}
 CASES = {
     "classifier": CrossEncoder(model="inference", context=3, frozen_share=0.0, **QUICK),
     "bare": CrossEncoder(model="bare", dropped_layers=1, train_words=True, loss="ranking", **QUICK),
+    "deberta": CrossEncoder(model="deberta", frozen_share=0.0, **QUICK),
     "parallel": CrossEncoder(model="sentence", **QUICK),
     "bi-encoder": BiEncoder(model="sentence", frozen_share=0.0, train_words=True, **QUICK),
 }
