@@ -44,7 +44,7 @@ def summary_of(manifest: Manifest, facts: dict[str, Any]) -> dict[str, Any]:
         "task": task.to_dict(),
         "threshold": task.to_scale(manifest.threshold),
         "families": [member.blueprint["family"] for member in manifest.members],
-        "starting_models": [_credit(name) for name in dict.fromkeys(names) if name],
+        "starting_models": [credit(name) for name in dict.fromkeys(names) if name],
     }
 
 
@@ -64,13 +64,13 @@ def render(summary: dict[str, Any]) -> str:
         "tags": ["anas", "onnx"],
         "base_model": [each["name"] for each in starts if each["licence"]],
     }
-    lines = ["---", *(f"{key}: {json.dumps(value)}" for key, value in header.items() if value), "---", ""]
+    lines = front_matter(header)
     lines += [f"# {task.purpose}", ""]
     lines.append(f"Its members are of the families {', '.join(summary['families'])}.")
     if data:
         lines.append(
             f"anas {summary['version']} trained it on {data['train']:,} of the {data['pairs']:,} pairs of "
-            f"{_code(data['name'])}, whose digest is {data['digest']}. {summary['labels']}"
+            f"{code(data['name'])}, whose digest is {data['digest']}. {summary['labels']}"
         )
     lines += ["", "## Figures", ""]
     if rows := task.rows({part: summary[part] for part in PARTS}):
@@ -83,7 +83,7 @@ def render(summary: dict[str, Any]) -> str:
         lines += ["", f"**{summary['warning']}**"]
     if starts:
         lines += ["", "## Starting models", ""]
-        lines += [f"- {_code(each['name'])}: {each['licence'] or 'see its own licence'}" for each in starts]
+        lines += [f"- {code(each['name'])}: {each['licence'] or 'see its own licence'}" for each in starts]
     low, high = task.scale or (0, 1)
     lines += [
         *("", "## Use", ""),
@@ -96,7 +96,13 @@ def render(summary: dict[str, Any]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _credit(name: str) -> dict[str, str | None]:
+def front_matter(header: dict[str, Any]) -> list[str]:
+    """Make the lines of a card's YAML header, without the keys that have no value."""
+    return ["---", *(f"{key}: {json.dumps(value)}" for key, value in header.items() if value), "---", ""]
+
+
+def credit(name: str) -> dict[str, Any]:
+    """Give a starting model's public `name`, and its `licence` where that is known."""
     if key := hub.built_in_name(name):
         model = hub.BUILT_IN[key]
         return {"name": model.sources[hub.Form.WEIGHTS].repository, "licence": model.licence}
@@ -104,6 +110,6 @@ def _credit(name: str) -> dict[str, str | None]:
     return {"name": Path(name).name if Path(name).is_absolute() else name, "licence": None}
 
 
-def _code(text: str) -> str:
-    """A name stays text, whatever markup it holds."""
+def code(text: str) -> str:
+    """Quote a name, so that it stays text whatever markup it holds."""
     return "`" + " ".join(text.replace("`", "'").split()) + "`"

@@ -23,11 +23,7 @@ def write_export(
     complete: Callable[[Path], None] = lambda folder: None,
 ) -> None:
     """`members` holds the members' files, and `model` all else. `complete` may add files."""
-    if out.exists() and not is_empty_folder(out):
-        raise AnasError(f"{out} already exists, and is never overwritten. Name a new or empty folder.")
-    stored = Manifest.load(model)
-    # The copy gets new checksums, which would hide any damage.
-    check_files(model, manifest.checksums or stored.checksums)
+    stored = check_export(out, manifest, model)
     shared = stored.sizes.keys() - {MANIFEST_FILE, *(file.name for file in stored.files_in(model))}
 
     def copy_features(target: Path) -> None:
@@ -43,6 +39,16 @@ def write_export(
         # The figures are those of the delivered model alone.
         facts |= dict.fromkeys([*PARTS, "warning"])
     write_card(out, manifest, facts)
+
+
+def check_export(out: Path, manifest: Manifest, model: Path) -> Manifest:
+    """Refuse a folder `out` that is in use, and a damaged `model`. Returns that model's own manifest."""
+    if out.exists() and not is_empty_folder(out):
+        raise AnasError(f"{out} already exists, and is never overwritten. Name a new or empty folder.")
+    stored = Manifest.load(model)
+    # The copy gets new checksums or none, which would hide any damage.
+    check_files(model, manifest.checksums or stored.checksums)
+    return stored
 
 
 def _write_feed(package: Path) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import anas
-from anas.api.export import export
+from anas.api.export import export, export_sentence_transformer
 from anas.api.train import train
 from anas.data.demo import demo_rows
 from anas.data.pairs import Pairs
@@ -71,6 +71,8 @@ def test_no_family_keeps_a_secret(family, secrets):
     options = {"plugins": [], "epochs": 1, "batch_size": None, "device": "cpu", "on_epoch": print}
     train(data, config="config.json", goals=Goals(), out=Path("run"), **options)
     export(Path("run"), Path("exported"), frontier=None)
+    if family == "bi-encoder":
+        export_sentence_transformer(Path("run"), Path("exported", "encoder"), frontier=None)
     assert files_with(secrets, "run", "exported") == []
 
 

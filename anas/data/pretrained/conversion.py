@@ -29,7 +29,7 @@ def as_encoder(path: Path) -> Path:
         )
     folder = cache_folder() / "encoders" / _stamp(path)
     if not folder.exists():
-        graph = _graph(model)
+        graph = encoder_graph(model)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with replacing(folder) as scratch:
             scratch.mkdir()
@@ -42,6 +42,19 @@ def as_encoder(path: Path) -> Path:
             for name, content in settings.items():
                 (scratch / name).write_text(json.dumps(content), encoding="utf-8")
     return folder
+
+
+def encoder_graph(model: Pretrained) -> bytes:
+    """Write a sentence model as an ONNX graph, with its dense weights in float32."""
+    from anas.data.pretrained.graph import Graph
+
+    backbone = model.backbone
+    graph = Graph(model.weights(backbone.layers))
+    pieces, present = graph.texts(backbone, model.table(), backbone.layers)
+    if model.pipeline.pooling in (None, "mean") and not model.pipeline.dense:
+        return graph.finished({"last_hidden_state": (pieces, ["rows", "length", backbone.width])})
+    vectors = model.text_vectors(graph, pieces, present)
+    return graph.finished({"sentence_embedding": (vectors, ["rows", model.dimensions])})
 
 
 def lacks_dense_layers(folder: Path) -> bool:
@@ -79,15 +92,3 @@ def _stamp(folder: Path) -> str:
     files = sorted(file for pattern in patterns for file in folder.glob(pattern))
     facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return hashlib.sha256(repr((VERSION, facts)).encode()).hexdigest()[:16]
-
-
-def _graph(model: Pretrained) -> bytes:
-    from anas.data.pretrained.graph import Graph
-
-    backbone = model.backbone
-    graph = Graph(model.weights(backbone.layers))
-    pieces, present = graph.texts(backbone, model.table(), backbone.layers)
-    if model.pipeline.pooling in (None, "mean") and not model.pipeline.dense:
-        return graph.finished({"last_hidden_state": (pieces, ["rows", "length", backbone.width])})
-    vectors = model.text_vectors(graph, pieces, present)
-    return graph.finished({"sentence_embedding": (vectors, ["rows", model.dimensions])})

@@ -3,13 +3,14 @@
 The graph is written node by node, since a converter would need a training library and most of a minute.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from anas.data.pretrained.backbones.base import Backbone
 from anas.data.pretrained.operations import UNSEEN, Operations, Tensor, Weights
@@ -20,6 +21,8 @@ FLOAT = TensorProto.FLOAT
 INTEGER = TensorProto.INT32
 WEIGHT_LEVELS = 63
 """Seven bits: AVX2 adds two products of bytes in 16 bits, which eight would overflow."""
+_ORDER_IN_A_LAYER = ("key", "value", "query", "mix", "expand", "reduce")
+"""Of the kernels in every stored graph, which does not name them."""
 _FUNCTIONS = {
     "abs": "Abs",
     "exp": "Exp",
@@ -192,6 +195,29 @@ class Graph(Operations):
         if not any(isinstance(number, Node) for number in numbers):
             return numbers
         return self.concatenate([self.expand_dims(number, (0,)) for number in numbers], axis=0)
+
+
+def trained_weights(content: bytes) -> Weights:
+    """Read back the table and the layers' kernels, as rounded, from a graph that `Graph.texts` began."""
+    graph = ModelProto.FromString(content).graph
+    stored = {each.name: each for each in graph.initializer}
+    tables = []
+    kernels = []
+    for number, node in enumerate(graph.node):
+        constants = [numpy_helper.to_array(stored[name]) for name in node.input if name in stored]
+        if node.op_type == "Gather" and "input_ids" in node.input:
+            tables += constants
+        elif node.op_type == "MatMul" and constants:
+            kernels.append(constants[0].T)
+        elif node.op_type == "MatMulInteger":
+            # A cast follows, and then the product with each output's step.
+            steps = numpy_helper.to_array(stored[graph.node[number + 2].input[1]])
+            kernels.append(constants[0].T * steps[:, None])
+    # In int8 the table is two: the levels, and each row's step.
+    weights = {"table": np.asarray(math.prod(tables), np.float32)}
+    layers = sum(node.op_type == "Softmax" for node in graph.node)
+    names = [f"{number}/{name}/kernel" for number in range(layers) for name in _ORDER_IN_A_LAYER]
+    return weights | dict(zip(names, kernels[: len(names)], strict=True))
 
 
 def quantised(rows: NDArray[np.float32], levels: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -64,6 +64,23 @@ class Backbone:
             weights["positions"] = weights["positions"][self.first_position :]
         return weights
 
+    def saved(self, read: Read, layers: int, changed: Weights) -> tuple[dict[str, Any], Weights]:
+        """Make the config.json and the weights by which `transformers` loads the lowest `layers`.
+
+        `changed` has anas's names, and replaces the table or kernels of the published model.
+        """
+        tensors: Weights = {}
+
+        def read_and_keep(names: Mapping[str, str]) -> Weights:
+            weights = read(names)
+            tensors.update((published, weights[own]) for own, published in names.items())
+            return weights
+
+        self.weights(read_and_keep, layers)
+        names = kernels_and_biases(self.module_names(layers)) | {"table": self.table_name}
+        tensors.update((names[own], values) for own, values in changed.items())
+        return {**self.config, "num_hidden_layers": layers}, tensors
+
     def embed(self, ops: Operations, words: Tensor, positions: Tensor, types: Tensor) -> Tensor:
         """Make the first layer's input from each piece's word vector, position and type."""
         pieces = words

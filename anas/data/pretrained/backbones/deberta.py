@@ -34,6 +34,7 @@ class Deberta(Backbone):
         self.head_activation = config.get("pooler_hidden_act", "gelu")
         terms = config.get("pos_att_type") or ()
         self._roles = [role for term, role in _PROJECTIONS.items() if term in terms]
+        self._shared = bool(config.get("share_att_key"))
 
     def unsupported(self) -> Iterator[str]:
         yield from super().unsupported()
@@ -59,9 +60,24 @@ class Deberta(Backbone):
         vectors = self._distance_vectors(read)
         for number in range(layers):
             for role in self._roles:
-                dense = read(kernels_and_biases({"dense": self._projection_name(number, role)}))
+                name = self._projection_name(number, role, self._shared)
+                dense = read(kernels_and_biases({"dense": name}))
                 weights[f"{number}/distance_{role}"] = vectors @ dense["dense/kernel"].T + dense["dense/bias"]
         return weights
+
+    def saved(self, read: Read, layers: int, changed: Weights) -> tuple[dict[str, Any], Weights]:
+        config, tensors = super().saved(read, layers, changed)
+        # The distances keep the published projections, so they no longer share those of the pieces.
+        projections = {
+            self._projection_name(number, role, shared=False): self._projection_name(
+                number, role, self._shared
+            )
+            for number in range(layers)
+            for role in self._roles
+        }
+        for part in ("weight", "bias"):
+            tensors |= read({f"{new}.{part}": f"{old}.{part}" for new, old in projections.items()})
+        return config | {"share_att_key": False}, tensors
 
     def scores(self, ops: Operations, queries: Tensor, keys: Tensor, number: int) -> Tensor:
         query_count = ops.size(queries, 2)
@@ -79,8 +95,8 @@ class Deberta(Backbone):
             scores = scores + ops.transpose(_by_place(ops, products, key_count, query_count), (0, 1, 3, 2))
         return scores * ((1 + len(self._roles)) * self.width // self.heads) ** -0.5
 
-    def _projection_name(self, number: int, role: str) -> str:
-        own = "" if self.config.get("share_att_key") else "pos_"
+    def _projection_name(self, number: int, role: str, shared: bool) -> str:
+        own = "" if shared else "pos_"
         return f"{self.layer_prefix}.{number}.attention.self.{own}{role}_proj"
 
     def _distance_vectors(self, read: Read) -> NDArray[np.float32]:

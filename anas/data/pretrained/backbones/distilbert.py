@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from anas.data.pretrained.backbones.base import Backbone
+from anas.data.pretrained.backbones.base import Backbone, Read
+from anas.data.pretrained.operations import Weights
 
 
 class DistilBert(Backbone):
@@ -31,3 +32,7 @@ class DistilBert(Backbone):
             "layer_norm_eps": self.usual_epsilon,
         }
         super().__init__({**config, **as_in_bert})
+
+    def saved(self, read: Read, layers: int, changed: Weights) -> tuple[dict[str, Any], Weights]:
+        config, tensors = super().saved(read, layers, changed)
+        return config | {"n_layers": layers}, tensors
