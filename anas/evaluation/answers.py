@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from anas.data.pairs import Pairs
+from anas.evaluation.error_kinds import errors_by_kind
 from anas.evaluation.metrics import calibration_bins
 from anas.tools.masking import mask
 
@@ -32,6 +33,7 @@ def digest_answers(test: Pairs, probabilities: NDArray[np.float64], threshold: f
             {"probability": probabilities[rows].mean(), "rate": labels[rows].mean(), "pairs": int(rows.sum())}
             for rows in (bins == each for each in np.unique(bins))
         ],
+        "kinds": errors_by_kind(test, labels != flagged),
         "mistakes": [
             {
                 "texts": [_excerpt(test.left[row]), _excerpt(test.right[row])],
@@ -50,6 +52,7 @@ def digest_scores(test: Pairs, scores: NDArray[np.float64]) -> dict[str, Any]:
     worst = np.argsort(-np.abs(scores - labels), kind="stable")
     return {
         "points": np.column_stack([labels, scores])[:: 1 + len(test) // MOST_POINTS].round(4).tolist(),
+        "kinds": errors_by_kind(test, np.abs(scores - labels)),
         "mistakes": [
             {
                 "texts": [_excerpt(test.left[row]), _excerpt(test.right[row])],

@@ -19,6 +19,7 @@ from anas.matching.quantities import (
     quantity,
 )
 from anas.retrieval.retrievers.terms import LONGEST_TERM, stem
+from anas.text.negation import NEGATIONS, with_plain_negations
 from anas.text.words import UNSPACED
 
 MOST_CHARACTERS = 4000
@@ -53,18 +54,9 @@ _FILLERS = frozenset(
     corporation co company llc llp lp plc pty pvt pte gmbh mbh ag kg ug sa sas sarl srl spa sl bv nv ab oy
     aps asa kk ltda""".split()  # noqa: SIM905
 )
-_NEGATIONS = frozenset(
-    """not no never none nothing nobody neither without dont doesnt didnt wont isnt arent wasnt
-    nicht kein keine keinen keinem keiner nie niemals ohne pas jamais aucun aucune sans nunca ningun ninguna
-    nao nem sem non senza niet geen nooit zonder inte ikke degil yok tidak bukan không chưa не нет ни без
-    никогда δεν μην لا لم لن ليس غير بدون نمي نيست לא אין नहीं मत 不 没 未 无 안 못""".split()  # noqa: SIM905
-)
 _MOSTLY_WORDS = ("i", "v", "x", "one", "first", "second", "may", "mai", "mars")
 """They equal their number, but alone they are no number that the other text lacks."""
 _AT_THE_END = {"a": Kind.WORD, "i": Kind.NUMBER, "v": Kind.NUMBER, "x": Kind.NUMBER, "one": Kind.NUMBER}
-_ATTACHED_NEGATION = re.compile(
-    r"(?<=\bcan)(?: ?'?t|not)\b|(?<!\bca)n ?'t\b|ない|ません|なかった|ไม่|않\w*|없\w*"
-)
 _HAN = regex.compile(r"\p{Han}")
 _CODE = re.compile(r"[a-z]-?\d|\d-?[a-z]")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
@@ -82,12 +74,18 @@ _PIECE = regex.compile(
 )
 
 
+def shortened(text: str) -> str:
+    """The part of a text that is read word by word."""
+    if len(text) <= MOST_CHARACTERS:
+        return text
+    return f"{text[: MOST_CHARACTERS // 2]} {text[-MOST_CHARACTERS // 2 :]}"
+
+
 def tokens(folded: str) -> list[Token]:
-    if len(folded) > MOST_CHARACTERS:
-        folded = f"{folded[: MOST_CHARACTERS // 2]} {folded[-MOST_CHARACTERS // 2 :]}"
+    folded = shortened(folded)
     if not folded.isascii() and _HAN.search(folded):
         folded = _simplifier().convert(folded)
-    chunks = _ATTACHED_NEGATION.sub(" not ", folded).replace("&", " and ").split()
+    chunks = with_plain_negations(folded).replace("&", " and ").split()
     found = [token for chunk in chunks for token in _tokens_of_chunk(chunk)]
     # Elsewhere a dash that stands alone is punctuation.
     if chunks[-1:] == ["-"]:
@@ -145,7 +143,7 @@ def _word(form: str) -> Token:
         return Token(form, str(NUMERALS[form]), Kind.WORD if form in _MOSTLY_WORDS else Kind.NUMBER)
     if form in CALENDAR:
         return Token(form, CALENDAR[form], Kind.WORD if form in _MOSTLY_WORDS else Kind.DATE)
-    if form in _NEGATIONS:
+    if form in NEGATIONS:
         return Token(form, "not", Kind.NEGATION)
     return Token(form, stem(form), Kind.FILLER if form in _FILLERS else Kind.WORD)
 
