@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from anas.api.search import search
 from anas.data.labels import known_label
 from anas.errors import AnasError
+from anas.model.explanation import Explanation
 from anas.model.voting import checked_pairs
 
 if TYPE_CHECKING:
@@ -28,6 +29,11 @@ class _PairEstimator(BaseEstimator):  # type: ignore[misc]
         """Write a model folder, for `anas.load` and the command line."""
         check_is_fitted(self)
         self._model.save(path)
+
+    def explain(self, first: str, second: str, *, top: int | None = 10) -> Explanation:
+        """Say which words move the score of two texts most, and how each member votes."""
+        check_is_fitted(self)
+        return self._model.explain(first, second, top=top)
 
     def _search(
         self, pairs: Iterable[Sequence[str]], labels: ArrayLike, groups: ArrayLike | None, task: str

@@ -1,7 +1,7 @@
 """Score two texts, or every row of a table."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,23 +16,39 @@ from anas.model.matcher import Matcher, load
 log = logging.getLogger(__name__)
 
 BATCH_ROWS = 4096
+WORDS_A_CELL = 5
+LONGEST_WORD = 40
 
 
-def predict_pair(model: Path, left: str, right: str, threshold: float | None) -> tuple[dict[str, Any], str]:
-    """The answer, and the same in words."""
+def predict_pair(
+    model: Path, left: str, right: str, threshold: float | None, explain: bool = False
+) -> tuple[dict[str, Any], str]:
+    """The answer, and the same in words. With `explain`, the answer has its `words` and `votes` too."""
     matcher, threshold = _load(model, threshold)
     answer = matcher.task.answer(float(matcher.predict_proba([(left, right)])[0, 1]), threshold)
     if matcher.cuts([left, right]).any():
         answer["truncated"] = True
+    if explain:
+        explanation = matcher.explain(left, right)
+        answer["words"] = [each._asdict() for each in explanation.words]
+        answer["votes"] = [each._asdict() for each in explanation.votes]
+        answer["intercept"] = explanation.intercept
     return answer, matcher.task.say(answer)
 
 
 def predict_table(
-    model: Path, data: str, options: ReadOptions, output: Output, threshold: float | None, fast: bool
+    model: Path,
+    data: str,
+    options: ReadOptions,
+    output: Output,
+    threshold: float | None,
+    fast: bool,
+    explain: bool = False,
 ) -> dict[str, int]:
     """Write each row with its result, in flat memory. Returns the numbers of rows, by outcome."""
     matcher, threshold = _load(model, threshold)
     source, columns = locate_data(data), matcher.task.columns
+    added = [*columns, *["deciding_words", "votes"] * explain]
     output.check(source)
     counts = {"rows": 0, "duplicates": 0, "unscored": 0}
     with open_pair_table(source, options, labelled=False) as found:
@@ -46,13 +62,14 @@ def predict_table(
                 counts["rows"] += 1
                 if probability is None:
                     counts["unscored"] += 1
-                    yield row + [NULL] * len(columns)
+                    yield row + [NULL] * len(added)
                 else:
                     answer = matcher.task.answer(probability, threshold)
                     counts["duplicates"] += answer["is_duplicate"]
-                    yield row + [_cell(answer[key]) for key in columns.values()]
+                    why = _explanation_cells(matcher, found.texts(cells)) if explain else []
+                    yield row + [_cell(answer[key]) for key in columns.values()] + why
 
-        output.write(append_names(names, list(columns)), rows())
+        output.write(append_names(names, added), rows())
     for line in unscored.describe():
         log.warning(f"{found.table.name}: the result is empty for {line}.")
     return counts
@@ -65,6 +82,16 @@ def _load(model: Path, threshold: float | None) -> tuple[Matcher, float]:
 
 def _cell(value: float | bool) -> str:
     return Typed(str(int(value)), int(value)) if isinstance(value, bool) else Typed(f"{value:.6f}", value)
+
+
+def _explanation_cells(matcher: Matcher, pair: Sequence[str]) -> list[str]:
+    """Such as "Rust (text 2) -0.61; learn (text 1) +0.052" and "member-1 (trees) -1.20"."""
+    explanation = matcher.explain(pair[0], pair[1], top=WORDS_A_CELL)
+    words = (
+        f"{each.word[:LONGEST_WORD]} (text {each.text}) {each.effect:+.2g}" for each in explanation.words
+    )
+    votes = (f"{each.member} ({each.family}) {each.log_odds:+.2f}" for each in explanation.votes)
+    return ["; ".join(words), "; ".join(votes)]
 
 
 def _score(

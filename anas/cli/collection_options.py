@@ -67,3 +67,15 @@ Labels = Annotated[
     str | None,
     Option(metavar="FILE", help="Answers from anas label, or other labelled pairs, to learn from."),
 ]
+Reasons = Annotated[
+    bool | None,
+    Option(
+        "--reasons/--no-reasons",
+        help="Give every pair a reason, or none. Default: the 10,000 that are nearest to the threshold.",
+    ),
+]
+
+
+def file_of(output: Path | None) -> Path | None:
+    """None for standard output, which a dash stands for."""
+    return None if output == Path("-") else output

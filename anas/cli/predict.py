@@ -1,12 +1,11 @@
 import logging
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from anas.cli.collection_options import Exact, OutputFile
+from anas.cli.collection_options import Exact, OutputFile, file_of
 from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Model, Positive, PositiveAt
-from anas.cli.printing import print_json
+from anas.cli.printing import print_json, print_table
 from anas.data.options import ReadOptions
 from anas.errors import AnasError
 
@@ -24,6 +23,9 @@ def predict(
     ] = None,
     fast: Annotated[
         bool, Option("--fast", help="Let one network settle the clear pairs, and the ensemble the others.")
+    ] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show the words that move the answer most, and each member's vote.")
     ] = False,
     exact: Exact = False,
     columns: Columns = None,
@@ -50,16 +52,34 @@ def predict(
     from anas.data.tables.output import Output
 
     if texts:
-        result, words = predict_pair(model, texts[0], texts[1], threshold)
+        result, words = predict_pair(model, texts[0], texts[1], threshold, explain)
         if as_json:
             print_json(result)
         else:
             print(words)
+            if explain:
+                _print_explanation(result)
     elif data is not None:
         options = ReadOptions(columns, positive, positive_at, encoding, delimiter)
-        path = None if output == Path("-") else output
-        counts = predict_table(model, data, options, Output(path, exact, as_json), threshold, fast)
+        path = file_of(output)
+        counts = predict_table(model, data, options, Output(path, exact, as_json), threshold, fast, explain)
         if path and as_json:
             print_json({"output": str(path), **counts})
         elif path:
             log.info(f"Wrote {counts['rows']:,} rows to {path}; {counts['duplicates']:,} are duplicates.")
+
+
+def _print_explanation(result: dict[str, Any]) -> None:
+    from anas.cli.listing import printable
+
+    print("\nWhat each word adds to the answer, found by taking it out of its text:")
+    words = [
+        [printable(each["word"])[:40], str(each["text"]), f"{each['effect']:+.2g}"]
+        for each in result["words"]
+    ]
+    print_table(["word", "text", "adds"], words)
+    print("\nWhat each member adds to the log-odds. Above 0 is for a match:")
+    votes = [[each["member"], each["family"], f"{each['log_odds']:+.2f}"] for each in result["votes"]]
+    print_table(
+        ["member", "family", "adds"], [*votes, ["intercept", "", f"{result['intercept']:+.2f}"]], left=(0, 1)
+    )

@@ -98,7 +98,9 @@ def update(folder: IndexFolder, request: Request) -> Change:
         )
         before = version.settings if version else settings
         # An index that goes by a model's vectors follows its model.
-        has_vectors = matcher and (matcher.has_vectors or (before.model and before.encoder == before.model))
+        has_vectors = matcher and (
+            matcher.has_bi_encoder or (before.model and before.encoder == before.model)
+        )
         if request.encoder is None and settings.model != before.model and has_vectors:
             request = replace(request, encoder="auto")
         if version and isinstance(version.snapshot, Searcher):

@@ -5,19 +5,23 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from anas.data import hub
 from anas.errors import AnasError
-from anas.features.encoder import SentenceEncoder
+from anas.features.encoder import GRAPH_FILE, TOKENIZER_FILE, SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder, Prepared
 from anas.model.card import read_facts, summary_of
 from anas.model.checksums import check_files
 from anas.model.exporting import write_export
+from anas.model.fitted import FittedClassifier
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.scorer import GraphScorer, Scorer
 from anas.model.transformer_scorer import GRAPH, TOKENIZER, TransformerScorer
@@ -31,8 +35,10 @@ OpenScorer = Callable[[Path, str], Scorer]
 SCORERS: Mapping[str, OpenScorer] = {"graph": GraphScorer, "transformer": TransformerScorer}
 
 
-class Matcher(Voter):
+class Matcher(Voter, FittedClassifier):
     """A trained model. Get one from `anas.load` or `anas.search`. Threads may share it, and it pickles.
+
+    To scikit-learn it is a fitted classifier of pairs.
 
     >>> anas.load("runs/quora").predict_proba([("How do I learn Go?", "How can I learn Go?")])
     """
@@ -40,7 +46,8 @@ class Matcher(Voter):
     _has_warned = False
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        feeder = Feeder.load(folder) if manifest.reads_encoder else Feeder(Featurizer.load(folder))
+        self._frozen = SentenceEncoder.load(folder) if manifest.reads_encoder else None
+        feeder = Feeder(Featurizer.load(folder), self._frozen.interpret if self._frozen else None)
         super().__init__(manifest, feeder, open_scorers(folder, manifest))
         # Last, so that it also tells of files that were replaced while they were being read.
         check_files(folder, manifest.checksums)
@@ -50,6 +57,31 @@ class Matcher(Voter):
     def summary(self) -> dict[str, Any]:
         """What its model card says: the task, the data, the figures and the starting models."""
         return summary_of(self._manifest, self._facts)
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether `encode` works: it holds a bi-encoder or a frozen sentence encoder."""
+        return self.has_bi_encoder or self._frozen is not None or GRAPH_FILE in self._manifest.sizes
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Give each text a vector of unit length, as an array of shape (texts, dimensions).
+
+        The vectors are those of its bi-encoder, or else of the frozen encoder that the search used.
+
+        Args:
+            texts: They are prepared as those of a pair are.
+        """
+        if isinstance(texts, str):
+            raise AnasError('expected a list of texts, got one text. Write encode(["the text"]).')
+        if not self.has_vectors:
+            raise AnasError(
+                "this model holds no bi-encoder and no sentence encoder, so it gives no vectors. "
+                "Search with --families bi-encoder for one."
+            )
+        prepared = list(map(self._feeder.featurizer.reader.text, texts))
+        if self.has_bi_encoder:
+            return self._bi_encoder_vectors(prepared)
+        return self._frozen_encoder().encode(prepared)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it to a new folder, as `anas export` does."""
@@ -61,10 +93,22 @@ class Matcher(Voter):
         graph, tokenizer = (member.with_suffix(each).read_bytes() for each in (GRAPH, TOKENIZER))
         return SentenceEncoder(graph, tokenizer, member)
 
+    def _frozen_encoder(self) -> SentenceEncoder:
+        """Where no member reads it, it is opened on first use, so that prediction does not wait for it."""
+        if self._frozen is None:
+            with opening(self.folder):
+                files = [(self.folder / name).read_bytes() for name in (GRAPH_FILE, TOKENIZER_FILE)]
+                check_files(self.folder, self._manifest.checksums)
+            self._frozen = SentenceEncoder(files[0], files[1], self.folder / GRAPH_FILE)
+        return self._frozen
+
     def _notice(self, prepared: Prepared) -> None:
         if not self._has_warned and self._cut(prepared).any():
             self._has_warned = True
             log.warning("Some texts are longer than the model reads, so their ends do not count.")
+
+    def __repr__(self) -> str:
+        return f"anas.load({str(self.folder)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         check_files(self.folder, self._manifest.checksums)

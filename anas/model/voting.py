@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import islice
+from numbers import Integral
+from typing import overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from anas.errors import AnasError
 from anas.features.batches import batch_with, group_by_length
 from anas.features.feeder import Feeder, Prepared
+from anas.model.explanation import Explanation, Vote, word_effects
 from anas.model.manifest import Manifest
 from anas.model.scorer import Encoder, Scorer
 from anas.tasks import task_from
@@ -42,8 +45,8 @@ class Voter:
         return self.task.scale
 
     @property
-    def has_vectors(self) -> bool:
-        """Whether it holds a bi-encoder."""
+    def has_bi_encoder(self) -> bool:
+        """Whether one of its members compares two texts by their vectors."""
         return bool(self._encoders)
 
     @property
@@ -81,19 +84,56 @@ class Voter:
         """Shape (pairs,): 1 for a duplicate, else 0."""
         return (self.predict_proba(pairs)[:, 1] >= self.threshold).astype(np.int64)
 
-    def score(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.float64]:
-        """Shape (pairs,): how alike the texts are, on graded labels' scale, or else as a probability."""
-        return np.asarray(self.task.to_scale(self.predict_proba(pairs)[:, 1]))
+    @overload
+    def score(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.float64]: ...
 
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Shape (texts, dimensions): the unit vectors of its bi-encoder, for texts prepared as in a pair."""
-        _, encoder = self._bi_encoder()
-        texts = list(map(self._feeder.featurizer.reader.text, texts))
-        shares = [
-            texts[start : start + TEXTS_A_THREAD] for start in range(0, len(texts) or 1, TEXTS_A_THREAD)
-        ]
-        with ThreadPoolExecutor(_threads()) as pool:
-            return np.concatenate(list(pool.map(encoder.vectors, shares)))
+    @overload
+    def score(
+        self, pairs: Iterable[Sequence[str]], labels: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float: ...
+
+    def score(
+        self,
+        pairs: Iterable[Sequence[str]],
+        labels: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> NDArray[np.float64] | float:
+        """Shape (pairs,): how alike the texts are, on graded labels' scale, or else as a probability.
+
+        Args:
+            labels: With them, it gives one figure, as in scikit-learn: the accuracy, or a graded model's R².
+            sample_weight: How much each pair counts in that figure.
+        """
+        if labels is None:
+            return np.asarray(self.task.to_scale(self.predict_proba(pairs)[:, 1]))
+        from sklearn.metrics import accuracy_score, r2_score
+
+        if self.scale:
+            return float(r2_score(labels, self.score(pairs), sample_weight=sample_weight))
+        return float(accuracy_score(labels, self.predict(pairs), sample_weight=sample_weight))
+
+    def explain(self, first: str, second: str, *, top: int | None = 10) -> Explanation:
+        """Say why two texts get their score: which words move it most, and how each member votes.
+
+        Args:
+            first: One text.
+            second: The other.
+            top: The most words to list. With None, all that matter.
+
+        >>> model.explain("How do I learn Go?", "How do I learn Rust?").words[0]
+        WordEffect(word='Rust', text=2, effect=-0.61)
+        """
+        if top is not None and (not isinstance(top, Integral) or top < 1):
+            raise AnasError(f"top is the number of words, a whole number from 1, got {top!r:.80}.")
+        [pair] = checked_pairs([(first, second)])
+        [as_read] = self._feeder.featurizer.reader.pairs([pair])
+        words = word_effects(self.score, as_read)[:top]
+        prepared = self._prepare([pair])
+        votes = []
+        for member, vote in zip(self._manifest.members, self._votes, strict=True):
+            [log_odds] = _vote([vote], prepared, prepared.pairs).tolist()
+            votes.append(Vote(member.name, member.blueprint["family"], member.weight, log_odds))
+        return Explanation(float(self.score([pair])[0]), words, votes, self._manifest.intercept)
 
     def cuts(self, texts: Sequence[str]) -> NDArray[np.bool_]:
         """Shape (texts,): whether a text is so long that the model may not read all of it."""
@@ -114,9 +154,20 @@ class Voter:
     def _notice(self, prepared: Prepared) -> None:
         """For a model that a person uses."""
 
-    def _logits(self, texts: list[Sequence[str]], screen_at: float | None) -> NDArray[np.float64]:
+    def _prepare(self, texts: Sequence[Sequence[str]]) -> Prepared:
         # In one order, a swapped pair gets the same answer to the last digit.
-        prepared = self._feeder.prepare([sorted(pair) for pair in texts] if self._symmetric else texts)
+        return self._feeder.prepare([sorted(pair) for pair in texts] if self._symmetric else texts)
+
+    def _bi_encoder_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        _, encoder = self._bi_encoder()
+        shares = [
+            texts[start : start + TEXTS_A_THREAD] for start in range(0, len(texts) or 1, TEXTS_A_THREAD)
+        ]
+        with ThreadPoolExecutor(_threads()) as pool:
+            return np.concatenate(list(pool.map(encoder.vectors, shares)))
+
+    def _logits(self, texts: list[Sequence[str]], screen_at: float | None) -> NDArray[np.float64]:
+        prepared = self._prepare(texts)
         self._notice(prepared)
         pairs, screen = prepared.pairs, self._manifest.screen
         if self._symmetric and len(pairs) > 1:

@@ -19,7 +19,7 @@ class Agreeable:
 
     task = Binary()
     scale = None
-    has_vectors = False
+    has_bi_encoder = False
     say = 1.0
 
     def __init__(self, probability=0.95, threshold=0.5):

@@ -40,7 +40,7 @@ def choose_encoder(
 
     source, is_static = _parse(name)
     seconds = encoding_seconds(folded)
-    if name == "auto" and matcher and matcher.has_vectors and seconds <= MOST_SECONDS:
+    if name == "auto" and matcher and matcher.has_bi_encoder and seconds <= MOST_SECONDS:
         return TrainedEncoder(matcher)
     english = may_be_english([text[:500] for text in folded[:: max(1, len(folded) // 2000)]])
     if (path := locate_encoder(source, wanted=True, english=english)) is None:
