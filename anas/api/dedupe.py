@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,10 +17,12 @@ from anas.api.matching import (
     expectations,
     is_frame,
     on_scale,
+    reason_cells,
     records_of,
     table_of,
     task_of,
 )
+from anas.api.merged import Groups, merged_table
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output, append_names
@@ -27,18 +30,19 @@ from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.errors import AnasError
 from anas.matching.cell_order import ranks_of
 from anas.matching.collection import Collection
-from anas.matching.explaining import KeptApart, kept_apart, near_threshold, similarities
+from anas.matching.differences import KeptApart, kept_apart
+from anas.matching.grouping import Edges
 from anas.matching.inputs import Model
 from anas.matching.linking import NO_LINK
 from anas.matching.pipeline import Pipeline
-from anas.matching.thresholds import best_threshold, try_thresholds
+from anas.matching.thresholds import best_threshold, near_threshold, try_thresholds
 from anas.retrieval.arrays import Positions, Scores
 from anas.retrieval.encoders.choice import EncoderName
 from anas.text.folding import without_numbers
 
 log = logging.getLogger(__name__)
 
-RESULT_NAMES = ["group", "duplicate_of", "score", "similarity"]
+RESULT_NAMES = ["group", "duplicate_of", "score", "similarity", "reason"]
 APART_NAMES = ["kept_apart_from", "differs_in"]
 SAMPLES = 3
 MANY_ALERTS = 10
@@ -82,21 +86,29 @@ def dedupe(
     keep: str | None = None,
     review: bool = False,
     order: Order | None = None,
+    merged: bool = False,
+    reasons: bool | None = None,
     cluster: str | None = None,
 ) -> list[Any]:
     """Find the duplicates among texts, or among the rows of a DataFrame.
 
     The options are those of `anas dedupe`. Where it takes a file, a DataFrame will do too.
 
+    Args:
+        merged: Whether to return the clean table, with one row for each group.
+        reasons: True to give every duplicate a reason, and False for none. By default, up to 10,000 get one.
+
     Returns:
-        For texts, a `Membership` for each. For a DataFrame or a review, a dict for each row of the
-        command's table.
+        For texts, a `Membership` for each. For a DataFrame, or with `review`, `merged` or `reasons`, a dict
+        for each row of the command's table.
 
     >>> anas.dedupe(["Login fails", "Export is slow", "login fails"])[2]
     Membership(group=1, duplicate_of=0, score=1.0)
     """
+    as_table = is_frame(texts) or review or order or merged or reasons
     options = DedupeOptions(
         model=model,
+        reasons=reasons if as_table else False,
         threshold=threshold,
         encoder=encoder,
         ignore_numbers=ignore_numbers,
@@ -111,32 +123,57 @@ def dedupe(
     )
     with options.pipeline() as pipeline:
         found = table_of(texts, TextOptions(text, id, same=same))
-        records = _deduplicate(found, pipeline, options).records()
-    if is_frame(texts) or review or order:
+        result, merge = _deduplicate(found, pipeline, options)
+    records = (merge() if merged else result).records()
+    if as_table:
         return records
     return [Membership(*(record[name] for name in Membership._fields)) for record in records]
 
 
-def dedupe_table(data: str, reading: TextOptions, output: Output, options: DedupeOptions) -> dict[str, Any]:
-    """Write each row with its result. Returns the counts, and what other thresholds would do."""
+def dedupe_table(
+    data: str,
+    reading: TextOptions,
+    output: Output | None,
+    options: DedupeOptions,
+    merged: Output | None = None,
+) -> dict[str, Any]:
+    """Deduplicate a file. Returns the counts, and what other thresholds would do.
+
+    Args:
+        output: Where to write each row with its result.
+        merged: Where to write one row for each group.
+    """
     with options.pipeline() as pipeline:
         source = locate_data(data)
-        output.check(source, options.known, options.rejected, options.labels)
+        inputs = source, options.known, options.rejected, options.labels
+        if output:
+            output.check(*inputs)
+        if merged:
+            merged.check(*inputs, options.previous, beside=output)
         found = read_texts(source, reading)
-        output.check_cells(found.names, found.cells)
+        for each in filter(None, (output, merged)):
+            each.check_cells(found.names, found.cells)
         for line in found.unusable.describe():
             log.warning(f"{found.table.name}: a group of its own and no score for {line}.")
-        result = _deduplicate(found, pipeline, options)
-    output.write(result.names, result.rows())
-    return result.summary
+        result, merge = _deduplicate(found, pipeline, options)
+    if output:
+        output.write(result.names, result.rows())
+    if not merged:
+        return result.summary
+    clean = merge()
+    merged.write(clean.names, clean.rows())
+    return result.summary | clean.summary
 
 
-def _deduplicate(found: TextTable, pipeline: Pipeline, options: DedupeOptions) -> Result:
+def _deduplicate(
+    found: TextTable, pipeline: Pipeline, options: DedupeOptions
+) -> tuple[Result, Callable[[], Result]]:
+    """The table of all rows, and what makes the merged one."""
     if options.order not in (None, "largest", "uncertain"):
         raise AnasError(f'order is "largest" or "uncertain", got {options.order!r:.80}.')
     knowledge = from_labels(options.labels, [found])
     knowledge = with_corrections(knowledge, found, options.known, options.rejected, options.previous)
-    ranks = _ranks(found, options.keep) if options.keep else None
+    kept_column, ranks = _ranks(found, options.keep) if options.keep else (None, None)
     decision = pipeline.decide(records_of(found), knowledge=knowledge)
     outcome = decision.groups(ranks)
 
@@ -145,7 +182,10 @@ def _deduplicate(found: TextTable, pipeline: Pipeline, options: DedupeOptions) -
     leaders = np.where(outcome.partners == NO_LINK, rows, outcome.partners)
     groups = knowledge.constraints.earlier.numbers_for(leaders)
     scores = task.to_scale(outcome.probabilities)
-    alike = similarities(decision.collection, outcome.partners)
+    alike = decision.collection.similarities(rows, outcome.partners)
+    duplicates = Edges(rows, leaders, outcome.probabilities).take(leaders != rows)
+    cells = reason_cells(decision, duplicates, options.reasons)
+    reasons = dict(zip(duplicates.left.tolist(), cells, strict=True))
     apart = {} if pipeline.matcher else kept_apart(decision, leaders)
     if options.review or options.order:
         rows = _review_order(options.order or "largest", leaders, outcome.probabilities)
@@ -153,11 +193,12 @@ def _deduplicate(found: TextTable, pipeline: Pipeline, options: DedupeOptions) -
     def table() -> Iterator[list[str]]:
         for row in rows.tolist():
             group = int(groups[row])
-            result: list[str] = [NULL] * 3
+            result: list[str] = [NULL] * 4
             if leaders[row] != row:
-                result = [found.id_cell(int(leaders[row])), score_cell(scores[row]), score_cell(alike[row])]
-            reason = [found.id_cell(apart[row].other), apart[row].reason] if row in apart else [NULL, NULL]
-            yield [*found.cells[row], Typed(str(group), group), *result, *reason * bool(apart)]
+                figures = map(score_cell, (scores[row], alike[row]))
+                result = [found.id_cell(int(leaders[row])), *figures, reasons[row]]
+            nearest = [found.id_cell(apart[row].other), apart[row].reason] if row in apart else [NULL, NULL]
+            yield [*found.cells[row], Typed(str(group), group), *result, *nearest * bool(apart)]
 
     _warn_of_unclear_ids(found, leaders)
     _tell_of_differences(apart, decision.collection, suggest=not (pipeline.matcher or options.ignore_numbers))
@@ -180,13 +221,15 @@ def _deduplicate(found: TextTable, pipeline: Pipeline, options: DedupeOptions) -
             for score, *texts in near_threshold(decision, SAMPLES)
         ],
     }
-    return Result(append_names(found.names, RESULT_NAMES + APART_NAMES * bool(apart)), table, summary)
+    result = Result(append_names(found.names, RESULT_NAMES + APART_NAMES * bool(apart)), table, summary)
+    return result, partial(merged_table, found, Groups(groups, leaders, scores, reasons), kept_column)
 
 
-def _ranks(found: TextTable, keep: str) -> Scores:
+def _ranks(found: TextTable, keep: str) -> tuple[int, Scores]:
+    """The column that `--keep` names, and each row's rank by it."""
     end, _, name = keep.partition(":") if keep.startswith(("min:", "max:")) else ("min", "", keep)
     column = found.table.find_columns(name)[0]
-    return np.array(ranks_of([cells[column] for cells in found.cells], descending=end == "max"))
+    return column, np.array(ranks_of([cells[column] for cells in found.cells], descending=end == "max"))
 
 
 def _review_order(kind: Order, leaders: Positions, scores: Scores) -> Positions:

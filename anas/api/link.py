@@ -3,21 +3,33 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from anas.api.cells import score_cell
 from anas.api.knowledge import from_labels
-from anas.api.matching import MatchOptions, Result, expectations, on_scale, records_of, table_of, task_of
+from anas.api.matching import (
+    MatchOptions,
+    Result,
+    expectations,
+    on_scale,
+    reason_cells,
+    records_of,
+    table_of,
+    task_of,
+)
 from anas.data.sources import locate_data
-from anas.data.tables.cells import NULL
-from anas.data.tables.output import Output
+from anas.data.tables.cells import NULL, Typed
+from anas.data.tables.output import Output, append_names
 from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
 from anas.matching.collection import Collection
-from anas.matching.explaining import difference, similarities
+from anas.matching.differences import difference
+from anas.matching.grouping import Edges
 from anas.matching.inputs import Model
 from anas.matching.linking import NO_LINK
 from anas.matching.pipeline import Pipeline
@@ -38,6 +50,7 @@ class Side(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class LinkOptions(MatchOptions):
     one_to_one: bool = False
+    top: int | None = None
 
 
 def link(
@@ -57,14 +70,22 @@ def link(
     right_id: str | None = None,
     same: Columns = (),
     labels: Any = None,
+    top: int | None = None,
+    unmatched: bool = False,
+    reasons: bool | None = None,
     cluster: str | None = None,
 ) -> list[dict[str, Any]]:
     """Find each left row's match among the right ones. Each side is a DataFrame or a list of texts.
 
     The options are those of `anas link`. `labels` is a file or a DataFrame.
 
+    Args:
+        top: List so many of each left row's best candidates, whatever their scores.
+        unmatched: Whether to return the right rows that no left row links to, in place of the links.
+        reasons: True to give every pair a reason, and False for none. By default, up to 10,000 get one.
+
     Returns:
-        A dict for each left row, as in the command's table.
+        A dict for each row of the command's table.
 
     >>> anas.link(["Kestrel Tyres Ltd"], ["Fennick Bakery", "Kestrel Tyres"])[0]["right_id"]
     1
@@ -77,78 +98,118 @@ def link(
         labels=labels,
         cluster=cluster,
         one_to_one=one_to_one,
+        top=top,
+        reasons=False if unmatched else reasons,
     )
     with options.pipeline() as pipeline:
         ours = table_of(left, TextOptions(left_text or text, left_id or id, same=same))
         theirs = table_of(right, TextOptions(right_text or text, right_id or id, same=same))
-        return _link(ours, theirs, pipeline, options).records()
+        result, rest = _link(ours, theirs, pipeline, options)
+    return (rest if unmatched else result).records()
 
 
-def link_tables(sides: tuple[Side, Side], output: Output, options: LinkOptions) -> dict[str, Any]:
-    """Write a row for each left row. Returns the counts, and what the scores mean."""
+def link_tables(
+    sides: tuple[Side, Side], output: Output, options: LinkOptions, unmatched: Output | None = None
+) -> dict[str, Any]:
+    """Link two files. Returns the counts, and what the scores mean.
+
+    Args:
+        output: Where to write each left row beside its match.
+        unmatched: Where to write the right rows that no left row links to.
+    """
     if all(side.data == STANDARD_INPUT for side in sides):
         raise AnasError("Only one of --left and --right can be standard input.")
     with options.pipeline() as pipeline:
         sources = [locate_data(side.data) for side in sides]
         output.check(*sources, options.labels)
+        if unmatched:
+            unmatched.check(*sources, options.labels, beside=output)
         left, right = (read_texts(source, side.reading) for source, side in zip(sources, sides, strict=True))
         for found in (left, right):
             output.check_cells(found.names, found.cells)
             for line in found.unusable.describe():
                 log.warning(f"{found.table.name}: no link for {line}.")
-        result = _link(left, right, pipeline, options)
+        if unmatched:
+            unmatched.check_cells(right.names, right.cells)
+        result, rest = _link(left, right, pipeline, options)
     output.write(result.names, result.rows())
-    return result.summary
+    if unmatched:
+        unmatched.write(rest.names, rest.rows())
+    return result.summary | rest.summary
 
 
-def _link(left: TextTable, right: TextTable, pipeline: Pipeline, options: LinkOptions) -> Result:
+def _link(
+    left: TextTable, right: TextTable, pipeline: Pipeline, options: LinkOptions
+) -> tuple[Result, Result]:
+    """The table of the left rows, and that of the right rows which are no row's link."""
+    top = options.top
+    if top is not None and (not isinstance(top, Integral) or top < 1):
+        raise AnasError(f"top is the number of matches, a whole number from 1, got {top!r:.80}.")
     knowledge = from_labels(options.labels, [left, right])
     count = len(left.ids)
     decision = pipeline.decide(records_of(left).followed_by(records_of(right)), count, knowledge)
     outcome = decision.links(count, one_to_one=options.one_to_one)
+    if top:
+        pairs = decision.best_few(outcome, top)
+    else:
+        pairs = Edges(np.arange(count), outcome.partners, outcome.probabilities)
+        pairs = pairs.take(outcome.partners != NO_LINK)
 
     task = task_of(pipeline)
-    scores = task.to_scale(outcome.probabilities)
-    alike = similarities(decision.collection, outcome.partners)
-    details = _details(decision.collection, outcome.partners, pipeline.matcher)
+    scores = task.to_scale(pairs.probability)
+    alike = decision.collection.similarities(pairs.left, pairs.right)
+    details = _details(decision.collection, pairs, pipeline.matcher)
+    reasons = reason_cells(decision, pairs, options.reasons)
+    starts = np.searchsorted(pairs.left, np.arange(count + 1)).tolist()
+    names = ["right_id", "score", "similarity", "probability" if pipeline.matcher else "differs_in", "reason"]
+    names += ["rank", "linked"] * bool(top)
 
     def table() -> Iterator[list[str]]:
-        for row, partner in enumerate(outcome.partners.tolist()):
-            result: list[str] = [NULL] * 4
-            theirs: list[str] = [NULL] * len(right.names)
-            if partner != NO_LINK:
-                result = [
-                    right.id_cell(partner - count),
-                    *map(score_cell, (scores[row], alike[row])),
-                    details[row],
+        for row, (start, stop) in enumerate(pairwise(starts)):
+            ours = _others(left, left.cells[row])
+            if start == stop:
+                yield [
+                    left.id_cell(row),
+                    *[NULL] * len(names),
+                    *ours,
+                    *_others(right, [NULL] * len(right.names)),
                 ]
-                theirs = right.cells[partner - count]
-            yield [left.id_cell(row), *result, *_others(left, left.cells[row]), *_others(right, theirs)]
+            for rank, pair in enumerate(range(start, stop), 1):
+                partner = int(pairs.right[pair]) - count
+                figures = map(score_cell, (scores[pair], alike[pair]))
+                result = [right.id_cell(partner), *figures, details[pair], reasons[pair]]
+                if top:
+                    is_link = int(pairs.right[pair] == outcome.partners[row])
+                    result += [Typed(str(rank), rank), Typed(str(is_link), is_link)]
+                yield [left.id_cell(row), *result, *ours, *_others(right, right.cells[partner])]
 
-    names = [
-        "left_id",
-        "right_id",
-        "score",
-        "similarity",
-        "probability" if pipeline.matcher else "differs_in",
-    ]
     figures = expectations(pipeline, outcome)
     counts = {"rows": count, "linked": figures["joined"], "unmatched": count - figures["joined"]}
     summary = counts | figures | {"threshold": on_scale(task, decision.threshold)}
-    return Result([*names, *_names(left, "left"), *_names(right, "right")], table, summary)
+    result = Result(["left_id", *names, *_names(left, "left"), *_names(right, "right")], table, summary)
+    return result, _unmatched(right, outcome.partners - count)
 
 
-def _details(collection: Collection, partners: Positions, matcher: Matcher | None) -> dict[int, str]:
-    """For each linked row, the model's own probability, or with no model the difference to check."""
-    rows = np.flatnonzero(partners != NO_LINK)
+def _unmatched(right: TextTable, linked: Positions) -> Result:
+    """The rows as they were read. Without an id column, `right_id` tells which they are."""
+    rows = np.setdiff1d(np.arange(len(right.ids)), linked).tolist()
+    lacks_ids = right.id_column is None
+
+    def table() -> Iterator[list[str]]:
+        for row in rows:
+            yield [*right.cells[row], *[right.id_cell(row)] * lacks_ids]
+
+    return Result(append_names(right.names, ["right_id"] * lacks_ids), table, {"right_unmatched": len(rows)})
+
+
+def _details(collection: Collection, pairs: Edges, matcher: Matcher | None) -> list[str]:
+    """For each pair of rows, the model's own probability, or with no model the difference to check."""
     texts = collection.cleaned if matcher else collection.folded
-    ends = collection.positions[np.column_stack([rows, partners[rows]])].tolist()
-    pairs = [(texts[one], texts[other]) for one, other in ends]
+    ends = collection.positions[np.column_stack([pairs.left, pairs.right])].tolist()
+    written = [(texts[one], texts[other]) for one, other in ends]
     if matcher:
-        cells = list(map(score_cell, matcher.predict_proba(pairs)[:, 1]))
-    else:
-        cells = [difference(*pair) or NULL for pair in pairs]
-    return dict(zip(rows.tolist(), cells, strict=True))
+        return list(map(score_cell, matcher.predict_proba(written)[:, 1]))
+    return [difference(*pair) or NULL for pair in written]
 
 
 def _names(found: TextTable, side: str) -> list[str]:

@@ -3,25 +3,31 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from anas.api.spreading import spreading
-from anas.data.tables.cells import Typed
+from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import as_records
 from anas.data.texts import TextOptions, TextTable, read_texts
-from anas.matching.decision import Outcome
+from anas.matching.decision import Decision, Outcome
+from anas.matching.grouping import Edges
 from anas.matching.inputs import Model, as_matcher, as_texts, duplicate_threshold
 from anas.matching.linking import NO_LINK
 from anas.matching.pipeline import Pipeline
-from anas.matching.records import Records
+from anas.matching.reasons import reasons_for_rows
+from anas.matching.records import Records, is_placeholder
 from anas.retrieval.encoders.choice import EncoderName
 from anas.tasks import Task
 from anas.tasks.binary import Binary
 
 log = logging.getLogger(__name__)
+
+MOST_REASONS = 10_000
+"""Unless all are asked for. Finding one costs about as much as matching a row."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +41,8 @@ class MatchOptions:
     labels: Any = None
     cluster: str | None = None
     remember: bool = False
+    reasons: bool | None = None
+    """True for all pairs, False for none, and None for at most `MOST_REASONS`."""
 
     @contextmanager
     def pipeline(self) -> Iterator[Pipeline]:
@@ -78,6 +86,15 @@ def is_frame(rows: Any) -> bool:
 
 def records_of(found: TextTable) -> Records:
     """The columns of the text, and as blocks the values of those that must be equal."""
+
+    @cache
+    def filled_cells(row: int) -> int:
+        return sum(not is_placeholder(cell.strip()) for cell in found.cells[row])
+
+    return replace(_compared_columns(found), filled_cells=filled_cells)
+
+
+def _compared_columns(found: TextTable) -> Records:
     if len(found.text_columns) == 1 and not found.same_columns:
         return Records.of({found.names[found.text_columns[0]]: found.texts})
     columns: dict[int, list[str]] = {position: [] for position in found.text_columns}
@@ -91,6 +108,28 @@ def records_of(found: TextTable) -> Records:
     # Two columns may have one name.
     names = [name if names.index(name) == place else f"{name} {place}" for place, name in enumerate(names)]
     return Records.of(dict(zip(names, columns.values(), strict=True)), blocks)
+
+
+def reason_cells(decision: Decision, pairs: Edges, wanted: bool | None) -> list[str]:
+    """The cell `reason` of each pair of rows. `wanted` is as in `MatchOptions.reasons`."""
+    cells: list[str] = [NULL] * len(pairs.left)
+    if wanted is False:
+        return cells
+    positions = decision.collection.positions
+    is_copy = positions[pairs.left] == positions[pairs.right]
+    others = np.flatnonzero(~is_copy)
+    if wanted is None and len(others) > MOST_REASONS:
+        log.info(
+            f"Of {len(others):,} pairs, the {MOST_REASONS:,} nearest to the threshold get a reason. "
+            "--reasons gives one to all."
+        )
+        distances = np.abs(pairs.probability[others] - decision.threshold)
+        others = others[np.argsort(distances, kind="stable")[:MOST_REASONS]]
+    chosen = np.append(np.flatnonzero(is_copy), others)
+    rows = list(zip(pairs.left[chosen].tolist(), pairs.right[chosen].tolist(), strict=True))
+    for place, reason in zip(chosen.tolist(), reasons_for_rows(decision, rows), strict=True):
+        cells[place] = str(reason)
+    return cells
 
 
 def task_of(pipeline: Pipeline) -> Task:

@@ -32,6 +32,7 @@ class QueryOptions:
     threshold: float | None = None
     where: Sequence[str] = ()
     """Each is COLUMN=VALUE."""
+    reasons: bool = True
 
     def filter(self) -> dict[str, list[str]]:
         values = defaultdict(list)
@@ -81,7 +82,7 @@ def _answer(
     counts = {"queries": 0, "rows": 0, "unmatched": 0}
 
     def rows() -> Iterator[list[str]]:
-        for id, query, matches in _looked_up(folder, queries, options.top):
+        for id, query, matches in _looked_up(folder, queries, options):
             shown = [match for match in matches if match.score >= (threshold or 0)]
             counts["queries"] += bool(query.text)
             counts["rows"] += len(shown)
@@ -104,16 +105,19 @@ def _names(version: Version, *, judged: bool) -> list[str]:
     grouped = version.settings.group_column is not None
     verdict = ["has_match", *["differs_in"] * (not version.matcher)] if judged else []
     # A question that is routed to a person must be readable from its row.
-    return names + ["match_group"] * grouped + verdict + ["text"] * grouped
+    return names + ["match_group"] * grouped + verdict + ["text"] * grouped + ["reason"]
 
 
 def _looked_up(
-    folder: IndexFolder, queries: list[tuple[str, Query]], top: int
+    folder: IndexFolder, queries: list[tuple[str, Query]], options: QueryOptions
 ) -> Iterator[tuple[str, Query, list[Match]]]:
+    # A text with no match still shows how its nearest differs, so the threshold is applied later.
+    least = (options.threshold or 0) if options.reasons else None
     for part in parts(len(queries), QUERIES_AT_ONCE, "Looking up texts"):
         folder.read(lambda version: version.snapshot).expect([query.text for _, query in queries[part]])
         for id, query in queries[part]:
-            yield id, query, folder.read(partial(best_matches, query=query, top=top))
+            look_up = partial(best_matches, query=query, top=options.top, reasons_from=least)
+            yield id, query, folder.read(look_up)
 
 
 def _record(rank: int, match: Match) -> dict[str, str]:
@@ -125,10 +129,11 @@ def _record(rank: int, match: Match) -> dict[str, str]:
         "match_group": match.group or NULL,
         "has_match": Typed("1", 1),
         "differs_in": match.differs_in or NULL,
+        "reason": match.reason or NULL,
         **{name: score_cell(share) for name, share in shares.items() if share is not None},
     }
 
 
 def _no_match(matches: list[Match]) -> dict[str, str]:
-    reason = matches[0].differs_in if matches else None
-    return {"has_match": Typed("0", 0), "differs_in": reason or NULL}
+    difference = matches[0].differs_in if matches else None
+    return {"has_match": Typed("0", 0), "differs_in": difference or NULL}

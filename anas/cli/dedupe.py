@@ -15,8 +15,10 @@ from anas.cli.collection_options import (
     Labels,
     OptionalModel,
     OutputFile,
+    Reasons,
     Same,
     TextColumn,
+    file_of,
 )
 from anas.cli.options import AsJson
 from anas.cli.printing import expectation, print_json
@@ -32,6 +34,10 @@ def dedupe(
     data: Annotated[str, Option(metavar="FILE", help="One text a row; - for standard input.")],
     model: OptionalModel = None,
     output: OutputFile = None,
+    merged: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the clean table: one row for each group, with its best values."),
+    ] = None,
     threshold: Annotated[
         float | None,
         Option(metavar="P", help="The lowest probability of a duplicate. Default: 0.5."),
@@ -40,6 +46,7 @@ def dedupe(
     ignore_numbers: IgnoreNumbers = False,
     same: Same = None,
     labels: Labels = None,
+    reasons: Reasons = None,
     review: Annotated[
         bool,
         Option(
@@ -86,11 +93,13 @@ def dedupe(
     delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find the duplicates among the rows of a file, and add group, duplicate_of and score to each.
+    """Find the duplicates among the rows of a file, and add group, duplicate_of, score and reason to each.
 
     Example: anas dedupe runs/quora --data questions.csv --output groups.csv
 
     Example: anas dedupe --data tickets.csv --text Summary+Description --id "Issue key"
+
+    Example: anas dedupe --data customers.csv --merged clean.csv
     """
     from anas.api.dedupe import DedupeOptions, dedupe_table
     from anas.data.tables.output import Output
@@ -101,6 +110,7 @@ def dedupe(
         labels=labels,
         cluster=cluster,
         remember=True,
+        reasons=reasons,
         threshold=threshold,
         encoder=encoder,
         ignore_numbers=ignore_numbers,
@@ -112,15 +122,25 @@ def dedupe(
         previous=previous,
     )
     reading = TextOptions(text_column, id_column, encoding, delimiter, same or ())
-    path = None if output == Path("-") else output
-    summary = dedupe_table(data, reading, Output(path, exact, as_json), options)
-    if path and as_json:
-        return print_json({"output": str(path), **summary})
+    path = file_of(output)
+    merged_path = file_of(merged)
+    # Who asks for the clean table alone does not want every row in the terminal.
+    rows = Output(path, exact, as_json) if output or not merged else None
+    clean = Output(merged_path, exact, as_json, "--merged") if merged else None
+    summary = dedupe_table(data, reading, rows, options, clean)
+    if as_json and all(each.path for each in (rows, clean) if each):
+        files = {name: str(each) for name, each in {"output": path, "merged": merged_path}.items() if each}
+        return print_json(files | summary)
     _show_thresholds(summary)
     _show_samples(summary)
     if path:
         written = counted(summary["written"], "row")
         log.info(f"Wrote {written} to {path}; {summary['duplicates']:,} repeat another row.")
+    if merged_path:
+        written = counted(summary["groups"], "merged row")
+        log.info(
+            f"Wrote {written} to {merged_path}. Rows that list conflicts: {summary['with_conflicts']:,}."
+        )
     log.info(expectation(summary))
 
 

@@ -15,11 +15,14 @@ from anas.cli.collection_options import (
     Labels,
     OptionalModel,
     OutputFile,
+    Reasons,
     Same,
     TextColumn,
+    file_of,
 )
 from anas.cli.options import AsJson
 from anas.cli.printing import expectation, print_json
+from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +37,13 @@ def link(
     right: Annotated[str, Option(metavar="FILE", help="The rows among which to look.")],
     model: OptionalModel = None,
     output: OutputFile = None,
+    unmatched: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the right rows that no left row links to.")
+    ] = None,
+    top: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="List each left row's best N candidates, and say which is its link."),
+    ] = None,
     one_to_one: Annotated[bool, Option("--one-to-one", help="Use each right row at most once.")] = False,
     threshold: Annotated[
         float | None,
@@ -43,6 +53,7 @@ def link(
     ignore_numbers: IgnoreNumbers = False,
     same: Same = None,
     labels: Labels = None,
+    reasons: Reasons = None,
     cluster: Cluster = None,
     exact: Exact = False,
     text_column: TextColumn = None,
@@ -78,12 +89,17 @@ def link(
         labels=labels,
         cluster=cluster,
         one_to_one=one_to_one,
+        top=top,
+        reasons=reasons,
         remember=True,
     )
-    path = None if output == Path("-") else output
-    summary = link_tables(sides, Output(path, exact, as_json), options)
-    if path and as_json:
+    path = file_of(output)
+    rest = Output(file_of(unmatched), exact, as_json, "--unmatched") if unmatched else None
+    summary = link_tables(sides, Output(path, exact, as_json), options, rest)
+    if path and as_json and (rest is None or rest.path):
         return print_json({"output": str(path), **summary})
     written = f" Wrote them to {path}." if path else ""
     log.info(f"{summary['linked']:,} of {summary['rows']:,} rows have a match.{written}")
+    if rest and rest.path:
+        log.info(f"Wrote {counted(summary['right_unmatched'], 'right row')} with no match to {rest.path}.")
     log.info(expectation(summary))

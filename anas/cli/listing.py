@@ -21,6 +21,8 @@ class MatchListing(Output):
                 continue
             shares = (f"{float(match[name]):.2f}" for name in figures)
             table.add_row(*shares, *(Text(printable(match[name])) for name in (*labels, "match_text")))
+            if match["reason"]:
+                table.add_row(*[""] * (len(figures) + len(labels)), Text(printable(match["reason"]), "dim"))
         if table.rows:
             Console().print(table)
 

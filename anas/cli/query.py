@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from anas.cli.collection_options import Delimiter, Encoding, Exact, IdColumn, OutputFile, TextColumn
+from anas.cli.collection_options import Delimiter, Encoding, Exact, IdColumn, OutputFile, TextColumn, file_of
 from anas.cli.options import AsJson
 from anas.cli.printing import print_json
 from anas.errors import AnasError
@@ -31,6 +31,7 @@ def query(
             help="Match only texts with this value in a stored column. May be repeated.",
         ),
     ] = None,
+    reasons: Annotated[bool, Option(help="Say why each match has its score. It is quicker without.")] = True,
     output: OutputFile = None,
     exact: Exact = False,
     text_column: TextColumn = None,
@@ -50,8 +51,8 @@ def query(
     from anas.data.texts import TextOptions
 
     options = TextOptions(text_column, id_column, encoding, delimiter)
-    asked = QueryOptions(top=top, threshold=threshold, where=where or ())
-    path = None if output == Path("-") else output
+    asked = QueryOptions(top=top, threshold=threshold, where=where or (), reasons=reasons)
+    path = file_of(output)
     destination = Output(path, exact, as_json)
     if data is not None and text is None:
         summary = query_table(index, data, options, asked, destination)

@@ -37,6 +37,8 @@ _BOOKKEEPING = re.compile(
     "|labels?|tags?|intent|class|cluster|group|duplicateof|score|similarity|keptapartfrom|differsin"
     "|index|row|uuid|guid|hash|slug|unnamed\\d*"
 )
+_REASONS = {"reason", "conflicts", "mergedids"}
+"""Bookkeeping in a table that `anas dedupe` wrote. In any other, a reason may say what a row is."""
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|key))|.*[a-z](Id|ID)")
 _IDENTIFYING = re.compile(
     ".*(phone|mobile|fax|mail|zip|postcode|postal|birth|year|isbn|issn|barcode|model|partn|serial|website).*"
@@ -62,6 +64,8 @@ def describing_columns(table: Table, taken: Collection[int]) -> tuple[int, ...]:
     is_ticket = "summary" in names and not names & {"name", "title"}
     if (is_ticket or any(map(_MESSAGE.fullmatch, names))) and (found := _title_and_body(table)):
         return found
+    if names & {"duplicateof", "mergedids"}:
+        taken = {*taken, *(p for p in range(table.width) if plain_name(table.column_name(p)) in _REASONS)}
     found = tuple(p for p in range(table.width) if p not in taken and _describes(table, p))
     return found or prose_columns(table, taken)
 

@@ -117,10 +117,12 @@ class Index:
         exclude: str | int | None = None,
         where: Mapping[str, object] | None = None,
         threshold: float | None = None,
+        reasons: bool = True,
     ) -> list[Match]:
         """Up to `top` matches, best first. `exclude` is the text's own id.
 
         `where` gives stored columns the value, or the list of values, that a match must have.
+        Without `reasons`, the matches have none, and come sooner.
         """
         if not isinstance(text, str):
             raise AnasError(f"expected one text to look for, got {text!r:.80}.")
@@ -134,7 +136,8 @@ class Index:
             for name, value in (where or {}).items()
         }
         query = Query(text, None if exclude is None else str(exclude), values)
-        return self._folder.read(lambda version: best_matches(version, query, top, threshold))
+        reasons_from = 0 if reasons else None
+        return self._folder.read(lambda version: best_matches(version, query, top, threshold, reasons_from))
 
 
 def _entries(

@@ -9,6 +9,7 @@ import numpy as np
 from anas.index.entries import Entry
 from anas.matching.candidates import Pairs
 from anas.matching.comparators.base import Evidence
+from anas.matching.edits import Edits
 from anas.matching.scorers.base import Scorer
 from anas.retrieval.arrays import Scores
 
@@ -39,6 +40,10 @@ class Ordered(Scorer):
         unlikely = order[logits[order] < 0]
         logits[unlikely] = np.minimum.accumulate(logits[unlikely])
         return evidence | {"logit": logits}
+
+    def reassess(self, edits: Edits) -> Evidence:
+        """The order among a query's matches is no evidence on any one of them."""
+        return self._general.reassess(edits)
 
 
 def group_of(entry: Entry) -> object:

@@ -1,5 +1,6 @@
 """From a query's shortlist to its matches."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +10,8 @@ from anas.index.folder import Version
 from anas.index.ordering import Ordered, group_of, support
 from anas.index.snapshot import Query
 from anas.matching.candidates import Candidates, Pairs
-from anas.matching.explaining import difference
+from anas.matching.differences import difference
+from anas.matching.reasons import reasons_for_texts
 from anas.matching.scorers.base import Scorer
 from anas.matching.scorers.general import General
 from anas.matching.scorers.taught import Taught
@@ -34,12 +36,33 @@ class Match:
     """With no model: a number, date, version, negation or marks that only one of the texts has."""
     lines: str = field(default="", repr=False, compare=False)
     """The text with a line for each of the columns that it was joined from."""
+    reason: str | None = None
+    """What moved its score most, in plain words."""
+    deciding: Mapping[str, bool] = field(default_factory=dict, repr=False, compare=False)
+    """The text's words that the reason rests on, each with whether it speaks for the match."""
 
 
-def best_matches(version: Version, query: Query, top: int, threshold: float | None = None) -> list[Match]:
+def best_matches(
+    version: Version,
+    query: Query,
+    top: int,
+    threshold: float | None = None,
+    reasons_from: float | None = None,
+) -> list[Match]:
+    """Find up to `top` matches, best first.
+
+    Args:
+        threshold: The lowest score of a match.
+        reasons_from: The lowest score of a match that gets a reason. With None, none does.
+    """
     lookup = Lookup(version, query, max(top, CANDIDATES))
     reaching = [match for match in lookup.matches() if match.score >= (threshold or 0)]
-    return [replace(match, differs_in=lookup.difference(match.text)) for match in reaching[:top]]
+    matches = [replace(match, differs_in=lookup.difference(match.text)) for match in reaching[:top]]
+    # The scores of format 2 come from no scorer that could be asked for its reasons.
+    if reasons_from is None or version.settings.scores_by_similarity:
+        return matches
+    explained = lookup.with_reasons([match for match in matches if match.score >= reasons_from])
+    return [explained.get(match.id, match) for match in matches]
 
 
 def threshold_of(version: Version) -> float:
@@ -97,6 +120,20 @@ class Lookup:
                 group_of(entry), Match(entry.id, entry.text, *figures, entry.group or None, lines=entry.lines)
             )
         return list(best.values())
+
+    def with_reasons(self, matches: Sequence[Match]) -> dict[str, Match]:
+        """Some of its matches by their ids, each with its reason."""
+        if not matches:
+            return {}
+        places = {entry.id: place for place, entry in enumerate(self._shortlist.entries)}
+        pairs = self.pairs.take([places[match.id] for match in matches])
+        reasons = reasons_for_texts(
+            Taught(self.scorer(self._settings.model_say), self._settings.lesson), pairs
+        )
+        return {
+            match.id: replace(match, reason=str(reason), deciding=reason.deciding_words(1))
+            for match, reason in zip(matches, reasons, strict=True)
+        }
 
     def difference(self, text: str) -> str | None:
         """A trained model decides for itself, and an intent is the same whatever the order's number."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 from string import ascii_lowercase
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -36,6 +37,20 @@ GROUPS_COMPARED, EXAMPLES_A_GROUP = 5, 30
 CACHED_BYTES = 100_000_000
 
 _Cell = tuple[Positions, NDArray[np.float32]]
+
+
+class _Cleaned(Sequence[str]):
+    """Texts that are cleaned when they are read. With no model, only those of the best matches are."""
+
+    def __init__(self, written: list[str], preparation: Preparation) -> None:
+        self._written = written
+        self._clean = cache(preparation.clean)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._clean(self._written[position])
+
+    def __len__(self) -> int:
+        return len(self._written)
 
 
 class Searcher(Snapshot):
@@ -180,8 +195,7 @@ class Searcher(Snapshot):
         size = database.state().size
         distinct_folded = [all_folded[place] for place in firsts]
         texts = Texts(
-            # Only a trained model reads these.
-            [self.preparation.clean(written[place]) for place in firsts if self._settings.model],
+            _Cleaned([written[place] for place in firsts], self.preparation),
             distinct_folded,
             Words(distinct_folded, lambda vocabulary: rarity(database.texts_with(vocabulary), size)),
             Vectors(np.array(codes)[firsts]) if codes else None,

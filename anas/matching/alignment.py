@@ -102,6 +102,8 @@ class Alignment:
         self.readings = one, other
         self.shared = one.key_set & other.key_set
         self.relations: list[Relation] = []
+        self.related: dict[Token, Relation] = {}
+        """The tokens of either text that the other has in another spelling."""
         self.left_over = [
             {token: None for token in side.tokens if token.key not in self.shared} for side in self.readings
         ]
@@ -154,6 +156,7 @@ class Alignment:
                 run = other.run_with_initials(token.form)
             if any(each in theirs for each in run):
                 self.relations.append(relation)
+                self.related.update(dict.fromkeys([token, *run], relation))
                 del ours[token]
                 for each in run:
                     theirs.pop(each, None)
@@ -171,6 +174,7 @@ class Alignment:
                     continue
                 self.relations.append(relation)
                 if relation not in (Relation.LOOKALIKE, Relation.OPPOSITE):
+                    self.related[token] = self.related[other] = relation
                     del ours[token], theirs[other]
                     break
 

@@ -1,7 +1,8 @@
 """Records that are prepared for matching, and their retrievers."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from anas.matching.records import Records
 from anas.model.matcher import Matcher
-from anas.retrieval.arrays import Positions
+from anas.retrieval.arrays import Positions, Scores
 from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.encoders.choice import EncoderName, choose_encoder
 from anas.retrieval.memory import Memory
@@ -41,6 +42,10 @@ class Texts:
     """Whether the vectors are sums of word vectors."""
     cells: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each column, each text's folded cell. Plain texts have none."""
+    column_weights: Sequence[float] = ()
+    """For each column, how well it tells the collection's rows apart."""
+    fold: Callable[[str], str] = fold
+    """What turns a cleaned text into its folded one."""
 
     def __len__(self) -> int:
         return len(self.folded)
@@ -82,9 +87,10 @@ class Collection:
             spread: Where the texts are encoded.
         """
         self.spread = spread
-        self._ignore_numbers = ignore_numbers
+        self.filled_cells = records.filled_cells
+        self._fold = _fold_without_numbers if ignore_numbers else fold
         self.preparation, cleaned = Preparation.learn(records.texts())
-        keys = [without_numbers(fold(text)) if ignore_numbers else fold(text) for text in cleaned]
+        keys = list(map(self._fold, cleaned))
         blocks = _block_numbers(records)
         spellings = _number_in_order(keys, blocks, cleaned)
         self.positions: Positions = spellings[0]
@@ -98,7 +104,9 @@ class Collection:
         ]
         """For each position, the first row that has its text."""
         columns = records.columns.items() if len(records.columns) > 1 else ()
-        self._cells = {name: [self._folded_cell(cells[row]) for row in rows] for name, cells in columns}
+        self._cells = {
+            name: [self._fold(cells[row][:CELL_CHARACTERS]) for row in rows] for name, cells in columns
+        }
         self.encoder = self._choose_encoder(encoder, matcher)
         settings = [self.encoder.digest if self.encoder else "", str(ignore_numbers)]
         self.memory = (
@@ -111,18 +119,40 @@ class Collection:
     @cached_property
     def texts(self) -> Texts:
         words = Words(self.folded)
+        weights = list(map(_entropy, self._cells.values()))
+        texts = Texts(
+            self.cleaned, self.folded, words, cells=self._cells, column_weights=weights, fold=self._fold
+        )
         if self.encoder is None:
-            return Texts(self.cleaned, self.folded, words, cells=self._cells)
+            return texts
         vectors = Vectors(self.memory.vectors(self.encoder, self.cleaned, self.spread))
         weight = weight_of_meaning(self.encoder.trust, words.share_of_codes)
-        return Texts(self.cleaned, self.folded, words, vectors, weight, self.encoder.is_static, self._cells)
+        return replace(texts, vectors=vectors, weight_of_meaning=weight, is_static=self.encoder.is_static)
+
+    def similarities(self, rows: Positions, partners: Positions) -> Scores:
+        """Of each row with its partner, and 0 where the partner is negative or either has no text."""
+        left = self.positions[rows]
+        right = self.positions[partners]
+        compared = (partners >= 0) & (left != NO_TEXT) & (right != NO_TEXT)
+        found = np.zeros(len(partners))
+        found[compared] = self.texts.retriever.similarity(left[compared], right[compared])
+        return np.where(compared & (left == right), 1, found)
 
     def _choose_encoder(self, name: EncoderName, matcher: Matcher | None) -> Encoder | None:
         return choose_encoder(name, self.folded, matcher) if len(self) > 1 else None
 
-    def _folded_cell(self, cell: str) -> str:
-        folded = fold(cell[:CELL_CHARACTERS])
-        return without_numbers(folded) if self._ignore_numbers else folded
+
+def _fold_without_numbers(text: str) -> str:
+    return without_numbers(fold(text))
+
+
+def _entropy(cells: Sequence[str]) -> float:
+    """From 0 for a column with one value to 1 for one in which no two are the same."""
+    counts = np.array(list(Counter(filter(None, cells)).values()))
+    if len(counts) < 2:
+        return 0.0
+    shares = counts / counts.sum()
+    return float(-(shares * np.log(shares)).sum() / np.log(counts.sum()))
 
 
 def _block_numbers(records: Records) -> Positions:

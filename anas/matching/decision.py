@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,7 @@ class Decision:
     constraints: Constraints = field(default_factory=Constraints)
 
     def groups(self, ranks: Scores | None = None) -> Outcome:
-        """A group's representative is its row of the least rank, or else its most typical one."""
+        """A group's representative is its row of the least rank, or else its most complete one."""
         dendrogram = self.dendrogram(self.threshold)
         groups = dendrogram.groups(self.threshold)
         leaders = self.leaders(groups, ranks)
@@ -57,7 +57,10 @@ class Decision:
 
     def leaders(self, groups: Positions, ranks: Scores | None = None) -> Positions:
         """For each row, the representative of its group."""
-        return _least(groups, self._untypical(groups) if ranks is None else ranks)
+        if ranks is not None:
+            return _least(groups, ranks)
+        is_new = ~np.isin(np.arange(len(groups)), list(self.constraints.earlier.leaders))
+        return _least(groups, is_new, -self._filled_cells(groups), -self._strengths(groups))
 
     def dendrogram(self, lowest: float) -> Dendrogram:
         """The groups at every threshold from `lowest` up."""
@@ -76,18 +79,11 @@ class Decision:
 
     def links(self, left_rows: int, *, one_to_one: bool = False) -> Outcome:
         """For a collection of two files, of which the first has `left_rows` rows."""
-        pairs = self.scorer.candidates.pairs
         every_copy = one_to_one or bool(self.constraints.different or self.constraints.alone)
-        which, left, right = between_rows(pairs, self.collection.positions, left_rows, every_copy)
-        chances = self.scorer.probabilities(pairs)[which]
-        size = len(self.collection.positions)
-        barred = np.sort(as_columns(self.constraints.different), axis=0)
-        is_free = ~np.isin(left * size + right, barred[0] * size + barred[1])
-        is_free &= ~self._is_alone[left] & ~self._is_alone[right]
+        edges = self._possible_links(left_rows, every_copy)
         same = np.sort(as_columns(self.constraints.same), axis=0)
         if one_to_one:
-            is_free &= ~np.isin(left, same) & ~np.isin(right, same)
-        edges = Edges(left, right, chances).take(is_free)
+            edges = edges.take(~np.isin(edges.left, same) & ~np.isin(edges.right, same))
 
         links = edges.take(edges.probability >= self.threshold)
         chosen = assigned(links) if one_to_one else best(links)
@@ -101,6 +97,27 @@ class Decision:
         nearest = np.zeros(left_rows)
         np.maximum.at(nearest, edges.left, edges.probability * (edges.probability < self.threshold))
         return self._outcome(partners, probabilities, nearest[partners == NO_LINK].sum())
+
+    def best_few(self, links: Outcome, count: int) -> Edges:
+        """List up to `count` right rows for each left row: its link, and then the most probable others."""
+        linked = np.flatnonzero(links.partners != NO_LINK)
+        edges = Edges(linked, links.partners[linked], links.probabilities[linked])
+        others = self._possible_links(len(links.partners), every_copy=True)
+        edges = Edges.joined(edges, others.take(others.right != links.partners[others.left]))
+        is_other = np.arange(len(edges.left)) >= len(linked)
+        edges = edges.take(np.lexsort((edges.right, -edges.probability, is_other, edges.left)))
+        ranks = np.arange(len(edges.left)) - np.searchsorted(edges.left, edges.left)
+        return edges.take(ranks < count)
+
+    def _possible_links(self, left_rows: int, every_copy: bool) -> Edges:
+        """The candidates as pairs of rows, without those that people have ruled out."""
+        pairs = self.scorer.candidates.pairs
+        which, left, right = between_rows(pairs, self.collection.positions, left_rows, every_copy)
+        size = len(self.collection.positions)
+        barred = np.sort(as_columns(self.constraints.different), axis=0)
+        is_free = ~np.isin(left * size + right, barred[0] * size + barred[1])
+        is_free &= ~self._is_alone[left] & ~self._is_alone[right]
+        return Edges(left, right, self.scorer.probabilities(pairs)[which]).take(is_free)
 
     def _outcome(self, partners: Positions, probabilities: Scores, missed: float) -> Outcome:
         wrong = (1 - np.minimum(probabilities[partners != NO_LINK], 1)).sum()
@@ -159,17 +176,23 @@ class Decision:
         left, right, _ = nearest_in_blocks(self.collection, COMPARED // 2, crowds, crowds)
         return distinct_pairs(np.minimum(left, right), np.maximum(left, right))
 
-    def _untypical(self, groups: Positions) -> Scores:
-        """Lowest for an earlier representative, and then for the row that is best linked within its group."""
+    def _filled_cells(self, groups: Positions) -> Positions:
+        """Counted only for the rows that share a group, since a large table's cells are on disk."""
+        counts = np.zeros(len(groups), np.int64)
+        if self.collection.filled_cells:
+            rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
+            counts[rows] = list(map(self.collection.filled_cells, rows.tolist()))
+        return counts
+
+    def _strengths(self, groups: Positions) -> Scores:
+        """How well each row is linked within its group."""
         left, right, chances = self._edges
         inside = np.tile(chances * (groups[left] == groups[right]), 2)
-        strengths = np.bincount(np.append(left, right), inside, len(groups)).astype(np.float64).round(1)
-        strengths[list(self.constraints.earlier.leaders)] = np.inf
-        return -strengths
+        return np.bincount(np.append(left, right), inside, len(groups)).astype(np.float64).round(1)
 
 
-def _least(groups: Positions, ranks: Scores) -> Positions:
-    """For each row, the row of the least rank in its group; of equals, the earliest."""
-    order = np.argsort(ranks, kind="stable")
+def _least(groups: Positions, *ranks: NDArray[Any]) -> Positions:
+    """For each row, the row of the least rank in its group. Later ranks break ties, then the order."""
+    order = np.lexsort(ranks[::-1])
     firsts = order[np.unique(groups[order], return_index=True)[1]]
     return np.asarray(firsts[groups])

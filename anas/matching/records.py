@@ -1,7 +1,7 @@
 """The rows that are matched: a text for each, and the columns that it was joined from."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Self
@@ -39,6 +39,8 @@ class Records:
     columns: Mapping[str, Sequence[str]]
     blocks: Sequence[str] = field(default=())
     """Only rows of one block can match. With none, any two can."""
+    filled_cells: Callable[[int], int] | None = None
+    """How many values a row has in all columns of its table. The most complete row represents its group."""
 
     @classmethod
     def of(cls, columns: Mapping[str, Sequence[str]], blocks: Sequence[Sequence[str]] = ()) -> Self:

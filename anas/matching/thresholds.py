@@ -9,7 +9,7 @@ import numpy as np
 from anas.matching.constraints import as_columns
 from anas.matching.decision import Decision
 from anas.matching.grouping import components
-from anas.retrieval.arrays import Positions
+from anas.retrieval.arrays import Positions, highest
 
 USUAL = (0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 FINE = (*(step / 20 for step in range(2, 20)), 0.98)
@@ -60,3 +60,15 @@ def _figures(groups: Positions, known: Positions) -> tuple[float | None, float]:
 def _pairs_within(groups: Positions) -> int:
     sizes = np.unique(groups, return_counts=True)[1]
     return int((sizes * (sizes - 1) // 2).sum())
+
+
+def near_threshold(decision: Decision, count: int) -> list[tuple[float, str, str]]:
+    """The probabilities and texts of `count` candidates on either side of the threshold."""
+    pairs = decision.scorer.candidates.pairs
+    chances = decision.scorer.probabilities(pairs)
+    is_above = chances >= decision.threshold
+    shown = np.append(
+        highest((2 - chances) * is_above, count)[::-1], highest((1 + chances) * ~is_above, count)
+    )
+    texts = decision.collection.cleaned
+    return [(float(chances[pair]), texts[pairs.left[pair]], texts[pairs.right[pair]]) for pair in shown]

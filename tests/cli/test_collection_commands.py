@@ -53,6 +53,8 @@ def test_dedupe_keeps_every_row_and_column(run):
     out, err = run("dedupe --data tickets.csv")
     rows = table(out)
     assert 0.5 < float(rows[4].pop(6)) <= 1
+    reasons = [row.pop() for row in rows]
+    assert reasons[0] == "reason" and reasons[4].startswith("shared words") and not any(reasons[1:4])
     assert rows == [
         ["key", "subject", "body", "input_score", "group", "duplicate_of", "score", "similarity"],
         ["T-1", "Login fails", "on Safari", "007", "1", "", "", ""],
@@ -205,8 +207,10 @@ def test_index_and_query(run):
     assert "4 added, 0 replaced, 1 skipped" in run("index --data tickets.csv --out index").out
     assert "0 added, 4 replaced" in run("index --data tickets.csv --out index").out
     out = run("query index wrong").out
-    assert table(out)[0] == ["id", "rank", "match_id", "score", "match_text", "similarity"]
-    assert table(out)[1][::2] == ["", "T-2", "'=SUM(A1) is wrong in the export"]
+    assert table(out)[0] == ["id", "rank", "match_id", "score", "match_text", "similarity", "reason"]
+    assert table(out)[1][-1].startswith("shared word wrong")
+    assert table(run("query index wrong --no-reasons").out)[1][-1] == ""
+    assert table(out)[1][:-1:2] == ["", "T-2", "'=SUM(A1) is wrong in the export"]
     rows = json.loads(run("query index --data tickets.csv --top 1 --json").out)["rows"]
     assert {row["id"]: row["match_id"] for row in rows} == {
         "T-1": "T-4",
@@ -216,13 +220,14 @@ def test_index_and_query(run):
     }
 
 
-def test_in_a_terminal_each_match_takes_one_plain_line(run, monkeypatch):
+def test_in_a_terminal_each_match_takes_one_plain_line_and_its_reason_another(run, monkeypatch):
     long = "[bold]Login\x1b[2J fails\n\non Safari" + " again" * 100
     Path("long.json").write_text(json.dumps([{"id": "T-1", "text": long}]))
     run("index --data long.json --out index")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "60")
-    _, line = run("query index login").out.splitlines()
+    _, line, reason = run("query index login").out.splitlines()
+    assert "shared word login" in reason and "\x1b[2J" not in reason
     assert "T-1  [bold]Login [2J fails on Safari" in line and len(line) <= 60
     assert table(run("query index login --output -").out)[1][4] == long
 
@@ -260,7 +265,7 @@ def test_with_a_threshold_every_text_gets_a_verdict(run):
     run("index --data old.csv --out index")
     assert "no match in the index: 1" in run("query index --data new.csv").err
     rows = table(run("query index --data new.csv --threshold 0.8").out)
-    assert [[row[0], row[2], *row[-2:]] for row in rows] == [
+    assert [[row[0], row[2], *row[-3:-1]] for row in rows] == [
         ["id", "match_id", "has_match", "differs_in"],
         ["1", "1", "1", ""],
         ["2", "", "0", ""],

@@ -1,7 +1,7 @@
 import pytest
 
 from anas.matching.alignment import Alignment, Reading
-from anas.matching.explaining import difference
+from anas.matching.differences import difference
 from anas.matching.tokens import Kind
 from anas.text.folding import fold
 

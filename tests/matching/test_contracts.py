@@ -7,8 +7,10 @@ import pytest
 
 import anas
 from anas.matching.candidates import Candidates, Pairs
+from anas.matching.clues import Comparison
 from anas.matching.collection import Collection
 from anas.matching.comparators import COMPARATORS, Wording
+from anas.matching.edits import Edits
 from anas.matching.records import Records
 from anas.matching.scorers import general
 from anas.matching.scorers.general import General
@@ -88,3 +90,15 @@ def test_screening_a_large_collection_keeps_its_duplicates(monkeypatch):
     monkeypatch.setattr("anas.matching.candidates.LARGE", 100)
     assert [row.duplicate_of for row in anas.dedupe(texts)[400:]] == list(range(40))
     assert 40 <= len(compared) < 2 * len(texts)
+
+
+@pytest.mark.parametrize("kind", SCORERS)
+def test_a_scorer_reassesses_unedited_texts_as_it_assessed_them(kind, tiny_encoder):
+    candidates = candidates_of(
+        {"name": TEXTS, "town": ["Leeds", "", "York", "York"] * 8 + ["", ""]}, tiny_encoder
+    )
+    scorer = SCORERS[kind](General(candidates))
+    pairs = candidates.pairs.take(slice(None))
+    unedited = [Comparison(candidates.texts, *pair).unedited() for pair in zip(*pairs, strict=True)]
+    again = scorer.reassess(Edits(candidates, unedited))
+    assert again["logit"] == pytest.approx(scorer.assess(pairs)["logit"], abs=1e-3)

@@ -1,6 +1,6 @@
 import pytest
 
-from anas.matching.explaining import difference
+from anas.matching.differences import difference
 from anas.text.folding import fold
 
 WASHER = (

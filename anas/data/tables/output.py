@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import IO, Any
@@ -35,21 +36,34 @@ class Output:
     path: Path | None = None  # None is standard output.
     exact: bool = False  # Leave text that looks like a formula as it is.
     as_json: bool = False  # Standard output gets {"rows": [...]} in place of CSV.
+    option: str = "--output"  # What refusals call it.
 
     @property
     def is_sheet(self) -> bool:
         return self.path is not None and self.path.suffix.lower() == ".xlsx"
 
-    def check(self, *sources: object) -> None:
-        """Refuse, before any work, a place that cannot or must not be written."""
+    def check(self, *sources: object, beside: "Output | None" = None) -> None:
+        """Refuse, before any work, a place that cannot or must not be written.
+
+        Args:
+            sources: What the command reads.
+            beside: The command's other output.
+        """
+        if beside and (self.path and self.path.resolve()) == (beside.path and beside.path.resolve()):
+            raise AnasError(
+                f"{self.option} and {beside.option} would write to one place. Choose another name."
+            )
         if (path := self.path) is None:
             return
         if path.name.lower().endswith(_UNWRITABLE):
             raise AnasError(
-                f"--output: {path.name} must end in .csv, .tsv, .json, .jsonl, .xlsx or .parquet."
+                f"{self.option}: {path.name} must end in .csv, .tsv, .json, .jsonl, .xlsx or .parquet."
             )
-        check_destination(path, *sources)
-        check_unedited(path)
+        if path.suffix.lower() == ".parquet":
+            # The light install lacks it.
+            import_module("pyarrow")
+        check_destination(path, *sources, option=self.option)
+        check_unedited(path, self.option)
 
     def check_cells(self, names: list[str], rows: Rows) -> None:
         """Refuse, before any work, input rows that the format could not hold."""
@@ -64,7 +78,7 @@ class Output:
                 else:
                     write_csv(text, names, rows, exact=self.exact)
             return
-        with replacing_output(self.path) as scratch:
+        with replacing_output(self.path, self.option) as scratch:
             _write_file(scratch, names, rows, self.exact)
 
 
@@ -131,11 +145,11 @@ def _write_json(
 def as_records(names: list[str], rows: Rows) -> Iterator[dict[str, object]]:
     """Each row by its column names, with the values that its cells had in the input."""
     keys = _distinct(names)
-    return (dict(zip(keys, map(_value, row), strict=True)) for row in rows)
+    return (dict(zip(keys, map(value_of, row), strict=True)) for row in rows)
 
 
 def _json_value(cell: str) -> object:
-    value = _value(cell)
+    value = value_of(cell)
     return cell if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -143,22 +157,20 @@ def _sheet_rows(names: list[str], rows: Rows) -> Iterator[list[object]]:
     """The header and the rows as a sheet holds them: numbers, None, and escaped text."""
 
     def convert(cell: str, number: int, column: int) -> object:
-        value = _value(cell)
+        value = value_of(cell)
         if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
             return value
         text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell)
         if len(text) > _SHEET_CELL_CHARACTERS:
             raise AnasError(
-                f'--output: "{names[column]:.40}" in data row {number:,} takes {len(text):,} characters, '
+                f'"{names[column]:.40}" in data row {number:,} takes {len(text):,} characters, '
                 f"and an xlsx cell holds at most {_SHEET_CELL_CHARACTERS:,}. Write CSV or Parquet."
             )
         return text
 
     for number, row in enumerate(chain([names], rows)):
         if number >= _SHEET_ROWS:
-            raise AnasError(
-                f"--output: an xlsx sheet holds at most {_SHEET_ROWS:,} rows. Write CSV or Parquet."
-            )
+            raise AnasError(f"An xlsx sheet holds at most {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
         yield [convert(cell, number, column) for column, cell in enumerate(row[: len(names)])]
 
 
@@ -188,15 +200,17 @@ def _write_parquet(file: IO[bytes], names: list[str], rows: Rows) -> None:
 
     def infer(cells: list[str]) -> Any:
         with suppress(pyarrow.ArrowException, OverflowError):
-            if not pyarrow.types.is_null(kind := pyarrow.array(map(_value, cells)).type):
+            if not pyarrow.types.is_null(kind := pyarrow.array(map(value_of, cells)).type):
                 return kind
         return pyarrow.string()
 
     def convert(cells: list[str], field: Any) -> Any:
         if field.type == pyarrow.string():
-            return pyarrow.array([None if _value(cell) is None else str(cell) for cell in cells], field.type)
+            return pyarrow.array(
+                [None if value_of(cell) is None else str(cell) for cell in cells], field.type
+            )
         try:
-            return pyarrow.array(map(_value, cells)).cast(field.type)
+            return pyarrow.array(map(value_of, cells)).cast(field.type)
         except (pyarrow.ArrowException, OverflowError):
             raise AnasError(
                 f'Column "{field.name}" mixes types, which Parquet cannot hold. Write CSV.'
@@ -212,7 +226,8 @@ def _write_parquet(file: IO[bytes], names: list[str], rows: Rows) -> None:
             group = list(islice(rows, _PARQUET_GROUP_ROWS))
 
 
-def _value(cell: str) -> object:
+def value_of(cell: str) -> object:
+    """A cell with the type that it had in the input."""
     return cell.value if isinstance(cell, Typed) else cell
 
 

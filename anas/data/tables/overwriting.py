@@ -19,14 +19,14 @@ from anas.tools.wording import counted
 _OPTIONAL_COLUMNS = ("kept_apart_from", "differs_in")
 
 
-def check_unedited(path: Path) -> None:
+def check_unedited(path: Path, option: str = "--output") -> None:
     """Refuse a file that anas wrote and that was changed since."""
     if _has_content(path) and _recorded_digest(path) not in (None, sha256(path)):
-        raise _refusal(path, "was edited after anas wrote it")
+        raise _refusal(option, path, "was edited after anas wrote it")
 
 
 @contextmanager
-def replacing_output(path: Path) -> Iterator[Path]:
+def replacing_output(path: Path, option: str = "--output") -> Iterator[Path]:
     """As `replacing`, but only where no work of a person's is lost.
 
     The cache has the digest of each output. Without one, as for a file from another machine, the old file
@@ -35,9 +35,9 @@ def replacing_output(path: Path) -> Iterator[Path]:
     with replacing(path) as scratch:
         yield scratch
         # Only now, since the file may have been edited during the work.
-        check_unedited(path)
+        check_unedited(path, option)
         if _has_content(path) and _recorded_digest(path) is None and (loss := _loss(path, scratch)):
-            raise _refusal(path, f"holds {loss}, which would be lost")
+            raise _refusal(option, path, f"holds {loss}, which would be lost")
         digest = sha256(scratch)
     with suppress(OSError):
         record = _record_of(path)
@@ -45,8 +45,8 @@ def replacing_output(path: Path) -> Iterator[Path]:
         record.write_text(digest)
 
 
-def _refusal(path: Path, cause: str) -> AnasError:
-    return AnasError(f"--output: {path} {cause}. Choose another name, or delete the file if you mean to.")
+def _refusal(option: str, path: Path, cause: str) -> AnasError:
+    return AnasError(f"{option}: {path} {cause}. Choose another name, or delete the file if you mean to.")
 
 
 def _has_content(path: Path) -> bool:

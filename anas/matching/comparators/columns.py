@@ -1,8 +1,6 @@
 """How far two rows agree column by column."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -31,9 +29,10 @@ class Columns(Comparator):
             # The same words in other columns are no disagreement.
             likeness[:, self.texts.words.cosines(*pairs)[0] >= SAME_WORDS] = 1
             likeness *= is_filled
-        weights = self._weights[:, None] * is_filled
+        column_weights = np.array(self.texts.column_weights)
+        weights = column_weights[:, None] * is_filled
         total = np.maximum(weights.sum(axis=0), 1e-6)
-        leading = self._weights >= 0.8 * self._weights.max(initial=0)
+        leading = column_weights >= 0.8 * column_weights.max(initial=0)
         first = np.flatnonzero(leading)[:1]
         return {
             "has_columns": is_filled.any(axis=0),
@@ -52,10 +51,6 @@ class Columns(Comparator):
         columns = [_likeness(cells, pairs) for cells in self.texts.cells.values()]
         return np.array(columns).reshape(len(columns), len(pairs.left))
 
-    @cached_property
-    def _weights(self) -> Scores:
-        return np.array(list(map(_entropy, self.texts.cells.values())))
-
 
 def _likeness(cells: Sequence[str], pairs: Pairs) -> Scores:
     ours, theirs = (
@@ -66,12 +61,3 @@ def _likeness(cells: Sequence[str], pairs: Pairs) -> Scores:
     ratios = [cpdist(ours, theirs, scorer=scorer, processor=default_process) / 100 for scorer in scorers]
     is_filled = [bool(one and other) for one, other in zip(ours, theirs, strict=True)]
     return np.where(is_filled, np.mean(ratios, axis=0), np.nan)
-
-
-def _entropy(cells: Sequence[str]) -> float:
-    """From 0 for a column with one value to 1 for one in which no two are the same."""
-    counts = np.array(list(Counter(filter(None, cells)).values()))
-    if len(counts) < 2:
-        return 0.0
-    shares = counts / counts.sum()
-    return float(-(shares * np.log(shares)).sum() / np.log(counts.sum()))

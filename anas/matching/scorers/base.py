@@ -7,6 +7,7 @@ import numpy as np
 
 from anas.matching.candidates import Candidates, Pairs
 from anas.matching.comparators.base import Evidence
+from anas.matching.edits import Edits
 from anas.retrieval.arrays import Scores
 
 SURE = 12.0
@@ -21,6 +22,10 @@ class Scorer(ABC):
 
     @abstractmethod
     def _assess(self, pairs: Pairs) -> Evidence: ...
+
+    @abstractmethod
+    def reassess(self, edits: Edits) -> Evidence:
+        """What `assess` would give for some pairs, had their texts been the edited ones."""
 
     def assess(self, pairs: Pairs) -> Evidence:
         """The log-odds of any pairs under "logit", beside their "similarity" and other main evidence."""

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from anas.matching.candidates import Candidates, Job, Pairs
 from anas.matching.comparators import COMPARATORS
 from anas.matching.comparators.base import Evidence
+from anas.matching.edits import Edits
 from anas.matching.scorers.base import SURE, Scorer
 from anas.matching.scorers.context import Context, trust_in_context
 from anas.matching.scorers.network import Perceptrons
@@ -75,6 +76,13 @@ class General(Scorer):
 
     def _assess(self, pairs: Pairs) -> Evidence:
         alone = self._candidates_alone if pairs is self.candidates.pairs else self._alone(pairs)
+        return self._in_context(pairs, alone)
+
+    def reassess(self, edits: Edits) -> Evidence:
+        alone = General(edits.candidates)._alone(edits.candidates.pairs)
+        return self._in_context(edits.originals, alone)
+
+    def _in_context(self, pairs: Pairs, alone: NDArray[Any]) -> Evidence:
         evidence = {name: alone[name] for name in ("logit", *MAIN_EVIDENCE)}
         if self.candidates.job is Job.QUERY:
             return evidence

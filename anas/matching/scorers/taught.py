@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from anas.matching.candidates import Job, Pairs
 from anas.matching.comparators.base import Evidence
 from anas.matching.comparators.columns import Columns
+from anas.matching.edits import Edits
 from anas.matching.scorers.base import Scorer, sigmoid
 from anas.matching.scorers.context import Context
 from anas.matching.scorers.general import MAIN_EVIDENCE
@@ -56,10 +57,15 @@ class Features(Scorer):
             found[name][~is_candidate] = others
         return found
 
+    def reassess(self, edits: Edits) -> Evidence:
+        likeness = Columns(edits.candidates).likeness(edits.candidates.pairs)
+        return self._gathered(edits.originals, self._base.reassess(edits), likeness)
+
     def _work_out(self, pairs: Pairs) -> Evidence:
-        evidence = self._base.assess(pairs)
+        return self._gathered(pairs, self._base.assess(pairs), Columns(self.candidates).likeness(pairs))
+
+    def _gathered(self, pairs: Pairs, evidence: Evidence, likeness: Scores) -> Evidence:
         found = {name: evidence[name] for name in ("logit", *MAIN_EVIDENCE)}
-        likeness = Columns(self.candidates).likeness(pairs)
         for name, values in zip(self.candidates.texts.cells, likeness, strict=True):
             found[f"column {name}"] = np.nan_to_num(values - NO_EVIDENCE)
         if self.candidates.job is not Job.QUERY:
@@ -83,7 +89,12 @@ class Taught(Scorer):
         self._lesson = lesson
 
     def _assess(self, pairs: Pairs) -> Evidence:
-        found = self._base.assess(pairs)
+        return self._corrected(self._base.assess(pairs))
+
+    def reassess(self, edits: Edits) -> Evidence:
+        return self._corrected(self._base.reassess(edits))
+
+    def _corrected(self, found: Evidence) -> Evidence:
         shift = sum(weight * found[name] for name, weight in self._lesson.items() if name in found)
         return found | {"logit": found["logit"] + shift + self._lesson.get(BIAS, 0)}
 

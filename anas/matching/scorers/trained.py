@@ -1,5 +1,6 @@
 """A trained model's word on a collection's candidates."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from anas.matching.candidates import Job, Pairs
 from anas.matching.comparators.base import Evidence
+from anas.matching.edits import Edits
 from anas.matching.scorers.base import Scorer, logit
 from anas.model.matcher import Matcher
 from anas.retrieval.arrays import Scores
@@ -50,7 +52,7 @@ class Asked(Scorer):
     def _assess(self, pairs: Pairs) -> Evidence:
         evidence = self._general.assess(pairs)
         asked = self._is_worth_asking(pairs, evidence)
-        ask = partial(self._ask, pairs.take(asked))
+        ask = partial(self._ask, self.candidates.texts.cleaned, pairs.take(asked))
         answers = np.full(len(asked), np.nan)
         if pairs is self.candidates.pairs and self.candidates.memory.folder:
             name = f"model-{folder_digest(self.matcher.folder)}-{self._screen_at}-{asked.sum()}"
@@ -58,6 +60,10 @@ class Asked(Scorer):
         else:
             answers[asked] = ask()
         return evidence | {"model": answers}
+
+    def reassess(self, edits: Edits) -> Evidence:
+        answers = self._ask(edits.candidates.texts.cleaned, edits.candidates.pairs)
+        return self._general.reassess(edits) | {"model": answers}
 
     def _is_worth_asking(self, pairs: Pairs, evidence: Evidence) -> NDArray[np.bool_]:
         if pairs is not self.candidates.pairs or self.candidates.job is Job.QUERY:
@@ -68,8 +74,7 @@ class Asked(Scorer):
         is_alike = evidence["similarity"] >= LEAST_SIMILARITY
         return np.asarray(is_alike & (is_near | (evidence["logit"] >= LEAST_ASKED)))
 
-    def _ask(self, pairs: Pairs) -> Scores:
-        texts = self.candidates.texts.cleaned
+    def _ask(self, texts: Sequence[str], pairs: Pairs) -> Scores:
         answers = np.zeros(len(pairs.left))
         batches = (
             [(texts[one], texts[other]) for one, other in np.transpose(pairs.take(part)).tolist()]
@@ -94,7 +99,12 @@ class Trained(Scorer):
         self._weight = LEAST_WEIGHT + say * (MOST_WEIGHT - LEAST_WEIGHT)
 
     def _assess(self, pairs: Pairs) -> Evidence:
-        evidence = self._asked.assess(pairs)
+        return self._averaged(self._asked.assess(pairs))
+
+    def reassess(self, edits: Edits) -> Evidence:
+        return self._averaged(self._asked.reassess(edits))
+
+    def _averaged(self, evidence: Evidence) -> Evidence:
         matcher = self._asked.matcher
         logits = logit(evidence["model"])
         if not matcher.scale:

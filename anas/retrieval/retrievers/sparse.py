@@ -12,6 +12,8 @@ from anas.retrieval.arrays import Positions, Scores, find, ranges, run_starts
 from anas.retrieval.threads import side_by_side
 
 CELLS_AT_ONCE = 200_000
+MOST_PAIRS_IN_NUMPY = 4096
+"""Enough for a query's shortlist, and for the reasons of its matches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +64,8 @@ class SparseRows:
         return type(self)(self.starts, self.columns, scaled.astype(np.float32))
 
     def dots(self, left: Positions, right: Positions) -> Scores:
-        if len(left) and (left == left[0]).all():
-            return self._dots_with(left[:1], right)
+        if len(left) <= MOST_PAIRS_IN_NUMPY:
+            return self._few_dots(left, right)
         matrix = self.matrix
 
         def of(part: Positions) -> Scores:
@@ -72,11 +74,12 @@ class SparseRows:
 
         return np.concatenate(side_by_side(of, self.blocks(left)))
 
-    def _dots_with(self, row: Positions, others: Positions) -> Scores:
-        ours, (owners, theirs) = self.cells(row)[1], self.cells(others)
-        places, shared = find(self.columns[ours].astype(np.int64), self.columns[theirs].astype(np.int64))
+    def _few_dots(self, left: Positions, right: Positions) -> Scores:
+        our_pairs, ours = self.cells(left)
+        their_pairs, theirs = self.cells(right)
+        places, shared = find(our_pairs << 32 | self.columns[ours], their_pairs << 32 | self.columns[theirs])
         products = self.values[ours[places[shared]]] * self.values[theirs[shared]]
-        return np.bincount(owners[shared], products, len(others)).astype(np.float64)
+        return np.bincount(their_pairs[shared], products, len(left)).astype(np.float64)
 
     def blocks(self, rows: Positions) -> list[Positions]:
         """Positions in `rows`, in runs that are small enough to work on in the processor's cache."""

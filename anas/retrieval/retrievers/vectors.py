@@ -37,6 +37,10 @@ class Vectors(Retriever):
         self.size, self._codes = len(codes), codes
         self._lengths = np.sqrt(np.einsum("td,td->t", codes, codes, dtype=np.int32))
 
+    def take(self, texts: Positions, is_read: NDArray[np.bool_]) -> "Vectors":
+        """A retriever of some of the texts, in which those that are not `is_read` have no vector."""
+        return Vectors(self._codes[texts] * is_read[:, None])
+
     def has_read(self, texts: Positions) -> NDArray[np.bool_]:
         return np.asarray(self._lengths[texts] > 0)
 

@@ -45,6 +45,13 @@ class Words(Retriever):
         spellings = count_parts(self._vocabulary, grams)[1]
         self._grams = _product(self._terms, spellings.unit(spellings.values))
 
+    def with_texts(self, folded: Sequence[str]) -> "Words":
+        """A retriever of other texts, whose words are as rare as they are in these."""
+        known = self._rarity_by_term
+        other = Words(folded, lambda vocabulary: np.array([known.get(term, 1.0) for term in vocabulary]))
+        other._rarity_by_term = known
+        return other
+
     @property
     def share_of_codes(self) -> float:
         return share_of_codes(self._vocabulary, self._terms)
