@@ -27,6 +27,7 @@ from anas.labelling.undo import Change, Changes, ConflictError
 from anas.matching.collection import NO_TEXT
 from anas.matching.decision import Decision
 from anas.matching.pipeline import Knowledge, Study
+from anas.matching.reasons import Reason, reasons_for_rows
 
 EXCERPT_CHARACTERS = 40
 _ANSWERS = {SAME: "Same", DIFFERENT: "Different", UNSURE: "Unsure"}
@@ -73,6 +74,10 @@ class Session:
     def next_pair(self) -> RowPair | None:
         answers = [(*pair, each.label) for pair, each in self.answers.items()]
         return self._questions.next_pair(self._decision, answers)
+
+    def reasons(self, pairs: Sequence[RowPair]) -> list[Reason]:
+        """Say why each pair has its probability, by what the answers so far have taught."""
+        return reasons_for_rows(self._decision, pairs)
 
     def group_of(self, row: int, threshold: float) -> list[int]:
         for group in self.groups.at(threshold):

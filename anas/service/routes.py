@@ -9,7 +9,10 @@ from fastapi import APIRouter, HTTPException
 import anas
 from anas.index.index import Index
 from anas.model.matcher import Matcher
+from anas.service.marks import deciding_runs
 from anas.service.schemas import (
+    MAX_EXPLAINED_PAIRS,
+    Explanation,
     Health,
     QueryMatch,
     QueryReply,
@@ -18,6 +21,8 @@ from anas.service.schemas import (
     ScoreReply,
     ScoreRequest,
     Verdict,
+    Vote,
+    WordEffect,
 )
 
 # The model spreads a batch over the cores by itself, so more threads would only add to the peak memory.
@@ -73,6 +78,8 @@ def _score(matcher: Matcher, request: ScoreRequest) -> ScoreReply:
     task, (low, high) = matcher.task, matcher.scale or (0, 1)
     if request.threshold is not None and not low <= request.threshold <= high:
         raise HTTPException(422, f"threshold: Input should be from {low:g} to {high:g}.")
+    if request.explain and len(request.pairs) > MAX_EXPLAINED_PAIRS:
+        raise HTTPException(422, f"pairs: With explain, there may be at most {MAX_EXPLAINED_PAIRS}.")
     least = matcher.threshold if request.threshold is None else task.to_share(request.threshold)
     shares = matcher.predict_proba(request.pairs)[:, 1].tolist()
     cuts = matcher.cuts([text for pair in request.pairs for text in pair]).reshape(-1, 2)
@@ -80,7 +87,24 @@ def _score(matcher: Matcher, request: ScoreRequest) -> ScoreReply:
         Verdict(**{"probability": share} | task.answer(share, least) | _cut_notice(cut.any()))
         for share, cut in zip(shares, cuts, strict=True)
     ]
+    if request.explain:
+        for verdict, pair in zip(results, request.pairs, strict=True):
+            verdict.explanation = _explanation(matcher, pair)
     return ScoreReply(results=results, threshold=task.to_scale(least), **_scale_notice(matcher))
+
+
+def _explanation(matcher: Matcher, pair: list[str]) -> Explanation:
+    found = matcher.explain(pair[0], pair[1])
+    deciding = [
+        deciding_runs(text, {each.word: each.effect > 0 for each in found.words if each.text == number})
+        for number, text in enumerate(pair, 1)
+    ]
+    return Explanation(
+        words=[WordEffect(**each._asdict()) for each in found.words],
+        votes=[Vote(**each._asdict()) for each in found.votes],
+        intercept=found.intercept,
+        deciding=deciding,
+    )
 
 
 def _cut_notice(is_cut: object) -> dict[str, Any]:
@@ -93,7 +117,12 @@ def _scale_notice(matcher: Matcher | None) -> dict[str, Any]:
 
 def _look_up(index: Index, request: QueryRequest) -> QueryReply:
     found = index.query(
-        request.text, top=request.top, exclude=request.id, where=request.where, threshold=request.threshold
+        request.text,
+        top=request.top,
+        exclude=request.id,
+        where=request.where,
+        threshold=request.threshold,
+        reasons=request.reasons,
     )
     matches = [
         QueryMatch(
@@ -107,6 +136,8 @@ def _look_up(index: Index, request: QueryRequest) -> QueryReply:
             match_group=match.group,
             is_duplicate=request.threshold is not None or index.is_duplicate(match),
             differs_in=match.differs_in,
+            reason=match.reason,
+            deciding=deciding_runs("\n".join(match.lines.splitlines()), match.deciding),
         )
         for rank, match in enumerate(found, 1)
     ]

@@ -4,8 +4,11 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from anas.service.marks import Run
+
 MAX_BODY_BYTES = 2_000_000
 MAX_PAIRS = 1000
+MAX_EXPLAINED_PAIRS = 10
 MAX_TEXT_CHARACTERS = 100_000
 MAX_TOP = 100
 MAX_CHANGES = 1000
@@ -14,6 +17,7 @@ Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 Name = Annotated[str, Field(max_length=1000)]
 Id = Annotated[Name, Field(pattern=r"\S")] | int
 Scale = Annotated[tuple[float, float] | None, Field(description="Only with a graded model: its two ends.")]
+Deciding = Annotated[list[Run], Field(description="The text in runs, each 'for' a match, 'against' or null.")]
 Pair = Annotated[
     list[Text], Field(min_length=2, max_length=2, examples=[["Is Go hard?", "Is Go difficult?"]])
 ]
@@ -29,6 +33,27 @@ class ScoreRequest(_Request):
     threshold: float | None = Field(
         None, description="Replaces the model's: 0 to 1, or on a graded model's scale."
     )
+    explain: bool = Field(False, description=f"Add `explanation`, for up to {MAX_EXPLAINED_PAIRS} pairs.")
+
+
+class WordEffect(BaseModel):
+    word: str
+    text: int = Field(description="Which text has it: 1 or 2.")
+    effect: float = Field(description="How far the score falls when the word is taken out of that text.")
+
+
+class Vote(BaseModel):
+    member: str
+    family: str
+    weight: float
+    log_odds: float = Field(description="What it adds to the model's log-odds, its weight included.")
+
+
+class Explanation(BaseModel):
+    words: list[WordEffect] = Field(description="The strongest first.")
+    votes: list[Vote]
+    intercept: float
+    deciding: list[Deciding] = Field(description="For each of the two texts.")
 
 
 class Verdict(BaseModel):
@@ -37,6 +62,7 @@ class Verdict(BaseModel):
     score: float | None = Field(None, description="Only from a graded model: on its labels' scale.")
     grade: str | None = Field(None, description="Only where those labels have names.")
     truncated: bool | None = Field(None, description="Only where a text is longer than the model reads.")
+    explanation: Explanation | None = Field(None, description="Only on request.")
 
 
 class ScoreReply(BaseModel):
@@ -53,6 +79,7 @@ class QueryRequest(_Request):
     threshold: float | None = Field(
         None, ge=0, le=1, description="Return only matches that reach this score."
     )
+    reasons: bool = Field(True, description="False leaves each `reason` null, and is quicker.")
 
 
 class QueryMatch(BaseModel):
@@ -66,6 +93,8 @@ class QueryMatch(BaseModel):
     match_group: str | None = Field(description="The intent or FAQ entry, in an index with groups.")
     is_duplicate: bool = Field(description="Whether the match is good enough.")
     differs_in: str | None = Field(description="With no model: a number, date, version, negation or marks.")
+    reason: str | None = Field(description="What moved the score most, in plain words.")
+    deciding: Deciding
 
 
 class QueryReply(BaseModel):

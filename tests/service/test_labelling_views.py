@@ -113,3 +113,18 @@ def test_an_exact_download_adds_no_apostrophe(tmp_path):
     (tmp_path / "texts.csv").write_bytes(FORMULA.encode())
     with serving("--data", "texts.csv", "--exact", "--no-browser", verb="label", cwd=tmp_path) as (_, url):
         assert httpx.get(f"{url}/label/download", trust_env=False).text == DEDUPLICATED
+
+
+def test_a_question_and_a_group_show_their_reasons_with_the_deciding_words(page, serve):
+    texts = {"1": "Kessa <i>kettle KX-200 steel", "2": "Kessa <i>kettle KX200 chrome"}
+    with serve(texts) as client:
+        page.goto(client.url)
+        expect(idle(page).locator("#why")).to_contain_text("same code KX")
+        expect(page.locator("#why")).to_contain_text("<i>kettle")
+        assert sorted(page.locator("#pair .text").all_inner_texts()) == sorted(texts.values())
+        assert sorted(page.locator("#pair mark u.against").all_inner_texts()) == ["chrome", "steel"]
+        page.goto(f"{client.url}/#review")
+        idle(page).locator("#threshold").fill("0.05")
+        expect(page.locator("#groups .reason")).to_contain_text(["same code KX"])
+        expect(page.locator("#groups u.for")).to_contain_text(["Kessa", "<i>kettle", "KX"])
+        expect(page.locator("main i")).to_have_count(0)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+import anas
 from anas.cli import main
 from anas.index.index import Index
 from anas.service.schemas import MAX_TEXT_CHARACTERS
@@ -174,3 +175,30 @@ def test_a_token_of_any_letters_is_asked_for_and_a_wrong_one_is_named(page):
             page.get_by_role("link", name="openapi.json").click()
         assert followed.value.ok
         page.go_back()
+
+
+def test_a_match_shows_its_reason_and_its_deciding_words_as_text(page, tmp_path):
+    Index.build(tmp_path, ["😀 Refund order 48213 <i>xy " + "and so on " * 40, TICKETS["A-2"]])
+    with serving(tmp_path) as (_, url):
+        page.goto(url)
+        first = submit(page, "query", text="😀 Refund order 77950 <i>xy").locator("li").first
+        expect(first.locator(".reason")).to_contain_text("<i>xy")
+        expect(first.locator(".reason")).to_contain_text("number differs: 77950 vs 48213")
+        expect(first.locator("u.against").first).to_have_text("48213")
+        expect(first.locator("u.for")).to_contain_text(["Refund", "order"])
+        expect(first.locator("i")).to_have_count(0)
+
+
+def test_a_comparison_shows_the_deciding_words_and_the_votes(page, url):
+    texts = "How do I learn <b>chess?", "Can I master chess " + "w" * 90
+    found = anas.load(MODEL).explain(*texts)
+    page.goto(url)
+    answer = submit(page, "compare", left=texts[0], right=texts[1])
+    words, votes = answer.locator("table").first, answer.locator("table").last
+    expect(words.locator("td:first-child")).to_have_text([each.word for each in found.words])
+    expect(votes.locator("td:first-child")).to_have_text(["member-1", "member-2", "intercept"])
+    expect(answer.locator(".text")).to_have_text(list(texts))
+    assert sorted(answer.locator("u.for").all_inner_texts()) == sorted(
+        each.word for each in found.words if each.effect > 0
+    )
+    expect(answer.locator(".text b, table b")).to_have_count(0)

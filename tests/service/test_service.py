@@ -89,13 +89,17 @@ def test_concurrent_requests_get_their_own_answers(client):
 
 def test_a_query_gives_the_matches_of_the_index(client, index_folder):
     reply = client.post("/query", json={"text": "The login page", "top": 2}).json()
+    matches = Index(index_folder).query("The login page", top=2)
     expected = [
         {"rank": rank, "match_id": match.id, "score": match.score, "match_text": match.text}
         | {"similarity": match.similarity, "probability": None, "match_group": None, "differs_in": None}
         | {"is_duplicate": match.score >= 0.5, "match_lines": [match.text]}
-        for rank, match in enumerate(Index(index_folder).query("The login page", top=2), 1)
+        for rank, match in enumerate(matches, 1)
     ]
     assert len(expected) == 2
+    for given, match in zip(reply["matches"], matches, strict=True):
+        assert given.pop("reason") == match.reason
+        assert "".join(run for run, _ in given.pop("deciding")) == match.text
     assert reply == {"matches": expected, "score_kind": "probability"}
 
 
@@ -262,3 +266,14 @@ def test_a_bad_model_or_index_stops_the_start(capsys, model_folder, tmp_path):
 def test_the_missing_extra_is_named(capsys, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert 'pip install ".[serve]"' in refusal(capsys, tmp_path)
+
+
+def test_explanations_are_for_a_few_pairs_and_reasons_can_be_left_out(client):
+    assert "explanation" not in client.post("/score", json={"pairs": [SAME]}).json()["results"][0]
+    [result] = client.post("/score", json={"pairs": [SAME], "explain": True}).json()["results"]
+    assert ["".join(run for run, _ in runs) for runs in result["explanation"]["deciding"]] == SAME
+    refused = client.post("/score", json={"pairs": [SAME] * 11, "explain": True})
+    assert (refused.status_code, "at most 10" in refused.text) == (422, True)
+    for wanted in (True, False):
+        matches = client.post("/query", json={"text": "login is blank", "reasons": wanted}).json()["matches"]
+        assert {bool(match["reason"]) for match in matches} == {wanted}

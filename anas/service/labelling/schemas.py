@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from anas.service.schemas import Deciding
+
 Word = Literal["same", "different", "unsure"]
 Threshold = Annotated[float, Field(ge=0.05, le=1)]
 Interval = Annotated[tuple[float, float, float], Field(description="Low, middle and high of a 90% interval.")]
@@ -45,7 +47,15 @@ class Row(BaseModel):
     fields: list[tuple[str, str]] = Field(description="The names and values of its other columns.")
 
 
-class MarkedRow(Row):
+class ExplainedRow(Row):
+    deciding: Deciding
+
+
+class Member(ExplainedRow):
+    reason: str | None = Field(description="Why it is with the group's representative, which has none.")
+
+
+class MarkedRow(ExplainedRow):
     marks: list[tuple[str, bool]] = Field(description="The lines in runs, and whether the other lacks each.")
 
 
@@ -62,6 +72,7 @@ class Progress(BaseModel):
 class Question(BaseModel):
     left: MarkedRow | None = Field(description="Null once there is nothing left to ask.")
     right: MarkedRow | None
+    reason: str | None = Field(description="What the matcher weighs most in the pair.")
     seen: str | None
     progress: Progress
 
@@ -86,7 +97,7 @@ class Answers(BaseModel):
 
 class Group(BaseModel):
     size: int
-    rows: list[Row] = Field(description="A large group is cut short.")
+    rows: list[Member] = Field(description="A large group is cut short.")
     certainty: float
     confirmed: bool
     confirmed_rows: int = Field(description="How many rows answers tie to the first, which counts too.")

@@ -6,6 +6,7 @@ from anas.labelling.review import THRESHOLDS, Group
 from anas.labelling.rows import RowPair, Rows
 from anas.labelling.session import Session
 from anas.service.labelling import schemas
+from anas.service.marks import deciding_runs
 from anas.text.folding import fold
 
 WORDS: dict[int, schemas.Word] = {SAME: "same", DIFFERENT: "different", UNSURE: "unsure"}
@@ -16,11 +17,17 @@ MOST_ROWS_SHOWN = 50
 def question(session: Session) -> schemas.Question:
     rows = session.rows
     counts = session.counts()
-    left = right = None
+    left = right = reason = None
     if pair := session.next_pair():
+        [found] = session.reasons([pair])
+        reason = str(found)
         left, right = (
-            schemas.MarkedRow(**dict(_row(rows, row)), marks=marked(rows.lines(row), rows.lines(other)))
-            for row, other in (pair, pair[::-1])
+            schemas.MarkedRow(
+                **dict(_row(rows, row)),
+                marks=marked(rows.lines(row), rows.lines(other)),
+                deciding=deciding_runs(rows.lines(row), found.deciding_words(side)),
+            )
+            for side, (row, other) in enumerate((pair, pair[::-1]))
         )
     precision, recall = session.progress.estimate or (None, None)
     progress = schemas.Progress(
@@ -33,7 +40,7 @@ def question(session: Session) -> schemas.Question:
         settled=session.progress.has_settled,
     )
     seen = session.fingerprint(pair) if pair else None
-    return schemas.Question(left=left, right=right, seen=seen, progress=progress)
+    return schemas.Question(left=left, right=right, reason=reason, seen=seen, progress=progress)
 
 
 def answers(session: Session, start: int, search: str, only_overruled: bool) -> schemas.Answers:
@@ -81,12 +88,28 @@ def _group(session: Session, group: Group) -> schemas.Group:
     shown = shown_rows(session, group.rows)
     return schemas.Group(
         size=len(group.rows),
-        rows=[_row(session.rows, row) for row in shown],
+        rows=_members(session, shown),
         certainty=min(1, group.certainty),
         confirmed=group.is_confirmed,
         confirmed_rows=len(session.confirmed_with(group.rows[0], group.rows)),
         seen=session.fingerprint(shown),
     )
+
+
+def _members(session: Session, shown: list[int]) -> list[schemas.Member]:
+    """Each is compared with the group's representative, or of two files with the right row."""
+    rows = session.rows
+    leader = shown[-1] if rows.are_two_files else shown[0]
+    others = [row for row in shown if row != leader]
+    reasons = dict(zip(others, session.reasons([(row, leader) for row in others]), strict=True))
+    members = []
+    for row in shown:
+        reason = reasons.get(row)
+        deciding = deciding_runs(rows.lines(row), reason.deciding_words(0) if reason else {})
+        members.append(
+            schemas.Member(**dict(_row(rows, row)), deciding=deciding, reason=str(reason) if reason else None)
+        )
+    return members
 
 
 def _mentions(rows: Rows, pair: RowPair, terms: list[str]) -> bool:

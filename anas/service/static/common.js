@@ -55,16 +55,30 @@ export async function send(route, body) {
 
 export const request = async (...parts) => (await send(...parts)).json();
 
+// A part of a text that the service gave in runs, with the words underlined that decided its score.
+export function underlined(runs, start = 0, end = Infinity) {
+  const parts = [];
+  let place = 0;
+  for (const [run, side] of runs) {
+    const part = run.slice(Math.max(0, start - place), Math.max(0, end - place));
+    if (part) parts.push(side ? element("u", { className: side, title: `Speaks ${side} a match` }, part) : part);
+    place += run.length;
+  }
+  return parts;
+}
+
+export const why = (reason) => element("p", { className: "note reason" }, element("b", {}, "Why: "), element("bdi", {}, reason));
+
 // A user's text with its line breaks. A long one starts as an excerpt, with a button that opens it.
-export function passage(text) {
+export function passage(text, runs = [[text, null]]) {
   const characters = [...text];
-  const shown = element("p", { className: "text", dir: "auto" }, text);
+  const shown = element("p", { className: "text", dir: "auto" }, ...underlined(runs));
   const excerpt = characters.slice(0, EXCERPT_CHARACTERS).join("").split("\n").slice(0, 6).join("\n");
   if (excerpt.trimEnd() === text.trimEnd()) return element("div", {}, shown);
   const button = element("button", { type: "button", className: "quiet" });
   const both = element("div", { className: "passage" }, shown, button);
   const show = (whole) => {
-    shown.textContent = whole ? text : `${excerpt.trimEnd()}…`;
+    shown.replaceChildren(...(whole ? underlined(runs) : [...underlined(runs, 0, excerpt.trimEnd().length), "…"]));
     button.textContent = whole ? "Show less" : `Show all ${number(characters.length)} characters`;
     button.ariaExpanded = whole;
     button.onclick = () => {

@@ -1,4 +1,4 @@
-import { counted, element, find, number, onToken, passage, request, send } from "./common.js";
+import { counted, element, find, number, onToken, passage, request, send, underlined, why } from "./common.js";
 
 const PAGE_SIZE = 20;
 const OUT_OF_DATE = [409, 422];
@@ -71,11 +71,17 @@ function fields({ id, file, fields }) {
   return element("dl", {}, ...pairs.map(entry));
 }
 
-const shownRow = (row) => element("div", {}, passage(row.lines), fields(row));
+const shownRow = (row) =>
+  element("div", {}, passage(row.lines, row.deciding), fields(row), ...(row.reason ? [why(row.reason)] : []));
 
 function markedRow(row) {
   const text = element("p", { className: "text", dir: "auto" });
-  for (const [run, differs] of row.marks) text.append(differs ? element("mark", {}, run) : run);
+  let place = 0;
+  for (const [run, differs] of row.marks) {
+    const parts = underlined(row.deciding, place, place + run.length);
+    text.append(...(differs ? [element("mark", {}, ...parts)] : parts));
+    place += run.length;
+  }
   return element("div", {}, text, fields(row));
 }
 
@@ -88,6 +94,7 @@ function showQuestion(reply) {
   const { same, different, unsure, precision, recall, recent_change, settled } = reply.progress;
   find("#question").textContent = reply.left ? "Are these the same?" : "There is nothing left to ask";
   find("#pair").replaceChildren(...(reply.left ? [reply.left, reply.right].map(markedRow) : []));
+  find("#why").replaceChildren(...(reply.reason ? [why(reply.reason)] : []));
   find("#choices").hidden = !reply.left;
   find("#counts").textContent =
     `${counted(same + different + unsure, "answer")} saved: ` +

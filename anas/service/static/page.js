@@ -1,4 +1,4 @@
-import { element, find, number, onToken, passage, request } from "./common.js";
+import { element, find, number, onToken, passage, request, why } from "./common.js";
 
 const MAX_TEXT_CHARACTERS = 100_000;
 const SLOW_MILLISECONDS = 5000;
@@ -81,7 +81,7 @@ function describeShare(share, scale) {
 }
 
 async function compare({ left, right }) {
-  const reply = await post("score", { pairs: [[left, right]] });
+  const reply = await post("score", { pairs: [[left, right]], explain: true });
   const [result] = reply.results;
   const figure = describeShare(result.probability, reply.scale) + (result.grade ? ` (${result.grade})` : "");
   return [
@@ -89,6 +89,29 @@ async function compare({ left, right }) {
     element("label", {}, figure, element("progress", { value: result.probability })),
     note(`A duplicate needs at least ${reply.threshold.toFixed(3)}.`),
     ...cutNotice(result),
+    ...explanation(result.explanation, [left, right]),
+  ];
+}
+
+const signed = (value, digits) => `${value < 0 ? "−" : "+"}${Math.abs(value).toPrecision(digits)}`;
+
+function table(caption, titles, rows) {
+  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, element("bdi", {}, cell))));
+  return element("table", {}, element("caption", {}, caption), row("th", titles), ...rows.map((cells) => row("td", cells)));
+}
+
+function explanation({ words, votes, intercept, deciding }, texts) {
+  const effects = words.map(({ word, text, effect }) => [word, text === 1 ? "first" : "second", signed(effect, 2)]);
+  const members = votes.map(({ member, family, log_odds }) => [member, family, signed(log_odds, 3)]);
+  return [
+    element("div", { className: "texts" }, ...texts.map((text, side) => passage(text, deciding[side]))),
+    note("A straight line speaks for a match, and a wavy one against."),
+    element(
+      "div",
+      { className: "texts" },
+      table("The words whose removal moves the answer most", ["Word", "Text", "Adds"], effects),
+      table("Each member's vote, in log-odds", ["Member", "Family", "Adds"], [...members, ["intercept", "", signed(intercept, 3)]]),
+    ),
   ];
 }
 
@@ -106,7 +129,8 @@ function summary(matches) {
   return verdict(matches.some((match) => match.match_group) ? "No group matches" : "No likely duplicate");
 }
 
-function describeMatch({ match_id, match_lines, match_group, score, similarity, is_duplicate, differs_in }, scale) {
+function describeMatch(match, scale) {
+  const { match_id, match_lines, match_group, score, similarity, is_duplicate, differs_in, reason, deciding } = match;
   const figures = [`similarity ${similarity.toFixed(3)}`];
   if (differs_in) figures.push(`differs in: ${differs_in}`);
   const likely = match_group ? "Likely match" : "Likely duplicate";
@@ -115,7 +139,7 @@ function describeMatch({ match_id, match_lines, match_group, score, similarity, 
   if (match_group) facts.append(" group ", element("b", {}, element("bdi", {}, match_group)), ",");
   facts.append(" id ", element("bdi", {}, match_id), `, ${figures.join(", ")}`);
   facts.append(`. ${describeShare(score, scale)}`);
-  return element("li", {}, facts, passage(match_lines.join("\n")));
+  return element("li", {}, facts, ...(reason ? [why(reason)] : []), passage(match_lines.join("\n"), deciding));
 }
 
 function showAbilities({ indexed, threshold, needs_token }) {

@@ -1,0 +1,26 @@
+"""A text in runs, for a page to mark the words that decided its score."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from anas.text.spans import word_spans
+
+MOST_MARKED = 20_000
+
+Run = tuple[str, Literal["for", "against"] | None]
+
+
+def deciding_runs(text: str, deciding: Mapping[str, bool]) -> list[Run]:
+    """Split all of a text into runs, each with whether it speaks for a match, against one, or neither.
+
+    Args:
+        deciding: Some of its words, each with whether it speaks for a match. Case does not count.
+    """
+    sides = {word.casefold(): is_for for word, is_for in deciding.items()}
+    runs: list[Run] = []
+    end = 0
+    for span in word_spans(text[:MOST_MARKED]):
+        if (is_for := sides.get(span.word.casefold())) is not None:
+            runs += [(text[end : span.start], None), (span.word, "for" if is_for else "against")]
+            end = span.end
+    return [run for run in [*runs, (text[end:], None)] if run[0]]
