@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from anas.errors import AnasError
+from anas.tools.installation import naming_what_to_install
 
 if TYPE_CHECKING:
     from anas.api.dedupe import dedupe
@@ -64,7 +65,8 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'anas' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    with naming_what_to_install():
+        return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

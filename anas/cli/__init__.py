@@ -28,6 +28,7 @@ from anas.cli.search import search
 from anas.cli.serve import serve
 from anas.cli.train import train
 from anas.errors import AnasError
+from anas.tools.installation import naming_what_to_install
 from anas.tools.notices import notices_shown
 
 BAD_INPUT = 2
@@ -85,7 +86,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     guard_imports()
     try:
-        with notices_shown():
+        with notices_shown(), naming_what_to_install():
             app(arguments, prog_name="anas")
     except AnasError as error:
         _refuse(str(error))

@@ -10,8 +10,11 @@ from anas.data.tables.text import Text
 
 def read_regular(text: Text, dialect: Dialect, width: int, positions: list[int]) -> list[list[str]] | None:
     """The columns at `positions`, or None unless the text is UTF-8 and every row has `width` sound fields."""
-    import pyarrow
-    import pyarrow.csv
+    try:
+        import pyarrow
+        import pyarrow.csv
+    except ModuleNotFoundError:  # The light install lacks it.
+        return None
 
     delimiter = dialect.delimiter
     if text.encoding != "utf-8" or dialect.escape or dialect.padded or len(delimiter.encode()) > 1:

@@ -1,0 +1,28 @@
+"""What to say where the light install lacks a library."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from anas.errors import AnasError
+
+TRAINING_LIBRARIES = frozenset(
+    """cloudpickle jinja2 keras lightgbm llvmlite matplotlib numba optuna psutil sklearn tensorflow tf2onnx
+    threadpoolctl""".split()  # noqa: SIM905
+)
+"""With pyarrow, these are the modules that `pip install .` has and `pip install ./light` lacks."""
+
+
+@contextmanager
+def naming_what_to_install() -> Iterator[None]:
+    """Turn the lack of a library that the light install leaves out into an error with the line to run."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        name = (error.name or "").partition(".")[0]
+        if name == "pyarrow":
+            raise AnasError("a Parquet file needs pyarrow. Run: pip install pyarrow") from None
+        if name not in TRAINING_LIBRARIES:
+            raise
+        raise AnasError(
+            f"this needs {name}, which is not installed. In your clone of anas, run: pip install ."
+        ) from None
