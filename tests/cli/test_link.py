@@ -73,6 +73,14 @@ def test_another_size_is_no_link(link):
     assert matches(link("--left a.csv --right b.csv")) == [None, 2]
 
 
+def test_a_poor_match_says_what_speaks_against_it(link):
+    Path("a.csv").write_text("text\nMineral water 330 ml\nGarden hose\n")
+    Path("b.csv").write_text("text\nMineral water 750 ml\nGarden hose\n")
+    water, hose = link("--left a.csv --right b.csv --top 1")
+    assert (water["linked"], hose["linked"], hose["reason"]) == (0, 1, "same text")
+    assert water["reason"].endswith("number differs: 330 ml vs 750 ml")
+
+
 def test_a_model_moves_the_probability_and_not_the_similarity(link):
     alone = link(BOTH)[0]
     with_model = link(f"{STORED_MODEL} {BOTH}")[0]

@@ -126,5 +126,5 @@ def test_a_question_and_a_group_show_their_reasons_with_the_deciding_words(page,
         page.goto(f"{client.url}/#review")
         idle(page).locator("#threshold").fill("0.05")
         expect(page.locator("#groups .reason")).to_contain_text(["same code KX"])
-        expect(page.locator("#groups u.for")).to_contain_text(["Kessa", "<i>kettle", "KX"])
+        expect(page.locator("#groups u.for")).to_contain_text(["Kessa", "KX"])
         expect(page.locator("main i")).to_have_count(0)

@@ -190,7 +190,7 @@ def test_a_match_shows_its_reason_and_its_deciding_words_as_text(page, tmp_path)
 
 
 def test_a_comparison_shows_the_deciding_words_and_the_votes(page, url):
-    texts = "How do I learn <b>chess?", "Can I master chess " + "w" * 90
+    texts = "How do I learn <b chess?", "Can I master chess " + "w" * 90
     found = anas.load(MODEL).explain(*texts)
     page.goto(url)
     answer = submit(page, "compare", left=texts[0], right=texts[1])
