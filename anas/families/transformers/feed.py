@@ -67,7 +67,7 @@ class PieceFeed:
     def batch(self, pairs: Rows) -> Batch:
         """The inputs of a `PairTransformer`."""
         batch = stacked(self._read(pairs))
-        ids = batch.pop("ids")
+        ids = batch["ids"]
         return batch | {"words": self._table[ids], "slots": self._slots[ids]}
 
     def _read(self, pairs: Rows) -> list[Row]:

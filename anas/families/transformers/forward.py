@@ -13,11 +13,17 @@ from anas.features.pieces import PADDING
 def answer(ops: Operations, design: Design, inputs: Mapping[str, Tensor]) -> tuple[Tensor, Tensor | None]:
     """Give the logits and, unless the rows are joint, unit vectors of the first texts and then the second.
 
-    `inputs` are those of `stacked`, with `words`, the vector of each piece, for the ids.
+    `inputs` are those of `stacked`, with either `words`, the vector of each piece, or `frozen_output`.
     """
-    pieces = design.model.backbone.embed(ops, inputs["words"], inputs["positions"], inputs["types"])
-    pieces = _layers(ops, design, inputs, pieces, range(design.layers))
+    pieces = inputs["frozen_output"] if "frozen_output" in inputs else frozen_output(ops, design, inputs)
+    pieces = _layers(ops, design, inputs, pieces, range(design.frozen, design.layers))
     return _head(ops, design, pieces, inputs["sides"])
+
+
+def frozen_output(ops: Operations, design: Design, inputs: Mapping[str, Tensor]) -> Tensor:
+    """Run the embedding and the layers that do not train: (rows, length, width)."""
+    pieces = design.model.backbone.embed(ops, inputs["words"], inputs["positions"], inputs["types"])
+    return _layers(ops, design, inputs, pieces, range(design.frozen))
 
 
 def _layers(

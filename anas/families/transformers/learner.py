@@ -11,10 +11,11 @@ import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
+from anas.families.transformers.frozen_cache import FrozenCache
 from anas.families.transformers.losses import loss
 from anas.families.transformers.network import PairTransformer
 from anas.features.batches import Batch
-from anas.features.pieces import PADDING
+from anas.features.pieces import PADDING, Row
 from anas.training.backend import ON_JAX, Tensor, multiplies_bfloat16, on_gpu
 
 if ON_JAX:
@@ -25,8 +26,8 @@ else:
 BETA_1, BETA_2, EPSILON = 0.9, 0.99, 1e-8
 RATES = {"marks": 5.0, "gate": 30.0, "scale": 10.0, "shift": 10.0, "words": 0.5}
 """Times the learning rate. These few numbers have far to go in few steps; word vectors must stay near."""
-LENGTH_STEP = 32
-"""JAX compiles anew for each shape, so there rows are padded to a multiple of this."""
+LENGTH_STEP = 32 if ON_JAX else 4
+"""Rows are padded to a multiple of this. For each shape JAX compiles anew, and oneDNN keeps 20 MB of code."""
 
 
 class AdapterLearner:
@@ -38,12 +39,14 @@ class AdapterLearner:
         rates = [np.full(each.size, RATES.get(name.split("/")[-1], 1), np.float32) for name, each in first]
         self._rates = ops.convert_to_tensor(np.concatenate(rates))
         self._train, self._predict = _compiled(self._step), _compiled(self._answer)
+        self._run_frozen = _compiled(self._frozen_layers)
+        self._cache = FrozenCache(network.design)
 
     def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
         self._steps += 1
         rate = learning_rate * math.sqrt(1 - BETA_2**self._steps) / (1 - BETA_1**self._steps)
         held = self._weights, *self._moments, self._rates, np.float32(rate), self._fixed
-        value, self._weights, *self._moments = self._train(held, _shaped(batch) | {"targets": targets})
+        value, self._weights, *self._moments = self._train(held, self._inputs(batch) | {"targets": targets})
         return float(value)
 
     def average(self, share: float) -> None:
@@ -52,7 +55,7 @@ class AdapterLearner:
     def predict(self, batch: Batch) -> NDArray[np.float32]:
         # Scoring the validation pairs can take minutes.
         self._beat()
-        return np.asarray(self._predict((self._weights, self._fixed), _shaped(batch)))
+        return np.asarray(self._predict((self._weights, self._fixed), self._inputs(batch)))
 
     def checkpoint(self) -> bytes:
         return np.asarray(self._weights).tobytes()
@@ -66,6 +69,22 @@ class AdapterLearner:
     @property
     def _fixed(self) -> list[Tensor]:
         return [weight.value for weight in self._network.fixed.values()]
+
+    def _inputs(self, batch: Batch) -> Batch:
+        # A GPU runs the frozen layers in less time than their output takes to reach it.
+        if self._network.design.frozen and not on_gpu():
+            output = self._cache.output(batch, self._frozen_output)
+            batch = {name: each for name, each in batch.items() if name != "words"} | {
+                "frozen_output": output
+            }
+        return _shaped(batch)
+
+    def _frozen_output(self, batch: Batch) -> NDArray[np.float32]:
+        return np.asarray(self._run_frozen(self._fixed, _shaped(batch)))
+
+    def _frozen_layers(self, fixed: list[Tensor], batch: Batch) -> Tensor:
+        with keras.StatelessScope(list(zip(self._network.fixed.values(), fixed, strict=True))):
+            return self._network.frozen_output(batch)
 
     def _outputs(self, weights: Tensor, fixed: list[Tensor], batch: Batch) -> Any:
         variables = [*self._network.trained.values(), *self._network.fixed.values()]
@@ -134,7 +153,8 @@ def _compiled(function: Callable[[Any, Batch], Any]) -> Callable[[Any, Batch], A
 
 
 def _shaped(batch: Batch) -> Batch:
-    if not (more := ON_JAX * (-batch["sides"].shape[1] % LENGTH_STEP)):
+    more = -batch["sides"].shape[1] % LENGTH_STEP
+    if not more:
         return batch
     return batch | {
         name: np.pad(
@@ -142,5 +162,5 @@ def _shaped(batch: Batch) -> Batch:
             [(0, more * (axis == 1)) for axis in range(batch[name].ndim)],
             constant_values=PADDING if name == "sides" else 0,
         )
-        for name in ("words", "slots", "positions", "types", "sides", "marks")
+        for name in batch.keys() & {"words", "frozen_output", "slots", *Row._fields}
     }

@@ -55,8 +55,14 @@ class PairTransformer(keras.Model):
         if "words" in self.trained:
             own = ops.take(self.trained["words"], tensors["slots"], axis=0)
             tensors["words"] += own * ops.cast(tensors["slots"] > 0, "float32")[..., None]
-        operations = KerasOperations(self.fixed | self.trained, ADAPTER_GAIN / self.design.rank)
-        return forward.answer(operations, self.design, tensors)
+        return forward.answer(self._operations(), self.design, tensors)
+
+    def frozen_output(self, inputs: Mapping[str, Tensor]) -> Tensor:
+        """Run the frozen layers alone. As the input `frozen_output`, the result stands in for `words`."""
+        return forward.frozen_output(self._operations(), self.design, inputs)
+
+    def _operations(self) -> KerasOperations:
+        return KerasOperations(self.fixed | self.trained, ADAPTER_GAIN / self.design.rank)
 
     def _weight(
         self, name: str, values: ArrayLike, trainable: bool, dtype: str = "float32"
