@@ -12,8 +12,6 @@ from anas.retrieval.arrays import Positions, Scores, find, ranges, run_starts
 from anas.retrieval.threads import side_by_side
 
 CELLS_AT_ONCE = 200_000
-MOST_PAIRS_IN_NUMPY = 4096
-"""Enough for a query's shortlist, and for the reasons of its matches."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +61,10 @@ class SparseRows:
         scaled = values / np.sqrt(np.bincount(rows, values**2))[rows]
         return type(self)(self.starts, self.columns, scaled.astype(np.float32))
 
-    def dots(self, left: Positions, right: Positions) -> Scores:
-        if len(left) <= MOST_PAIRS_IN_NUMPY:
-            return self._few_dots(left, right)
+    def dots(self, left: Positions, right: Positions, *, in_numpy: bool = False) -> Scores:
+        """Pair by pair. Those of one row with others are always worked out in NumPy."""
+        if in_numpy or (len(left) and (left == left[0]).all()):
+            return self._numpy_dots(left, right)
         matrix = self.matrix
 
         def of(part: Positions) -> Scores:
@@ -74,7 +73,7 @@ class SparseRows:
 
         return np.concatenate(side_by_side(of, self.blocks(left)))
 
-    def _few_dots(self, left: Positions, right: Positions) -> Scores:
+    def _numpy_dots(self, left: Positions, right: Positions) -> Scores:
         our_pairs, ours = self.cells(left)
         their_pairs, theirs = self.cells(right)
         places, shared = find(our_pairs << 32 | self.columns[ours], their_pairs << 32 | self.columns[theirs])

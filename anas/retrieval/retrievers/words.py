@@ -39,6 +39,7 @@ class Words(Retriever):
     def __init__(self, folded: Sequence[str], rarities: Callable[[list[str]], Scores] | None = None) -> None:
         """`rarities` gives those of terms in a larger collection, of which these texts are a few."""
         self.size = len(folded)
+        self._in_numpy = False
         self._vocabulary, counts = count_parts(folded, terms)
         self._rarities = rarities(self._vocabulary) if rarities else rarity_within(counts)
         self._terms = weigh(counts, self._rarities)
@@ -50,6 +51,8 @@ class Words(Retriever):
         known = self._rarity_by_term
         other = Words(folded, lambda vocabulary: np.array([known.get(term, 1.0) for term in vocabulary]))
         other._rarity_by_term = known
+        # A query's reasons must not need SciPy either.
+        other._in_numpy = True
         return other
 
     @property
@@ -62,7 +65,8 @@ class Words(Retriever):
 
     def cosines(self, left: Positions, right: Positions) -> tuple[Scores, Scores]:
         """Of the words, and of their n-grams."""
-        return self._terms.dots(left, right), self._grams.dots(left, right)
+        words = self._terms.dots(left, right, in_numpy=self._in_numpy)
+        return words, self._grams.dots(left, right, in_numpy=self._in_numpy)
 
     def rarity_of(self, word: str) -> float:
         """From near 0 for a word of every text to 1 for the rarest, and for one that no text has."""
