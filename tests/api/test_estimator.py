@@ -85,3 +85,4 @@ def test_a_pickle_of_version_0_1_loads():
     pairs = [("How do I learn Go?", "How can I learn Go?"), ("Is Peru safe?", "How do I fix my bike?")]
     assert classifier.predict_proba(pairs)[:, 1].tolist() == pytest.approx([0.69173, 0.09842], abs=1e-4)
     assert clone(classifier).get_params()["families"] is None
+    assert classifier.explain(*pairs[0]).score == pytest.approx(0.69173, abs=1e-4)
