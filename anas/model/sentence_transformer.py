@@ -30,7 +30,7 @@ def write_sentence_transformer(
     out: Path, manifest: Manifest, member: Member, *, model: Path, members: Path
 ) -> float:
     """Write `member`, whose files are in `members`. Returns the least cosine of duplicates."""
-    from anas.data.pretrained.graph import trained_weights
+    from anas.data.pretrained.stored_graph import StoredGraph
 
     check_export(out, manifest, model)
     files = {
@@ -45,7 +45,7 @@ def write_sentence_transformer(
         save_sentence_model(
             scratch,
             start,
-            trained_weights(files[GRAPH]),
+            StoredGraph(files[GRAPH]).trained_weights(),
             open_tokenizer(files[TOKENIZER], members),
             prompt=reading.prompt,
             most_pieces=reading.tokens // 2,

@@ -3,14 +3,13 @@
 The graph is written node by node, since a converter would need a training library and most of a minute.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import ModelProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from anas.data.pretrained.backbones.base import Backbone
 from anas.data.pretrained.operations import UNSEEN, Operations, Tensor, Weights
@@ -21,8 +20,6 @@ FLOAT = TensorProto.FLOAT
 INTEGER = TensorProto.INT32
 WEIGHT_LEVELS = 63
 """Seven bits: AVX2 adds two products of bytes in 16 bits, which eight would overflow."""
-_ORDER_IN_A_LAYER = ("key", "value", "query", "mix", "expand", "reduce")
-"""Of the kernels in every stored graph, which does not name them."""
 _FUNCTIONS = {
     "abs": "Abs",
     "exp": "Exp",
@@ -61,12 +58,13 @@ class Node:
 
 
 class Graph(Operations):
-    """With `int8`, dense layers multiply whole numbers."""
+    """With `int8`, dense layers multiply whole numbers, with the weight `name/smoothing` if there is one."""
 
     def __init__(self, weights: Weights, *, int8: bool = False) -> None:
         self.weights = weights
         self.int8 = int8
         self._stored: dict[str, str] = {}
+        self._rounded: dict[str, tuple[Node, Node]] = {}
         self._onnx = helper.make_model(
             helper.make_graph([], "transformer", [], []),
             opset_imports=[helper.make_opsetid("", OPSET)],
@@ -127,10 +125,13 @@ class Graph(Operations):
         bias = self.weights[f"{name}/bias"]
         if not self.int8:
             return inputs @ kernel.T + bias
-        # Each piece gets a scale of its own, so that no answer depends on the rest of its batch.
-        largest = self.node("ReduceMax", self.apply("abs", inputs), [-1])
-        scale = self.node("Max", largest, 1e-9) / 127.0
-        levels = self.node("QuantizeLinear", inputs / scale, 1.0, np.uint8(128))
+        smoothing = self.weights.get(f"{name}/smoothing")
+        if smoothing is not None:
+            kernel = kernel / smoothing
+        # The query, the key and the value have one input.
+        if inputs.name not in self._rounded:
+            self._rounded[inputs.name] = self._round(inputs if smoothing is None else inputs * smoothing)
+        levels, scale = self._rounded[inputs.name]
         columns, steps = quantised(kernel, WEIGHT_LEVELS)
         product = self.node("Cast", self.node("MatMulInteger", levels, columns.T, np.uint8(128)), to=FLOAT)
         return product * steps * scale + bias
@@ -185,6 +186,12 @@ class Graph(Operations):
     def cumsum(self, inputs: Node, axis: int) -> Node:
         return self.node("CumSum", inputs, axis)
 
+    def _round(self, inputs: Node) -> tuple[Node, Node]:
+        """Each piece gets a scale of its own, so that no answer depends on the rest of its batch."""
+        largest = self.node("ReduceMax", self.apply("abs", inputs), [-1])
+        scale = self.node("Max", largest, 1e-9) / 127.0
+        return self.node("QuantizeLinear", inputs / scale, 1.0, np.uint8(128)), scale
+
     def _constant(self, value: Tensor) -> str:
         name = f"constant-{len(self._onnx.graph.initializer)}"
         array = np.asarray(value, np.float32 if isinstance(value, float) else None)
@@ -195,29 +202,6 @@ class Graph(Operations):
         if not any(isinstance(number, Node) for number in numbers):
             return numbers
         return self.concatenate([self.expand_dims(number, (0,)) for number in numbers], axis=0)
-
-
-def trained_weights(content: bytes) -> Weights:
-    """Read back the table and the layers' kernels, as rounded, from a graph that `Graph.texts` began."""
-    graph = ModelProto.FromString(content).graph
-    stored = {each.name: each for each in graph.initializer}
-    tables = []
-    kernels = []
-    for number, node in enumerate(graph.node):
-        constants = [numpy_helper.to_array(stored[name]) for name in node.input if name in stored]
-        if node.op_type == "Gather" and "input_ids" in node.input:
-            tables += constants
-        elif node.op_type == "MatMul" and constants:
-            kernels.append(constants[0].T)
-        elif node.op_type == "MatMulInteger":
-            # A cast follows, and then the product with each output's step.
-            steps = numpy_helper.to_array(stored[graph.node[number + 2].input[1]])
-            kernels.append(constants[0].T * steps[:, None])
-    # In int8 the table is two: the levels, and each row's step.
-    weights = {"table": np.asarray(math.prod(tables), np.float32)}
-    layers = sum(node.op_type == "Softmax" for node in graph.node)
-    names = [f"{number}/{name}/kernel" for number in range(layers) for name in _ORDER_IN_A_LAYER]
-    return weights | dict(zip(names, kernels[: len(names)], strict=True))
 
 
 def quantised(rows: NDArray[np.float32], levels: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from anas.data.pretrained.graph import FLOAT, INTEGER, Graph
 from anas.data.pretrained.operations import Weights
+from anas.data.pretrained.smoothing import smoothing_weights
 from anas.dataset.corpus import Corpus
 from anas.families.transformers import forward
 from anas.families.transformers.checkpoint import Checkpoint
@@ -48,6 +49,8 @@ def member_files(
     weights["table"] = np.require(design.model.table(), requirements="W")
     if design.words:
         weights["table"][word_ids] += trained["words"][1:]
+    if int8:
+        weights |= smoothing_weights(design.model, weights, design.layers)
     graph = Graph(weights, int8=int8)
     settings: dict[str, object] = {"reading": asdict(design.reading), "int8": int8}
     if design.reading.layout == "alone":
