@@ -71,13 +71,12 @@ class AdapterLearner:
         return [weight.value for weight in self._network.fixed.values()]
 
     def _inputs(self, batch: Batch) -> Batch:
-        # A GPU runs the frozen layers in less time than their output takes to reach it.
-        if self._network.design.frozen and not on_gpu():
-            output = self._cache.output(batch, self._frozen_output)
-            batch = {name: each for name, each in batch.items() if name != "words"} | {
-                "frozen_output": output
-            }
-        return _shaped(batch)
+        # On a GPU the output would have to cross to the host and back.
+        if on_gpu() or not self._network.design.frozen:
+            return _shaped(batch)
+        inputs = batch | {"frozen_output": self._cache.output(batch, self._frozen_output)}
+        del inputs["words"]
+        return _shaped(inputs)
 
     def _frozen_output(self, batch: Batch) -> NDArray[np.float32]:
         return np.asarray(self._run_frozen(self._fixed, _shaped(batch)))
