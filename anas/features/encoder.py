@@ -1,7 +1,6 @@
 """From a text to its vector, in ONNX Runtime: for a frozen sentence encoder and a fine-tuned one alike."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,12 +14,11 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from ..errors import AnasError
+from .batches import Batch
 from .encoder_settings import MAX_PIECES, POOLINGS, EncoderSettings
 from .pieces import MOST_CHARACTERS, by_length, readable
+from .sessions import open_session
 from .similarity import SIMILARITY_FEATURES, Meanings, similarity, unit
-
-# ONNX Runtime reports its use to its maker unless told not to. An export runs this module without anas.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 GRAPH_FILE, TOKENIZER_FILE = "encoder.onnx", "encoder-tokenizer.json"
 PAIRS_AT_ONCE = 512
@@ -110,12 +108,19 @@ class SentenceEncoder:
 
     def with_settings(self, **changes: Any) -> "SentenceEncoder":
         """The same encoder, with some fields of its `EncoderSettings` replaced."""
-        graph = self._files[GRAPH_FILE].removesuffix(self._settings.stamp)
-        graph += replace(self._settings, **changes).stamp
+        graph = self.graph.removesuffix(self._settings.stamp)
+        return self.with_graph(graph + replace(self._settings, **changes).stamp)
+
+    def with_graph(self, graph: bytes) -> "SentenceEncoder":
+        """An encoder with the same tokenizer, and this graph."""
         return type(self)(graph, self.tokenizer_json, self._path, self._limits)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._files[GRAPH_FILE], self.tokenizer_json, self._path, self._limits)
+        return type(self), (self.graph, self.tokenizer_json, self._path, self._limits)
+
+    @property
+    def graph(self) -> bytes:
+        return self._files[GRAPH_FILE]
 
     @property
     def tokenizer_json(self) -> bytes:
@@ -143,10 +148,7 @@ class SentenceEncoder:
 
     def encode_pieces(self, rows: Sequence[Sequence[int]]) -> NDArray[np.float32]:
         """As `encode`, for texts that are word pieces already, with no markers. Nothing is remembered."""
-        frame, prompt = self._tokenizer.encode("a"), self._settings.prompt
-        places = [place for place, owner in enumerate(frame.sequence_ids) if owner is not None]
-        before = frame.ids[: places[0]] + self._tokenizer.encode(prompt.strip(), add_special_tokens=False).ids
-        after = frame.ids[places[-1] + 1 :]
+        before, after = self._frame
         vectors = np.zeros((len(rows), self.dimensions), np.float32)
         for number, whole, _ in self._vectors([np.array([*before, *row, *after] or [0]) for row in rows]):
             vectors[number] = whole
@@ -163,9 +165,21 @@ class SentenceEncoder:
             features += [similarity(left, right) for left, right in zip(pieces, pieces, strict=True)]
         return Meanings(unit(means), np.array(features, np.float32).reshape(-1, SIMILARITY_FEATURES))
 
+    def inputs(self, text: str) -> Batch:
+        """What its graph is given for one text."""
+        return self._feed(self._pieces(text)[None])
+
     def forget(self) -> None:
         with self._lock:
             self._remembered.clear()
+
+    @cached_property
+    def _frame(self) -> tuple[list[int], list[int]]:
+        """The pieces that stand before a text's own, and those after them."""
+        frame = self._tokenizer.encode("a")
+        places = [place for place, owner in enumerate(frame.sequence_ids) if owner is not None]
+        prompt = self._tokenizer.encode(self._settings.prompt.strip(), add_special_tokens=False)
+        return frame.ids[: places[0]] + prompt.ids, frame.ids[places[-1] + 1 :]
 
     def _encoded(self, texts: Sequence[str]) -> list[_Encoded]:
         texts = [text.strip()[:MOST_CHARACTERS] for text in texts]
@@ -183,20 +197,26 @@ class SentenceEncoder:
     ) -> Iterator[tuple[int, NDArray[np.float32], NDArray[np.float32]]]:
         """Each text's position, its vector and those of its pieces, in no order."""
         batches = list(by_length(map(len, pieces)))
+        # With the smallest batches last, no core waits long for another.
+        batches.sort(key=lambda batch: len(batch) * len(pieces[batch[0]]), reverse=True)
         rows = ([pieces[number] for number in batch] for batch in batches)
         threads = _threads(sum(map(len, pieces))) if self._limits.threaded and len(batches) > 1 else 1
         with ThreadPoolExecutor(threads) as pool:
-            for batch, (wholes, vectors) in zip(batches, pool.map(self._run, rows), strict=True):
+            outputs = pool.map(self._run, rows) if threads > 1 else map(self._run, rows)
+            for batch, (wholes, vectors) in zip(batches, outputs, strict=True):
                 yield from zip(batch, wholes, vectors, strict=True)
 
     def _pieces(self, text: str) -> NDArray[np.int32]:
         return np.array(self._tokenizer.encode(readable(text, self._settings.prompt)).ids or [0], np.int32)
 
+    def _feed(self, ids: NDArray[np.int32]) -> Batch:
+        values = dict(zip(INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
+        return {name: values[name].astype(kind) for name, kind in self._inputs.items()}
+
     def _run(self, pieces: Sequence[NDArray[np.int32]]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """(texts, dimensions) and (texts, pieces, dimensions). A graph may give each text as one piece."""
         ids = np.stack(pieces)
-        values = dict(zip(INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
-        feed = {name: values[name].astype(kind) for name, kind in self._inputs.items()}
+        feed = self._feed(ids)
         try:
             outputs = [np.asarray(each, np.float32) for each in self._session.run(self._outputs, feed)]
         except Exception as error:  # ONNX Runtime's errors have no base class of their own.
@@ -269,14 +289,8 @@ def open_tokenizer(content: bytes, path: Path) -> Any:
 
 
 def _open_graph(content: bytes, path: Path) -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4  # Its errors are raised too.
-    # Batches run side by side instead. A session's own threads would hang the child of a fork.
-    options.intra_op_num_threads = 1
     try:
-        return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        return open_session(content, is_transformer=True)
     except Exception as error:  # ONNX Runtime's errors have no base class of their own.
         _blame_memory(error, path)
         raise AnasError(f"{path} is not an ONNX graph with its weights in one file: {error}") from None

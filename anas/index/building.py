@@ -41,7 +41,8 @@ def build(
     folded = list(map(fold, cleaned))
     if new_encoder is not None:
         matcher = load(folder / settings.model) if settings.model and new_encoder == "auto" else None
-        before, encoder = encoder, choose_encoder(new_encoder, folded, matcher)
+        before = encoder
+        encoder = choose_encoder(new_encoder, folded, matcher, before)
         is_same = before and encoder and before.digest == encoder.digest
         known = known if is_same and not settings.encodes_folded else {}
         settings = replace(settings, encodes_folded=False)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from anas.features.batches import SIDES, Batch
 from anas.features.feeder import Prepared
+from anas.features.sessions import open_session
 from anas.features.word_table import WordTable
 
 Answer = Callable[[NDArray[np.intp], Batch], NDArray[np.float32]]
@@ -62,12 +62,9 @@ class GraphScorer:
         return answer
 
 
-def open_graph(graph: bytes, name: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # The graphs are small, so threads do better with a batch each than with a share of one.
-    options.intra_op_num_threads = 1
+def open_graph(graph: bytes, name: str, *, is_transformer: bool = False) -> Any:
     try:
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        return open_session(graph, is_transformer=is_transformer)
     except Exception as error:  # ONNX Runtime's errors have no base class of their own.
         if re.search("bad_alloc|[Aa]llocate memory", str(error)):
             raise MemoryError from None

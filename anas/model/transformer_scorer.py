@@ -31,7 +31,7 @@ class TransformerMember:
             limits = Limits(reading.tokens // 2, REMEMBERED_BYTES, threaded=False)
             self._encoder = SentenceEncoder(files[GRAPH], files[TOKENIZER], Path(name + GRAPH), limits)
         else:
-            self._session = open_graph(files[GRAPH], name + GRAPH)
+            self._session = open_graph(files[GRAPH], name + GRAPH, is_transformer=True)
 
     def logits(self, pairs: Sequence[Sequence[str]]) -> NDArray[np.float32]:
         """Score pairs of texts, in either order alike."""

@@ -60,6 +60,9 @@ class Node:
 class Graph(Operations):
     """With `int8`, dense layers multiply whole numbers, with the weight `name/smoothing` if there is one."""
 
+    prefix = ""
+    """Before the names of the values that it adds."""
+
     def __init__(self, weights: Weights, *, int8: bool = False) -> None:
         self.weights = weights
         self.int8 = int8
@@ -79,14 +82,18 @@ class Graph(Operations):
     def node(self, kind: str, *inputs: Tensor, **attributes: Any) -> Node:
         """Add an ONNX operator. An input that is no `Node` becomes a constant."""
         names = [each.name if isinstance(each, Node) else self._constant(each) for each in inputs]
-        name = f"{kind}-{len(self._onnx.graph.node)}"
+        name = f"{self.prefix}{kind}-{len(self._onnx.graph.node)}"
         self._onnx.graph.node.append(helper.make_node(kind, names, [name], **attributes))
         return Node(self, name)
+
+    def rename(self, value: Node, name: str) -> None:
+        """Make a value known under this name too."""
+        self._onnx.graph.node.append(helper.make_node("Identity", [value.name], [name]))
 
     def finished(self, outputs: Mapping[str, tuple[Node, Sequence[str | int]]]) -> bytes:
         """Serialise the graph. `outputs` gives a value and its shape for each name."""
         for name, (value, shape) in outputs.items():
-            self._onnx.graph.node.append(helper.make_node("Identity", [value.name], [name]))
+            self.rename(value, name)
             self._onnx.graph.output.append(helper.make_tensor_value_info(name, FLOAT, shape))
         content: bytes = self._onnx.SerializeToString()
         return content
@@ -125,7 +132,12 @@ class Graph(Operations):
         bias = self.weights[f"{name}/bias"]
         if not self.int8:
             return inputs @ kernel.T + bias
-        smoothing = self.weights.get(f"{name}/smoothing")
+        return self.int8_product(inputs, kernel, self.weights.get(f"{name}/smoothing")) + bias
+
+    def int8_product(
+        self, inputs: Node, kernel: NDArray[np.float32], smoothing: NDArray[np.float32] | None = None
+    ) -> Node:
+        """Multiply by a kernel of shape (outputs, inputs) in whole numbers."""
         if smoothing is not None:
             kernel = kernel / smoothing
         # The query, the key and the value have one input.
@@ -134,7 +146,7 @@ class Graph(Operations):
         levels, scale = self._rounded[inputs.name]
         columns, steps = quantised(kernel, WEIGHT_LEVELS)
         product = self.node("Cast", self.node("MatMulInteger", levels, columns.T, np.uint8(128)), to=FLOAT)
-        return product * steps * scale + bias
+        return product * steps * scale
 
     def layer_norm(self, inputs: Node, name: str, epsilon: float) -> Node:
         scale = self.weight(f"{name}/kernel")
@@ -188,12 +200,15 @@ class Graph(Operations):
 
     def _round(self, inputs: Node) -> tuple[Node, Node]:
         """Each piece gets a scale of its own, so that no answer depends on the rest of its batch."""
-        largest = self.node("ReduceMax", self.apply("abs", inputs), [-1])
+        largest = self._row_maxima(self.apply("abs", inputs))
         scale = self.node("Max", largest, 1e-9) / 127.0
         return self.node("QuantizeLinear", inputs / scale, 1.0, np.uint8(128)), scale
 
+    def _row_maxima(self, inputs: Node) -> Node:
+        return self.node("ReduceMax", inputs, [-1])
+
     def _constant(self, value: Tensor) -> str:
-        name = f"constant-{len(self._onnx.graph.initializer)}"
+        name = f"{self.prefix}constant-{len(self._onnx.graph.initializer)}"
         array = np.asarray(value, np.float32 if isinstance(value, float) else None)
         self._onnx.graph.initializer.append(numpy_helper.from_array(array, name))
         return name

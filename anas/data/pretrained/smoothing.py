@@ -4,8 +4,12 @@ A few channels of a norm's output are many times larger than the rest, in every 
 step to which all are rounded, so part of their size is moved into the kernels that read them.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from anas.data.pretrained.folder import Pretrained
@@ -40,12 +44,20 @@ def smoothing_weights(model: Pretrained, weights: Weights, layers: int) -> Weigh
     probe.texts(model.backbone, weights["table"][ids], layers)
     shape = ("rows", "length", model.backbone.width)
     content = probe.finished({name: (node, shape) for name, node in probe.probed.items()})
+    places = np.arange(len(ids))[None]
+    inputs = {"input_ids": places, "attention_mask": np.ones_like(places)}
+    factors = smoothing_factors(content, list(probe.probed), inputs)
+    return {f"{name}/smoothing": each for name, each in factors.items()}
+
+
+def smoothing_factors(graph: bytes, outputs: list[str], inputs: Mapping[str, NDArray[Any]]) -> Weights:
+    """Run a graph on one text, and give a factor for each channel of each of these outputs."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-    places = np.arange(len(ids))[None]
-    outputs = session.run(None, {"input_ids": places, "attention_mask": np.ones_like(places)})
-    return {
-        f"{name}/smoothing": (np.abs(values).max(axis=(0, 1)) + 1e-3) ** -0.5
-        for name, values in zip(probe.probed, outputs, strict=True)
-    }
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    factors = {}
+    for name, values in zip(outputs, session.run(outputs, inputs), strict=True):
+        peaks = np.abs(values).reshape(-1, values.shape[-1]).max(axis=0)
+        factors[name] = (peaks + 1e-3) ** -0.5
+    return factors

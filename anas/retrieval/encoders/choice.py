@@ -11,6 +11,7 @@ from anas.errors import AnasError
 from anas.features.encoder import CHARACTERS_A_PIECE, SentenceEncoder
 from anas.features.tokens import may_be_english
 from anas.model.matcher import Matcher
+from anas.model.quantisation import in_int8
 from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.encoders.passages import MOST_PASSAGES, PASSAGE_PIECES, PassageEncoder, encoding_seconds
 from anas.retrieval.encoders.static import TABLE_FILE, StaticEncoder
@@ -25,16 +26,17 @@ EncoderName = str | os.PathLike[str]
 
 STATIC = "static"
 MOST_SECONDS = 300
-"""Past this, `auto` takes static vectors."""
+"""Past this much `encoding_seconds`, `auto` takes static vectors."""
 SECONDS_WORTH_SAYING = 30
 
 
 def choose_encoder(
-    name: EncoderName, folded: Sequence[str], matcher: Matcher | None = None
+    name: EncoderName, folded: Sequence[str], matcher: Matcher | None = None, stored: Encoder | None = None
 ) -> Encoder | None:
     """`name` is auto, none, static, a model or a path, or `static:` and one of the last two.
 
-    `auto` prefers the bi-encoder of `matcher`, if that has one.
+    `auto` prefers the bi-encoder of `matcher`, if that has one. `stored` is an index's encoder, which
+    stays in float32 if it is the one that is named.
     """
     from anas.data.sources import locate_encoder
 
@@ -48,22 +50,25 @@ def choose_encoder(
             log.info("Texts are matched by their wording alone.")
         return None
     encoder = SentenceEncoder.open(path)
-    # The multilingual encoder has twice the layers.
-    seconds *= 1 if english else 2
-    cost = f"The encoder would take about {format_duration(seconds)} on two cores for {len(folded):,} texts"
-    if name == "auto" and seconds > MOST_SECONDS:
-        log.info(f"{cost}, so static vectors stand in for it. For closer matches, name it with --encoder.")
-        return _static(encoder)
     if is_static:
         return _static(encoder)
-    if seconds > SECONDS_WORTH_SAYING:
+    is_stored = stored is not None and stored.digest == encoder.digest
+    chosen = PassageEncoder(encoder if is_stored else in_int8(encoder))
+    # The multilingual encoder has twice the layers.
+    seconds *= 1 if english else 2
+    if name == "auto" and seconds > MOST_SECONDS:
+        cost = _cost(chosen.measure_seconds(folded), folded)
+        log.info(f"{cost}, so static vectors stand in for it. For closer matches, name it with --encoder.")
+        return _static(encoder)
+    if seconds > SECONDS_WORTH_SAYING and (measured := chosen.measure_seconds(folded)) > SECONDS_WORTH_SAYING:
+        cost = _cost(measured, folded)
         log.info(f"{cost}. --encoder static is many times faster, and --encoder none goes by wording alone.")
     if long := sum(len(text) > MOST_PASSAGES * PASSAGE_PIECES * CHARACTERS_A_PIECE for text in folded):
         log.info(
             f"Of {counted(long, 'long text')}, the encoder reads {MOST_PASSAGES} passages spread from start "
             "to end. Their wording counts in full."
         )
-    return PassageEncoder(encoder)
+    return chosen
 
 
 def check_encoder(name: EncoderName) -> None:
@@ -87,6 +92,10 @@ def _parse(name: EncoderName) -> tuple[str, bool]:
         raise AnasError(f'expected an encoder such as "auto", "none", a name or a path, got {name!r:.80}.')
     kind, _, source = os.fspath(name).partition(":")
     return (source or "auto", True) if kind == STATIC else (os.fspath(name), False)
+
+
+def _cost(seconds: float, texts: Sequence[str]) -> str:
+    return f"The encoder would take about {format_duration(seconds)} for {len(texts):,} new texts"
 
 
 def _static(encoder: SentenceEncoder) -> StaticEncoder:
