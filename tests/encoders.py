@@ -7,6 +7,8 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper, save
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+from anas.retrieval.encoders.base import PieceEncoder
+
 DIMENSIONS = 16
 INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
@@ -41,6 +43,19 @@ def write_tiny_encoder(
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
     save(model, folder / "model.onnx")
     return folder
+
+
+def encoded_texts(monkeypatch) -> list[str]:
+    """A list that gets each text that a collection's encoder reads from now on."""
+    encoded = []
+    codes = PieceEncoder._codes
+
+    def noting(encoder, texts):
+        encoded.extend(texts)
+        return codes(encoder, texts)
+
+    monkeypatch.setattr(PieceEncoder, "_codes", noting)
+    return encoded
 
 
 def _tokenizer() -> Tokenizer:

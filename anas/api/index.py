@@ -74,6 +74,7 @@ def index_table(
         answers=answers,
         settings=learned,
         spread=spread,
+        remember=True,
     )
     change = update(IndexFolder(path), request)
     if (absent := len(set(options.remove)) - change.removed) > 0:

@@ -13,9 +13,9 @@ from anas.index import archive
 from anas.index.database import Database, State, Stored, transaction
 from anas.index.entries import Entry
 from anas.model.matcher import load
-from anas.retrieval.encoders.base import Encoder
+from anas.retrieval.encoders.base import Encode, Encoder
 from anas.retrieval.encoders.choice import EncoderName, choose_encoder
-from anas.retrieval.progress import Spread, parts
+from anas.retrieval.progress import parts
 from anas.retrieval.retrievers.fusion import weight_of_meaning
 from anas.retrieval.retrievers.terms import count_parts, rarity, share_of_codes, terms, weigh
 from anas.retrieval.retrievers.vectors import EXAMPLES_A_CELL, Codes, cell_count, restore, with_faiss
@@ -34,7 +34,7 @@ def build(
     encoder: Encoder | None,
     known: Mapping[str, Codes],
     new_encoder: EncoderName | None,
-    spread: Spread,
+    encode: Encode,
 ) -> None:
     """`known` are the vectors that `encoder`, the index's own so far, gave to folded texts."""
     preparation, cleaned = Preparation.learn([entry.text for entry in entries])
@@ -50,7 +50,7 @@ def build(
         if name != settings.encoder:
             settings = replace(settings.untuned(), encoder=name)
     read = folded if settings.encodes_folded else cleaned
-    codes = _encode(encoder, read, folded, known, spread) if encoder else None
+    codes = _encode(encoder, read, folded, known, encode) if encoder else None
     del cleaned, read
     centroids = (
         _centroids(codes)
@@ -105,11 +105,11 @@ def _keep(folder: Path, encoder: Encoder, settings: archive.Settings) -> str:
 
 
 def _encode(
-    encoder: Encoder, texts: Sequence[str], folded: Sequence[str], known: Mapping[str, Codes], spread: Spread
+    encoder: Encoder, texts: Sequence[str], folded: Sequence[str], known: Mapping[str, Codes], encode: Encode
 ) -> Codes:
     """Texts that fold alike share a vector."""
     new = {key: text for key, text in zip(folded, texts, strict=True) if key not in known}
-    vectors = {**known, **dict(zip(new, encoder.encode(list(new.values()), spread), strict=True))}
+    vectors = {**known, **dict(zip(new, encode(encoder, list(new.values())), strict=True))}
     return np.array([vectors[text] for text in folded], np.int8).reshape(-1, encoder.dimensions)
 
 

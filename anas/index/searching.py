@@ -18,8 +18,7 @@ from anas.index.entries import Entry, field_key, key
 from anas.index.snapshot import Query, Shortlist, Snapshot, UnknownColumnError, distinct_texts
 from anas.matching.collection import Texts
 from anas.retrieval.arrays import Positions, distinct, find, highest
-from anas.retrieval.encoders.base import Encoder
-from anas.retrieval.progress import Spread
+from anas.retrieval.encoders.base import Encode, Encoder
 from anas.retrieval.retrievers.terms import count_parts, rarity, terms
 from anas.retrieval.retrievers.vectors import Codes, Vectors, restore
 from anas.retrieval.retrievers.words import Words
@@ -86,12 +85,12 @@ class Searcher(Snapshot):
     def folded(self, text: str) -> str:
         return fold(self.preparation.clean(text))
 
-    def encode(self, texts: Sequence[str], spread: Spread = map) -> Codes | None:
+    def encode(self, texts: Sequence[str], encode: Encode = Encoder.encode) -> Codes | None:
         """The vectors of texts as they were written, if the index has an encoder."""
         if self.encoder is None:
             return None
         prepare = self.folded if self._settings.encodes_folded else self.preparation.clean
-        return self.encoder.encode(list(map(prepare, texts)), spread)
+        return encode(self.encoder, list(map(prepare, texts)))
 
     def expect(self, texts: Sequence[str]) -> None:
         if (codes := self.encode(texts)) is not None:

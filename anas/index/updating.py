@@ -20,8 +20,11 @@ from anas.index.teaching import lesson_for
 from anas.matching.inputs import Model, as_matcher
 from anas.matching.pipeline import Answer
 from anas.model.matcher import Matcher, opening
+from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.encoders.choice import EncoderName, check_encoder
 from anas.retrieval.progress import Spread
+from anas.retrieval.retrievers.vectors import Codes
+from anas.retrieval.vector_cache import cached_vectors
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +57,13 @@ class Request:
     """They replace what earlier ones have taught."""
     settings: dict[str, Any] = field(default_factory=dict)
     spread: Spread = map
+    remember: bool = False
+    """Whether vectors come from the user's cache, and go there."""
+
+    def encode(self, encoder: Encoder, texts: Sequence[str]) -> Codes:
+        if self.remember:
+            return cached_vectors(encoder, texts, self.spread)
+        return encoder.encode(texts, self.spread)
 
 
 @dataclass(frozen=True)
@@ -111,7 +121,7 @@ def update(folder: IndexFolder, request: Request) -> Change:
             size = len(entries := _applied(plan, entries))
             # An index of format 1 has no encoder, and keeps what it has like any other.
             encoder = request.encoder or ("none" if version else "auto")
-            build(folder.path, settings, entries, plan.highest, None, {}, encoder, request.spread)
+            build(folder.path, settings, entries, plan.highest, None, {}, encoder, request.encode)
             if version and not request.encoder:
                 log.info("The index now has the newest format. To match by meaning too, add --encoder auto.")
         if request.answers:
@@ -157,14 +167,14 @@ def _change(
             entries = _applied(plan, [each.entry for each in stored])
             del stored
             build(
-                folder, settings, entries, plan.highest, index.encoder, known, request.encoder, request.spread
+                folder, settings, entries, plan.highest, index.encoder, known, request.encoder, request.encode
             )
             return plan, size
     if settings != version.settings:
         archive.write(folder, settings, index.centroids)
     if changes > state.changes:
         folded = [index.folded(entry.text) for entry in written]
-        codes = index.encode([entry.text for entry in written], request.spread)
+        codes = index.encode([entry.text for entry in written], request.encode)
         with index.transaction(write=True) as database:
             for id in (*plan.removed, *(entry.id for entry in written)):
                 if old := database.find("id", id):

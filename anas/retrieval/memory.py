@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 import anas
 from anas.data.cache import cache_folder
 from anas.errors import AnasError
-from anas.retrieval.arrays import find
 from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.progress import Spread
 from anas.retrieval.retrievers.vectors import Codes
+from anas.retrieval.vector_cache import cached_vectors
 from anas.tools.files import replacing
 
 COLLECTIONS_KEPT = 4
@@ -56,25 +56,10 @@ class Memory:
                 np.save(scratch, array)
 
     def vectors(self, encoder: Encoder, texts: Sequence[str], spread: Spread) -> Codes:
-        """Texts that one of the remembered collections had are not encoded again."""
+        """Texts that any command has encoded lately are not encoded again."""
         if self.folder is None:
             return encoder.encode(texts, spread)
-        name, others = f"vectors-{encoder.digest}", list(map(Memory, self.folder.parent.glob("*")))
-
-        def encode() -> Codes:
-            digests = (hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts)
-            keys = np.frombuffer(b"".join(digests), np.int64)
-            codes, missing = np.zeros((len(texts), encoder.dimensions), np.int8), np.arange(len(texts))
-            for other in others:
-                if (theirs := other.recall("keys")) is not None and (known := other.recall(name)) is not None:
-                    order = np.argsort(theirs)
-                    places, found = find(theirs[order], keys[missing])
-                    codes[missing[found]], missing = known[order[places[found]]], missing[~found]
-            codes[missing] = encoder.encode([texts[text] for text in missing.tolist()], spread)
-            self.keep("keys", keys)
-            return codes
-
-        return self.once(name, encode)
+        return self.once(f"vectors-{encoder.digest}", lambda: cached_vectors(encoder, texts, spread))
 
     def once(self, name: str, work: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """The array is mapped from its file where it has one, so that the system can page it out."""

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from numpy.typing import NDArray
+
 from anas.tools.clock import format_duration
 
 log = logging.getLogger(__name__)
@@ -19,11 +21,19 @@ def slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(total, start + size)) for start in range(0, total, size)]
 
 
-def parts(total: int, size: int, doing: str) -> Iterator[slice]:
-    """`slices`, for a loop that does the work. `doing` is such as "Encoding texts"."""
+def parts(total: int, size: int, doing: str, costs: NDArray[Any] | None = None) -> Iterator[slice]:
+    """Yield `slices` for a loop that does the work, and say now and then how long is left.
+
+    Args:
+        doing: Such as "Encoding texts".
+        costs: How much work each item is, in any unit. Without them, all count the same.
+    """
     started = told = time.monotonic()
     for part in slices(total, size):
-        if part.start and (now := time.monotonic()) - told >= SECONDS_A_NOTICE:
-            told, left = now, (now - started) * (total - part.start) / part.start
-            log.info(f"{doing}: {part.start:,} of {total:,}, about {format_duration(left)} left.")
+        now = time.monotonic()
+        if part.start and now - told >= SECONDS_A_NOTICE:
+            told = now
+            share = part.start / total if costs is None else costs[: part.start].sum() / costs.sum()
+            left = format_duration((now - started) * (1 - share) / share)
+            log.info(f"{doing}: {part.start:,} of {total:,}, about {left} left.")
         yield part

@@ -15,9 +15,8 @@ import pytest
 import anas
 from anas.cli import main
 from anas.matching.comparators import Wording
-from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.retrievers.base import Retriever
-from tests.encoders import write_tiny_encoder
+from tests.encoders import encoded_texts, write_tiny_encoder
 from tests.samples import STORED_MODEL, graded_model, sentences
 
 TICKETS = """\
@@ -146,7 +145,7 @@ def test_the_table_of_thresholds_is_what_each_would_do(run, reports):
 
 
 def test_another_threshold_encodes_and_scores_nothing_and_new_rows_only_themselves(run, monkeypatch):
-    texts, encoded, encode = sentences(30, seed=5), [], Encoder.encode
+    texts = sentences(30, seed=5)
     write("texts.csv", "text", *([text] for text in texts))
     command = f"dedupe --data texts.csv --encoder {write_tiny_encoder(Path('tiny'))} --threshold"
     expected = run(command, 0.6).out
@@ -156,12 +155,23 @@ def test_another_threshold_encodes_and_scores_nothing_and_new_rows_only_themselv
         patch.delattr(Retriever, "nearest")
         patch.setattr(Wording, "_row", None)
         assert run(command, 0.6).out == expected
-    monkeypatch.setattr(
-        Encoder, "encode", lambda self, texts, *_: encoded.extend(texts) or encode(self, texts)
-    )
+    encoded = encoded_texts(monkeypatch)
     write("texts.csv", "text", *([text] for text in [*texts, "a new one"]))
     run(command, 0.9)
     assert encoded == ["a new one"]
+
+
+def test_no_text_is_encoded_twice_between_commands(run, monkeypatch):
+    texts = sentences(30, seed=6)
+    write("texts.csv", "text", *([text] for text in texts[:20]))
+    write("more.csv", "text", *([text] for text in texts[10:]))
+    encoder = write_tiny_encoder(Path("tiny"))
+    encoded = encoded_texts(monkeypatch)
+    run(f"index --data texts.csv --out texts.index --encoder {encoder}")
+    run(f"dedupe --data more.csv --encoder {encoder}")
+    run(f"link --left texts.csv --right more.csv --encoder {encoder}")
+    run("index --data more.csv --out texts.index")
+    assert sorted(encoded) == sorted(texts)
 
 
 def test_a_review_has_only_groups_with_their_members_together(run, reports):

@@ -23,6 +23,7 @@ from anas.index.database import Database
 from anas.model.manifest import Manifest
 from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.encoders.trained import TrainedEncoder
+from tests.encoders import encoded_texts
 from tests.samples import STORED_MODEL, made_up_words, sentences
 
 HERE = Path(__file__).parent
@@ -120,11 +121,7 @@ def test_an_index_of_format_3_opens_whole():
 def test_an_encoder_reads_case_and_accents_unless_its_stored_vectors_had_none(
     tmp_path, tiny_encoder, monkeypatch
 ):
-    encoded = []
-    encode = Encoder.encode
-    monkeypatch.setattr(
-        Encoder, "encode", lambda self, texts, *_: encoded.extend(texts) or encode(self, texts)
-    )
+    encoded = encoded_texts(monkeypatch)
     Index.build(tmp_path / "new", ["Größe <b>ändern</b>"], encoder=tiny_encoder).query("Über Nacht")
     anas.dedupe(["Żółć", "Été"], encoder=tiny_encoder)
     assert encoded == ["Größe ändern", "Über Nacht", "Été", "Żółć"]

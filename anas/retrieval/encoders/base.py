@@ -1,10 +1,11 @@
 """The contract of an encoder of whole texts."""
 
+import math
 import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -21,6 +22,8 @@ MOST_UNKNOWN = 0.25
 FEWEST_PIECES = 600
 FEWEST_PIECES_SHARE = 0.05
 LETTERS_SAMPLED = 500
+CHARACTERS_BESIDE_A_TEXT = 8
+"""The markers around a text cost as much as these would."""
 _WINDOW = re.compile(r".{1,4096}(?= |\Z)|.{1,4096}", re.DOTALL)
 """A tokenizer needs much memory, so it reads a long text in parts. A cut before a space changes no piece."""
 
@@ -32,6 +35,8 @@ class Encoder(ABC):
     """The share of a similarity that its vectors get in a collection of prose."""
     is_static: ClassVar[bool] = False
     texts_at_once: ClassVar[int]
+    most_characters: ClassVar[float] = math.inf
+    """About how much of one text it reads."""
     dimensions: int
     digest: str
     """The same for encoders that give the same vectors."""
@@ -45,10 +50,21 @@ class Encoder(ABC):
     def encode(self, texts: Sequence[str], spread: Spread = map) -> Codes:
         """Shape (texts, dimensions), with zeros for a text that it cannot read."""
         codes = np.zeros((len(texts), self.dimensions), np.int8)
-        found = spread(self._codes, (texts[part] for part in slices(len(texts), self.texts_at_once)))
-        for part in parts(len(texts), self.texts_at_once, "Encoding texts"):
-            codes[part] = next(found)
+        for part, found in self.encode_in_parts(texts, spread):
+            codes[part] = found
         return codes
+
+    def encode_in_parts(self, texts: Sequence[str], spread: Spread = map) -> Iterator[tuple[slice, Codes]]:
+        """Yield each part of the texts with its vectors, as soon as it has them."""
+        found = spread(self._codes, (texts[part] for part in slices(len(texts), self.texts_at_once)))
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        costs = np.minimum(lengths + CHARACTERS_BESIDE_A_TEXT, self.most_characters)
+        for part in parts(len(texts), self.texts_at_once, "Encoding texts", costs):
+            yield part, next(found)
+
+
+Encode = Callable[[Encoder, Sequence[str]], Codes]
+"""A way to get an encoder's vectors: here, on a cluster, or from the cache."""
 
 
 class PieceEncoder(Encoder):

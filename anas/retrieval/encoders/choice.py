@@ -8,12 +8,12 @@ from pathlib import Path
 
 from anas.data.cache import cache_folder
 from anas.errors import AnasError
-from anas.features.encoder import CHARACTERS_A_PIECE, SentenceEncoder
+from anas.features.encoder import SentenceEncoder
 from anas.features.tokens import may_be_english
 from anas.model.matcher import Matcher
 from anas.model.quantisation import in_int8
 from anas.retrieval.encoders.base import Encoder
-from anas.retrieval.encoders.passages import MOST_PASSAGES, PASSAGE_PIECES, PassageEncoder, encoding_seconds
+from anas.retrieval.encoders.passages import MOST_PASSAGES, PassageEncoder, encoding_seconds
 from anas.retrieval.encoders.static import TABLE_FILE, StaticEncoder
 from anas.retrieval.encoders.trained import TrainedEncoder
 from anas.tools.clock import format_duration
@@ -63,7 +63,7 @@ def choose_encoder(
     if seconds > SECONDS_WORTH_SAYING and (measured := chosen.measure_seconds(folded)) > SECONDS_WORTH_SAYING:
         cost = _cost(measured, folded)
         log.info(f"{cost}. --encoder static is many times faster, and --encoder none goes by wording alone.")
-    if long := sum(len(text) > MOST_PASSAGES * PASSAGE_PIECES * CHARACTERS_A_PIECE for text in folded):
+    if long := sum(len(text) > chosen.most_characters for text in folded):
         log.info(
             f"Of {counted(long, 'long text')}, the encoder reads {MOST_PASSAGES} passages spread from start "
             "to end. Their wording counts in full."

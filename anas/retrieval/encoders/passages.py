@@ -21,6 +21,7 @@ OPENING_WEIGHT = 4
 class PassageEncoder(PieceEncoder):
     trust = 0.75
     texts_at_once = 1024
+    most_characters = MOST_PASSAGES * PASSAGE_PIECES * CHARACTERS_A_PIECE
 
     def __init__(self, encoder: SentenceEncoder) -> None:
         super().__init__(encoder.tokenizer_json)
