@@ -63,7 +63,7 @@ class SparseRows:
 
     def dots(self, left: Positions, right: Positions, *, in_numpy: bool = False) -> Scores:
         """Pair by pair. Those of one row with others are always worked out in NumPy."""
-        if in_numpy or (len(left) and (left == left[0]).all()):
+        if in_numpy or (left == left[:1]).all():
             return self._numpy_dots(left, right)
         matrix = self.matrix
 
