@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 
@@ -43,6 +44,11 @@ def key(kind: str, name: str) -> int:
         name.encode(errors="surrogatepass"), digest_size=8, person=kind.encode()
     ).digest()
     return int.from_bytes(digest, signed=True)
+
+
+@lru_cache(2**15)
+def term_key(term: str) -> int:
+    return key("term", term)
 
 
 def field_key(name: str, value: str) -> int:

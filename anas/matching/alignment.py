@@ -15,6 +15,8 @@ from anas.text.folding import without_marks
 
 Difference = Literal["number", "date", "version", "negation", "marks"]
 
+READINGS_KEPT = 8192
+LONGEST_KEPT = 300
 MOST_LEFT_OVER = 40
 """Texts that differ in more tokens are too unlike for their spellings to matter."""
 LONGEST_ABBREVIATION = 4
@@ -88,6 +90,14 @@ class Reading:
     def _initials(self) -> list[tuple[str, list[Token]]]:
         main_words = [token for token in self.tokens if token.kind is not Kind.FILLER or len(token.form) > 3]
         return [("".join([token.form[0] for token in words]), words) for words in (main_words, self.tokens)]
+
+
+def reading_of(folded: str) -> Reading:
+    """Read a text. An index's short texts come up in query after query, so the latest are kept."""
+    return _kept_reading(folded) if len(folded) <= LONGEST_KEPT else Reading(folded)
+
+
+_kept_reading = lru_cache(READINGS_KEPT)(Reading)
 
 
 class Alignment:

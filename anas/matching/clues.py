@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from anas.matching.alignment import Alignment, Reading, Relation
+from anas.matching.alignment import Alignment, Reading, Relation, reading_of
 from anas.matching.collection import CELL_CHARACTERS, Texts
 from anas.matching.edits import EditedText
 from anas.matching.tokens import Kind, Token, shortened, tokens
@@ -55,7 +55,7 @@ class Row:
         self._position = position
         self.text = shortened(texts.cleaned[position])
         self.cells = {name: cells[position] for name, cells in texts.cells.items()}
-        self.reading = Reading(texts.folded[position])
+        self.reading = reading_of(texts.folded[position])
         spans = word_spans(self.text)
         folded = [texts.fold(span.word) for span in spans]
         self.words = list(map(Word, range(len(spans)), spans, folded, _columns(folded, self.cells)))

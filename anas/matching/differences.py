@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anas.matching.alignment import Alignment, Difference, Reading
+from anas.matching.alignment import Alignment, Difference, reading_of
 from anas.matching.decision import Decision
 from anas.retrieval.arrays import Positions
 
@@ -20,7 +20,7 @@ class KeptApart(NamedTuple):
 
 def difference(one: str, other: str) -> Difference | None:
     """The number, date, version, negation or marks in which two folded texts differ, if in little else."""
-    alignment = Alignment(Reading(one), Reading(other))
+    alignment = Alignment(reading_of(one), reading_of(other))
     return alignment.difference if sum(map(len, alignment.left_over)) <= MOST_LEFT_OVER else None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
-from anas.matching.alignment import Alignment, Reading, Relation, zipf
+from anas.matching.alignment import Alignment, Reading, Relation, reading_of, zipf
 from anas.matching.candidates import Candidates, Pairs
 from anas.matching.comparators.base import Comparator, Evidence, low_and_high
 from anas.matching.tokens import Kind, Token
@@ -129,7 +129,7 @@ class Wording(Comparator):
         ]
 
     def _read(self, position: int) -> _Text:
-        reading = Reading(self.texts.folded[position])
+        reading = reading_of(self.texts.folded[position])
         weights = dict(zip(reading.keys, map(self._weight, reading.tokens), strict=True))
         return _Text(reading, weights, _Tally(*_tally(weights.values())))
 

@@ -1,7 +1,6 @@
 """The contract of a scorer."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +18,7 @@ class Scorer(ABC):
 
     def __init__(self, candidates: Candidates) -> None:
         self.candidates = candidates
+        self._of_candidates: Evidence | None = None
 
     @abstractmethod
     def _assess(self, pairs: Pairs) -> Evidence: ...
@@ -29,17 +29,18 @@ class Scorer(ABC):
 
     def assess(self, pairs: Pairs) -> Evidence:
         """The log-odds of any pairs under "logit", beside their "similarity" and other main evidence."""
-        return self._of_candidates if pairs is self.candidates.pairs else self._assess(pairs)
+        if pairs is not self.candidates.pairs:
+            return self._assess(pairs)
+        # In Python 3.11 a cached property has one lock for all scorers, so queries would take turns.
+        if self._of_candidates is None:
+            self._of_candidates = self._assess(pairs)
+        return self._of_candidates
 
     def probabilities(self, pairs: Pairs) -> Scores:
         """A text and its copy have a probability of 1."""
         # Rounded as it is printed, so that a score that is shown as the threshold reaches it.
         rounded = sigmoid(self.assess(pairs)["logit"]).round(6)
         return np.where(pairs.left == pairs.right, 1.0, rounded)
-
-    @cached_property
-    def _of_candidates(self) -> Evidence:
-        return self._assess(self.candidates.pairs)
 
 
 def sigmoid(logits: Scores) -> Scores:

@@ -53,7 +53,7 @@ class Features(Scorer):
         found = {}
         for name, others in self._work_out(pairs.take(~is_candidate)).items():
             found[name] = np.zeros(len(places), np.float32)
-            found[name][is_candidate] = self._of_candidates[name][places[is_candidate]]
+            found[name][is_candidate] = self.assess(self.candidates.pairs)[name][places[is_candidate]]
             found[name][~is_candidate] = others
         return found
 

@@ -41,9 +41,11 @@ def is_code(term: str) -> bool:
     return not term.isalpha() and bool(_CODE.search(term))
 
 
-def grams(term: str) -> list[str]:
+@lru_cache(2**14)
+def grams(term: str) -> tuple[str, ...]:
     marked = f" {term} "
-    return [marked[start : start + GRAM_LETTERS] for start in range(max(1, len(marked) - GRAM_LETTERS + 1))]
+    starts = range(max(1, len(marked) - GRAM_LETTERS + 1))
+    return tuple([marked[start : start + GRAM_LETTERS] for start in starts])
 
 
 @lru_cache(2**16)
