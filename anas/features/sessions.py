@@ -1,6 +1,8 @@
 """Opening a graph in ONNX Runtime, on the processor or on a GPU."""
 
 import os
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -35,7 +37,11 @@ def open_session(graph: bytes, *, is_transformer: bool = False) -> Any:
     # Batches run side by side instead. A session's own threads would hang the child of a fork.
     options.intra_op_num_threads = 1
     if is_transformer and GPU in _providers:
-        return onnxruntime.InferenceSession(with_float_products(graph), options, providers=_providers)
+        # Where CUDA fails to start, ONNX Runtime prints why, and goes on with the processor.
+        with redirect_stdout(sys.stderr):
+            session = onnxruntime.InferenceSession(with_float_products(graph), options, providers=_providers)
+        if GPU in session.get_providers():
+            return session
     return onnxruntime.InferenceSession(graph, options, providers=[CPU])
 
 

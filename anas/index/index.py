@@ -1,7 +1,7 @@
 """A saved collection of texts that tells which of them are most like a new one."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -108,6 +108,10 @@ class Index:
         """The text that is indexed under `id`, if any is."""
         entry = self._folder.read(lambda version: version.snapshot.entry(str(id)))
         return entry.text if entry else None
+
+    def expect(self, texts: Sequence[str]) -> None:
+        """Encode together the texts that this thread will `query` next, which is quicker than one by one."""
+        self._folder.read(lambda version: version.snapshot.expect(texts))
 
     def query(
         self,

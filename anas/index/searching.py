@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cache, reduce
 from pathlib import Path
 from string import ascii_lowercase
-from threading import Lock
+from threading import Lock, local
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,13 @@ class _Cleaned(Sequence[str]):
         return len(self._written)
 
 
+class _Expected(local):
+    """The vectors of the texts that one thread will look for next."""
+
+    def __init__(self) -> None:
+        self.codes: dict[str, Codes] = {}
+
+
 class Searcher(Snapshot):
     def __init__(
         self, folder: Path, settings: Settings, centroids: NDArray[np.float32], encoder: Encoder | None
@@ -62,7 +69,7 @@ class Searcher(Snapshot):
         self._cells = LRUCache[tuple[int, int], _Cell](
             CACHED_BYTES, lambda cell: min(CACHED_BYTES, cell[1].nbytes + 500)
         )
-        self._expected: dict[str, Codes] = {}
+        self._expected = _Expected()
         self._lock = Lock()
 
     def transaction(self, *, write: bool = False) -> AbstractContextManager[Database]:
@@ -94,7 +101,7 @@ class Searcher(Snapshot):
 
     def expect(self, texts: Sequence[str]) -> None:
         if (codes := self.encode(texts)) is not None:
-            self._expected = dict(zip(texts, codes, strict=True))
+            self._expected.codes = dict(zip(texts, codes, strict=True))
 
     def shortlist(self, query: Query, count: int) -> Shortlist:
         folded = self.folded(query.text)
@@ -128,7 +135,7 @@ class Searcher(Snapshot):
             return self._compared(database, query, folded, code, stored)
 
     def _code(self, text: str) -> Codes | None:
-        if (code := self._expected.get(text)) is not None:
+        if (code := self._expected.codes.get(text)) is not None:
             return code
         codes = self.encode([text])
         return None if codes is None else codes[0]

@@ -1,5 +1,6 @@
 """The web application, put together."""
 
+import logging
 from collections.abc import Collection
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from fastapi.responses import JSONResponse
 
 import anas
 from anas.errors import AnasError
+from anas.features.sessions import use_gpu
 from anas.index.index import Index
 from anas.index.losses import LossError
 from anas.index.snapshot import UnknownColumnError
@@ -19,6 +21,8 @@ from anas.service.refusals import explain_invalid, explain_unreadable
 from anas.service.routes import api_routes
 from anas.service.schemas import MAX_BODY_BYTES
 from anas.service.writing import writing_routes
+
+log = logging.getLogger(__name__)
 
 
 def create_app(
@@ -39,7 +43,10 @@ def create_app(
         },
     )
     app.add_middleware(Guard, hosts=hosts, token=token)
-    matcher, opened = None if model is None else load(model), None if index is None else Index(index)
+    if use_gpu():
+        log.info("ONNX Runtime is built for CUDA, so transformers run on the GPU if it can reach one.")
+    matcher = None if model is None else load(model)
+    opened = None if index is None else Index(index)
     app.include_router(api_routes(matcher, opened, needs_token=bool(token)))
     if token and opened is not None:
         app.include_router(writing_routes(opened))

@@ -10,6 +10,7 @@ MAX_BODY_BYTES = 2_000_000
 MAX_PAIRS = 1000
 MAX_EXPLAINED_PAIRS = 10
 MAX_TEXT_CHARACTERS = 100_000
+MAX_QUERIES = 100
 MAX_TOP = 100
 MAX_CHANGES = 1000
 
@@ -17,6 +18,7 @@ Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 Name = Annotated[str, Field(max_length=1000)]
 Id = Annotated[Name, Field(pattern=r"\S")] | int
 Scale = Annotated[tuple[float, float] | None, Field(description="Only with a graded model: its two ends.")]
+ScoreKind = Annotated[str, Field(description='"probability", or "graded" with a graded model.')]
 Deciding = Annotated[list[Run], Field(description="The text in runs, each 'for' a match, 'against' or null.")]
 Pair = Annotated[
     list[Text], Field(min_length=2, max_length=2, examples=[["Is Go hard?", "Is Go difficult?"]])
@@ -72,14 +74,25 @@ class ScoreReply(BaseModel):
 
 
 class QueryRequest(_Request):
-    text: Text
+    text: Text | None = Field(None, description="The text to look up, unless there are `texts`.")
+    texts: list[Text] | None = Field(None, max_length=MAX_QUERIES, description="Many, in place of `text`.")
     top: int = Field(5, ge=1, le=MAX_TOP, description="The most matches to return.")
     id: Text | int | None = Field(None, description="The text's own id, which is then never a match.")
+    ids: list[Text | int | None] | None = Field(
+        None, max_length=MAX_QUERIES, description="The same, for each of `texts`."
+    )
     where: dict[Name, Name | list[Name]] = Field({}, description="The values that stored columns must have.")
     threshold: float | None = Field(
         None, ge=0, le=1, description="Return only matches that reach this score."
     )
     reasons: bool = Field(True, description="False leaves each `reason` null, and is quicker.")
+
+    @property
+    def queries(self) -> list[tuple[str, str | int | None]]:
+        """Each text to look up, with its own id."""
+        if self.texts is None:
+            return [(self.text or "", self.id)]
+        return list(zip(self.texts, self.ids or [None] * len(self.texts), strict=True))
 
 
 class QueryMatch(BaseModel):
@@ -97,11 +110,20 @@ class QueryMatch(BaseModel):
     deciding: Deciding
 
 
-class QueryReply(BaseModel):
+class Found(BaseModel):
     matches: list[QueryMatch] = Field(description="Best first.")
-    score_kind: str = Field(description='"probability", or "graded" with a graded model.')
-    scale: Scale = None
     truncated: bool = Field(False, description="Only where a text is longer than the model reads.")
+
+
+class QueryReply(Found):
+    score_kind: ScoreKind
+    scale: Scale = None
+
+
+class ManyQueriesReply(BaseModel):
+    results: list[Found] = Field(description="One for each of `texts`, in order.")
+    score_kind: ScoreKind
+    scale: Scale = None
 
 
 class NewText(_Request):

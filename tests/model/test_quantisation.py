@@ -1,12 +1,13 @@
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import anas
 from anas.data.pretrained.conversion import as_encoder
 from anas.features.encoder import GRAPH_FILE, SentenceEncoder
-from anas.features.sessions import with_float_products
+from anas.features.sessions import CPU, GPU, use_gpu, with_float_products
 from anas.index.folder import IndexFolder
 from anas.model import quantisation
 from anas.model.quantisation import in_int8
@@ -109,3 +110,20 @@ def test_the_form_for_a_gpu_answers_as_the_int8_graph_does(encoder):
     for_gpu = quantised.with_graph(with_float_products(quantised.graph))
     assert "MatMulInteger" not in operators(for_gpu)
     np.testing.assert_allclose(for_gpu.encode(TEXTS), quantised.encode(TEXTS), atol=1e-5)
+
+
+def test_a_gpu_is_asked_for_and_where_it_fails_the_int8_graph_runs(encoder, monkeypatch):
+    quantised = in_int8(encoder)
+    opened = []
+    session = onnxruntime.InferenceSession
+
+    def noting(graph, options, providers):
+        opened.append((providers[0], graph == quantised.graph))
+        return session(graph, options, providers=[CPU])
+
+    monkeypatch.setattr("anas.features.sessions._providers", [CPU])
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [GPU, CPU])
+    monkeypatch.setattr(onnxruntime, "InferenceSession", noting)
+    assert use_gpu()
+    assert least_cosine(quantised.with_graph(quantised.graph), quantised) > 0.9999
+    assert opened == [(GPU, False), (CPU, True)]

@@ -87,6 +87,19 @@ def test_concurrent_requests_get_their_own_answers(client):
         assert list(pool.map(verdict, [SAME, OTHER] * 32)) == [True, False] * 32
 
 
+def test_many_texts_get_what_each_would_get_alone(client):
+    texts = [TICKETS["1"], "", "export fails", TICKETS["1"]]
+    ids = [1, None, None, None]
+    alone = [
+        client.post("/query", json={"text": text, "id": id}).json()
+        for text, id in zip(texts, ids, strict=True)
+    ]
+    reply = client.post("/query", json={"texts": texts, "ids": ids}).json()
+    assert reply == {"results": [{"matches": each["matches"]} for each in alone], "score_kind": "probability"}
+    assert reply["results"][0] != reply["results"][3]
+    assert client.post("/query", json={"texts": []}).json()["results"] == []
+
+
 def test_a_query_gives_the_matches_of_the_index(client, index_folder):
     reply = client.post("/query", json={"text": "The login page", "top": 2}).json()
     matches = Index(index_folder).query("The login page", top=2)
@@ -125,6 +138,11 @@ BAD_BODIES = {
     "many faults": ("/score", {"pairs": [1] * 500}, 422, "and 497 more"),
     "many pairs": ("/score", {"pairs": [SAME] * (schemas.MAX_PAIRS + 1)}, 422, "at most 1000"),
     "long text": ("/query", {"text": "a" * (schemas.MAX_TEXT_CHARACTERS + 1)}, 422, "at most 100000"),
+    "no text": ("/query", {}, 422, "text: Field required"),
+    "text and texts": ("/query", {"text": "a", "texts": ["b"]}, 422, "texts: Not with text"),
+    "ids of one text": ("/query", {"text": "a", "ids": [1]}, 422, "ids: Only with texts"),
+    "too few ids": ("/query", {"texts": ["a", "b"], "ids": [1]}, 422, "one for each of the 2 texts"),
+    "many texts": ("/query", {"texts": ["a"] * (schemas.MAX_QUERIES + 1)}, 422, "at most 100 items"),
     "top": ("/query", {"text": "a", "top": 0}, 422, "top: "),
     "large": ("/score", b" " * (schemas.MAX_BODY_BYTES + 1), 413, "2,000,000 bytes"),
 }
