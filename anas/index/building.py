@@ -21,6 +21,7 @@ from anas.retrieval.retrievers.terms import count_parts, rarity, share_of_codes,
 from anas.retrieval.retrievers.vectors import EXAMPLES_A_CELL, Codes, cell_count, restore, with_faiss
 from anas.text.folding import fold
 from anas.text.preparation import Preparation
+from anas.tools.notices import reporting
 
 MOST_IN_ONE_CELL = 8000
 """A query reads about so many vectors in any case."""
@@ -37,8 +38,9 @@ def build(
     encode: Encode,
 ) -> None:
     """`known` are the vectors that `encoder`, the index's own so far, gave to folded texts."""
-    preparation, cleaned = Preparation.learn([entry.text for entry in entries])
-    folded = list(map(fold, cleaned))
+    with reporting("Preparing texts"):
+        preparation, cleaned = Preparation.learn([entry.text for entry in entries])
+        folded = list(map(fold, cleaned))
     if new_encoder is not None:
         matcher = load(folder / settings.model) if settings.model and new_encoder == "auto" else None
         before = encoder
@@ -82,14 +84,16 @@ def add_entries(
     size: int,
 ) -> float:
     """`size` counts these too. Returns their `share_of_codes`."""
-    vocabulary, counts = count_parts(folded, terms)
-    weights = weigh(counts, rarity(database.texts_with(vocabulary) + np.bincount(counts.columns), size))
+    with reporting("Counting words"):
+        vocabulary, counts = count_parts(folded, terms)
+        weights = weigh(counts, rarity(database.texts_with(vocabulary) + np.bincount(counts.columns), size))
     cells = np.zeros(len(entries), np.int64)
     if codes is not None and len(centroids):
         for part in parts(len(codes), 4096, "Sorting vectors into cells"):
             cells[part] = (codes[part].astype(np.float32) @ centroids.T).argmax(axis=1)
     rows = range(first := database.next_row(), first + len(entries))
-    database.add(list(map(Stored, rows, entries, folded, cells.tolist())), vocabulary, weights, codes)
+    with reporting("Writing the index"):
+        database.add(list(map(Stored, rows, entries, folded, cells.tolist())), vocabulary, weights, codes)
     return share_of_codes(vocabulary, weights)
 
 
@@ -121,7 +125,8 @@ def _centroids(codes: Codes) -> NDArray[np.float32]:
         means.train(restore(codes[:: max(1, len(codes) // (cells * EXAMPLES_A_CELL))]))
         return np.asarray(means.centroids, np.float32)
 
-    return with_faiss(cluster)
+    with reporting("Clustering vectors"):
+        return with_faiss(cluster)
 
 
 def _create_as_private_as(path: Path, others: list[Path]) -> None:

@@ -21,6 +21,7 @@ from anas.retrieval.retrievers.vectors import Vectors
 from anas.retrieval.retrievers.words import Words
 from anas.text.folding import fold, without_numbers
 from anas.text.preparation import Preparation
+from anas.tools.notices import reporting
 
 NO_TEXT = -1
 CELL_CHARACTERS = 200
@@ -89,10 +90,11 @@ class Collection:
         self.spread = spread
         self.filled_cells = records.filled_cells
         self._fold = _fold_without_numbers if ignore_numbers else fold
-        self.preparation, cleaned = Preparation.learn(records.texts())
-        keys = list(map(self._fold, cleaned))
-        blocks = _block_numbers(records)
-        spellings = _number_in_order(keys, blocks, cleaned)
+        with reporting("Preparing texts"):
+            self.preparation, cleaned = Preparation.learn(records.texts())
+            keys = list(map(self._fold, cleaned))
+            blocks = _block_numbers(records)
+            spellings = _number_in_order(keys, blocks, cleaned)
         self.positions: Positions = spellings[0]
         """For each row, the position of its text, or `NO_TEXT`."""
         rows = spellings[1].tolist()
@@ -118,7 +120,8 @@ class Collection:
 
     @cached_property
     def texts(self) -> Texts:
-        words = Words(self.folded)
+        with reporting("Counting words"):
+            words = Words(self.folded)
         weights = list(map(_entropy, self._cells.values()))
         texts = Texts(
             self.cleaned, self.folded, words, cells=self._cells, column_weights=weights, fold=self._fold

@@ -28,12 +28,20 @@ def parts(total: int, size: int, doing: str, costs: NDArray[Any] | None = None) 
         doing: Such as "Encoding texts".
         costs: How much work each item is, in any unit. Without them, all count the same.
     """
-    started = told = time.monotonic()
+
+    def work(start: int, stop: int) -> float:
+        return stop - start if costs is None else float(costs[start:stop].sum())
+
+    since = told = time.monotonic()
+    first_timed = 0
     for part in slices(total, size):
         now = time.monotonic()
         if part.start and now - told >= SECONDS_A_NOTICE:
             told = now
-            share = part.start / total if costs is None else costs[: part.start].sum() / costs.sum()
-            left = format_duration((now - started) * (1 - share) / share)
-            log.info(f"{doing}: {part.start:,} of {total:,}, about {left} left.")
+            left = (now - since) * work(part.start, total) / work(first_timed, part.start)
+            log.info(f"{doing}: {part.start:,} of {total:,}, about {format_duration(left)} left.")
+        # The first part also loads libraries and fills caches, so later ones set the pace.
+        if part.start == size:
+            since = now
+            first_timed = size
         yield part

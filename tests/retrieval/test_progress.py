@@ -20,3 +20,11 @@ def test_the_time_left_allows_for_long_texts_at_the_end(tiny_encoder, monkeypatc
     monkeypatch.setattr(PassageEncoder, "texts_at_once", 2)
     choose_encoder(tiny_encoder, []).encode(["ab", "cd", "e" * 292, "f" * 292])
     assert notices.messages == [f"Encoding texts: 2 of 4, about {format_duration(600)} left."]
+
+
+def test_a_slow_start_does_not_count_towards_the_time_left(monkeypatch, notices):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(progress, "time", clock)
+    for part in progress.parts(50, 10, "Comparing pairs"):
+        clock.now += 2 if part.start else 8
+    assert notices.messages == [f"Comparing pairs: 20 of 50, about {format_duration(6)} left."]

@@ -8,6 +8,7 @@ import numpy as np
 
 from anas.retrieval.arrays import Positions, Scores, distinct
 from anas.retrieval.progress import parts
+from anas.tools.notices import reporting
 
 QUERIES_AT_ONCE = 16_384
 PAIRS_LISTED = 2_000_000
@@ -46,7 +47,8 @@ class Retriever(ABC):
         queries, among = (np.arange(self.size) if each is None else each for each in (queries, among))
         found = [Neighbours(queries[:0], queries[:0], np.zeros(0))]
         if len(queries) and len(among):
-            search = self.search(among)
+            with reporting("Getting ready to find neighbours"):
+                search = self.search(among)
             listed = max(count + 2, min(LONGEST_SHORTLIST, PAIRS_LISTED // len(queries)))
             for part in parts(len(queries), QUERIES_AT_ONCE, "Finding neighbours"):
                 found.append(self.best(*search(queries[part], listed), count))
