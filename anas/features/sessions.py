@@ -42,7 +42,9 @@ def open_session(graph: bytes, *, is_transformer: bool = False) -> Any:
             session = onnxruntime.InferenceSession(with_float_products(graph), options, providers=_providers)
         if GPU in session.get_providers():
             return session
-    return onnxruntime.InferenceSession(graph, options, providers=[CPU])
+    # This fused kernel is slower than the two that it replaces.
+    unfused = ["BiasGeluFusion"] if is_transformer else []
+    return onnxruntime.InferenceSession(graph, options, providers=[CPU], disabled_optimizers=unfused)
 
 
 def with_float_products(graph: bytes) -> bytes:

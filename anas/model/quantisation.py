@@ -13,7 +13,7 @@ from anas.tools.files import replacing
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
 """Of the quantisation, so that the cache never serves an earlier one."""
 DIGEST_FILE = "digest.txt"
 LEAST_COSINE = 0.99

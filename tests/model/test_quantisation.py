@@ -117,9 +117,9 @@ def test_a_gpu_is_asked_for_and_where_it_fails_the_int8_graph_runs(encoder, monk
     opened = []
     session = onnxruntime.InferenceSession
 
-    def noting(graph, options, providers):
+    def noting(graph, options, providers, **others):
         opened.append((providers[0], graph == quantised.graph))
-        return session(graph, options, providers=[CPU])
+        return session(graph, options, providers=[CPU], **others)
 
     monkeypatch.setattr("anas.features.sessions._providers", [CPU])
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [GPU, CPU])

@@ -202,7 +202,8 @@ class Graph(Operations):
         """Each piece gets a scale of its own, so that no answer depends on the rest of its batch."""
         largest = self._row_maxima(self.apply("abs", inputs))
         scale = self.node("Max", largest, 1e-9) / 127.0
-        return self.node("QuantizeLinear", inputs / scale, 1.0, np.uint8(128)), scale
+        scaled = inputs * self.node("Reciprocal", scale)
+        return self.node("QuantizeLinear", scaled, 1.0, np.uint8(128)), scale
 
     def _row_maxima(self, inputs: Node) -> Node:
         return self.node("ReduceMax", inputs, [-1])
