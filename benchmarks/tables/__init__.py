@@ -6,12 +6,12 @@ python -m benchmarks.tables
 import re
 from pathlib import Path
 
-from benchmarks.tables import accuracy, labelling, matching, origins, plumbing, searching, suite, using
+from benchmarks.tables import accuracy, labelling, matching, origins, plumbing, searching, speed, suite, using
 
 PAGES = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
 TABLES = {
     table.__name__: table
-    for module in (accuracy, labelling, matching, origins, plumbing, searching, suite, using)
+    for module in (accuracy, labelling, matching, origins, plumbing, searching, speed, suite, using)
     for table in module.TABLES
 }
 
