@@ -1,7 +1,7 @@
 """A fine-tuned transformer of a model folder, in ONNX Runtime."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from anas.features.batches import Batch
 from anas.features.encoder import Limits, SentenceEncoder
 from anas.features.feeder import Prepared
-from anas.features.pieces import Reader, Reading, by_length
+from anas.features.pieces import PIECES_A_BATCH, Reader, Reading
 from anas.model.scorer import Answer, open_graph
 
 GRAPH, TOKENIZER, SETTINGS = ".onnx", ".tokenizer.json", ".json"
 REMEMBERED_BYTES = 50_000_000
 """About 20,000 vectors. An index asks about the same texts for query after query."""
+PIECES_A_CALL = 12
+"""A call of the graph costs as much as so many further pieces."""
 
 
 class TransformerMember:
@@ -41,7 +43,7 @@ class TransformerMember:
             return np.asarray(self._settings["scale"] * cosines + self._settings["shift"])
         rows = self._reader.pairs(pairs)
         logits = np.empty(len(rows), np.float32)
-        for some in by_length(len(row.ids) for row in rows):
+        for some in _by_like_length([len(row.ids) for row in rows]):
             [logits[some]] = self._session.run(None, self._reader.inputs([rows[number] for number in some]))
         return logits
 
@@ -71,3 +73,17 @@ class TransformerScorer(TransformerMember):
             return self.logits([[prepared.strings[text] for text in pair] for pair in pairs.tolist()])
 
         return answer
+
+
+def _by_like_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Batch the positions of rows. A longer row joins a batch where padding costs less than another call."""
+    batch: list[int] = []
+    for number in sorted(range(len(lengths)), key=lengths.__getitem__):
+        length = lengths[number]
+        padding = len(batch) * (length - lengths[batch[-1]]) if batch else 0
+        if batch and (padding > PIECES_A_CALL or (len(batch) + 1) * length > PIECES_A_BATCH):
+            yield batch
+            batch = []
+        batch.append(number)
+    if batch:
+        yield batch

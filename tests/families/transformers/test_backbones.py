@@ -76,6 +76,14 @@ def test_a_cross_encoder_starts_with_the_references_verdict(name, tmp_path):
     np.testing.assert_allclose(exported(network).logits(PAIRS), expected, atol=3e-4)
 
 
+@pytest.mark.parametrize("name", [*CLASSIFIERS, "bert-mean"])
+def test_a_cross_encoders_answer_does_not_depend_on_its_batch(name, tmp_path):
+    folder = write_tiny_transformer(tmp_path, **(SENTENCE_MODELS | CLASSIFIERS)[name])
+    member = exported(network_of(CrossEncoder, folder))
+    pairs = [("login fails", "a" * length) for length in (30, 1, 3, 2, 29, 2)]
+    np.testing.assert_allclose(member.logits(pairs), [member.logits([pair])[0] for pair in pairs], atol=1e-5)
+
+
 @pytest.mark.parametrize("name", [*SENTENCE_MODELS, "dense"])
 def test_a_trained_cross_encoder_answers_alike_in_keras_and_onnx(name, tmp_path):
     if name in SENTENCE_MODELS:
