@@ -48,6 +48,13 @@ def page(request, browser):
 
 
 @pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """A cache folder for this test alone."""
+    monkeypatch.setenv("ANAS_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
 def notices(caplog, monkeypatch):
     """The package's log. The command line stops it from propagating, and other tests run that."""
     monkeypatch.setattr(logging.getLogger("anas"), "propagate", True)

@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import redirect_stdout
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ def use_gpu() -> bool:
     """
     import onnxruntime
 
-    has_gpu = GPU in onnxruntime.get_available_providers()
+    # The smallest environment that serves has no onnx, which rewrites the graphs.
+    has_gpu = GPU in onnxruntime.get_available_providers() and find_spec("onnx") is not None
     _providers[:] = [GPU, CPU] if has_gpu else [CPU]
     return has_gpu
 

@@ -17,11 +17,7 @@ from tests.transformers_reference import SENTENCE_MODELS
 
 TEXTS = ["login fails", "export slow", "LOGIN fails", "zzzzz 99999", "the printer hangs on large files", ""]
 
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("ANAS_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
+pytestmark = pytest.mark.usefixtures("empty_cache")
 
 
 @pytest.fixture
@@ -81,12 +77,12 @@ def test_an_encoder_that_rounding_harms_or_cannot_help_stays_as_it_is(encoder, t
     assert in_int8(encoder) is encoder
 
 
-def test_it_is_made_once_and_again_after_damage(encoder, cache, monkeypatch):
+def test_it_is_made_once_and_again_after_damage(encoder, empty_cache, monkeypatch):
     digest = in_int8(encoder).digest
     with monkeypatch.context() as patch:
         patch.delattr(quantisation, "_quantised")
         assert in_int8(encoder).digest == digest
-    [file] = cache.glob(f"encoders/*/{GRAPH_FILE}")
+    [file] = empty_cache.glob(f"encoders/*/{GRAPH_FILE}")
     whole = file.read_bytes()
     for damaged in (whole[:100], whole[:-3000] + bytes([whole[-3000] ^ 1]) + whole[-2999:]):
         file.write_bytes(damaged)

@@ -10,11 +10,7 @@ from tests.encoders import DIMENSIONS, encoded_texts, write_tiny_encoder
 
 TEXTS = [f"the printer {number} hangs" for number in range(20)]
 
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("ANAS_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
+pytestmark = pytest.mark.usefixtures("empty_cache")
 
 
 @pytest.fixture
@@ -23,9 +19,9 @@ def encoder(tiny_encoder):
 
 
 @pytest.fixture
-def file(encoder, cache):
+def file(encoder, empty_cache):
     cached_vectors(encoder, TEXTS)
-    [found] = cache.glob("text-vectors/*")
+    [found] = empty_cache.glob("text-vectors/*")
     return found
 
 
