@@ -9,6 +9,7 @@ from anas.baselines.comparison import Comparison, Row, pairs_within
 from anas.baselines.learners import LEARNERS
 from anas.data.options import ReadOptions
 from anas.dataset.dataset import Dataset, DataSettings
+from anas.ensemble.earlier import EarlierRun
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.features.featurizer import Featurizer
@@ -70,7 +71,12 @@ def _data_of(settings: dict[str, Any], data: DataSettings) -> DataSettings:
             f"the baselines need labelled duplicates and non-duplicates, and this run is {task.name}."
         )
     reading = {name: given.get(name) if each is None else each for name, each in asdict(data.reading).items()}
+    # What the earlier model had learned decided the split.
+    earlier = EarlierRun(Path(given["from"])) if given.get("from") else None
+    if earlier and earlier.digest != settings["from"]:
+        raise AnasError(f"the run went on from {earlier.path}, which now holds another model.")
     return DataSettings(
+        earlier=earlier,
         reading=ReadOptions(**reading),
         **{name: getattr(data, name) or given[name] for name in ("data", "validation", "test")},
         **{name: settings[name] for name in ("split", "seed")},

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
@@ -11,11 +11,12 @@ import numpy as np
 from anas.api.inputs import as_pairs
 from anas.data.pairs import Pairs, ReadOptions
 from anas.data.texts import TextOptions
+from anas.dataset.dataset import Earlier
 from anas.dataset.splits import PARTS
 from anas.errors import AnasError
 from anas.mining.held_out import retrieval_pairs
-from anas.mining.known import groups_of_pairs
-from anas.mining.trackers.duplicates import LinkOptions, find_duplicates
+from anas.mining.known import groups_of_pairs, with_group_names
+from anas.mining.trackers.duplicates import Duplicates, LinkOptions, find_duplicates
 from anas.mining.trackers.tracker_export import TrackerExport
 from anas.tools.wording import counted
 
@@ -34,8 +35,17 @@ class Known(NamedTuple):
     link_type: str | None
 
 
-def drawn_pairs(data: Any, labels: Any, known: Known, reading: ReadOptions, seed: int) -> tuple[Pairs, str]:
-    """The pairs, and a sentence on where they come from."""
+def drawn_pairs(
+    data: Any,
+    labels: Any,
+    known: Known,
+    reading: ReadOptions,
+    seed: int,
+    *,
+    with_names: bool = True,
+    earlier: Earlier | None = None,
+) -> tuple[Pairs, str]:
+    """The pairs, and a sentence on where they come from. No query is a text that `earlier` has learned."""
     if reading.task == "graded" or reading.grades:
         raise AnasError("known duplicates have no grades. Leave out --task graded and --grades.")
     if known.all_positive and any(known[1:]):
@@ -44,20 +54,32 @@ def drawn_pairs(data: Any, labels: Any, known: Known, reading: ReadOptions, seed
         )
     if labels is not None and not known.all_positive:
         raise AnasError("labels are for pairs, and text=, group= and link= for one text a row.")
-    texts, groups = (
-        groups_of_pairs(as_pairs(data, labels, reading))
-        if known.all_positive
-        else _of_rows(data, known, reading)
+    names: Mapping[int, str] = {}
+    if known.all_positive:
+        texts, groups = groups_of_pairs(as_pairs(data, labels, reading))
+    else:
+        duplicates = _of_rows(data, known, reading)
+        texts = [ticket.text for ticket in duplicates.tickets]
+        groups = duplicates.groups
+        names = duplicates.names if with_names else {}
+    learned = _learned_texts(earlier, texts, groups) if earlier else set()
+    examples, named_groups = with_group_names(texts, groups, names)
+    added = set(range(len(texts), len(examples)))
+    mined = (
+        retrieval_pairs(examples, named_groups, Random(seed), names=added, learned=learned) if groups else []
     )
-    mined = retrieval_pairs(texts, groups, Random(seed)) if groups else []
+    if learned and len({(pair.split, pair.label) for pair in mined}) < 2 * len(PARTS):
+        raise AnasError(
+            "too few of these duplicates are new to the model of --from to hold out queries from."
+        )
     if len({(pair.split, pair.label) for pair in mined}) < 2 * len(PARTS):
         raise AnasError(
             f"{counted(len(groups), 'group')} of duplicates among {len(texts):,} texts are too few to "
             "train on and to hold out queries from. Check --group, --link or --links, or add duplicates."
         )
     pairs = Pairs(
-        [texts[pair.left] for pair in mined],
-        [texts[pair.right] for pair in mined],
+        [examples[pair.left] for pair in mined],
+        [examples[pair.right] for pair in mined],
         np.array([pair.label for pair in mined], np.int8),
         np.array([pair.split for pair in mined]),
         assumed=True,
@@ -67,11 +89,25 @@ def drawn_pairs(data: Any, labels: Any, known: Known, reading: ReadOptions, seed
         f"{len(pairs):,} pairs were drawn from {len(texts):,} texts with {len(groups):,} groups. "
         "The non-duplicates are assumed: no chain of known duplicates joins them."
     )
+    if added:
+        origin += f" The names of {len(added):,} groups count as examples."
     log.info(origin)
     return pairs, origin
 
 
-def _of_rows(data: Any, known: Known, reading: ReadOptions) -> tuple[list[str], list[list[int]]]:
+def _learned_texts(earlier: Earlier, texts: Sequence[str], groups: Sequence[list[int]]) -> set[int]:
+    """A run keeps digests of pairs, so a text is known by a pair with another of its group."""
+    learned: set[int] = set()
+    for group in groups:
+        for text in group:
+            if text not in learned:
+                found = earlier.has_learned([(texts[text], texts[other]) for other in group])
+                learned.update(other for other, is_known in zip(group, found, strict=True) if is_known)
+                learned.update([text] if found.any() else [])
+    return learned
+
+
+def _of_rows(data: Any, known: Known, reading: ReadOptions) -> Duplicates:
     options = TextOptions(
         text=known.text, id=known.id, encoding=reading.encoding, delimiter=reading.delimiter
     )
@@ -81,5 +117,4 @@ def _of_rows(data: Any, known: Known, reading: ReadOptions) -> tuple[list[str], 
         file=os.fspath(known.links) if known.links else None,
         type=known.link_type,
     )
-    duplicates = find_duplicates(TrackerExport([data], options), links)
-    return [ticket.text for ticket in duplicates.tickets], duplicates.groups
+    return find_duplicates(TrackerExport([data], options), links)

@@ -89,7 +89,7 @@ def _listed(pages: Sequence[str], reading: TextOptions, links: LinkOptions) -> D
         )
     texts, groups = groups_of_pairs(pairs)
     return Duplicates(
-        [Ticket(str(number), text) for number, text in enumerate(texts, 1)], groups, len(pairs), 0
+        [Ticket(str(number), text) for number, text in enumerate(texts, 1)], groups, len(pairs), 0, names={}
     )
 
 

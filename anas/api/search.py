@@ -41,6 +41,8 @@ def search(
     time: str | float | None = None,
     out: Named | None = None,
     resume: bool = False,
+    start: Named | None = None,
+    final: bool = False,
     families: str | type[Family] | Sequence[str | type[Family]] | None = None,
     strategy: str | type[Strategy] | None = None,
     plugin: Named | Sequence[Named] | None = None,
@@ -92,6 +94,8 @@ def search(
         test: Your own test pairs, likewise.
         time: Like "10m", or seconds. By default 30 minutes.
         out: The run folder. Without it the run is removed, and `result.model.save` keeps the model.
+        start: The folder of an earlier run to go on from, as with `--from`.
+        final: Whether the model learns the test pairs too, once they have judged it.
         families: The kinds of model to try: names of built-in ones, and subclasses of `anas.Family`.
         strategy: A name, or a subclass of `anas.Strategy`.
         space: A name, a space file, or such a file's content.
@@ -105,7 +109,8 @@ def search(
     from anas.api.search_run import run_search
     from anas.api.tracking import tracker
     from anas.data.options import ReadOptions
-    from anas.dataset.dataset import DataSettings, is_demo
+    from anas.dataset.dataset import RULES, DataSettings, is_demo
+    from anas.ensemble.earlier import EarlierRun
     from anas.evaluation.goals import Goals
     from anas.model.card import CARD_FILE
     from anas.model.matcher import from_files, load, read_files
@@ -121,6 +126,11 @@ def search(
         if verbose:
             stack.enter_context(notices_shown())
         run = RunFolder.choose(Path(out or stack.enter_context(tempfile.TemporaryDirectory())), resume=resume)
+        stored = run.read_settings()
+        rules = stored.get("rules", 1) if stored else RULES
+        if start is not None and Path(start).resolve() == run.path.resolve():
+            raise AnasError("--from and --out name the same run. The new run needs a folder of its own.")
+        earlier = None if start is None else EarlierRun(Path(start))
         reading = ReadOptions(
             columns,
             None if positive is None else str(positive),
@@ -140,7 +150,9 @@ def search(
             from anas.api.known_duplicates import Known, drawn_pairs
 
             known = Known(all_positive, text, group, id, link, links, link_type)
-            source, origin = drawn_pairs(pairs, labels, known, reading, int(seed))
+            source, origin = drawn_pairs(
+                pairs, labels, known, reading, int(seed), with_names=rules > 1, earlier=earlier
+            )
         given = source or as_source(pairs, labels, groups, reading)
         data = DataSettings(
             data=given,
@@ -154,11 +166,12 @@ def search(
             encoder=os.fspath(encoder or "none"),
             max_tokens=max_tokens and int(max_tokens),
             seed=int(seed),
+            final=final,
+            earlier=earlier,
+            rules=rules,
         )
         if time is None:
-            time = (run.read_settings() or {}).get(
-                "time", "none" if preset else "2m" if is_demo(data.data) else "30m"
-            )
+            time = (stored or {}).get("time", "none" if preset else "2m" if is_demo(data.data) else "30m")
         latency = parse_latency(max_latency) if max_latency else None
         parts = choose_parts(families, strategy, plugin, usual="grid-random" if preset else "guided")
         settings = SearchSettings(
@@ -192,7 +205,7 @@ def search(
             if display:
                 display(progress)
 
-        summary, trials = run_search(run, data, settings, clock, show)
+        summary, trials = run_search(run, data, settings, clock, show, earlier)
         if tracking:
             tracking.result(summary, run.model / CARD_FILE)
         if out is None:

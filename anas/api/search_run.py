@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from anas.api.continuing import starts_from
 from anas.baselines.comparison import LEAST_SECONDS, Comparison, seconds_to_compare
 from anas.dataset.dataset import Dataset, DataSettings, is_demo
 from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
+from anas.ensemble.earlier import EarlierRun
 from anas.ensemble.judging import SLOW_SAMPLE
 from anas.ensemble.rival import Rival
 from anas.errors import AnasError
@@ -25,8 +27,10 @@ from anas.model.manifest import Manifest
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
-from anas.runs.trials import candidate_rows
+from anas.runs.starts import Starts
+from anas.runs.trials import FIRST_STEPS, candidate_rows
 from anas.search.coordinator import coordinate, perform_all
+from anas.search.plans.base import Plan
 from anas.search.pretrained import Means, dear_starters, model_finder, within_means
 from anas.search.progress import Progress
 from anas.search.resuming import check_resumable, check_time
@@ -50,6 +54,8 @@ DISTILLING_SHARE = 0.15
 """Of the time limit, set aside under --max-latency."""
 ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.1
 """Of the time limit, the most that `--encoder auto` may take."""
+FINAL_SHARE = 0.08
+"""Of the time limit, set aside on large data for the members to learn the held-out pairs under --final."""
 RIVAL_SHARE = 0.3
 """Of the time limit, the most that the comparison with the untrained encoder may take."""
 FINE_TUNING_CORES = 8
@@ -63,13 +69,12 @@ def run_search(
     settings: SearchSettings,
     clock: Stopwatch,
     show: Callable[[Progress], None],
+    earlier: EarlierRun | None = None,
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Run or resume a search, for its summary and its trials. Ctrl-C first saves the best model so far."""
     stored = run.read_settings()
-    if stored:
-        data = replace(data, rules=stored.get("rules", 1))
-    earlier = load_space(stored["space"], settings.families) if stored and "space" in stored else None
-    space = settings.load_space(earlier)
+    stored_space = load_space(stored["space"], settings.families) if stored and "space" in stored else None
+    space = settings.load_space(stored_space)
     # Opened first, so that workers load TensorFlow while the pairs are read.
     opening = partial(open_workers, count=settings.workers, device=settings.device, cluster=settings.cluster)
     with ExitStack() as stack:
@@ -88,9 +93,12 @@ def run_search(
         encoded = _encode(dataset, space, settings, stored, clock)
         space = space.suited_to(encoded.corpus.profile)
         with run.locked(resume=settings.resume):
-            task = _Search(run, settings, dataset, encoded, space, workers, clock, means, rival)
+            starts = starts_from(earlier, space, encoded, means.data) if earlier else Starts()
+            task = _Search(
+                run, settings, dataset, encoded, space, workers, clock, means, rival, earlier, starts
+            )
             journal = task.open_journal(
-                stored | {"space": earlier.to_dict()} if stored and earlier else stored
+                stored | {"space": stored_space.to_dict()} if stored and stored_space else stored
             )
             if journal.ended and run.model.exists() and (summary := run.read_summary()):
                 log.info(f"The search in {run.path} is finished. A longer --time extends it.")
@@ -99,6 +107,7 @@ def run_search(
                 return summary, task.rows(journal)
             encoded.corpus.save(run.corpus)
             settings.families.share(run.corpus)
+            starts.share(run.corpus)
             workers.share(run.corpus)
             return_freed_memory()
             try:
@@ -126,7 +135,8 @@ def _means(
         scoring_speed=processor_speed(FINE_TUNING_CORES) if workers.on_gpu else None,
         folds=dataset.folds,
         validation_pairs=len(dataset.split.validation),
-        delivery_pairs=len(dataset.split.test) + 2 * SLOW_SAMPLE,
+        delivery_pairs=len(dataset.split.test) + SLOW_SAMPLE * (1 + dataset.is_final),
+        final_pairs=len(dataset.split.test) * dataset.is_final,
         has_model=model_finder(clock),
         max_latency=settings.goals.max_latency or math.inf,
     )
@@ -223,6 +233,8 @@ class _Search:
     clock: Stopwatch
     means: Means
     rival: Rival | None
+    earlier: EarlierRun | None
+    starts: Starts
 
     def open_journal(self, stored: dict[str, Any] | None) -> Journal:
         run, limit = self.run, self.settings.time
@@ -246,7 +258,7 @@ class _Search:
 
     def finish(self, journal: Journal, show: Callable[[Progress], None]) -> dict[str, Any]:
         settings, corpus, seed = self.settings, self.encoded.corpus, self.dataset.settings.seed
-        plan = settings.plan(self.space, corpus, self.workers.size, self.means)
+        plan = settings.plan(self.space, corpus, self.workers.size, self.means, list(self.starts.checkpoints))
         strategy = settings.strategy(
             plan.space, candidates=settings.candidates, seed=seed, predictor=settings.predictor
         )
@@ -257,6 +269,9 @@ class _Search:
         reserve = most_members * each + (distilling + each if distilling else 0) + self._seconds_to_present
         if self.rival and not self.encoded.encoder:
             reserve += self.rival.seconds
+        if self.dataset.is_final:
+            reserve += most_members * each
+            reserve += 0 if self._refits or math.isinf(settings.time) else FINAL_SHARE * settings.time
         scheduler = Scheduler(
             strategy=strategy,
             plan=plan,
@@ -284,10 +299,9 @@ class _Search:
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
-        delivery = replace(self._delivery(), rival=self.rival)
+        delivery = replace(self._delivery(), rival=self.rival, refits=self._refits, earlier=self.earlier)
         model = delivery.deliver(leaders, most_members, distilling)
         statuses = Counter(row["status"] for row in rows)
-        measured = delivery.figures()
         summary = {
             "run": str(self.run.path),
             "seconds": round(self.clock(), 1),
@@ -298,11 +312,30 @@ class _Search:
                 "failed": statuses["failed"],
             },
             **model,
-            **measured,
+            "first_steps": self._first_steps(scheduler.standings),
+            "first_starter": self._first_starter(journal, plan),
         }
         write_json(self.run.summary, summary)
         journal.end(self.clock())
         return summary
+
+    def _first_steps(self, standings: Standings) -> list[dict[str, Any]]:
+        return [
+            {"description": self.space.configure(trial.candidate).describe(), "score": trial.score}
+            for trial in standings.ranking(FIRST_STEPS)
+        ]
+
+    def _first_starter(self, journal: Journal, plan: Plan) -> int | None:
+        """The number of the last trial of the candidate that a rule would pick, with no search."""
+        starters = dear_starters(self.space, self.means.data) or plan.space.starters
+        numbers = [trial.number for trial in journal.settled if trial.candidate in starters[:1]]
+        return max(numbers, default=None)
+
+    @property
+    def _refits(self) -> bool:
+        """On plenty of pairs, the validation part is too small a share to be worth a training."""
+        has_few_labels = bool(self.dataset.outline.is_small or self.space.pretrained)
+        return has_few_labels and self.space.base == "wide" and self.dataset.settings.rules > 1
 
     def present(self, summary: dict[str, Any]) -> dict[str, Any]:
         """What follows the saved model: the baselines, and the report."""
@@ -344,9 +377,10 @@ class _Search:
         # One member, picked in haste, must not replace a finished model.
         model = self.run.model
         delivered = model.exists() and (self.run.summary.exists() or len(Manifest.load(model).members) > 1)
-        if leaders and not delivered and self.settings.presented:
+        # Nor may it pass for better than the model that the search went on from.
+        if leaders and not delivered and self.settings.presented and not self.earlier:
             log.info("Stopping. Saving the best model so far; press Ctrl-C again to skip that.")
-            self._delivery().deliver(leaders, most_members=1)
+            self._delivery().write(leaders, most_members=1)
             log.info(f"The best model so far is in {self.run.path}.")
 
     def rows(self, journal: Journal) -> list[dict[str, Any]]:

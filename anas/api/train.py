@@ -58,8 +58,7 @@ def train(
     if found.model:
         log.info(
             f"Training starts afresh, with the settings of {config} but nothing that it learned. "
-            "To go on from it, train on one file with its pairs and the new ones. "
-            "To compare the two models, run anas evaluate with each on the same new pairs."
+            "To go on from a run, use anas search --from RUN."
         )
     dataset = Dataset.read(data, clock)
     dataset.task.check(goals)
@@ -115,8 +114,8 @@ def train(
             import anas.families.keras_classes  # noqa: F401
             from anas.training.keras_scorer import KerasScorer
 
-            delivery.scorer = KerasScorer
-        outcome = delivery.deliver(trials, most_members=len(trials)) | delivery.figures()
+            delivery = replace(delivery, scorer=KerasScorer)
+        outcome = delivery.deliver(trials, most_members=len(trials))
         history = trials[0].result.history if trials[0].result else []
         summary = {"run": str(run.path), "seconds": round(clock(), 1), "history": history, **outcome}
         summary["needs_export"] = backend_name() == "jax"

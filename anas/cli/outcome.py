@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from anas.cli.printing import print_json, print_table
-from anas.report.wording import comparison, lead, untrained
+from anas.report import tried
+from anas.report.wording import comparison, lead
 from anas.tools.clock import format_duration
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
         print(f"Best candidate: {description}.")
         if others := summary["families"][1:]:
             print(f"The model combines it with {len(others)} more: {', '.join(others)}.")
+    _print_search(summary, task)
     if len(summary["frontier"]) > 1:
         print("\nAccuracy against time, on the held-out pairs that chose the model.")
         print(f"Write any of these models with: anas export {run} --frontier N --out DIR")
@@ -49,6 +51,14 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
         print(f'\n{"Try" if warning else "Use"} it:\n  anas predict {run} "first text" "second text"')
 
 
+def _print_search(summary: dict[str, Any], task: "Task") -> None:
+    if rows := tried.rows(summary):
+        print()
+        print_table(tried.header(summary, task), rows, left=(0,))
+    for sentence in tried.sentences(summary, task):
+        print(sentence)
+
+
 def _print_frontier(frontier: list[dict[str, Any]], task: "Task") -> None:
     forms = "{members}", task.headline_form, "{log_loss:.3f}", "{latency_ms:.2f} ms"
     rows = [
@@ -61,13 +71,16 @@ def _print_frontier(frontier: list[dict[str, Any]], task: "Task") -> None:
 def _print_figures(summary: dict[str, Any], task: "Task") -> None:
     print()
     print_table(["", *task.table], task.rows(summary))
-    if line := untrained(summary, task):
-        print(f"\n{line}")
+    if rows := tried.untrained_rows(summary, task):
+        print()
+        print_table(["On the test pairs", "", "the model's gain"], rows, left=(0, 1))
     print()
     if "unseen" in task.parts:
         print(
-            "Unseen pairs are the test pairs with neither text in training."
+            "Unseen pairs are the test pairs with neither text in training or validation."
             if summary["unseen"]
             else "Every test pair shares a text with training. For figures on new texts, use --split unseen."
         )
+    if note := tried.learned(summary):
+        print(note)
     print(task.note.format(threshold=task.to_scale(summary["threshold"])))

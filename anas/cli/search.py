@@ -88,6 +88,13 @@ def search(
     device: Device = "auto",
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to train on.")] = None,
     resume: Annotated[bool, Option("--resume", help="Carry on the run in --out, or start it.")] = False,
+    start: Annotated[
+        str | None, Option("--from", metavar="RUN", help="An earlier run whose model learns these pairs.")
+    ] = None,
+    final: Annotated[
+        bool,
+        Option("--final", help="In the end, learn the test pairs too. No figure then describes the model."),
+    ] = False,
     track: Annotated[Literal["mlflow"] | None, Option(help="Log the trials and the result there.")] = None,
     columns: Columns = None,
     positive: Positive = None,

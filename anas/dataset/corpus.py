@@ -17,7 +17,7 @@ from anas.tasks.binary import Binary
 
 LITTLE_DATA = 8000
 PROFILED_PAIRS = 400
-_ARRAYS = ("table", "train", "validation", "levels", "folds", "ties")
+_ARRAYS = ("table", "train", "validation", "test", "levels", "folds", "ties")
 
 
 class Sizes(NamedTuple):
@@ -58,7 +58,7 @@ class DataProfile:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Corpus:
-    """The test pairs are not here: no worker ever sees them."""
+    """What workers train and score on."""
 
     texts: TokenizedTexts
     strings: Sequence[str]
@@ -70,6 +70,8 @@ class Corpus:
     """(pairs, 3): two of `texts`, then the label as a position in `levels`"""
     validation: NDArray[np.int32]
     """Like `train`, and in random order, so that its start is a fair sample."""
+    test: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, 3), np.int32))
+    """Empty, unless the model is to learn these pairs after they have judged it."""
     levels: NDArray[np.float32] = field(default_factory=lambda: np.array([0, 1], np.float32))
     """What a model should answer for each label, from 0 to 1."""
     folds: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
@@ -127,6 +129,12 @@ class Corpus:
         held_out = self.folds == number
         validation = self.train[held_out] if held_out.any() else self.validation
         return replace(self, train=self.train[~held_out], validation=validation, folds=self.folds[:0])
+
+    def with_all_pairs(self) -> "Corpus":
+        """Every labelled pair is for training, in the order train, validation, test."""
+        return replace(
+            self, train=np.concatenate([self.train, self.validation, self.test]), folds=self.folds[:0]
+        )
 
     def plain(self, max_tokens: int) -> "Corpus":
         """With shorter texts, and no folds."""

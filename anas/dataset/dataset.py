@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anas.data.pairs import Pairs, ReadOptions, read_with_account
 from anas.data.sources import locate_data, locate_encoder, locate_vectors
@@ -19,6 +20,7 @@ from anas.dataset.corpus import DataProfile
 from anas.dataset.encoding import PAPER_TOKENS, Encoded, choose_max_tokens, encode, learn_reader
 from anas.dataset.evaluator import Evaluator
 from anas.dataset.splits import Split, folds_by_question, split_pairs, with_own_splits
+from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder
 from anas.features.pair_reader import PairReader
 from anas.features.tokens import has_english_function_words, may_be_english, tokenize
@@ -29,6 +31,18 @@ log = logging.getLogger(__name__)
 
 FOLDS = 4
 RULES = 2
+
+
+class Earlier(Protocol):
+    """A model that a search goes on from."""
+
+    path: Path
+    task: Task
+
+    @property
+    def digest(self) -> str: ...
+
+    def has_learned(self, pairs: Sequence[Sequence[str]]) -> NDArray[np.bool_]: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +60,14 @@ class DataSettings:
     """Of pairs that are already read."""
     origin: str | None = None
     """What pairs that anas itself drew were made from, in a sentence."""
+    final: bool = False
+    """Whether the model is to learn the test pairs too, once they have judged it."""
+    earlier: Earlier | None = None
     rules: int = RULES
     """The version of the rules from texts to a model's words. A resumed run keeps its own.
 
     Version 1 keeps rare words, takes a text without English function words for foreign, and reads past
-    a sentence encoder's own limit.
+    a sentence encoder's own limit. It learns no held-out pair and no group's name.
     """
 
 
@@ -84,13 +101,20 @@ class Dataset:
             for name in (settings.validation, settings.test)
         )
         pairs = with_own_splits(pairs, *own)
-        return cls(settings, pairs, split_pairs(pairs, settings.seed, settings.split), account)
+        learned = settings.earlier.has_learned(pairs.texts()) if settings.earlier else None
+        return cls(settings, pairs, split_pairs(pairs, settings.seed, settings.split, learned), account)
 
     @cached_property
     def task(self) -> Task:
         """The test pairs have no say in its scale."""
         seen = np.concatenate([self.split.train, self.split.validation])
-        return task_of(self.pairs.take(seen), self.settings.reading.grade_words)
+        own = task_of(self.pairs.take(seen), self.settings.reading.grade_words)
+        return _shared_task(self.settings.earlier.task, own) if self.settings.earlier else own
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the model learns the test pairs in the end. In a group, every example counts."""
+        return self.settings.final or (self.pairs.has_queries and self.settings.rules > 1)
 
     @cached_property
     def scarcity(self) -> float:
@@ -155,13 +179,23 @@ class Dataset:
         else:
             some = self.pairs.left[::step] + self.pairs.right[::step]
             reader = PairReader(max_tokens or (choose_max_tokens(some) if wide else PAPER_TOKENS))
-        keeps_rare_words = self.settings.rules == 1
-        return encode(self.pairs, self.split, vectors, reader, encoder, self.task, english, keeps_rare_words)
+        return encode(
+            self.pairs,
+            self.split,
+            vectors,
+            reader,
+            encoder,
+            self.task,
+            english,
+            keeps_rare_words=self.settings.rules == 1,
+            with_test=self.is_final,
+        )
 
     @property
     def folds(self) -> int:
         """The most that judge a candidate; 0 where the validation pairs do."""
-        return FOLDS * (self.outline.is_small and self.task.allows_folds)
+        # Folds would judge on pairs that an earlier model has learned.
+        return FOLDS * (self.outline.is_small and self.task.allows_folds and not self.settings.earlier)
 
     def with_folds_if_small(self, encoded: Encoded) -> Encoded:
         if not self.folds:
@@ -194,6 +228,8 @@ class Dataset:
             "embeddings": _digest([featurizer.table[:1000].tobytes(), "\0".join(featurizer.words).encode()]),
             "encoder": encoded.encoder.digest if encoded.encoder else None,
             "prepared": featurizer.boilerplate is not None or None,
+            "final": self.settings.final or None,
+            "from": self.settings.earlier.digest if self.settings.earlier else None,
         }
 
     def provenance(self) -> dict[str, Any]:
@@ -205,6 +241,7 @@ class Dataset:
         given = {
             **{name: each if isinstance(each, str) else None for name, each in named.items()},
             **asdict(settings.reading),
+            "from": str(settings.earlier.path) if settings.earlier else None,
         }
         sizes = {name: len(rows) for name, rows in vars(self.split).items()}
         return {
@@ -214,6 +251,24 @@ class Dataset:
             "task": self.task.to_dict(),
             "rules": settings.rules,
         }
+
+
+def _shared_task(earlier: Task, own: Task) -> Task:
+    """The earlier model's, if the new labels are of its kind and lie on its scale."""
+    if own.name != earlier.name:
+        raise AnasError(
+            f"the model of --from is for the task {earlier.name}, and these labels set {own.name}."
+        )
+    if (
+        own.scale
+        and earlier.scale
+        and not earlier.scale[0] <= own.scale[0] <= own.scale[1] <= earlier.scale[1]
+    ):
+        raise AnasError(
+            "the model of --from scores from {:g} to {:g}, and these labels run from {:g} to {:g}. "
+            "Search afresh on all labels.".format(*earlier.scale, *own.scale)
+        )
+    return earlier
 
 
 def like(pairs: Pairs, reading: ReadOptions) -> ReadOptions:

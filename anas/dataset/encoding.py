@@ -40,7 +40,7 @@ class Encoded:
     remembered: Interpret | None
     """The encoder's answers for the texts of the run, looked up."""
     written: Pairs
-    """The corpus's training and validation pairs, as they were written."""
+    """The corpus's training, validation and test pairs, as they were written."""
 
     def forgetful_feeder(self) -> Feeder:
         """For timing: every text is new to its encoder."""
@@ -80,10 +80,13 @@ def encode(
     encoder: SentenceEncoder | None,
     task: Task,
     english: bool,
+    *,
     keeps_rare_words: bool,
+    with_test: bool,
 ) -> Encoded:
     """Fit the featurizer on the training pairs; without `vectors`, learn them from that text."""
-    used = pairs.take(np.concatenate([split.train, np.random.default_rng(0).permutation(split.validation)]))
+    validation = np.random.default_rng(0).permutation(split.validation)
+    used = pairs.take(np.concatenate([split.train, validation, split.test if with_test else split.test[:0]]))
     numbers: dict[str, int] = {}
     read, max_tokens = reader.pairs(used.texts()), reader.max_tokens
     sides = [[numbers.setdefault(pair[side], len(numbers)) for pair in read] for side in (0, 1)]
@@ -133,7 +136,8 @@ def encode(
         max_tokens=max_tokens,
         table=featurizer.vectors_of(tokens.words),
         train=train,
-        validation=rows[len(train) :],
+        validation=rows[len(train) :][: len(validation)],
+        test=rows[len(train) + len(validation) :],
         levels=levels.astype(np.float32),
         english=english,
         task=task,

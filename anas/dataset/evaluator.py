@@ -58,8 +58,9 @@ class Evaluator:
 
     @cached_property
     def _unseen(self) -> NDArray[np.bool_]:
-        """Which test pairs have neither question in training."""
-        return unseen_rows(self.pairs, self.split.train, self.split.test)
+        """Which test pairs have neither question among the training and validation pairs."""
+        seen = np.concatenate([self.split.train, self.split.validation])
+        return unseen_rows(self.pairs, seen, self.split.test)
 
 
 def whole_queries(pairs: Pairs, most: int) -> NDArray[np.intp]:

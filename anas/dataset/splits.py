@@ -27,7 +27,12 @@ KINDS = ("random", "unseen")
 PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(len(PARTS))
 LEFT_OUT = -1
+LEARNED = -2
+"""A row that an earlier model has learned. It can only be for training."""
 HELD_OUT_SHARES = {TEST: 0.10, VALIDATION: 0.05}
+WANTED_NEW_PAIRS = 200
+MOST_OF_NEW_PAIRS = 0.25
+"""Beside an earlier model there are no folds, so a held-out part takes up to so many of the new pairs."""
 CLASS_NAMES = ("non-duplicate", "duplicate")
 LARGEST_FOLD = 2 / 3
 
@@ -48,10 +53,13 @@ class Folding(NamedTuple):
     """Equal for rows that had to stay in one fold, since they share a question or a group."""
 
 
-def split_pairs(pairs: Pairs, seed: int, kind: str = "random") -> Split:
+def split_pairs(
+    pairs: Pairs, seed: int, kind: str = "random", learned: NDArray[np.bool_] | None = None
+) -> Split:
     """Split 85/5/10 into parts that share no pair or, if `kind` is "unseen", no question.
 
     Parts that the data names are kept; the rest come out of train.
+    The rows that an earlier model has `learned`, and those tied to them, are always for training.
     """
     if kind not in KINDS:
         raise AnasError(f'There is no split named "{kind}". Choose from {", ".join(KINDS)}.')
@@ -63,13 +71,23 @@ def split_pairs(pairs: Pairs, seed: int, kind: str = "random") -> Split:
             f"Pairs with contradictory labels: {copies.contradictory:,}."
         )
     random = np.random.default_rng(seed)
-    if kind == "random" and pairs.groups is None:
-        parts = _named_parts(pairs, first[np.newaxis], "a copy of their pair")
-        _hold_out(parts, _missing_shares(parts), first, labels, random)
+    by_copies = kind == "random" and pairs.groups is None
+    if by_copies:
+        ends = first[np.newaxis]
+        parts = _named_parts(pairs, ends, "a copy of their pair")
     else:
         ends = _ties(pairs, question_numbers(pairs) if kind == "unseen" else np.stack([first, first]))
         parts = _named_parts(pairs, ends, "one of their questions" if kind == "unseen" else "their group")
-        _hold_out_unseen(parts, _missing_shares(parts), ends, labels, random)
+    shares = _missing_shares(parts)
+    if learned is not None:
+        _set_learned_aside(parts, touching(ends, learned), labels)
+        wanted = min(MOST_OF_NEW_PAIRS, WANTED_NEW_PAIRS / max(1, int(np.sum(parts == TRAIN))))
+        shares = {part: max(share, wanted) for part, share in shares.items()}
+    if by_copies:
+        _hold_out(parts, shares, first, labels, random)
+    else:
+        _hold_out_unseen(parts, shares, ends, labels, random)
+    parts[parts == LEARNED] = TRAIN
     _check_classes(parts, labels)
     return Split(*(np.flatnonzero(parts == part) for part in (TRAIN, VALIDATION, TEST)))
 
@@ -202,6 +220,21 @@ def _named_parts(pairs: Pairs, keys: Rows, shared: str) -> Rows:
             "(the order is train, validation, test)."
         )
     return parts
+
+
+def _set_learned_aside(parts: Rows, learned: NDArray[np.bool_], labels: NDArray[np.int8]) -> None:
+    if moved := np.count_nonzero(learned & (parts > TRAIN)):
+        log.warning(
+            f"Held-out rows that go to training, since the earlier model has learned them: {moved:,}."
+        )
+    parts[learned & (parts >= TRAIN)] = LEARNED
+    new = labels[parts >= TRAIN]
+    log.info(f"Pairs that are new to the earlier model: {len(new):,} of {len(parts):,}.")
+    if np.bincount(new, minlength=2).min() < len(PARTS):
+        raise AnasError(
+            f"Only {len(new):,} pairs are new to the model of --from: too few to learn from and to judge by, "
+            f"which takes {len(PARTS)} of each class. Label more pairs."
+        )
 
 
 def _missing_shares(parts: Rows) -> dict[int, float]:

@@ -1,56 +1,43 @@
-"""The end of a run: from its leading trials to a model folder and its figures."""
+"""The end of a run: select the members, refit them, write the model and judge it."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
 from anas.dataset.evaluator import TRAINING_SAMPLE
+from anas.ensemble.choosing import choose, describe_choice
 from anas.ensemble.distillation import distillation
+from anas.ensemble.earlier import EarlierRun
 from anas.ensemble.frontier import Option, frontier_of, save_frontier
 from anas.ensemble.held_out import save_held_out
-from anas.ensemble.judging import judge
+from anas.ensemble.judging import Answers, Judge
+from anas.ensemble.options import Assembler, ExportError, export
+from anas.ensemble.pool import Finalist, PerformAll, answers_of
+from anas.ensemble.refitting import refit
 from anas.ensemble.rival import Rival
-from anas.ensemble.selection import Ensemble, Finalists
-from anas.ensemble.untrained import earned_say
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.evaluation.threshold import check_precision
-from anas.families.base import Family
 from anas.families.config import as_reported
 from anas.families.registry import Families
 from anas.families.transformers.untrained import UntrainedEncoder
+from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
-from anas.model.manifest import Manifest, Member, Screen
+from anas.model.manifest import Manifest
 from anas.model.matcher import OpenScorer, open_scorers
 from anas.model.voting import Voter
 from anas.model.writing import write_model
-from anas.runs.candidate import Candidate
 from anas.runs.folder import RunFolder
-from anas.runs.jobs import Export, Job, Result, Trained
+from anas.runs.jobs import Trained
 from anas.runs.trials import Trial
 from anas.tools.files import replacing, write_json
-from anas.tools.timing import answer_seconds
 
 log = logging.getLogger(__name__)
-
-TIMED_PAIRS, TIMING_SECONDS = 41, 0.7
-
-PerformAll = Callable[[Sequence[Job]], list[Result]]
-
-
-class _ExportError(AnasError):
-    def __init__(self, place: int, cause: str) -> None:
-        super().__init__(f"the export of a finalist failed: {cause}")
-        self.place = place
 
 
 def seconds_for_each_member(dataset: Dataset) -> float:
@@ -59,13 +46,18 @@ def seconds_for_each_member(dataset: Dataset) -> float:
     return 3 + (pairs + len(dataset.split.test)) / 14_000
 
 
-class _Finalist(NamedTuple):
-    trained: Trained
-    logits: NDArray[np.float32]
-    pairs_seen: int
+@dataclass(frozen=True)
+class Written:
+    """A model as it was written to the run."""
+
+    pool: list[Finalist]
+    chosen: Option
+    frontier: list[Option]
+    learned: tuple[str, ...] = ("train",)
+    """The parts of the data that its members have learned."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Delivery:
     run: RunFolder
     dataset: Dataset
@@ -76,210 +68,179 @@ class Delivery:
     scorer: OpenScorer | None = None
     """Replaces the members' own."""
     rival: Rival | None = None
-
-    def __post_init__(self) -> None:
-        self._pool: list[_Finalist] = []
+    refits: bool = False
+    """Whether the members learn the validation pairs once they are chosen."""
+    earlier: EarlierRun | None = None
 
     def deliver(
         self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
     ) -> dict[str, Any]:
         """Write the model, and return what the summary says of it. `leaders` share a rung, best first."""
+        written = self.write(leaders, most_members, distilling_seconds)
+        judge = Judge(self.run, self.dataset, self.encoded, self._untrained_to_score())
+        validation = self._validation_answers(written.chosen)
+        held_out = validation if "validation" in written.learned else None
+        test, figures = judge.figures(self._saved_model(), written.pool[0].pairs_seen, held_out)
+
+        comparison = self.earlier.compare([validation, test]) if self.earlier else None
+        if self.earlier and comparison and comparison["delivered"] == "earlier":
+            model = self.earlier.copy_to(self.run)
+            save_held_out(self.run.path, self.encoded, np.zeros(0), self.earlier.learned)
+            _, figures = judge.figures(self.earlier.model, pairs_seen=len(self.dataset.split.train))
+            return model | figures | {"earlier": comparison}
+        if self.dataset.is_final:
+            written = self._finalise(written)
+        judge.write_card(figures, written.learned)
+        return self._describe(written) | figures | {"earlier": comparison}
+
+    def write(
+        self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
+    ) -> Written:
+        """Write the model without its figures. A finalist that cannot be exported leaves it to the others."""
+        pool = self._pool(leaders if most_members > 1 else leaders[:1])
         try:
-            return self._deliver(
-                leaders if most_members > 1 else leaders[:1], most_members, distilling_seconds
-            )
-        except _ExportError as error:
-            if isinstance(self._model(error.place), UntrainedEncoder):
+            return self._write(pool, most_members, distilling_seconds)
+        except ExportError as error:
+            failed = error.finalist.trial
+            if failed is None:
                 log.warning(f"Going on without the untrained encoder: {error}")
-                return replace(self, rival=None).deliver(leaders, most_members, distilling_seconds)
+                return replace(self, rival=None).write(leaders, most_members, distilling_seconds)
             if len(leaders) == 1:
                 raise
-            log.warning(f"Going on without trial {leaders[error.place].number}: {error}")
-            others = [trial for place, trial in enumerate(leaders) if place != error.place]
-            return replace(self).deliver(others, most_members, distilling_seconds)
+            log.warning(f"Going on without trial {failed.number}: {error}")
+            others = [trial for trial in leaders if trial is not failed]
+            return self.write(others, most_members, distilling_seconds)
 
-    def _deliver(
-        self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None
-    ) -> dict[str, Any]:
-        for trial in leaders:
-            self._add(trial.candidate, self._trained(trial), trial.result.pairs_seen if trial.result else 0)
-        if self.rival and (result := self.rival.challenge(self.encoded.corpus, self._finalists().logits)):
-            self._add(self.rival.encoder.candidate, result, pairs_seen=0)
-        finalists, limit = self._finalists(), self.goals.max_latency
-        first = self._best(finalists)
-        grown = self._worth_their_time(finalists, finalists.grow(most_members, first))
-        singles = range(len(self._pool)) if limit else {*grown[-1].weights, *self._quick(grown[-1])}
-        ensembles = [*(finalists.ensemble([place]) for place in singles if place != first), *grown]
+    def _pool(self, leaders: Sequence[Trial]) -> list[Finalist]:
+        corpus = self.encoded.corpus
+        pool = [self._finalist(trial) for trial in leaders]
+        if self.rival and (result := self.rival.challenge(corpus, answers_of(pool, corpus).logits)):
+            pool.append(Finalist(self.rival.encoder, result.checkpoint or b"", np.asarray(result.logits)))
+        return pool
+
+    def _finalist(self, trial: Trial) -> Finalist:
+        result = self.run.checkpoints.load(trial)
+        if result is None:
+            log.warning(
+                f"The weights of trial {trial.number} are missing or damaged. It trains again from its seed."
+            )
+            [result] = self.perform_all([trial.job])
+            if result.error:
+                raise AnasError(f"the training of a finalist failed: {result.error}")
+            self.run.checkpoints.save(trial, result)
+        model = self.families.configure(trial.candidate)
+        pairs_seen = trial.result.pairs_seen if trial.result else 0
+        return Finalist(model, result.checkpoint or b"", np.asarray(result.logits), pairs_seen, trial)
+
+    def _write(self, pool: list[Finalist], most_members: int, distilling_seconds: float | None) -> Written:
+        corpus = self.encoded.corpus
+        limit = self.goals.max_latency
+        choice = choose(pool, corpus, most_members, offers_all=bool(limit))
+        # The validation pairs would have to judge a student, so its start must not have learned them.
+        may_distil = bool(limit) and distilling_seconds != 0 and not len(corpus.folds)
+        learned: tuple[str, ...] = ("train",)
+        if self.refits and not may_distil and not self.dataset.is_final:
+            log.info("The members are chosen. They now learn the validation pairs too.")
+            pool = refit(pool, choice.places, corpus, self.perform_all, self.run.checkpoints)
+            learned = ("train", "validation")
 
         with replacing(self.run.finalists) as folder:
             folder.mkdir()
-            self._export(folder, singles)
-            options = [self._option(folder, finalists, each) for each in ensembles]
-            best = options[-1]
-            if (
-                limit
-                and best.latency > limit
-                and distilling_seconds != 0
-                and not len(self.encoded.corpus.folds)
-            ):
-                fitting = self._fitting([each for each in options if len(each.manifest.members) == 1])
-                student = next(iter(ensembles[options.index(fitting)].weights))
-                options += self._distilled(folder, student, best, distilling_seconds)
-            chosen = self._fitting(options) if limit else best
+            export(pool, choice.places, folder, self.perform_all)
+            assembler = Assembler(folder, self.dataset, self.encoded, self.goals, self.scorer)
+            options = [assembler.option(pool, each) for each in choice.ensembles]
+            chosen = options[-1]
+            if limit and may_distil and chosen.latency > limit:
+                pool, options = self._with_student(pool, options, assembler, distilling_seconds)
+            if limit:
+                chosen = _fitting(options, limit)
             frontier = frontier_of(options, chosen)
             save_frontier(folder, frontier)
             for outdated in (self.run.summary, self.run.report):
                 outdated.unlink(missing_ok=True)
         self._warn_of_missed_goals(chosen)
-        members = chosen.manifest.members
         write_model(self.run.model, chosen.manifest, self.run.finalists, self.encoded.save)
-        save_held_out(self.run.path, self.encoded, chosen.shares)
-        write_json(self.run.best, members[0].blueprint)
-        return {
-            "best": as_reported(members[0].blueprint),
-            "description": self.families.describe(Candidate.from_dict(members[0].blueprint)),
-            "families": [member.blueprint["family"] for member in members],
-            "members": len(members),
-            "training": self.dataset.evaluator.describe_training(
-                *(self._pool[_place(each.name)].pairs_seen for each in members)
-            ),
-            "threshold": chosen.manifest.threshold,
-            "frontier": [each.figures() | {"delivered": each is chosen} for each in frontier],
-        }
-
-    def figures(self) -> dict[str, Any]:
-        rival = None
-        if self.rival and not self.encoded.encoder and self.rival.is_available():
-            rival = self.rival.encoder
-        return judge(self.run, self.dataset, self.encoded, self.scorer, rival, self._pool[0].pairs_seen)
-
-    def _add(self, candidate: Candidate, result: Result, pairs_seen: int) -> None:
-        trained = Trained(candidate, result.checkpoint or b"")
-        self._pool.append(_Finalist(trained, np.asarray(result.logits), pairs_seen))
-
-    def _finalists(self) -> Finalists:
-        corpus, scored = self.encoded.corpus, len(self._pool[0].logits)
-        logits = np.array([each.logits[:scored] for each in self._pool])
-        return Finalists(logits, corpus.targets(corpus.judged[:scored]))
-
-    def _best(self, finalists: Finalists) -> int:
-        """On the pairs that all answered, since a dear finalist's own score comes from fewer."""
-        corpus, common = self.encoded.corpus, finalists.common
-        places = range(len(self._pool))
-        encoders = [place for place in places if self._model(place).gives_vectors]
-        eligible = encoders if encoders and corpus.task.retrieves else places
-        if common.all() and not isinstance(self._model(places[-1]), UntrainedEncoder):
-            return eligible[0]
-        pairs = corpus.judged[: len(common)][common]
-        return max(eligible, key=lambda place: corpus.measure(pairs, finalists.logits[place, common])[0])
-
-    def _worth_their_time(self, finalists: Finalists, grown: list[Ensemble]) -> list[Ensemble]:
-        """A query scores dozens of pairs, so there a further member must rank them clearly better."""
-        corpus, common = self.encoded.corpus, finalists.common
-        if not corpus.task.retrieves:
-            return grown
-        pairs = corpus.judged[: len(common)][common]
-        scores = np.array([corpus.measure(pairs, each.logits(finalists.logits)[common])[0] for each in grown])
-        return grown[: 1 + np.argmax(scores >= scores.max() - corpus.task.noise(finalists.targets[common]))]
-
-    def _model(self, place: int) -> Family:
-        return self.families.configure(self._pool[place].trained.candidate)
-
-    def _quick(self, ensemble: Ensemble) -> list[int]:
-        """Where every member needs a transformer, the best finalist that needs none."""
-        models = list(map(self._model, range(len(self._pool))))
-        slow = [each.pretrained or (each.reads_encoder and self.encoded.encoder) for each in models]
-        quick = [place for place in range(len(models)) if not slow[place]]
-        return quick[:1] if set(quick).isdisjoint(ensemble.weights) else []
-
-    def _trained(self, trial: Trial) -> Result:
-        if saved := self.run.checkpoints.load(trial):
-            return saved
-        log.warning(
-            f"The weights of trial {trial.number} are missing or damaged. It trains again from its seed."
+        save_held_out(
+            self.run.path, self.encoded, chosen.shares, self.earlier.learned if self.earlier else None
         )
-        [result] = self.perform_all([trial.job])
-        if result.error:
-            raise AnasError(f"the training of a finalist failed: {result.error}")
-        self.run.checkpoints.save(trial, result)
-        return result
+        write_json(self.run.best, chosen.manifest.members[0].blueprint)
+        return Written(pool, chosen, frontier, learned)
 
-    def _export(self, folder: Path, places: Collection[int]) -> None:
-        results = self.perform_all([Export(self._pool[place].trained) for place in places])
-        for place, result in zip(places, results, strict=True):
-            if result.error:
-                raise _ExportError(place, result.error)
-            for suffix, content in result.files.items():
-                (folder / f"{_name(place)}{suffix}").write_bytes(content)
+    def _finalise(self, written: Written) -> Written:
+        """After the test pairs have judged the model, it learns them too."""
+        log.info("The model is judged. It now learns the validation and test pairs too.")
+        places = sorted({place for option in written.frontier for place in option.ensemble.weights})
+        pool = refit(written.pool, places, self.encoded.corpus, self.perform_all, self.run.checkpoints)
+        with replacing(self.run.finalists) as folder:
+            folder.mkdir()
+            export(pool, places, folder, self.perform_all)
+            save_frontier(folder, written.frontier)
+        write_model(self.run.model, written.chosen.manifest, self.run.finalists, self.encoded.save)
+        return replace(written, pool=pool, learned=("train", "validation", "test"))
 
-    def _option(self, folder: Path, finalists: Finalists, ensemble: Ensemble) -> Option:
-        task, shares = self.dataset.task, expit(ensemble.logits(finalists.logits))
-        known, common = finalists.answered(ensemble.weights), finalists.common
-        threshold = task.threshold(self.goals, finalists.targets[known], shares[known])
-        manifest = Manifest(
-            members=[self._member(place, weight) for place, weight in ensemble.weights.items()],
-            intercept=ensemble.intercept,
-            threshold=threshold,
-            screen=self._screen(finalists, ensemble, threshold),
-            task=task.to_dict(),
-            say=earned_say(self.encoded.corpus, shares),
-            scarcity=self.dataset.scarcity,
-        )
-        feeder = (
-            self.encoded.forgetful_feeder() if manifest.reads_encoder else Feeder(self.encoded.featurizer)
-        )
-        matcher = Voter(manifest, feeder, open_scorers(folder, manifest, self.scorer))
-        # A bi-encoder remembers texts, so no first text is timed twice.
-        timed = list(dict(self.dataset.pairs.take(self.dataset.split.validation[:2000]).texts()).items())
-        return Option(
-            manifest=manifest,
-            decisions=shares[known] >= threshold,
-            targets=finalists.targets[known],
-            shares=shares,
-            quality={task.headline: task.quality(finalists.targets[common], shares[common], threshold)},
-            log_loss=ensemble.loss,
-            latency=median(answer_seconds(matcher.predict_proba, timed, 1, TIMED_PAIRS, TIMING_SECONDS)),
-        )
-
-    def _member(self, place: int, weight: float) -> Member:
-        return self._model(place).as_member(_name(place), weight)
-
-    def _screen(self, finalists: Finalists, ensemble: Ensemble, threshold: float) -> Screen | None:
-        # Prediction finds the work on single words done.
-        data = replace(self.encoded.corpus.profile, dimensions=0)
-        costs = [self._model(place).cost(data) for place in range(len(self._pool))]
-        if not (found := finalists.screener(ensemble, float(logit(threshold)), costs)):
-            return None
-        alone, margin = found
-        [(place, weight)] = alone.weights.items()
-        return Screen(name=_name(place), weight=weight, intercept=alone.intercept, margin=margin)
-
-    def _fitting(self, options: Sequence[Option]) -> Option:
-        """The best within --max-latency, or else the fastest."""
-        within = [each for each in options if each.latency <= (self.goals.max_latency or 0)]
-        return (
-            min(within, key=lambda each: each.log_loss) if within else min(options, key=lambda e: e.latency)
-        )
-
-    def _distilled(self, folder: Path, student: int, teacher: Option, seconds: float | None) -> list[Option]:
-        """None where it fails."""
+    def _with_student(
+        self, pool: list[Finalist], options: list[Option], assembler: Assembler, seconds: float | None
+    ) -> tuple[list[Finalist], list[Option]]:
+        """The best single member that is fast enough learns from the best ensemble, unless that fails."""
         log.info("The best ensemble is too slow for --max-latency. Distilling it into one member.")
-        feeder = Feeder(self.encoded.featurizer, self.encoded.remembered)
-        voter = Voter(teacher.manifest, feeder, open_scorers(folder, teacher.manifest, self.scorer))
-        own, seed = self._pool[student], self.dataset.settings.seed
-        job = distillation(own.trained, voter, self.encoded.corpus, seconds=seconds, seed=seed)
+        corpus = self.encoded.corpus
+        singles = [each for each in options if len(each.ensemble.weights) == 1]
+        [place] = _fitting(singles, self.goals.max_latency or 0).ensemble.weights
+        start = pool[place]
+        teacher = assembler.voter(
+            options[-1].manifest, Feeder(self.encoded.featurizer, self.encoded.remembered)
+        )
+        trained = Trained(start.model.candidate, start.checkpoint)
+        job = distillation(trained, teacher, corpus, seconds=seconds, seed=self.dataset.settings.seed)
         [result] = self.perform_all([job])
         if result.error:
             log.warning(f"The distillation failed with {result.error}.")
-            return []
-        self._add(own.trained.candidate, result, own.pairs_seen + result.pairs_seen)
-        finalists, place = self._finalists(), len(self._pool) - 1
+            return pool, options
+        pairs_seen = start.pairs_seen + result.pairs_seen
+        student = Finalist(
+            start.model, result.checkpoint or b"", np.asarray(result.logits), pairs_seen, start.trial
+        )
+        larger = [*pool, student]
         try:
-            self._export(folder, [place])
-        except _ExportError as error:
+            export(larger, [len(pool)], assembler.folder, self.perform_all)
+        except ExportError as error:
             log.warning(f"Going on without the distilled member: {error}")
-            return []
-        return [self._option(folder, finalists, finalists.ensemble([place]))]
+            return pool, options
+        alone = answers_of(larger, corpus).ensemble([len(pool)])
+        return larger, [*options, assembler.option(larger, alone)]
+
+    def _saved_model(self) -> Voter:
+        manifest = Manifest.load(self.run.model)
+        feeder = Feeder(Featurizer.load(self.run.model), self.encoded.remembered)
+        return Voter(manifest, feeder, open_scorers(self.run.model, manifest, self.scorer))
+
+    def _untrained_to_score(self) -> UntrainedEncoder | None:
+        """Where no frozen encoder has read the test pairs already."""
+        if self.rival and not self.encoded.encoder and self.rival.is_available():
+            return self.rival.encoder
+        return None
+
+    def _validation_answers(self, chosen: Option) -> Answers:
+        """What the members said of the validation pairs while those were held out."""
+        corpus = self.encoded.corpus
+        shares = chosen.shares[len(corpus.judged) - len(corpus.validation) :]
+        rows = np.flatnonzero(np.isfinite(shares))
+        return Answers(self.encoded.written.take(len(corpus.train) + rows), shares[rows])
+
+    def _describe(self, written: Written) -> dict[str, Any]:
+        chosen = written.chosen
+        members = [written.pool[place] for place in chosen.ensemble.weights]
+        return {
+            "best": as_reported(chosen.manifest.members[0].blueprint),
+            "description": members[0].model.describe(),
+            "families": [each.model.name for each in members],
+            "members": len(members),
+            "training": self.dataset.evaluator.describe_training(*(each.pairs_seen for each in members)),
+            "learned": list(written.learned),
+            "threshold": chosen.manifest.threshold,
+            "frontier": [each.figures() | {"delivered": each is chosen} for each in written.frontier],
+            "selection": describe_choice(written.pool, self.encoded.corpus, chosen.ensemble),
+        }
 
     def _warn_of_missed_goals(self, chosen: Option) -> None:
         if self.goals.min_precision:
@@ -294,9 +255,9 @@ class Delivery:
             )
 
 
-def _name(place: int) -> str:
-    return f"member-{place + 1}"
-
-
-def _place(name: str) -> int:
-    return int(name.removeprefix("member-")) - 1
+def _fitting(options: Sequence[Option], limit: float) -> Option:
+    """The best within --max-latency, or else the fastest."""
+    within = [each for each in options if each.latency <= limit]
+    if within:
+        return min(within, key=lambda each: each.ensemble.loss)
+    return min(options, key=lambda each: each.latency)

@@ -26,9 +26,7 @@ def distillation(
         targets[rows] = teacher.predict_proba(pairs)[:, 1]
         if clock() > TEACHING_SHARE * (seconds or math.inf):
             break
-    own = student.candidate.settings
-    gentler = {"learning_rate": RATE * own.get("learning_rate", 0), "schedule": "linear"}
-    candidate = student.candidate.replace(**{name: value for name, value in gentler.items() if name in own})
+    candidate = student.candidate.gentler(RATE)
     budget = Budget(pairs=EPOCHS * len(targets), seconds=seconds and max(1.0, seconds - clock()))
     training = Training(candidate=candidate, budget=budget, seed=seed)
     return Distillation(training=training, start=student.checkpoint, targets=targets)

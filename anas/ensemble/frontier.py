@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from anas.ensemble.selection import Ensemble
 from anas.errors import AnasError
 from anas.model.manifest import Manifest
 from anas.tools.files import write_json
@@ -18,6 +19,7 @@ FRONTIER_FILE = "frontier.json"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Option:
+    ensemble: Ensemble
     manifest: Manifest
     decisions: NDArray[np.bool_]
     """For each pair that judged it, whose labels are `targets`."""
@@ -26,7 +28,6 @@ class Option:
     """For the start of `Corpus.judged`, with NaN where a member has no held-out answer."""
     quality: dict[str, float]
     """The task's headline figure, by its name."""
-    log_loss: float
     latency: float
     """Seconds for one pair, from its texts to its probability."""
 
@@ -34,7 +35,7 @@ class Option:
         return {
             "members": len(self.manifest.members),
             **self.quality,
-            "log_loss": self.log_loss,
+            "log_loss": self.ensemble.loss,
             "latency_ms": round(1000 * self.latency, 3),
         }
 
@@ -43,7 +44,7 @@ def frontier_of(options: Sequence[Option], chosen: Option) -> list[Option]:
     """Fastest first. Log loss stands for accuracy here, since it is less noisy."""
     frontier: list[Option] = []
     for option in sorted(options, key=lambda each: each.latency):
-        if option is chosen or all(option.log_loss < faster.log_loss for faster in frontier):
+        if option is chosen or all(option.ensemble.loss < faster.ensemble.loss for faster in frontier):
             frontier.append(option)
     return frontier
 

@@ -1,4 +1,4 @@
-"""What the delivered model said of pairs before it had learned them. A run keeps this, without the texts."""
+"""The pairs that a run's model may have learned, and what it said of them before. No text is kept."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,31 +17,47 @@ HELD_OUT_FILE = "held-out.npy"
 _ROW = np.dtype([("pair", np.uint64), ("probability", np.float32)])
 
 
-def save_held_out(run: Path, encoded: Encoded, probabilities: NDArray[Any]) -> None:
+class LearnedPairs:
+    def __init__(self, run: Path) -> None:
+        path = run / HELD_OUT_FILE
+        try:
+            self.table = np.load(path)
+        except (ValueError, EOFError):
+            raise AnasError(f"{path} is damaged. Remove it, or name the model folder instead.") from None
+
+    def find(self, pairs: Sequence[Sequence[str]]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Each pair's held-out probability or NaN, and whether the model may have learned the pair."""
+        keys = _digests(pairs)
+        rows = self.table[np.minimum(np.searchsorted(self.table["pair"], keys), len(self.table) - 1)]
+        known = rows["pair"] == keys
+        return np.where(known, rows["probability"], np.nan).astype(np.float64), known
+
+
+def save_held_out(
+    run: Path, encoded: Encoded, probabilities: NDArray[Any], earlier: LearnedPairs | None = None
+) -> None:
     """`probabilities` are for the start of `corpus.judged`, with NaN where there is none."""
-    corpus, digests = encoded.corpus, _digests(encoded.written.left) + _digests(encoded.written.right)
-    judged = digests[-len(corpus.judged) :][: len(probabilities)]
-    keys, firsts = np.unique(np.concatenate([judged, digests[: len(corpus.train)]]), return_index=True)
+    corpus = encoded.corpus
+    digests = _digests(encoded.written.texts())
+    first_judged = len(corpus.train) + len(corpus.validation) - len(corpus.judged)
+    judged = digests[first_judged:][: len(probabilities)]
+    others = np.concatenate([digests, earlier.table["pair"]]) if earlier else digests
+    keys, firsts = np.unique(np.concatenate([judged, others]), return_index=True)
     table = np.zeros(len(keys), _ROW)
     table["pair"] = keys
-    table["probability"] = np.append(probabilities, np.full(len(corpus.train), np.nan))[firsts]
+    table["probability"] = np.append(probabilities, np.full(len(others), np.nan))[firsts]
     with replacing(run / HELD_OUT_FILE) as scratch:
         np.save(scratch, table)
 
 
 def read_held_out(run: Path, pairs: Pairs) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """Each pair's held-out probability or NaN, and whether the model may have learned the pair."""
-    if not (path := run / HELD_OUT_FILE).exists():
+    """As `LearnedPairs.find`. A folder without the record may have learned any pair."""
+    if not (run / HELD_OUT_FILE).exists():
         return np.full(len(pairs), np.nan), np.ones(len(pairs), bool)
-    try:
-        table = np.load(path)
-    except (ValueError, EOFError):
-        raise AnasError(f"{path} is damaged. Remove it, or name the model folder instead.") from None
-    keys = _digests(pairs.left) + _digests(pairs.right)
-    rows = table[np.minimum(np.searchsorted(table["pair"], keys), len(table) - 1)]
-    return np.where(known := rows["pair"] == keys, rows["probability"], np.nan).astype(np.float64), known
+    return LearnedPairs(run).find(pairs.texts())
 
 
-def _digests(texts: Sequence[str]) -> NDArray[np.uint64]:
-    """A pair is known by the sum of its two, which is the same in both orders."""
-    return np.array([xxh3_64_intdigest(text.encode(errors="replace")) for text in texts], np.uint64)
+def _digests(pairs: Sequence[Sequence[str]]) -> NDArray[np.uint64]:
+    """A pair is known by the sum of its texts' digests, which is the same in both orders."""
+    texts = [xxh3_64_intdigest(text.encode(errors="replace")) for pair in pairs for text in pair]
+    return np.asarray(np.array(texts, np.uint64).reshape(-1, 2).sum(axis=1))

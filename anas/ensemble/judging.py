@@ -1,8 +1,10 @@
 """The delivered model's one meeting with the test pairs, and whether it was worth training."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +18,9 @@ from anas.dataset.encoding import Encoded
 from anas.dataset.evaluator import whole_queries
 from anas.ensemble.untrained import untrained_shares
 from anas.families.transformers.untrained import UntrainedEncoder
-from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.model.card import write_card
 from anas.model.manifest import Manifest
-from anas.model.matcher import OpenScorer, open_scorers
 from anas.model.voting import Voter
 from anas.runs.folder import RunFolder
 from anas.tasks import Task
@@ -39,46 +39,70 @@ MOST_OF_AN_EPOCH = 0.75
 UNTRAINED = {"words": "shared words", "encoder": "the untrained encoder"}
 
 
-def judge(
-    run: RunFolder,
-    dataset: Dataset,
-    encoded: Encoded,
-    scorer: OpenScorer | None,
-    rival: UntrainedEncoder | None,
-    pairs_seen: int,
-) -> dict[str, Any]:
-    """What the summary says of the model as it was saved.
-
-    `rival` stands in for a frozen encoder, and `pairs_seen` is the training that the leading candidate got.
-    """
-    manifest, task = Manifest.load(run.model), dataset.task
-    is_slow = any(member.scorer == UntrainedEncoder.scorer for member in manifest.members)
-    parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow else None)
-    feeder = Feeder(Featurizer.load(run.model), encoded.remembered)
-    voter = Voter(manifest, feeder, open_scorers(run.model, manifest, scorer))
-    shares = {name: voter.predict_proba(part.texts())[:, 1] for name, part in parts.items()}
-    write_json(run.answers, task.digest(parts["test"], shares["test"], voter.threshold))
-    figures = dataset.evaluator.figures(parts, shares, voter.threshold)
-    untrained = _untrained(parts["test"], shares["test"], feeder, dataset.task, rival)
-    if warning := _warning(figures, untrained, dataset, pairs_seen):
-        log.warning(warning)
-    write_card(run.model, manifest, _facts(dataset, encoded) | figures | {"warning": warning})
-    return {"task": task.to_dict(), **figures, "untrained": untrained, "warning": warning}
+class Answers(NamedTuple):
+    pairs: Pairs
+    shares: NDArray[np.float64]
 
 
-def _facts(dataset: Dataset, encoded: Encoded) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Judge:
+    run: RunFolder
+    dataset: Dataset
+    encoded: Encoded
+    rival: UntrainedEncoder | None
+    """It stands in for a frozen encoder."""
+
+    def figures(
+        self, model: Voter, pairs_seen: int, validation: Answers | None = None
+    ) -> tuple[Answers, dict[str, Any]]:
+        """The run's model's answers for the test pairs, and the figures for the summary.
+
+        Args:
+            model: The run's model, as it was saved.
+            pairs_seen: The training that the leading candidate got.
+            validation: For a model that has learned the validation pairs, what it said of them before.
+        """
+        dataset = self.dataset
+        members = Manifest.load(self.run.model).members
+        is_slow = any(member.scorer == UntrainedEncoder.scorer for member in members)
+        parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow else None)
+        shares = {}
+        if validation:
+            parts["validation"], shares["validation"] = validation
+        for name in parts.keys() - shares.keys():
+            shares[name] = model.predict_proba(parts[name].texts())[:, 1]
+        test = Answers(parts["test"], shares["test"])
+        write_json(self.run.answers, dataset.task.digest(*test, model.threshold))
+
+        figures = dataset.evaluator.figures(parts, shares, model.threshold)
+        feeder = Feeder(self.encoded.featurizer, self.encoded.remembered)
+        untrained = _untrained(*test, feeder, dataset.task, self.rival)
+        if warning := _warning(figures, untrained, dataset, pairs_seen):
+            log.warning(warning)
+        return test, {"task": dataset.task.to_dict(), **figures, "untrained": untrained, "warning": warning}
+
+    def write_card(self, figures: dict[str, Any], learned: Sequence[str]) -> None:
+        """`learned` names the parts of the data that the model has learned."""
+        facts = _facts(self.dataset, self.encoded, learned)
+        write_card(self.run.model, Manifest.load(self.run.model), facts | figures)
+
+
+def _facts(dataset: Dataset, encoded: Encoded, learned: Sequence[str]) -> dict[str, Any]:
     settings, encoder = dataset.settings, dataset.settings.encoder
     if encoder == "auto":
         encoder = hub.ENGLISH if dataset.outline.english else hub.MULTILINGUAL
+    labels = settings.origin or _meaning(dataset)
+    if "test" in learned:
+        labels += " The figures are from before it learned the validation and test pairs."
     return {
         "version": anas.__version__,
         "data": {
             "name": Path(settings.data).name if isinstance(settings.data, str) else settings.name,
             "pairs": len(dataset.pairs),
-            "train": len(dataset.split.train),
+            "train": sum(len(getattr(dataset.split, part)) for part in learned),
             "digest": dataset.digest,
         },
-        "labels": settings.origin or _meaning(dataset),
+        "labels": labels,
         "encoder": (Path(encoder).name if Path(encoder).exists() else encoder) if encoded.encoder else None,
     }
 

@@ -57,6 +57,8 @@ class Family(_Settings):
     """Which of a model folder's scorers runs its export."""
     pretrained: ClassVar[bool] = False
     """Whether it fine-tunes a pretrained model, and so is too dear for more than a few candidates."""
+    continues: ClassVar[bool] = False
+    """Whether its `train` can go on from a checkpoint. Otherwise a refit trains it afresh."""
     gives_vectors: ClassVar[bool] = False
     """Whether its export gives each text a vector, by which a collection can be searched."""
 

@@ -1,6 +1,6 @@
 """For a search that is judged by retrieval: training pairs, and held-out queries with their candidates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import islice
 from random import Random
 
@@ -26,12 +26,34 @@ NEIGHBOURS = 40
 PER_GROUP, NEGATIVES = 45, 2
 
 
-def retrieval_pairs(texts: Sequence[str], groups: Sequence[list[int]], random: Random) -> list[MinedPair]:
-    """No query is in a training pair, and no pair of assumed non-duplicates lies within a group."""
-    members = [random.sample(each.texts, len(each.texts)) for each in components_of(texts, groups, 1, random)]
-    random.shuffle(members)
-    parts, queries = _hold_out(members)
-    training = [[text for text in group if text not in parts] for group in members]
+def retrieval_pairs(
+    texts: Sequence[str],
+    groups: Sequence[list[int]],
+    random: Random,
+    *,
+    names: Set[int] = frozenset(),
+    learned: Set[int] = frozenset(),
+) -> list[MinedPair]:
+    """No query is in a training pair, and no pair of assumed non-duplicates lies within a group.
+
+    Args:
+        texts: All texts. The other arguments hold positions among them.
+        groups: Texts that are duplicates of one another.
+        random: It draws the pairs.
+        names: The texts that are their groups' names. They are in training pairs alone.
+        learned: The texts that an earlier model has learned. None of them is held out.
+    """
+    shuffled = [
+        random.sample(each.texts, len(each.texts)) for each in components_of(texts, groups, 1, random)
+    ]
+    random.shuffle(shuffled)
+    members = [[text for text in group if text not in names] for group in shuffled]
+    parts, queries = _hold_out(members, learned)
+    # A name comes first, so that it is in the pairs of a large group too.
+    training = [
+        sorted((text for text in group if text not in parts), key=lambda text: text not in names)
+        for group in shuffled
+    ]
     components = [Component(each, list(islice(pairs_among(each), PER_GROUP))) for each in training if each]
     duplicates = [pair for component in components for pair in component.duplicates]
     alike, drawn = draw_negatives(texts, components, NEGATIVES * len(duplicates), random)
@@ -48,18 +70,23 @@ def retrieval_pairs(texts: Sequence[str], groups: Sequence[list[int]], random: R
     return mined
 
 
-def _hold_out(members: Sequence[list[int]]) -> tuple[dict[int, str], list[int]]:
+def _hold_out(members: Sequence[list[int]], learned: Set[int]) -> tuple[dict[int, str], list[int]]:
     """The part of each held-out text, and which of them are queries."""
     linked = [group for group in members if len(group) > 1]
-    # In turns, so that every large group lends one text before any lends a second.
-    offers = [
-        (turn / len(group), number, group[turn : turn + 1] if len(group) >= LARGE_GROUP else group)
-        for number, group in enumerate(linked)
-        for turn in range(len(group) * 2 // LARGE_GROUP if len(group) >= LARGE_GROUP else 1)
-    ]
+    offers = []
+    for number, group in enumerate(linked):
+        new = [text for text in group if text not in learned]
+        if len(group) >= LARGE_GROUP:
+            # In turns, so that every large group lends one text before any lends a second.
+            lent = new[: len(group) * 2 // LARGE_GROUP]
+            offers += [(turn / len(group), number, [text]) for turn, text in enumerate(lent)]
+        elif new == group:
+            offers.append((0, number, group))
     count = sum(len(group) if len(group) >= LARGE_GROUP else 1 for group in linked)
     wanted = min(MOST_QUERIES, max(1, round(HELD_OUT_SHARE * count)))
-    taken = [held for *_, held in sorted(offers)[: 2 * wanted]]
+    # An earlier model must have something left to learn before it is judged.
+    most = max(2, len(offers) // 2) if learned else len(offers)
+    taken = [held for *_, held in sorted(offers)[: min(2 * wanted, most)]]
     parts = {text: ("validation", "test")[place % 2] for place, held in enumerate(taken) for text in held}
     return parts, [held[0] for held in taken]
 

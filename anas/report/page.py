@@ -9,7 +9,7 @@ import jinja2
 import anas
 from anas.families.base import Box
 from anas.families.registry import Families
-from anas.report import model_charts, search_charts, wording
+from anas.report import model_charts, search_charts, tried, wording
 from anas.runs.trials import Trial
 from anas.tasks import Task, task_from
 from anas.tools.clock import format_duration
@@ -60,6 +60,7 @@ def render(story: Story) -> str:
         **vars(story),
         **{"model_charts": model_charts, "search_charts": search_charts, "wording": wording},
         counted=counted,
+        tried=tried,
         diagram=_diagram(story),
         task=story.task,
         version=anas.__version__,

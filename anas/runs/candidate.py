@@ -31,6 +31,11 @@ class Candidate:
     def replace(self, **settings: Any) -> "Candidate":
         return Candidate(self.family, {**self.settings, **settings})
 
+    def gentler(self, share: float) -> "Candidate":
+        """For a training that starts from trained weights: with that share of its learning rate."""
+        changes = {"learning_rate": share * self.settings.get("learning_rate", 0), "schedule": "linear"}
+        return self.replace(**{name: value for name, value in changes.items() if name in self.settings})
+
     def to_dict(self) -> dict[str, Any]:
         return {"family": self.family, **self.settings}
 

@@ -21,17 +21,35 @@ class Checkpoints:
         with replacing(self._path(trial)) as scratch:
             np.savez(scratch, weights=np.frombuffer(result.checkpoint, np.uint8), logits=result.logits)
 
+    def save_refit(self, trial: Trial, checkpoint: bytes) -> None:
+        """The weights after they learned the held-out pairs, from which a later search goes on."""
+        with replacing(self._refit_path(trial)) as scratch:
+            np.savez(scratch, weights=np.frombuffer(checkpoint, np.uint8), logits=np.zeros(0))
+
     def load(self, trial: Trial) -> Result | None:
         """None where it is missing or fails its checksum."""
-        try:
-            with self._path(trial).open("rb") as file, np.load(file) as saved:
-                return Result(checkpoint=saved["weights"].tobytes(), logits=saved["logits"])
-        except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
-            return None
+        return _read(self._path(trial))
+
+    def latest(self, trial: Trial) -> bytes | None:
+        """Its refitted weights, if it has any."""
+        saved = _read(self._refit_path(trial)) or self.load(trial)
+        return saved.checkpoint if saved else None
 
     def keep_only(self, trials: Iterable[Trial]) -> None:
-        for path in set(self._folder.glob("*.npz")) - set(map(self._path, trials)):
+        kept = {path for trial in trials for path in (self._path(trial), self._refit_path(trial))}
+        for path in set(self._folder.glob("*.npz")) - kept:
             path.unlink()
 
     def _path(self, trial: Trial) -> Path:
         return self._folder / f"trial-{trial.number}.npz"
+
+    def _refit_path(self, trial: Trial) -> Path:
+        return self._folder / f"refit-{trial.number}.npz"
+
+
+def _read(path: Path) -> Result | None:
+    try:
+        with path.open("rb") as file, np.load(file) as saved:
+            return Result(checkpoint=saved["weights"].tobytes(), logits=saved["logits"])
+    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+        return None

@@ -25,6 +25,8 @@ class Budget:
     """Train once, whatever folds there are, and score about so many pairs at the end."""
     reserved_pairs: int = 0
     """Leave enough of `seconds` to score so many more, as the delivery of a slow model needs."""
+    reserved_set_ups: float = 0.0
+    """Also leave so many times what its own set-up took, for steps that load the model again."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,16 @@ class Distillation:
     targets: NDArray[np.float32] = field(repr=False, compare=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Refit:
+    """Train on every labelled pair of the corpus: afresh, or on from the checkpoint `start`."""
+
+    training: Training
+    start: bytes | None = field(repr=False)
+    new_rows: NDArray[np.intp] = field(repr=False, compare=False)
+    """Of `Corpus.with_all_pairs`: those that the checkpoint has not learned."""
+
+
 @dataclass(frozen=True)
 class Export:
     """Turn trained weights into the files of a model's member."""
@@ -72,7 +84,7 @@ class Reference:
     max_tokens: int
 
 
-Job = Training | Distillation | Export | Reference
+Job = Training | Distillation | Refit | Export | Reference
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +102,8 @@ class Result:
     seconds: float = 0.0
     pace: float = 0.0
     """Pairs a second, without the set-up: what a longer training can expect."""
+    set_up: float = 0.0
+    """The seconds until its first step was done."""
     history: list[dict[str, float]] = field(default_factory=list)
     checkpoint: bytes | None = field(default=None, repr=False)
     logits: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)

@@ -21,6 +21,7 @@ _RESULT_FIELDS = (
     "batch_size",
     "seconds",
     "pace",
+    "set_up",
     "history",
 )
 

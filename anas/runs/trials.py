@@ -9,6 +9,8 @@ from anas.runs.jobs import Result, Training
 
 LEAST_STEPS, LEAST_PAIRS = 30, 4000
 """A candidate counts as trained after so much, or all pairs that there are, and then a score."""
+FIRST_STEPS = -1
+"""The rung of the short trial among starting models. It lies below every whole training."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -35,7 +37,7 @@ class Trial:
         result = self.result or Result()
         # What is too dear for folds starts pretrained, and learns from far fewer pairs.
         least = 0 if self.job.budget.held_out else min(LEAST_PAIRS, training_pairs)
-        return result.steps < LEAST_STEPS or result.pairs_seen < least
+        return self.rung == FIRST_STEPS or result.steps < LEAST_STEPS or result.pairs_seen < least
 
 
 def candidate_rows(

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 SET_UP_SECONDS = 15.0
 """To load, trace and export one pretrained model."""
-FEWEST_PAIRS = 600
+FEWEST_PAIRS = 400
 """Fine-tuning on fewer changes too little to be worth its set-up."""
 HELD_OUT_A_SECOND, HELD_OUT = 0.8, range(200, 2001)
 WHOLE_VALIDATION = 1500
@@ -42,6 +42,8 @@ class Means:
     validation_pairs: int
     delivery_pairs: int
     """How many pairs the delivered model is scored on."""
+    final_pairs: int = 0
+    """The test pairs, if the model is to learn them in the end."""
     has_model: Callable[[str], bool]
     max_latency: float = math.inf
 
@@ -53,11 +55,16 @@ class Means:
             return min(wanted, self.validation_pairs + self.data.pairs // (2 * self.folds))
         return self.validation_pairs if self.validation_pairs <= WHOLE_VALIDATION else wanted
 
+    @property
+    def refit_pairs(self) -> int:
+        """A chosen transformer trains once on the pairs that it has not seen, and on as many that it has."""
+        return 2 * (max(self.held_out, self.validation_pairs) + self.final_pairs)
+
     def least_seconds(self, model: Family) -> float:
         """For a training that is worth starting. Infinite where the model would miss --max-latency."""
         if (latency := self.scoring_seconds(model)) > self.max_latency:
             return math.inf
-        pairs = min(FEWEST_PAIRS, self.data.pairs) + SCORING_COST * self.held_out
+        pairs = min(FEWEST_PAIRS, self.data.pairs) + SCORING_COST * self.held_out + self.refit_pairs
         return SET_UP_SECONDS + pairs * model.cost(self.data) / self.speed + latency * self.delivery_pairs
 
     def scoring_seconds(self, model: Family, pace: float | None = None) -> float:

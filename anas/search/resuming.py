@@ -11,6 +11,8 @@ _DIGESTS = {
     "data": "the pairs, their labels or their split differ",
     "embeddings": "the word vectors differ",
     "encoder": "the sentence encoder differs",
+    "from": "the model to go on from differs",
+    "final": "only one of the two learns the test pairs",
 }
 
 

@@ -1,6 +1,6 @@
 """What a search is asked to do, and the space and the plan that follow from it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.families.networks.words import PAPER_EPOCHS
 from anas.families.registry import Families
+from anas.runs.candidate import Candidate
 from anas.search.plans.base import Plan
 from anas.search.plans.ensemble_rungs import EnsembleRungs
 from anas.search.plans.fine_tuning import FineTuning
@@ -65,7 +66,14 @@ class SearchSettings:
             raise AnasError(f"--preset paper searches the paper's space, so it cannot use {self.space}.")
         return space.fixing(schedule="constant", both_orders=False) if self.preset else space
 
-    def plan(self, space: Space, corpus: Corpus, workers: int, means: Means | None = None) -> Plan:
+    def plan(
+        self,
+        space: Space,
+        corpus: Corpus,
+        workers: int,
+        means: Means | None = None,
+        continued: Sequence[Candidate] = (),
+    ) -> Plan:
         data, epochs = replace(corpus.profile, on_gpu=bool(means and means.data.on_gpu)), self.epochs
         if self.preset:
             return FullTraining(space, data, epochs)
@@ -78,7 +86,7 @@ class SearchSettings:
             return Rungs(space, data, epochs)
         noise = corpus.task.noise(corpus.targets(corpus.judged))
         if means and space.pretrained:
-            return FineTuning(space, data, epochs, noise, means)
+            return FineTuning(space, data, epochs, noise, means, continued)
         if not data.is_small:
             return EnsembleRungs(space, data, epochs, self.time * max(1, workers))
         return Folds(space, data, epochs, noise)

@@ -77,10 +77,9 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
     wanted_size = budget.batch_size or recipe.batch_size
     batch_size = feed.batch_size(wanted_size)
     validation = corpus.validation[: budget.validation_pairs]
-    to_score = len(validation) + budget.reserved_pairs if budget.reserved_pairs else 0
+    stepping = _Stepping(clock, budget, len(validation))
 
     seen, progress, averaged = 0, 0.0, 0.0
-    stepping = _Stepping(clock, budget.seconds or math.inf, to_score)
     history: list[Epoch] = []
     best = Result()
     while progress < 1:
@@ -112,20 +111,25 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
             best = Result(score=score, checkpoint=learner.checkpoint(), logits=logits)
 
     counts = replace(best, steps=stepping.steps, pairs_seen=seen, batch_size=batch_size)
-    return replace(counts, seconds=clock(), pace=stepping.pace, history=history)
+    return replace(counts, seconds=clock(), pace=stepping.pace, set_up=stepping.began, history=history)
 
 
 class _Stepping:
     """Times a training's steps. The first one compiles, so the schedule's clock starts after it."""
 
-    def __init__(self, clock: Stopwatch, limit: float, to_score: int) -> None:
-        self._clock, self._limit, self._to_score = clock, limit, to_score
-        self.steps, self._pairs, self._seconds, self._began = 0, 0, 0.0, 0.0
+    def __init__(self, clock: Stopwatch, budget: Budget, validation_pairs: int) -> None:
+        self._clock = clock
+        self._budget = budget
+        self._to_score = validation_pairs + budget.reserved_pairs if budget.held_out else 0
+        self.steps = 0
+        self.began = 0.0
+        self._pairs = 0
+        self._seconds = 0.0
 
     def count(self, pairs: int, seconds: float) -> None:
         self.steps += 1
         if self.steps == 1:
-            self._began = self._clock()
+            self.began = self._clock()
         if self.steps == 2:
             self._pairs, self._seconds = 0, 0.0
         self._pairs, self._seconds = self._pairs + pairs, self._seconds + seconds
@@ -137,5 +141,6 @@ class _Stepping:
     def time_spent(self) -> float:
         """From 0 to 1, of what the limit leaves beside the scoring that is to come."""
         scoring = SCORING_COST * self._to_score / self.pace if self.steps > TIMED_STEPS else 0
-        room = self._limit - scoring - self._began
-        return (self._clock() - self._began) / room if room > 0 else 1.0
+        set_ups = (1 + self._budget.reserved_set_ups) * self.began
+        room = (self._budget.seconds or math.inf) - scoring - set_ups
+        return (self._clock() - self.began) / room if room > 0 else 1.0

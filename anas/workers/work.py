@@ -4,14 +4,20 @@ import gc
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from anas.dataset.corpus import Corpus
 from anas.families.registry import Families
-from anas.runs.jobs import Distillation, Export, Job, Reference, Result
+from anas.runs.candidate import Candidate
+from anas.runs.jobs import Distillation, Export, Job, Reference, Refit, Result
+from anas.runs.starts import Starts
 from anas.tools.memory import return_freed_memory
-from anas.training.folds import cross_validate, hold_out
+from anas.training.continuing import RATE, train_further
+from anas.training.folds import Train, cross_validate, hold_out
 from anas.training.loading import warm_up
 from anas.training.trainer import Epoch, Monitor
 
@@ -42,7 +48,7 @@ def perform(
             return_freed_memory()
 
 
-def _perform(job: Job, corpus: Corpus, families: Families, monitor: Monitor) -> Result:
+def _perform(job: Job, corpus: Corpus, families: Families, starts: Starts, monitor: Monitor) -> Result:
     if isinstance(job, Export):
         return Result(files=families.configure(job.trained.candidate).export(job.trained.checkpoint, corpus))
     if isinstance(job, Reference):
@@ -52,12 +58,24 @@ def _perform(job: Job, corpus: Corpus, families: Families, monitor: Monitor) -> 
     if isinstance(job, Distillation):
         student = families.configure(job.training.candidate)
         return student.train(job.training, corpus.with_targets(job.targets), monitor, job.start)
-    train = families.configure(job.candidate).train
+    if isinstance(job, Refit):
+        train = _training(families, job.training.candidate, job.start, job.new_rows)
+        return train(job.training, corpus.with_all_pairs(), monitor)
+    train = _training(families, job.candidate, starts.checkpoints.get(job.candidate), starts.new_rows)
     if job.budget.held_out:
         return hold_out(train, job, corpus, monitor)
     return cross_validate(train, job, corpus, monitor) if len(corpus.folds) else train(job, corpus, monitor)
 
 
+def _training(
+    families: Families, candidate: Candidate, start: bytes | None, new_rows: NDArray[np.intp]
+) -> Train:
+    if start is None:
+        return families.configure(candidate).train
+    gentler = families.configure(candidate.gentler(RATE))
+    return partial(train_further, gentler.train, start=start, new_rows=new_rows)
+
+
 @lru_cache(maxsize=1)
-def _shared(data: Path) -> tuple[Corpus, Families]:
-    return Corpus.load(data), Families.shared_in(data)
+def _shared(data: Path) -> tuple[Corpus, Families, Starts]:
+    return Corpus.load(data), Families.shared_in(data), Starts.shared_in(data)

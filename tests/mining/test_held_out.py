@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from random import Random
 
+import numpy as np
 import pytest
 
 from anas import AnasError
@@ -72,3 +73,38 @@ def test_a_chain_of_known_duplicates_is_never_a_negative():
 def test_what_cannot_be_learned_from_is_refused(rows, message):
     with pytest.raises(AnasError, match=message):
         drawn_pairs(rows, None, ALL_POSITIVE, ReadOptions(), seed=0)
+
+
+def intents(tmp_path, name, examples):
+    """Twenty groups, each with a name and so many examples."""
+    texts = sentences(400)
+    rows = [(texts[20 * n + group], name(group)) for n in range(examples) for group in range(20)]
+    with (path := tmp_path / f"intents-{examples}.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "intent"), *rows])
+    return str(path), None, Known(False, "text", "intent", *[None] * 4), ReadOptions(), 0
+
+
+def test_the_name_of_a_group_is_a_training_example_unless_it_is_a_code(tmp_path):
+    named, origin = drawn_pairs(*intents(tmp_path, lambda group: f"lostCard_{chr(97 + group)}", 10))
+    rows = [row for row, pair in enumerate(named.texts()) if "lost card b" in pair]
+    assert set(named.split[rows]) == {"train"} and named.labels[rows].sum() == 8
+    assert "The names of 20 groups" in origin
+    assert Dataset.read(DataSettings(data=named), Stopwatch()).is_final
+
+    coded, origin = drawn_pairs(*intents(tmp_path, lambda group: f"cluster_{group}", 10))
+    assert set(coded.left + coded.right) <= set(sentences(400)) and "names" not in origin
+
+
+def test_no_query_is_a_text_that_an_earlier_model_has_learned(tmp_path):
+    old, _ = drawn_pairs(*intents(tmp_path, str, 10))
+    learned = set(map(frozenset, old.texts()))
+
+    class Earlier:
+        def has_learned(self, pairs):
+            return np.array([frozenset(pair) in learned for pair in pairs])
+
+    new, _ = drawn_pairs(*intents(tmp_path, str, 14), earlier=Earlier())
+    queries = {text for text, part in zip(new.left, new.split, strict=True) if part != "train"}
+    assert len(queries) >= 20 and queries.isdisjoint(old.left + old.right)
+    with pytest.raises(AnasError, match="too few of these duplicates are new"):
+        drawn_pairs(*intents(tmp_path, str, 10), earlier=Earlier())

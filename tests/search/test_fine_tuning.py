@@ -11,7 +11,8 @@ from anas.dataset.corpus import DataProfile
 from anas.families.registry import Families
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
-from anas.search.plans.fine_tuning import EXPORT_SECONDS, FineTuning
+from anas.runs.trials import FIRST_STEPS
+from anas.search.plans.fine_tuning import DELIVERY_SET_UPS, FineTuning
 from anas.search.pretrained import Means, dear_starters, within_means
 from anas.search.space_files import load_space
 from anas.search.strategies.guided import Guided
@@ -32,17 +33,20 @@ MEANS = Means(
 )
 
 
-def search(folder, means, noise=0.01, space=WIDE):
-    plan = FineTuning(space.started_on(means.data), means.data, 50, noise, means)
+SET_UP = 2
+
+
+def search(folder, means, noise=0.01, space=WIDE, lead=lambda candidate: 0, continued=()):
+    plan = FineTuning(space.started_on(means.data), means.data, 50, noise, means, continued)
 
     def perform(job):
         budget, is_dear = job.budget, job.candidate.family in WIDE.pretrained
         pace = (means.speed if is_dear else 1) / plan.cost(job.candidate)
-        scoring = SCORING_COST * budget.reserved_pairs / pace
-        work = budget.pairs * (1 if budget.held_out else 4) / pace + 2
-        return Result(
-            score=0.8 + 0.1 * is_dear, seconds=min(work, (budget.seconds or math.inf) - scoring), pace=pace
-        )
+        reserved = SCORING_COST * budget.reserved_pairs / pace + budget.reserved_set_ups * SET_UP
+        work = budget.pairs * (1 if budget.held_out else 4) / pace + SET_UP
+        seconds = min(work, (budget.seconds or math.inf) - reserved)
+        score = 0.8 + 0.1 * is_dear + lead(job.candidate)
+        return Result(score=score, seconds=seconds, pace=pace, set_up=SET_UP, pairs_seen=budget.pairs)
 
     journal = Journal(folder / "journal.jsonl")
     journal.open_round(means.seconds, 0)
@@ -73,14 +77,45 @@ def test_a_family_that_the_user_asked_for_is_tried_beside_the_transformer(tmp_pa
     assert {family, "cross-encoder"} <= {trial.candidate.family for trial in trials}
 
 
-def test_cheap_families_come_first_and_one_dear_candidate_gets_the_time(tmp_path):
+def dear_trials(journal):
+    return [
+        trial for trial in journal.trials if trial.rung == 0 and trial.candidate.family in WIDE.pretrained
+    ]
+
+
+def test_cheap_families_come_first_and_a_dear_candidate_gets_the_time(tmp_path):
     journal = search(tmp_path, MEANS)
-    *cheap, dear = journal.trials
-    assert {trial.candidate.family for trial in cheap} >= {"features", "trees"}
+    [dear] = dear_trials(journal)
+    assert {trial.candidate.family for trial in journal.trials[: dear.number]} >= {"features", "trees"}
     assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", hub.INFERENCE)
-    assert dear.started < 60 and dear.job.budget.held_out == 480
-    delivery = EXPORT_SECONDS + SCORING_COST * MEANS.delivery_pairs / dear.result.pace
-    assert 590 < journal.elapsed + delivery <= 600
+    assert dear.started < 100 and dear.job.budget.held_out == 480
+    pairs = SCORING_COST * MEANS.delivery_pairs + MEANS.refit_pairs
+    assert 590 < journal.elapsed + DELIVERY_SET_UPS * SET_UP + pairs / dear.result.pace <= 600
+
+
+@pytest.mark.parametrize(("lead", "winner"), [(0.02, "cross-encoder"), (0.08, "bi-encoder")])
+def test_a_trial_within_a_tenth_of_the_time_overrules_the_rule_only_beyond_noise(tmp_path, lead, winner):
+    journal = search(
+        tmp_path, replace(MEANS, speed=5), lead=lambda each: lead * (each.family == "bi-encoder")
+    )
+    tried = [trial for trial in journal.trials if trial.rung == FIRST_STEPS]
+    assert {trial.candidate.family for trial in tried} == {"cross-encoder", "bi-encoder"}
+    assert len({trial.candidate["model"] for trial in tried}) > 1
+    assert sum(trial.job.budget.seconds for trial in tried) == pytest.approx(60)
+    assert dear_trials(journal)[0].candidate.family == winner
+
+
+def test_there_is_no_trial_where_every_starter_can_train_in_full(tmp_path):
+    journal = search(tmp_path, replace(MEANS, speed=100))
+    assert {trial.rung for trial in journal.trials} == {0}
+    assert set(dear_starters(WIDE, DATA)) <= {trial.candidate for trial in journal.trials}
+
+
+def test_a_candidate_that_goes_on_from_an_earlier_run_comes_first(tmp_path):
+    earlier = dear_starters(WIDE, DATA)[1].replace(rank=32)
+    journal = search(tmp_path, replace(MEANS, folds=0), continued=[earlier])
+    assert dear_trials(journal)[0].candidate == earlier
+    assert {trial.rung for trial in journal.trials} == {0}
 
 
 def test_on_little_data_a_transformer_is_cross_validated_and_others_follow(tmp_path):

@@ -24,6 +24,8 @@ _SCHEDULES, _NORMALIZATIONS, _OPTIMIZERS = (
 class NetworkFamily(Family):
     """The defaults are `--config paper`. A new setting's default must leave stored networks as they are."""
 
+    continues = True
+
     blocks: int = setting(4, {"low": 0, "high": 19}, at_least(0))
     units: int = setting(200, {"low": 10, "high": 500}, at_least(1))
     dropout: float = setting(0.1, {"low": 0.0, "high": 0.5}, SHARE)

@@ -23,6 +23,7 @@ LOSSES = ("cross-entropy", "ranking", "in-batch")
 
 class BiEncoder(Transformer):
     name = "bi-encoder"
+    continues = True
     gives_vectors = True
 
     loss: str = setting("cross-entropy", list(LOSSES), one_of(*LOSSES))

@@ -15,6 +15,7 @@ from anas.tasks.matching import Matching
 
 class CrossEncoder(Transformer):
     name = "cross-encoder"
+    continues = True
 
     model: str = setting(hub.INFERENCE, [hub.INFERENCE, hub.ENGLISH])
     marks: bool = setting(True, [True, False])

@@ -37,6 +37,7 @@ class Duplicates:
     groups: list[list[int]]  # Each has the positions of two or more of them.
     links: int  # Distinct ones, between two tickets of the export.
     outside_links: int
+    names: dict[int, str]  # The values of the group column, by the position of each group's first ticket.
 
 
 def find_duplicates(export: TrackerExport, options: LinkOptions) -> Duplicates:
@@ -58,7 +59,12 @@ def find_duplicates(export: TrackerExport, options: LinkOptions) -> Duplicates:
     # Two duplicates of an absent ticket are duplicates of each other. Two that say "pending" are not.
     shapes = set(map(_shape, keys))
     joins = [link for link in links if shapes.issuperset(map(_shape, link))]
-    joins += [(tickets.keys[row], tickets.keys[first]) for row, first in _read_groups(export, options)]
+    firsts: dict[Reference, Reference] = {}
+    names: dict[Reference, str] = {}
+    for row, cell in _group_cells(export, options):
+        key = tickets.keys[row]
+        joins.append((key, firsts.setdefault(reference(cell), key)))
+        names.setdefault(firsts[reference(cell)], cell)
     sets = DisjointSet([*keys, *(key for link in joins for key in link)])
     for link in joins:
         sets.merge(*link)
@@ -67,7 +73,13 @@ def find_duplicates(export: TrackerExport, options: LinkOptions) -> Duplicates:
     for position, key in enumerate(with_text):
         members[sets[key]].append(position)
     groups = [group for group in members.values() if len(group) > 1]
-    return Duplicates([keys[key] for key in with_text], groups, len(links) - len(outside), len(outside))
+    return Duplicates(
+        tickets=[keys[key] for key in with_text],
+        groups=groups,
+        links=len(links) - len(outside),
+        outside_links=len(outside),
+        names={members[sets[key]][0]: name for key, name in names.items() if members[sets[key]]},
+    )
 
 
 def _id_column_meant(export: TrackerExport, mentions: list[Mention]) -> str | None:
@@ -119,15 +131,14 @@ def _read_links(export: TrackerExport, options: LinkOptions) -> Iterator[Mention
         _require(spec, tables)
 
 
-def _read_groups(export: TrackerExport, options: LinkOptions) -> Iterator[tuple[int, int]]:
-    """Links from each row to the first of its group."""
+def _group_cells(export: TrackerExport, options: LinkOptions) -> Iterator[tuple[int, str]]:
+    """The rows that have a group, each with its value."""
     if (spec := options.group) is None:
         return
     _require(spec, export.tables)
-    firsts: dict[Reference, int] = {}
     for row, cell in export.cells(lambda table: columns_named(table, spec)):
         if not is_unset(cell):
-            yield row, firsts.setdefault(reference(cell), row)
+            yield row, cell
 
 
 def _require(spec: str, tables: list[Table]) -> None:

@@ -1,16 +1,20 @@
-"""For a search with pretrained models: a few cheap candidates first, and then the time goes to dear ones."""
+"""For a search with pretrained models: cheap candidates, a trial of the dear ones, then their training."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from anas.dataset.corpus import DataProfile
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget
+from anas.runs.trials import FIRST_STEPS, Trial
+from anas.search.plans import first_steps
 from anas.search.plans.base import Situation, Step, timed
 from anas.search.plans.folds import Folds
 from anas.search.pretrained import SET_UP_SECONDS, Means, dear_starters
 from anas.search.space import Space
 from anas.search.standings import Standings
+from anas.training.trainer import SCORING_COST
 
 CHEAP_SHARE = 0.05
 """Of the time, so that there is always a model, and members of another kind for the ensemble."""
@@ -18,8 +22,8 @@ REQUESTED_SHARE = 0.25
 """Of the time left: the most for the first starter of a cheap family that the user asked for."""
 FOLD_SECONDS = 0.8
 """What a cheap training costs beside its steps."""
-EXPORT_SECONDS = 20.0
-"""What a transformer's export takes beyond a small network's. Its worker, having grown, may restart first."""
+DELIVERY_SET_UPS = 3
+"""A transformer is loaded again to be refitted, exported and timed. Each takes about one set-up."""
 MOST_PASSED = 24
 MOST_NOISE = 0.03
 """Where a score's standard error is larger, a candidate would beat the starters only by luck."""
@@ -28,11 +32,20 @@ MOST_NOISE = 0.03
 class FineTuning(Folds):
     """A dear candidate is judged on one held-out part, unless its folds fit too.
 
-    Rough costs only say what is worth starting. Each training then times its own steps, and fits its
-    schedule to the time that its scoring and its delivery will leave.
+    Rough costs only say what is worth starting. Each training then times its own set-up and steps, and fits
+    its schedule to the time that its scoring and its delivery will leave.
     """
 
-    def __init__(self, space: Space, data: DataProfile, epochs: int, noise: float, means: Means) -> None:
+    def __init__(
+        self,
+        space: Space,
+        data: DataProfile,
+        epochs: int,
+        noise: float,
+        means: Means,
+        continued: Sequence[Candidate] = (),
+    ) -> None:
+        """The `continued` candidates go on from an earlier run, and so need no trial to come first."""
         super().__init__(space, data, epochs, noise)
         self.means = means
         cheap = [each for each in space.starters if each.family not in space.pretrained]
@@ -43,35 +56,63 @@ class FineTuning(Folds):
         cheap.sort(key=lambda each: (turns[each], self._work(each)))
         self._cheap_starters = frozenset(cheap)
         self._requested = {each for each in cheap if not turns[each] and each.family in space.requested}
-        order = [*cheap, *dear_starters(space, data)]
+
+        dear = dear_starters(space, data)
+        judged = means.validation_pairs + data.pairs * bool(means.folds)
+        trial_noise = noise * math.sqrt(max(1, judged / first_steps.HELD_OUT))
+        self._trial = first_steps.FirstSteps(space, [] if continued else dear, means, trial_noise)
+        order = dict.fromkeys([*cheap, *continued, *self._trial.contenders, *dear])
         self.space = replace(space, starters=tuple(order))
 
     def stage(self, rung: int) -> str:
-        return "cheap models, then fine-tuning"
+        return "trying the starting models" if rung == FIRST_STEPS else "cheap models, then fine-tuning"
 
     def next_step(self, situation: Situation) -> Step | None:
         standings = situation.standings
-        left = situation.left - self._seconds_to_deliver(standings)
+        left = situation.left - sum(map(self._seconds_to_deliver, self._dear(standings.leaders())))
         # However short the time, a search needs something to deliver.
         is_needed = not standings.leaders() and not standings.running
         if not is_needed and (left <= 0 or self._is_done(standings)):
             return None
-        passed: set[Candidate] = set()
         cheap_left = self._cheap_seconds_left(situation)
-        while len(passed) < MOST_PASSED and (candidate := situation.propose(0, True, 0.0, passed)):
-            if budget := self._budget(candidate, left, cheap_left, is_needed):
+        for candidate in self._in_line(situation):
+            if candidate in self._trial.contenders and candidate not in standings.tried:
+                if self.means.allow(self.space.configure(candidate), left):
+                    return Step(FIRST_STEPS, candidate, self._trial.budget(candidate))
+            elif budget := self._budget(candidate, left, cheap_left, is_needed):
                 return Step(0, candidate, budget)
-            passed.add(candidate)
         return None
+
+    def _in_line(self, situation: Situation) -> Iterator[Candidate]:
+        """The strategy's proposals. After the cheap starters and the trial come the trial's contenders."""
+        standings = situation.standings
+        openers = {*self._cheap_starters, *self._trial.contenders}
+        passed: set[Candidate] = set()
+        while (candidate := situation.propose(0, True, 0.0, passed)) in openers:
+            assert candidate is not None
+            yield candidate
+            passed.add(candidate)
+        if any(trial.rung == FIRST_STEPS for trial in standings.running):
+            return
+        yield from self._trial.waiting(standings)
+        while candidate and len(passed) < MOST_PASSED:
+            yield candidate
+            passed.add(candidate)
+            candidate = situation.propose(0, True, 0.0, passed)
+
+    def _dear(self, trials: Sequence[Trial]) -> list[Trial]:
+        return [each for each in trials if each.rung == 0 and each.candidate.family in self.space.pretrained]
 
     def _cheap_seconds_left(self, situation: Situation) -> float:
         """By the clock, since rough costs leave out tracing. Once a dear candidate has run, all the rest."""
-        trials = situation.on_rung
-        if any(trial.candidate.family in self.space.pretrained for trial in trials):
+        trials = list(situation.standings.entered[0].values())
+        if self._dear(trials):
             return math.inf
         return CHEAP_SHARE * self.means.seconds - (situation.now - trials[0].started if trials else 0)
 
     def _is_done(self, standings: Standings) -> bool:
+        if self._trial.waiting(standings):
+            return False
         scores = list(standings.scores[0].values())
         starters_alone = math.isinf(self.means.seconds) or self.noise > MOST_NOISE
         return (starters_alone and standings.tried >= set(self.space.starters)) or self._has_settled(scores)
@@ -87,25 +128,30 @@ class FineTuning(Folds):
         model = self.space.configure(candidate)
         if not is_needed and not means.allow(model, left):
             return None
-        # A training on the processor times its own delivery, but a GPU's pace says nothing of that.
-        reserved = 0 if means.scoring_speed else means.delivery_pairs
-        left -= (means.delivery_pairs - reserved) * means.scoring_seconds(model)
         budget = Budget(pairs=self.data.pairs * self.own_epochs(candidate))
         in_folds = self._work(candidate) / means.speed + (means.folds + 1) * SET_UP_SECONDS
-        if not (means.folds and in_folds < left / 2 < math.inf):
-            budget = replace(budget, held_out=means.held_out, reserved_pairs=reserved)
-        return timed(budget, left - EXPORT_SECONDS)
+        if means.folds and in_folds < left / 2 < math.inf:
+            return timed(budget, left / 2)
+        reserved = round(means.refit_pairs / SCORING_COST)
+        # A training on the processor times its own delivery, but a GPU's pace says nothing of that.
+        if means.scoring_speed:
+            left -= means.delivery_pairs * means.scoring_seconds(model)
+        else:
+            reserved += means.delivery_pairs
+        budget = replace(budget, held_out=means.held_out, reserved_pairs=reserved)
+        return timed(replace(budget, reserved_set_ups=DELIVERY_SET_UPS), left)
 
     def _work(self, candidate: Candidate) -> float:
         """Rough seconds of one core for its whole training, with its folds."""
         pairs = self.data.pairs * self.own_epochs(candidate) * max(1, self.means.folds)
         return pairs * self.cost(candidate) + (self.means.folds + 1) * FOLD_SECONDS
 
-    def _seconds_to_deliver(self, standings: Standings) -> float:
-        """What the dear leaders will need, beyond what a search always sets aside."""
-        pair_seconds = (
-            self.means.scoring_seconds(self.space.configure(trial.candidate), trial.result.pace)
-            for trial in standings.leaders()
-            if trial.result and trial.candidate.family in self.space.pretrained
+    def _seconds_to_deliver(self, trial: Trial) -> float:
+        """What a dear leader will need beyond the usual reserve, by the times of its training."""
+        result = trial.result
+        assert result is not None
+        scoring = self.means.scoring_seconds(self.space.configure(trial.candidate), result.pace)
+        refit_pairs = self.means.refit_pairs if trial.job.budget.held_out else result.pairs_seen
+        return (
+            DELIVERY_SET_UPS * result.set_up + self.means.delivery_pairs * scoring + refit_pairs / result.pace
         )
-        return sum(EXPORT_SECONDS + self.means.delivery_pairs * each for each in pair_seconds)

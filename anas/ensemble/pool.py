@@ -1,0 +1,43 @@
+"""The trained candidates from which a model is made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anas.dataset.corpus import Corpus
+from anas.ensemble.selection import Finalists
+from anas.families.base import Family
+from anas.runs.jobs import Job, Result
+from anas.runs.trials import Trial
+
+PerformAll = Callable[[Sequence[Job]], list[Result]]
+
+
+@dataclass(frozen=True, eq=False)
+class Finalist:
+    model: Family
+    checkpoint: bytes = field(repr=False)
+    logits: NDArray[np.float32] = field(repr=False)
+    """Its held-out answers, as in a `Result`. They stay as they are when it learns those pairs."""
+    pairs_seen: int = 0
+    trial: Trial | None = None
+    """None for the untrained encoder."""
+
+
+def answers_of(pool: Sequence[Finalist], corpus: Corpus) -> Finalists:
+    """On the pairs that the first finalist was scored on."""
+    scored = len(pool[0].logits)
+    logits = np.array([each.logits[:scored] for each in pool])
+    return Finalists(logits, corpus.targets(corpus.judged[:scored]))
+
+
+def common_score(logits: NDArray[np.floating], finalists: Finalists, corpus: Corpus) -> float:
+    """The task's score on the pairs that all finalists answered."""
+    rows = np.flatnonzero(finalists.common)
+    return corpus.measure(corpus.judged[rows], logits[rows])[0]
+
+
+def member_name(place: int) -> str:
+    return f"member-{place + 1}"

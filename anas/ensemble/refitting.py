@@ -1,0 +1,55 @@
+"""The second step of a delivery: the chosen finalists learn the pairs that were held out to judge them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from anas.dataset.corpus import Corpus
+from anas.ensemble.pool import Finalist, PerformAll
+from anas.runs.checkpoints import Checkpoints
+from anas.runs.jobs import Budget, Refit
+from anas.runs.trials import Trial
+
+log = logging.getLogger(__name__)
+
+CHECKING_PAIRS = 48
+"""A refit cannot be judged, so it scores only the few pairs by which an export is checked."""
+
+
+def refit(
+    pool: Sequence[Finalist],
+    places: Sequence[int],
+    corpus: Corpus,
+    perform_all: PerformAll,
+    store: Checkpoints,
+) -> list[Finalist]:
+    """The pool with those finalists refitted. One whose refit fails stays as it was."""
+    trials = {place: trial for place in places if (trial := pool[place].trial)}
+    results = perform_all([_job(pool[place], trial, corpus) for place, trial in trials.items()])
+    refitted = list(pool)
+    for (place, trial), result in zip(trials.items(), results, strict=True):
+        if result.checkpoint is None:
+            log.warning(f"Trial {trial.number} could not learn the held-out pairs: {result.error}.")
+            continue
+        store.save_refit(trial, result.checkpoint)
+        refitted[place] = replace(pool[place], checkpoint=result.checkpoint)
+    return refitted
+
+
+def _job(finalist: Finalist, trial: Trial, corpus: Corpus) -> Refit:
+    """A finalist that was trained for each fold is cheap, so it trains afresh. Others go on if they can."""
+    labelled = len(corpus.train) + len(corpus.validation) + len(corpus.test)
+    own = trial.job.budget
+    is_cross_validated = len(corpus.folds) > 0 and not own.held_out
+    new_rows = np.arange(len(corpus.train), labelled)
+    if len(corpus.folds) and own.held_out:
+        lent = np.flatnonzero(np.isfinite(finalist.logits[: len(corpus.train)]))
+        new_rows = np.concatenate([lent, new_rows])
+
+    goes_on = finalist.model.continues and not is_cross_validated
+    pairs = labelled if goes_on else finalist.pairs_seen * labelled // len(corpus.train)
+    budget = Budget(pairs=max(1, pairs), batch_size=own.batch_size, validation_pairs=CHECKING_PAIRS)
+    start = finalist.checkpoint if goes_on else None
+    return Refit(training=replace(trial.job, budget=budget), start=start, new_rows=new_rows)

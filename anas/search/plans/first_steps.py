@@ -1,0 +1,69 @@
+"""A cheap trial of the pretrained starters on the user's own pairs, which decides who gets the time."""
+
+from collections.abc import Sequence
+
+from anas.runs.candidate import Candidate
+from anas.runs.jobs import Budget
+from anas.runs.trials import FIRST_STEPS
+from anas.search.pretrained import Means
+from anas.search.space import Space
+from anas.search.standings import Standings
+from anas.training.trainer import SCORING_COST
+
+TIME_SHARE = 0.1
+MOST_CONTENDERS = 4
+FEWEST_PAIRS = 200
+MOST_PAIRS = 800
+HELD_OUT = 240
+SET_UP_SECONDS = 3.0
+"""To load and trace one model."""
+
+
+class FirstSteps:
+    """Each contender trains on the same few pairs, and is scored on the same held-out ones.
+
+    There is no trial where the time holds fewer than two contenders, or every starter's whole training.
+    """
+
+    def __init__(self, space: Space, starters: Sequence[Candidate], means: Means, noise: float) -> None:
+        """`starters` come in the order of their precedence, and `noise` is the error of a trial's score."""
+        self._noise = noise
+        self._seconds = TIME_SHARE * means.seconds
+        models = {each: space.configure(each) for each in starters}
+        self._pair_seconds = {
+            each: model.cost(means.data) / means.speed
+            for each, model in models.items()
+            if means.least_seconds(model) < means.seconds
+        }
+        epoch_seconds = {each: seconds * means.data.pairs for each, seconds in self._pair_seconds.items()}
+        whole = sum(seconds * models[each].recipe.epochs for each, seconds in epoch_seconds.items())
+
+        self.contenders = list(self._pair_seconds)[:MOST_CONTENDERS] if whole > means.seconds / 2 else []
+        while self.contenders and self._pairs < FEWEST_PAIRS:
+            self.contenders.pop()
+        if len(self.contenders) < 2:
+            self.contenders = []
+
+    @property
+    def _pairs(self) -> int:
+        """How many each contender can train on."""
+        seconds = self._seconds - SET_UP_SECONDS * len(self.contenders)
+        pairs = seconds / sum(self._pair_seconds[each] for each in self.contenders)
+        return min(MOST_PAIRS, int(pairs - SCORING_COST * HELD_OUT))
+
+    def budget(self, candidate: Candidate) -> Budget:
+        """Its seconds bind only where a model is slower than its rough cost says."""
+        share = self._pair_seconds[candidate] / sum(self._pair_seconds[each] for each in self.contenders)
+        seconds = SET_UP_SECONDS + share * (self._seconds - SET_UP_SECONDS * len(self.contenders))
+        return Budget(pairs=self._pairs, held_out=HELD_OUT, seconds=seconds)
+
+    def waiting(self, standings: Standings) -> list[Candidate]:
+        """The contenders that have not had their whole training, best first.
+
+        First steps favour whatever starts well, so the first contender loses its place only beyond noise.
+        """
+        scores = dict(standings.scores[FIRST_STEPS])
+        if scores:
+            scores[next(iter(standings.entered[FIRST_STEPS]))] += self._noise
+        waiting = scores.keys() - standings.entered[0].keys() - standings.failed
+        return sorted(waiting, key=lambda each: -scores[each])
