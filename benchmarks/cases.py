@@ -54,6 +54,7 @@ def as_written(_):
 
 
 def groups_by_command(folder, data, environment):
+    (folder / "groups.csv").unlink(missing_ok=True)
     command = [sys.executable, "-m", "anas", "dedupe", "--data", data, "--output", folder / "groups.csv"]
     subprocess.run(command, env=os.environ | environment, check=True, capture_output=True)
     with (folder / "groups.csv").open(encoding="utf-8", newline="") as file:

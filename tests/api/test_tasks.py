@@ -49,7 +49,7 @@ def test_every_family_learns_graded_labels_and_the_model_answers_on_their_scale(
     space = write_space(tmp_path, space | {"bi-encoder": tiny})
     brief = "--time", "none", "--workers", 1, "--epochs", 2, "--candidates", 11
     said = command("search", "--data", data, "--space", space, *brief, "--out", run)
-    assert "Spearman" in said and "Shared words alone give" in said and "Warning" not in said
+    assert "Spearman" in said and "Shared words alone" in said and "Warning" not in said
     trials = list(csv.DictReader((run / "trials.csv").read_text().splitlines()))
     best = {each["family"]: 0.0 for each in trials}
     for trial in trials:
