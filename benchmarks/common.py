@@ -25,6 +25,7 @@ from anas.workers.hardware import processor_name, usable_cores, worker_environme
 from anas.workers.work import perform
 
 RESULTS = Path(__file__).parent / "results"
+RELEASE = "2a8be1e"
 GLOVE_300 = "glove.840B.300d.subset.txt.gz"
 GLOVE_50 = "glove.6B.50d.subset.txt.gz"
 _BRIEF = Budget(pairs=256, validation_pairs=256)
@@ -66,6 +67,15 @@ def commit():
     head = subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], cwd=RESULTS, text=True).strip()
     changed = subprocess.run(["git", "diff", "--quiet", "HEAD", "--", ":/anas"], cwd=RESULTS).returncode
     return f"{head}-dirty" if changed else head
+
+
+@contextmanager
+def release_code():
+    """A folder with the package of the last release, which is taken from the history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE, "anas"], cwd=RESULTS.parents[1])
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield folder
 
 
 def watch(process, measure=lambda member: member.memory_info().rss):

@@ -29,11 +29,10 @@ from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
 from anas.matching.pipeline import Pipeline
 from anas.matching.records import Records
-from benchmarks.common import data_file, save
+from benchmarks.common import data_file, release_code, save
 from benchmarks.matcher.held_out import without
 from benchmarks.peers.retrieval import encoder, semhash_of, static_model
 
-RELEASE = "2a8be1e"
 WRONGLY_JOINED = 0.09
 """A tuned threshold is the lowest that joins at most this share of the validation split's non-duplicates."""
 ENCODED_PAIRS = 2000
@@ -158,9 +157,7 @@ def timed(texts, test, code=None):
 
 
 def timed_release(texts, test):
-    with tempfile.TemporaryDirectory() as code:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "anas"])
-        subprocess.run(["tar", "-x", "-C", code], input=archive, check=True)
+    with release_code() as code:
         return timed(texts, test, code)
 
 

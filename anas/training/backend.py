@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import keras
-from llvmlite.binding import get_host_cpu_features
+
+from anas.tools.cores import multiplies_bfloat16 as multiplies_bfloat16
 
 Tensor = Any
 Product = Callable[[Tensor, Tensor], Tensor]
@@ -26,11 +27,6 @@ def devices() -> list[str]:
 
 def on_gpu() -> bool:
     return any(name.startswith("gpu") for name in devices())
-
-
-def multiplies_bfloat16() -> bool:
-    """By the processor's features. A timing could differ between runs, and with it their results."""
-    return bool(get_host_cpu_features().get("avx512bf16"))
 
 
 def compile_with_xla(function: Callable[..., Any]) -> Callable[..., Any]:

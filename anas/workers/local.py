@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from anas.tools.cores import multiplies_bfloat16
 from anas.tools.wording import counted
 from anas.workers import hardware
 from anas.workers.contract import Routine
@@ -12,6 +13,8 @@ from anas.workers.process import WorkerProcess
 
 GPU_SPEED = 50.0
 """A cautious guess. It only decides which candidates are worth starting."""
+BFLOAT16_GAIN = 2.5
+"""How many times as fast a transformer trains on cores that multiply bfloat16."""
 SCALING = 0.7
 """The power of its cores with which one training's speed grows."""
 
@@ -39,7 +42,9 @@ class LocalWorkers(Workers):
                 self._enlist(f"worker {index + 1}", partial(WorkerProcess, routine, environment))
 
     def speed(self, cores_each: int) -> float:
-        return GPU_SPEED if self._on_gpu else processor_speed(cores_each)
+        if self._on_gpu:
+            return GPU_SPEED
+        return processor_speed(cores_each) * (BFLOAT16_GAIN if multiplies_bfloat16() else 1)
 
     @property
     def on_gpu(self) -> bool:

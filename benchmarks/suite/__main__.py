@@ -33,12 +33,14 @@ METHODS = {
     "baselines": ("own:baselines", LABELS),
     "cosine": ("peers:bi_encoder", ALL),
     "anas": ("own:search", ALL),
+    "release": ("own:release", ALL),
+    "first-starter": ("own:first_starter", ALL),
     "bi-encoder": ("peers:bi_encoder", ALL),
     "cross-encoder": ("peers:cross_encoder", ALL - {"top-1"}),
     "autogluon": ("auto_gluon:matcher", LABELS),
 }
 """Each one's function in this package, and the figures that it can be judged by."""
-TIMED = ("anas", "bi-encoder", "cross-encoder", "autogluon")
+TIMED = ("anas", "release", "first-starter", "bi-encoder", "cross-encoder", "autogluon")
 
 
 def measure(data, method, seconds, seed, folder):
@@ -96,7 +98,7 @@ def main():
         if (path := given.results / f"{name}.json").exists():
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(given.keep or scratch, name)
+            folder = Path(given.keep or scratch, name).resolve()
             shutil.rmtree(folder, ignore_errors=True)  # What a failed attempt at this row left.
             folder.mkdir(parents=True)
             result = run(row, folder)

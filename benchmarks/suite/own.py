@@ -2,31 +2,61 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
 import anas
+from anas.api.known_duplicates import Known, drawn_pairs
+from anas.data.options import ReadOptions
+from anas.dataset.dataset import Dataset, DataSettings
+from anas.search.pretrained import dear_starters
+from anas.search.space_files import load_space
+from anas.tools.clock import Stopwatch
+from benchmarks.common import release_code
 
 
-def command(*words):
-    return subprocess.check_output([sys.executable, "-m", "anas", *map(str, words)])
+def command(*words, code=None):
+    """`code` is a folder with another version of the package."""
+    return subprocess.check_output([sys.executable, "-m", "anas", *map(str, words)], cwd=code)
 
 
-def search(data, seconds, seed, folder):
+def release(data, seconds, seed, folder):
+    with release_code() as code:
+        kept = shutil.copytree(code, folder / "code")
+    return search(data, seconds, seed, folder, code=kept)
+
+
+def first_starter(data, seconds, seed, folder):
+    """The same search, but with no transformer other than the one that the rule would choose."""
+    pairs = data.path("train")
+    if data.figure == "top-1":
+        pairs, _ = drawn_pairs(pairs, None, Known(False, "text", "group", *[None] * 4), ReadOptions(), seed)
+    profile = Dataset.read(DataSettings(data=pairs, seed=seed), Stopwatch()).outline
+    first = dear_starters(load_space("wide").suited_to(profile), profile)[0]
+    space = {"base": "wide", "features": {}, "trees": {}, "words": {}, first.family: first.settings}
+    (folder / "space.json").write_text(json.dumps(space))
+    return search(data, seconds, seed, folder, "--space", folder / "space.json")
+
+
+def search(data, seconds, seed, folder, *options, code=None):
+    run_anas = partial(command, code=code)
     run, train = folder / "run", data.path("train")
     grouped = ["--text", "text", "--group", "group"] * (data.figure == "top-1")
     # Accuracy is the default, and the peers' thresholds are tuned for F1 too where that is the figure.
     metric = ["--metric", "f1"] * (data.figure == "F1")
-    command(
-        "search", "--data", train, *grouped, *metric, "--time", f"{seconds}s", "--seed", seed, "--out", run
+    limits = "--time", f"{seconds}s", "--seed", seed
+    (folder / "printed.txt").write_bytes(
+        run_anas("search", "--data", train, *grouped, *metric, *limits, *options, "--out", run)
     )
     if not grouped:
         model = anas.load(run)
         return model.score if data.figure == "Spearman" else model.predict
-    command("index", run, "--data", train, *grouped, "--out", folder / "index")
+    run_anas("index", run, "--data", train, *grouped, "--out", folder / "index")
 
     def best_groups(texts):
         with (asked := folder / "asked.csv").open("w", encoding="utf-8", newline="") as file:
@@ -34,7 +64,7 @@ def search(data, seconds, seed, folder):
         found = folder / "found.csv"
         found.unlink(missing_ok=True)
         columns = "--text", "text", "--id", "number"
-        command("query", folder / "index", "--data", asked, *columns, "--top", 1, "--output", found)
+        run_anas("query", folder / "index", "--data", asked, *columns, "--top", 1, "--output", found)
         with found.open(encoding="utf-8-sig", newline="") as file:
             groups = {int(row["id"]): row["match_group"] for row in csv.DictReader(file)}
         return np.array([groups.get(number, "") for number in range(len(texts))])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import median
 
 from anas.dataset.corpus import DataProfile
 from anas.runs.candidate import Candidate
@@ -79,9 +80,24 @@ class FineTuning(Folds):
             if candidate in self._trial.contenders and candidate not in standings.tried:
                 if self.means.allow(self.space.configure(candidate), left):
                     return Step(FIRST_STEPS, candidate, self._trial.budget(candidate))
-            elif budget := self._budget(candidate, left, cheap_left, is_needed):
+                continue
+            means = self._measured_means(candidate, standings)
+            if budget := self._budget(candidate, means, left, cheap_left, is_needed):
                 return Step(0, candidate, budget)
         return None
+
+    def _measured_means(self, candidate: Candidate, standings: Standings) -> Means:
+        """With the speed that trainings have shown: those from its own starting model, if there are any."""
+        timed_trials = [
+            (trial.candidate, trial.result.pace)
+            for rung in (FIRST_STEPS, 0)
+            for trial in standings.ranking(rung)
+            if trial.result and trial.candidate.family in self.space.pretrained
+        ]
+        model = candidate.settings.get("model")
+        own = [(each, pace) for each, pace in timed_trials if each.settings.get("model") == model]
+        speeds = [pace * self.cost(each) for each, pace in own or timed_trials]
+        return replace(self.means, speed=median(speeds)) if speeds else self.means
 
     def _in_line(self, situation: Situation) -> Iterator[Candidate]:
         """The strategy's proposals. After the cheap starters and the trial come the trial's contenders."""
@@ -117,9 +133,10 @@ class FineTuning(Folds):
         starters_alone = math.isinf(self.means.seconds) or self.noise > MOST_NOISE
         return (starters_alone and standings.tried >= set(self.space.starters)) or self._has_settled(scores)
 
-    def _budget(self, candidate: Candidate, left: float, cheap_left: float, is_needed: bool) -> Budget | None:
+    def _budget(
+        self, candidate: Candidate, means: Means, left: float, cheap_left: float, is_needed: bool
+    ) -> Budget | None:
         """None for one that does not fit."""
-        means = self.means
         if candidate in self._requested:
             return timed(self.budget(candidate), REQUESTED_SHARE * left)
         if candidate.family not in self.space.pretrained:
