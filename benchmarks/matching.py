@@ -44,7 +44,7 @@ def banking(method):
             index = Index.build(
                 folder, examples, ids=range(len(examples)), groups=groups, encoder=ENCODERS[method]
             )
-            best = (index.query(question, top=1) for question in questions)
+            best = (index.query(question, top=1, reasons=False) for question in questions)
             found = np.array([intents[int(each[0].id)] if each else "" for each in best])
         shares[name] = round((found == right).mean(), 4)
     return shares

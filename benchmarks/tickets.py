@@ -40,7 +40,7 @@ def index_matches(texts, asked, folder, **options):
     index = anas.Index.build(folder, texts[: asked[0]], ids=range(asked[0]), **options)
     for known, row in zip([asked[0], *asked], asked, strict=False):
         index.add(texts[known:row], ids=range(known, row))
-        yield row, index.query(texts[row], top=TOP)
+        yield row, index.query(texts[row], top=TOP, reasons=False)
 
 
 def index_rankings(texts, links, **options):

@@ -70,7 +70,7 @@ def _layout(members: Path, member: Member) -> str:
 
 def _add_graphs(manifest: Manifest, members: Path, target: Path) -> None:
     """Those that JAX could not write. Each is checked on texts of the model's own vocabulary."""
-    lacking = [member for member in manifest.members if not (members / f"{member.name}.onnx").exists()]
+    lacking = [member for member in manifest.parts if not (members / f"{member.name}.onnx").exists()]
     if not lacking:
         return
     os.environ["KERAS_BACKEND"] = "tensorflow"

@@ -42,11 +42,13 @@ def predict_table(
     options: ReadOptions,
     output: Output,
     threshold: float | None,
-    fast: bool,
+    fast: bool | None,
     explain: bool = False,
 ) -> dict[str, int]:
     """Write each row with its result, in flat memory. Returns the numbers of rows, by outcome."""
     matcher, threshold = _load(model, threshold)
+    if fast is None:
+        fast = not (matcher.scale or explain)
     source, columns = locate_data(data), matcher.task.columns
     added = [*columns, *["deciding_words", "votes"] * explain]
     output.check(source)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from anas.errors import AnasError
 from anas.tools.clock import Stopwatch, parse_duration, parse_latency
+from anas.tools.installation import naming_what_to_install
 
 if TYPE_CHECKING:
     from anas.families.base import Family
@@ -31,6 +32,7 @@ class SearchResult:
     """The rows of `trials.csv`. `pandas.DataFrame(result.trials)` makes a table of them."""
 
 
+@naming_what_to_install()
 def search(
     pairs: Any,
     labels: Any = None,

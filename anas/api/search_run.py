@@ -11,6 +11,7 @@ from typing import Any
 
 from anas.api.continuing import starts_from
 from anas.baselines.comparison import LEAST_SECONDS, Comparison, seconds_to_compare
+from anas.data.sources import locate_encoder
 from anas.dataset.dataset import Dataset, DataSettings, is_demo
 from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
@@ -299,7 +300,13 @@ class _Search:
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
-        delivery = replace(self._delivery(), rival=self.rival, refits=self._refits, earlier=self.earlier)
+        delivery = replace(
+            self._delivery(),
+            rival=self.rival,
+            refits=self._refits,
+            earlier=self.earlier,
+            spare_encoder=self._spare_encoder,
+        )
         model = delivery.deliver(leaders, most_members, distilling)
         statuses = Counter(row["status"] for row in rows)
         summary = {
@@ -330,6 +337,14 @@ class _Search:
         starters = dear_starters(self.space, self.means.data) or plan.space.starters
         numbers = [trial.number for trial in journal.settled if trial.candidate in starters[:1]]
         return max(numbers, default=None)
+
+    def _spare_encoder(self) -> SentenceEncoder | None:
+        """For a search that fine-tuned, but had no time for the frozen encoder's features."""
+        if not (self.space.pretrained and self.dataset.settings.encoder == "auto"):
+            return None
+        with self.clock.paused():
+            path = locate_encoder("auto", wanted=True, english=self.dataset.outline.english)
+        return SentenceEncoder.open(path) if path else None
 
     @property
     def _refits(self) -> bool:

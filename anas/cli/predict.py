@@ -22,8 +22,13 @@ def predict(
         Option(metavar="P", help="The lowest probability or score of a duplicate. Default: the model's."),
     ] = None,
     fast: Annotated[
-        bool, Option("--fast", help="Let one network settle the clear pairs, and the ensemble the others.")
-    ] = False,
+        bool | None,
+        Option(
+            "--fast/--whole",
+            help="Let a cheap first stage settle a file's clear pairs, or give all to the whole model.",
+            show_default="fast; whole for a graded model, or with --explain",
+        ),
+    ] = None,
     explain: Annotated[
         bool, Option("--explain", help="Show the words that move the answer most, and each member's vote.")
     ] = False,

@@ -1,8 +1,9 @@
 """The end of a run: select the members, refit them, write the model and judge it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,13 @@ from anas.evaluation.threshold import check_precision
 from anas.families.config import as_reported
 from anas.families.registry import Families
 from anas.families.transformers.untrained import UntrainedEncoder
+from anas.features.encoder import SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.model.manifest import Manifest
 from anas.model.matcher import OpenScorer, open_scorers
 from anas.model.voting import Voter
-from anas.model.writing import write_model
+from anas.model.writing import save_spare_encoder, write_model
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Trained
 from anas.runs.trials import Trial
@@ -71,6 +73,8 @@ class Delivery:
     refits: bool = False
     """Whether the members learn the validation pairs once they are chosen."""
     earlier: EarlierRun | None = None
+    spare_encoder: Callable[[], SentenceEncoder | None] = lambda: None
+    """Opens the encoder that gives `model.encode` its vectors, where nothing else in the model does."""
 
     def deliver(
         self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
@@ -148,7 +152,7 @@ class Delivery:
             folder.mkdir()
             export(pool, choice.places, folder, self.perform_all)
             assembler = Assembler(folder, self.dataset, self.encoded, self.goals, self.scorer)
-            options = [assembler.option(pool, each) for each in choice.ensembles]
+            options = [assembler.option(pool, each, choice.places) for each in choice.ensembles]
             chosen = options[-1]
             if limit and may_distil and chosen.latency > limit:
                 pool, options = self._with_student(pool, options, assembler, distilling_seconds)
@@ -159,23 +163,34 @@ class Delivery:
             for outdated in (self.run.summary, self.run.report):
                 outdated.unlink(missing_ok=True)
         self._warn_of_missed_goals(chosen)
-        write_model(self.run.model, chosen.manifest, self.run.finalists, self.encoded.save)
+        self._write_model(pool, chosen)
         save_held_out(
             self.run.path, self.encoded, chosen.shares, self.earlier.learned if self.earlier else None
         )
         write_json(self.run.best, chosen.manifest.members[0].blueprint)
         return Written(pool, chosen, frontier, learned)
 
+    def _write_model(self, pool: Sequence[Finalist], chosen: Option) -> None:
+        gives_vectors = any(pool[place].model.gives_vectors for place in chosen.ensemble.weights)
+        spare = None if gives_vectors or self.encoded.encoder else self.spare_encoder()
+
+        def save_features(folder: Path) -> None:
+            self.encoded.save(folder)
+            if spare:
+                save_spare_encoder(spare, folder)
+
+        write_model(self.run.model, chosen.manifest, self.run.finalists, save_features)
+
     def _finalise(self, written: Written) -> Written:
         """After the test pairs have judged the model, it learns them too."""
         log.info("The model is judged. It now learns the validation and test pairs too.")
-        places = sorted({place for option in written.frontier for place in option.ensemble.weights})
+        places = sorted({place for option in written.frontier for place in option.places})
         pool = refit(written.pool, places, self.encoded.corpus, self.perform_all, self.run.checkpoints)
         with replacing(self.run.finalists) as folder:
             folder.mkdir()
             export(pool, places, folder, self.perform_all)
             save_frontier(folder, written.frontier)
-        write_model(self.run.model, written.chosen.manifest, self.run.finalists, self.encoded.save)
+        self._write_model(pool, written.chosen)
         return replace(written, pool=pool, learned=("train", "validation", "test"))
 
     def _with_student(
@@ -207,7 +222,7 @@ class Delivery:
             log.warning(f"Going on without the distilled member: {error}")
             return pool, options
         alone = answers_of(larger, corpus).ensemble([len(pool)])
-        return larger, [*options, assembler.option(larger, alone)]
+        return larger, [*options, assembler.option(larger, alone, [])]
 
     def _saved_model(self) -> Voter:
         manifest = Manifest.load(self.run.model)

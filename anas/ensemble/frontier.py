@@ -21,6 +21,8 @@ FRONTIER_FILE = "frontier.json"
 class Option:
     ensemble: Ensemble
     manifest: Manifest
+    places: list[int]
+    """The finalists whose files it needs."""
     decisions: NDArray[np.bool_]
     """For each pair that judged it, whose labels are `targets`."""
     targets: NDArray[np.float32]

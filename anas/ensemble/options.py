@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
+from anas.ensemble.cascade import first_stage
 from anas.ensemble.frontier import Option
 from anas.ensemble.pool import Finalist, PerformAll, answers_of, member_name
 from anas.ensemble.selection import Ensemble, Finalists
@@ -52,7 +53,8 @@ class Assembler:
     goals: Goals
     scorer: OpenScorer | None
 
-    def option(self, pool: Sequence[Finalist], ensemble: Ensemble) -> Option:
+    def option(self, pool: Sequence[Finalist], ensemble: Ensemble, exported: Sequence[int]) -> Option:
+        """Any of the `exported` finalists may be the first stage of its cascade."""
         task = self.dataset.task
         finalists = answers_of(pool, self.encoded.corpus)
         shares = expit(ensemble.logits(finalists.logits))
@@ -66,14 +68,16 @@ class Assembler:
             ],
             intercept=ensemble.intercept,
             threshold=threshold,
-            screen=self._screen(pool, finalists, ensemble, threshold),
+            screen=self._screen(pool, finalists, ensemble, threshold, exported),
             task=task.to_dict(),
             say=earned_say(self.encoded.corpus, shares),
             scarcity=self.dataset.scarcity,
         )
+        names = {each.name for each in manifest.parts}
         return Option(
             ensemble=ensemble,
             manifest=manifest,
+            places=[place for place in range(len(pool)) if member_name(place) in names],
             decisions=shares[known] >= threshold,
             targets=finalists.targets[known],
             shares=shares,
@@ -94,14 +98,25 @@ class Assembler:
         return median(answer_seconds(answer, timed, 1, TIMED_PAIRS, TIMING_SECONDS))
 
     def _screen(
-        self, pool: Sequence[Finalist], finalists: Finalists, ensemble: Ensemble, threshold: float
+        self,
+        pool: Sequence[Finalist],
+        finalists: Finalists,
+        ensemble: Ensemble,
+        threshold: float,
+        exported: Sequence[int],
     ) -> Screen | None:
+        if self.dataset.task.retrieves:
+            # Its answers are for ranking, which needs the model's word on the unlikely pairs too.
+            return None
         # Prediction finds the work on single words done.
         data = replace(self.encoded.corpus.profile, dimensions=0)
-        costs = [each.model.cost(data) for each in pool]
-        found = finalists.screener(ensemble, float(logit(threshold)), costs)
+        costs = {place: pool[place].model.cost(data) for place in (*ensemble.weights, *exported)}
+        found = first_stage(finalists, ensemble, float(logit(threshold)), costs)
         if not found:
             return None
-        alone, margin = found
-        [(place, weight)] = alone.weights.items()
-        return Screen(name=member_name(place), weight=weight, intercept=alone.intercept, margin=margin)
+        [(place, weight)] = found.alone.weights.items()
+        name = member_name(place)
+        own = None if place in ensemble.weights else pool[place].model.as_member(name, weight)
+        return Screen(
+            name=name, weight=weight, intercept=found.alone.intercept, margin=found.margin, member=own
+        )

@@ -11,8 +11,6 @@ from anas.evaluation.calibration import calibrate, log_loss, mixing_weights
 
 LEAST_GAIN = 0.003
 """A further member costs prediction time, so it has to lower the log loss by this share."""
-SCREENING_AGREEMENT = 0.999
-"""The share of validation pairs that screening must decide as the whole ensemble does."""
 
 
 @dataclass(frozen=True)
@@ -62,21 +60,3 @@ class Finalists:
                 break
             grown.append(challenger)
         return grown
-
-    def screener(
-        self, ensemble: Ensemble, cut: float, costs: Sequence[float]
-    ) -> tuple[Ensemble, float] | None:
-        """The member that saves most work by settling the pairs far from the log-odds `cut`, and how far."""
-        logits = self.logits[:, self.answered(ensemble.weights)]
-        decisions = ensemble.logits(logits) >= cut
-        whole = sum(costs[member] for member in ensemble.weights)
-        best, least = None, 0.8 * whole
-        for member in ensemble.weights:
-            alone = self.ensemble([member])
-            distances = alone.logits(logits) - cut
-            wrong_by = np.abs(distances) * ((distances >= 0) != decisions)
-            margin = max(float(np.quantile(wrong_by, SCREENING_AGREEMENT)), 0.5)
-            cost = costs[member] + float(np.mean(np.abs(distances) <= margin)) * whole
-            if cost < least:
-                best, least = (alone, margin), cost
-        return best

@@ -36,12 +36,14 @@ class Member:
 
 @dataclass(frozen=True, kw_only=True)
 class Screen:
-    """One member's estimate of the whole model's log-odds, which is good to about `margin`."""
+    """The first stage of a cascade: a cheap estimate of the model's log-odds, good to about `margin`."""
 
     name: str
     weight: float
     intercept: float
     margin: float
+    member: Member | None = None
+    """What gives the estimate, unless `name` is one of the model's own members."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,17 +67,22 @@ class Manifest:
     format: int = FORMAT
 
     @property
+    def parts(self) -> list[Member]:
+        """All that has files in its folder: the members, and a first stage that is none of them."""
+        return [*self.members, self.screen.member] if self.screen and self.screen.member else self.members
+
+    @property
     def lacking_graphs(self) -> list[str]:
         """The members of a written model that have no `.onnx` file, since JAX trained them."""
-        return [member.name for member in self.members if f"{member.name}.onnx" not in self.sizes]
+        return [member.name for member in self.parts if f"{member.name}.onnx" not in self.sizes]
 
     @property
     def reads_encoder(self) -> bool:
-        return any(member.reads_encoder for member in self.members)
+        return any(member.reads_encoder for member in self.parts)
 
     def files_in(self, folder: Path) -> list[Path]:
-        """Those of its members."""
-        return sorted(file for member in self.members for file in folder.glob(f"{member.name}.*"))
+        """Those of its parts."""
+        return sorted(file for member in self.parts for file in folder.glob(f"{member.name}.*"))
 
     def save(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
@@ -87,6 +94,8 @@ class Manifest:
         if not members:
             raise ValueError("it has no members")
         screen = content["screen"] and Screen(**content["screen"])
+        if screen and (own := content["screen"].get("member")):
+            screen = replace(screen, member=Member(**own))
         return replace(cls(**content), members=members, screen=screen, format=FORMAT)
 
     @classmethod

@@ -26,6 +26,7 @@ from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.model.scorer import GraphScorer, Scorer
 from anas.model.transformer_scorer import GRAPH, TOKENIZER, TransformerScorer
 from anas.model.voting import Voter
+from anas.model.writing import SPARE_PREFIX
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,15 @@ class Matcher(Voter, FittedClassifier):
     @property
     def has_vectors(self) -> bool:
         """Whether `encode` works: it holds a bi-encoder or a frozen sentence encoder."""
-        return self.has_bi_encoder or self._frozen is not None or GRAPH_FILE in self._manifest.sizes
+        return self.has_bi_encoder or self._frozen is not None or self._encoder_files is not None
+
+    @property
+    def _encoder_files(self) -> list[Path] | None:
+        """The graph and the tokenizer of its frozen encoder."""
+        for prefix in ("", SPARE_PREFIX):
+            if prefix + GRAPH_FILE in self._manifest.sizes:
+                return [self.folder / (prefix + name) for name in (GRAPH_FILE, TOKENIZER_FILE)]
+        return None
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Give each text a vector of unit length, as an array of shape (texts, dimensions).
@@ -96,10 +105,11 @@ class Matcher(Voter, FittedClassifier):
     def _frozen_encoder(self) -> SentenceEncoder:
         """Where no member reads it, it is opened on first use, so that prediction does not wait for it."""
         if self._frozen is None:
+            assert self._encoder_files is not None
             with opening(self.folder):
-                files = [(self.folder / name).read_bytes() for name in (GRAPH_FILE, TOKENIZER_FILE)]
+                graph, tokenizer = (file.read_bytes() for file in self._encoder_files)
                 check_files(self.folder, self._manifest.checksums)
-            self._frozen = SentenceEncoder(files[0], files[1], self.folder / GRAPH_FILE)
+            self._frozen = SentenceEncoder(graph, tokenizer, self._encoder_files[0])
         return self._frozen
 
     def _notice(self, prepared: Prepared) -> None:
@@ -143,7 +153,7 @@ def from_files(files: Mapping[str, bytes]) -> Matcher:
 
 def open_scorers(folder: Path, manifest: Manifest, kind: OpenScorer | None = None) -> dict[str, Scorer]:
     """`kind` replaces the members' own."""
-    return {each.name: (kind or SCORERS[each.scorer])(folder, each.name) for each in manifest.members}
+    return {each.name: (kind or SCORERS[each.scorer])(folder, each.name) for each in manifest.parts}
 
 
 @contextmanager

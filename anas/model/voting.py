@@ -33,10 +33,12 @@ class Voter:
         self._manifest, self._feeder = manifest, feeder
         self._votes = [(scorers[member.name], member.weight) for member in manifest.members]
         self._screener = scorers[manifest.screen.name] if manifest.screen else None
-        self._symmetric = all(member.symmetric for member in manifest.members)
+        self._symmetric = all(member.symmetric for member in manifest.parts)
         self.task = task_from(manifest.task)
         self._encoders = [
-            (name, each) for name, each in scorers.items() if isinstance(each, Encoder) and each.gives_vectors
+            (member.name, scorer)
+            for member in manifest.members
+            if isinstance(scorer := scorers[member.name], Encoder) and scorer.gives_vectors
         ]
 
     @property
@@ -70,7 +72,7 @@ class Voter:
     ) -> NDArray[np.float64]:
         """Shape (pairs, 2): the probability that the two texts differ, and that they mean the same.
 
-        `screen_at` is for bulk work: one member of an ensemble settles the pairs that are far from
+        `screen_at` is for bulk work: a cheap first stage settles the pairs that are far from
         this probability, and only the doubtful ones get the whole ensemble.
         """
         rows = checked_pairs(pairs)
@@ -154,9 +156,10 @@ class Voter:
     def _notice(self, prepared: Prepared) -> None:
         """For a model that a person uses."""
 
-    def _prepare(self, texts: Sequence[Sequence[str]]) -> Prepared:
+    def _prepare(self, texts: Sequence[Sequence[str]], *, with_encoder: bool = True) -> Prepared:
+        feeder = self._feeder if with_encoder else Feeder(self._feeder.featurizer)
         # In one order, a swapped pair gets the same answer to the last digit.
-        return self._feeder.prepare([sorted(pair) for pair in texts] if self._symmetric else texts)
+        return feeder.prepare([sorted(pair) for pair in texts] if self._symmetric else texts)
 
     def _bi_encoder_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         _, encoder = self._bi_encoder()
@@ -167,19 +170,25 @@ class Voter:
             return np.concatenate(list(pool.map(encoder.vectors, shares)))
 
     def _logits(self, texts: list[Sequence[str]], screen_at: float | None) -> NDArray[np.float64]:
-        prepared = self._prepare(texts)
+        screen = self._manifest.screen
+        if screen_at is None or not 0 < screen_at < 1 or not (screen and self._screener):
+            return self._manifest.intercept + self._weighted_sum(self._votes, self._prepare(texts))
+        # The frozen encoder is dear, so it reads the settled pairs only if the first stage needs it.
+        reads_encoder = any(each.reads_encoder for each in self._manifest.parts if each.name == screen.name)
+        prepared = self._prepare(texts, with_encoder=reads_encoder)
+        logits = screen.intercept + self._weighted_sum([(self._screener, screen.weight)], prepared)
+        doubtful = np.flatnonzero(np.abs(logits - math.log(screen_at / (1 - screen_at))) <= screen.margin)
+        if len(doubtful):
+            logits[doubtful] = self._logits([texts[row] for row in doubtful], screen_at=None)
+        return logits
+
+    def _weighted_sum(self, votes: Sequence[tuple[Scorer, float]], prepared: Prepared) -> NDArray[np.float64]:
         self._notice(prepared)
-        pairs, screen = prepared.pairs, self._manifest.screen
+        pairs = prepared.pairs
         if self._symmetric and len(pairs) > 1:
             # With the longer text first, batches need less padding.
             pairs = np.where(np.less(*prepared.texts.lengths[pairs.T])[:, None], pairs[:, ::-1], pairs)
-        if screen_at is None or not 0 < screen_at < 1 or not (screen and self._screener):
-            return self._manifest.intercept + _vote(self._votes, prepared, pairs)
-        logits = screen.intercept + _vote([(self._screener, screen.weight)], prepared, pairs)
-        doubtful = np.abs(logits - math.log(screen_at / (1 - screen_at))) <= screen.margin
-        if doubtful.any():
-            logits[doubtful] = self._manifest.intercept + _vote(self._votes, prepared, pairs[doubtful])
-        return logits
+        return _vote(votes, prepared, pairs)
 
 
 @cache

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from anas.features.encoder import GRAPH_FILE, TOKENIZER_FILE
+from anas.features.encoder import GRAPH_FILE, TOKENIZER_FILE, SentenceEncoder
 from anas.model.card import CARD_FILE, FACTS_FILE
 from anas.model.checksums import checksum
 from anas.model.manifest import MANIFEST_FILE, Manifest
 from anas.tools.files import SCRATCH_PREFIX, replacing
 
+SPARE_PREFIX = "spare-"
 _OWN_FILES = (MANIFEST_FILE, CARD_FILE, FACTS_FILE, GRAPH_FILE, TOKENIZER_FILE)
 
 
@@ -29,10 +30,19 @@ def write_model(
         _keep_added_files(folder, scratch)
 
 
+def save_spare_encoder(encoder: SentenceEncoder, folder: Path) -> None:
+    """For `model.encode` alone. Under the usual names it would feed members that trained without it."""
+    encoder.save(folder)
+    for name in (GRAPH_FILE, TOKENIZER_FILE):
+        (folder / name).rename(folder / (SPARE_PREFIX + name))
+
+
 def _keep_added_files(old: Path, new: Path) -> None:
     """A longer search replaces its model folder, where a person may have put files of their own."""
     for entry in old.glob("*"):
-        is_own = entry.name in _OWN_FILES or entry.name.startswith(("member-", SCRATCH_PREFIX, "lost+found"))
+        is_own = entry.name in _OWN_FILES or entry.name.startswith(
+            ("member-", SPARE_PREFIX, SCRATCH_PREFIX, "lost+found")
+        )
         if not is_own and not (new / entry.name).exists():
             copy = shutil.copytree if entry.is_dir() else shutil.copy2
             copy(entry, new / entry.name)

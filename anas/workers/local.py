@@ -13,7 +13,7 @@ from anas.workers.process import WorkerProcess
 
 GPU_SPEED = 50.0
 """A cautious guess. It only decides which candidates are worth starting."""
-BFLOAT16_GAIN = 2.5
+BFLOAT16_GAIN = 4.0
 """How many times as fast a transformer trains on cores that multiply bfloat16."""
 SCALING = 0.7
 """The power of its cores with which one training's speed grows."""

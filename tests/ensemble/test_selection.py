@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from anas.ensemble.cascade import first_stage
 from anas.ensemble.selection import Finalists
 
 
@@ -22,12 +23,26 @@ def test_the_cheap_member_screens_and_seldom_changes_a_decision():
     labels = (random.logistic(size=len(truth)) < truth).astype(int)
     finalists = Finalists(truth + random.normal(scale=0.7, size=(3, len(truth))), labels)
     ensemble = finalists.ensemble([0, 1, 2])
-    alone, margin = finalists.screener(ensemble, cut=0, costs=[3, 1, 3])
+    alone, margin = first_stage(finalists, ensemble, cut=0, costs={0: 3, 1: 1, 2: 3})
     estimates = alone.logits(finalists.logits)
-    settled = np.abs(estimates) > margin
-    assert list(alone.weights) == [1] and settled.mean() > 0.6
-    assert np.mean(settled & ((estimates > 0) != (ensemble.logits(finalists.logits) > 0))) <= 0.001
-    assert finalists.screener(alone, cut=0, costs=[3, 1, 3]) is None
+    assert list(alone.weights) == [1] and np.mean(np.abs(estimates) > margin) > 0.6
+    assert first_stage(finalists, alone, cut=0, costs={1: 1}) is None
+
+
+def test_a_cheap_outsider_is_the_first_stage_and_keeps_the_stated_loss_on_new_pairs():
+    random = np.random.default_rng(0)
+    truth = 4 * random.normal(size=202_000)
+    labels = (random.logistic(size=len(truth)) < truth).astype(int)
+    logits = np.array([truth, truth + random.normal(scale=3, size=len(truth))])
+    finalists = Finalists(logits[:, :2000], labels[:2000])
+    ensemble = finalists.ensemble([0])
+    alone, margin = first_stage(finalists, ensemble, cut=0, costs={0: 100, 1: 1})
+
+    whole = ensemble.logits(logits[:, 2000:])
+    estimates = alone.logits(logits[:, 2000:])
+    cascade = np.where(np.abs(estimates) > margin, estimates, whole)
+    errors = [np.sum((each >= 0) != labels[2000:]) for each in (whole, cascade)]
+    assert np.mean(np.abs(estimates) > margin) > 0.2 and 1.005 < errors[1] / errors[0] < 1.045
 
 
 def test_a_weak_member_that_knows_less_of_the_same_gets_no_weight():

@@ -109,8 +109,7 @@ def test_a_model_moves_the_probability_from_its_own_threshold():
     assert score(model=Agreeable(0.9, threshold=0.9)) == score(model=Agreeable(0.5, threshold=0.5))
 
 
-def test_screening_is_at_the_threshold_that_was_asked_for(monkeypatch):
-    monkeypatch.setattr("anas.matching.scorers.trained.SCREEN_FROM_TEXTS", 2)
+def test_screening_is_at_the_threshold_that_was_asked_for():
     model = Agreeable()
     dedupe(["Export is slow", "Export is very slow"], model=model, threshold=0.8)
     assert model.screen_at == pytest.approx(0.8)

@@ -87,7 +87,7 @@ def test_cheap_families_come_first_and_a_dear_candidate_gets_the_time(tmp_path):
     journal = search(tmp_path, MEANS)
     [dear] = dear_trials(journal)
     assert {trial.candidate.family for trial in journal.trials[: dear.number]} >= {"features", "trees"}
-    assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", hub.INFERENCE)
+    assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", hub.DEBERTA)
     assert dear.started < 100 and dear.job.budget.held_out == 480
     pairs = SCORING_COST * MEANS.delivery_pairs + MEANS.refit_pairs
     assert 590 < journal.elapsed + DELIVERY_SET_UPS * SET_UP + pairs / dear.result.pace <= 600
@@ -96,7 +96,7 @@ def test_cheap_families_come_first_and_a_dear_candidate_gets_the_time(tmp_path):
 @pytest.mark.parametrize(("lead", "winner"), [(0.02, "cross-encoder"), (0.08, "bi-encoder")])
 def test_a_trial_within_a_tenth_of_the_time_overrules_the_rule_only_beyond_noise(tmp_path, lead, winner):
     journal = search(
-        tmp_path, replace(MEANS, speed=5), lead=lambda each: lead * (each.family == "bi-encoder")
+        tmp_path, replace(MEANS, speed=8), lead=lambda each: lead * (each.family == "bi-encoder")
     )
     tried = [trial for trial in journal.trials if trial.rung == FIRST_STEPS]
     assert {trial.candidate.family for trial in tried} == {"cross-encoder", "bi-encoder"}

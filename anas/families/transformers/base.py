@@ -22,12 +22,14 @@ LONG_PAIR = 64
 MOST_PAIRS = 50_000
 """With more, a word network that sees them all beats a transformer that sees a few."""
 OPERATIONS_A_SECOND = 2.5e10
+USUAL_WIDTH = 768
 PIECES_A_TOKEN, SPECIAL_PIECES = 1.15, 4
 
 
 class Transformer(Family):
     scorer = "transformer"
     pretrained = True
+    continues = True
 
     model: str = setting(hub.ENGLISH)
     """A built-in name, a Hugging Face id or a folder."""
@@ -69,7 +71,9 @@ class Transformer(Family):
         kept, frozen = self._layers(layers)
         pieces = min(PIECES_A_TOKEN * data.tokens + SPECIAL_PIECES, self.max_pieces)
         # A layer has 12 width² weights. It is passed once forwards and, if it trains, once backwards.
-        return pieces * (2 * kept - frozen) * 24 * width**2 / OPERATIONS_A_SECOND
+        # A narrow layer spends more of its time outside the products.
+        operations = 24 * width * (width + USUAL_WIDTH) / 2
+        return pieces * (2 * kept - frozen) * operations / OPERATIONS_A_SECOND
 
     def design(self) -> Design:
         model = Pretrained.open(hub.locate_model(self.model, hub.Form.WEIGHTS))

@@ -23,7 +23,6 @@ LOSSES = ("cross-entropy", "ranking", "in-batch")
 
 class BiEncoder(Transformer):
     name = "bi-encoder"
-    continues = True
     gives_vectors = True
 
     loss: str = setting("cross-entropy", list(LOSSES), one_of(*LOSSES))
@@ -38,10 +37,13 @@ class BiEncoder(Transformer):
             starter = cls(
                 loss="in-batch", batch_size=32, focus=False, frozen_share=0.33, max_pieces=pieces, readings=12
             )
-        models = (
-            (hub.ENGLISH, hub.LARGER_ENGLISH) if data.english else (hub.MULTILINGUAL, hub.LARGER_MULTILINGUAL)
-        )
-        return [replace(starter, model=model) for model in models[: 1 + data.on_gpu]]
+        if not data.english:
+            models = [hub.MULTILINGUAL, *[hub.LARGER_MULTILINGUAL] * data.on_gpu]
+        else:
+            # Groups have few texts and no cross-encoder, which leaves time for a model eight times the size.
+            has_time = data.on_gpu or data.task == Matching.name
+            models = [hub.ENGLISH, *[hub.MPNET] * has_time, *[hub.LARGER_ENGLISH] * data.on_gpu]
+        return [replace(starter, model=model) for model in models]
 
     @classmethod
     def precedence(cls, data: DataProfile) -> int:

@@ -15,7 +15,6 @@ from anas.tasks.matching import Matching
 
 class CrossEncoder(Transformer):
     name = "cross-encoder"
-    continues = True
 
     model: str = setting(hub.INFERENCE, [hub.INFERENCE, hub.ENGLISH])
     marks: bool = setting(True, [True, False])
@@ -36,11 +35,14 @@ class CrossEncoder(Transformer):
     def starters(cls, data: DataProfile) -> Sequence[Self]:
         if not data.english:
             return [cls(model=hub.MULTILINGUAL), *[cls(model=hub.LARGER_MULTILINGUAL)] * data.on_gpu]
+        deberta = cls(model=hub.DEBERTA, context=3, batch_size=8, epochs=3)
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=hub.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
+        thorough = cls(model=hub.DEBERTA, frozen_share=0.33, focus=False, epochs=4)
         larger = cls(model=hub.ROBERTA, frozen_share=0.0, learning_rate=0.0003, focus=False)
-        # The wide model would see too few long pairs.
-        return [*([narrow, wide] if data.tokens > LONG_PAIR else [wide, narrow]), *[larger] * data.on_gpu]
+        # A slower model would see too few long pairs.
+        first = [narrow, deberta] if data.tokens > LONG_PAIR else [deberta, narrow]
+        return [*first, wide, thorough, *[larger] * data.on_gpu]
 
     def reading(self, model: Pretrained) -> Reading:
         # A sentence model starts best from what it knows: single texts and their cosine.

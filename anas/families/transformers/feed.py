@@ -25,12 +25,23 @@ MOST_TEXTS_FOR_WORDS = 50_000
 class PieceFeed:
     """Pairs are tokenized as they are drawn, since a short training sees few of them."""
 
-    def __init__(self, corpus: Corpus, design: Design, random: np.random.Generator, *, focus: bool) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        design: Design,
+        random: np.random.Generator,
+        *,
+        focus: bool,
+        own_words: NDArray[np.int64] | None = None,
+    ) -> None:
+        """`own_words` are those of a checkpoint that trains further. By default, the training text's."""
         self.corpus, self._random = corpus, random
         self._reader, self._table = Reader(design.model.tokenizer, design.reading), design.model.table()
         self._focus = Focus(corpus, wanted=focus)
         self._rows: dict[tuple[int, int], Row] = {}
-        self.own_words = self._used_pieces() if design.words else np.zeros(0, np.int64)
+        if own_words is None:
+            own_words = self._used_pieces() if design.words else np.zeros(0, np.int64)
+        self.own_words = own_words
         """The ids whose vectors train."""
         self._slots = np.zeros(len(self._table), np.int32)
         self._slots[self.own_words] = 1 + np.arange(len(self.own_words))

@@ -26,10 +26,13 @@ def train(
     family: "Transformer", job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None
 ) -> Result:
     design, random = family.design(), np.random.default_rng(job.seed)
-    feed = PieceFeed(corpus, design, random, focus=family.focus)
+    earlier = Checkpoint.unpacked(start) if start else None
+    feed = PieceFeed(
+        corpus, design, random, focus=family.focus, own_words=earlier.word_ids if earlier else None
+    )
     network = PairTransformer(design, random, own_words=len(feed.own_words), products=fastest_products())
     prior = {"shift": logit(np.clip(corpus.targets(corpus.train).mean(), 0.01, 0.99))}
-    for name, values in (Checkpoint.unpacked(start).weights if start else prior).items():
+    for name, values in (earlier.weights if earlier else prior).items():
         (network.trained if name in network.trained else network.fixed)[name].assign(values)
     learner = AdapterLearner(network, family.loss, monitor.beat)
     if not start and (design.has_classifier or design.reading.layout != "joint"):

@@ -16,7 +16,6 @@ from anas.retrieval.digests import folder_digest
 from anas.retrieval.progress import Spread, parts, slices
 
 PAIRS_AT_ONCE = 32_768
-SCREEN_FROM_TEXTS = 10_000
 """From this size on, one member of an ensemble settles the clear pairs."""
 LEAST_SIMILARITY = 0.15
 """A model has met no texts that are less alike, or cannot read them. Its word on them is noise."""
@@ -43,11 +42,8 @@ class Asked(Scorer):
         self.matcher = matcher
         self._general = general
         self._spread = spread
-        self._screen_at = None
-        if len(self.candidates.texts) >= SCREEN_FROM_TEXTS:
-            self._screen_at = (
-                threshold if matcher.scale else _with_odds(threshold, matcher.collection_threshold)
-            )
+        # A graded model's score is the result, so it is never an estimate.
+        self._screen_at = None if matcher.scale else _with_odds(threshold, matcher.collection_threshold)
 
     def _assess(self, pairs: Pairs) -> Evidence:
         evidence = self._general.assess(pairs)

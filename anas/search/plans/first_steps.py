@@ -15,6 +15,8 @@ MOST_CONTENDERS = 4
 FEWEST_PAIRS = 200
 MOST_PAIRS = 800
 HELD_OUT = 240
+HOPELESS = 3
+"""A contender that is so many standard errors behind gets no further training."""
 SET_UP_SECONDS = 3.0
 """To load and trace one model."""
 
@@ -38,7 +40,10 @@ class FirstSteps:
         epoch_seconds = {each: seconds * means.data.pairs for each, seconds in self._pair_seconds.items()}
         whole = sum(seconds * models[each].recipe.epochs for each, seconds in epoch_seconds.items())
 
-        self.contenders = list(self._pair_seconds)[:MOST_CONTENDERS] if whole > means.seconds / 2 else []
+        # One of each family and starting model.
+        unlike = {(each.family, *models[each].downloads): each for each in reversed(self._pair_seconds)}
+        contenders = [each for each in self._pair_seconds if each in unlike.values()]
+        self.contenders = contenders[:MOST_CONTENDERS] if whole > means.seconds / 2 else []
         while self.contenders and self._pairs < FEWEST_PAIRS:
             self.contenders.pop()
         if len(self.contenders) < 2:
@@ -58,12 +63,14 @@ class FirstSteps:
         return Budget(pairs=self._pairs, held_out=HELD_OUT, seconds=seconds)
 
     def waiting(self, standings: Standings) -> list[Candidate]:
-        """The contenders that have not had their whole training, best first.
+        """The contenders that deserve and have not had their whole training, best first.
 
         First steps favour whatever starts well, so the first contender loses its place only beyond noise.
         """
         scores = dict(standings.scores[FIRST_STEPS])
         if scores:
             scores[next(iter(standings.entered[FIRST_STEPS]))] += self._noise
-        waiting = scores.keys() - standings.entered[0].keys() - standings.failed
+        least = max(scores.values(), default=0) - HOPELESS * self._noise
+        hopeful = [each for each, score in scores.items() if score >= least and each not in standings.failed]
+        waiting = [each for each in hopeful if each not in standings.entered[0]]
         return sorted(waiting, key=lambda each: -scores[each])

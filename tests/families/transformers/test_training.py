@@ -111,7 +111,9 @@ def test_an_export_that_differs_from_keras_is_refused(trained, letters):
 def test_it_trains_on_from_a_checkpoint(models, letters):
     family = replace(CASES["bi-encoder"], model=models["sentence"])
     first = train(family, letters, 320)
-    further = train(replace(family, learning_rate=1e-9), letters, 32, first.checkpoint)
+    further = train(
+        replace(family, learning_rate=1e-9), replace(letters, train=letters.train[:2]), 32, first.checkpoint
+    )
     np.testing.assert_allclose(further.logits, first.logits, atol=1e-4)
     used = {piece for text in letters.strings for piece in text.split()}
     assert len(Checkpoint.unpacked(first.checkpoint).weights["words"]) == 1 + len(used)
