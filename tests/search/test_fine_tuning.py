@@ -46,7 +46,9 @@ def search(folder, means, noise=0.01, space=WIDE, lead=lambda candidate: 0, cont
         work = budget.pairs * (1 if budget.held_out else 4) / pace + SET_UP
         seconds = min(work, (budget.seconds or math.inf) - reserved)
         score = 0.8 + 0.1 * is_dear + lead(job.candidate)
-        return Result(score=score, seconds=seconds, pace=pace, set_up=SET_UP, pairs_seen=budget.pairs)
+        return Result(
+            score=score, steps=99, seconds=seconds, pace=pace, set_up=SET_UP, pairs_seen=budget.pairs
+        )
 
     journal = Journal(folder / "journal.jsonl")
     journal.open_round(means.seconds, 0)
@@ -96,7 +98,9 @@ def test_cheap_families_come_first_and_a_dear_candidate_gets_the_time(tmp_path):
 @pytest.mark.parametrize(("lead", "winner"), [(0.02, "cross-encoder"), (0.08, "bi-encoder")])
 def test_a_trial_within_a_tenth_of_the_time_overrules_the_rule_only_beyond_noise(tmp_path, lead, winner):
     journal = search(
-        tmp_path, replace(MEANS, speed=8), lead=lambda each: lead * (each.family == "bi-encoder")
+        tmp_path,
+        replace(MEANS, speed=16, data=replace(DATA, pairs=6000)),
+        lead=lambda each: lead * (each.family == "bi-encoder"),
     )
     tried = [trial for trial in journal.trials if trial.rung == FIRST_STEPS]
     assert {trial.candidate.family for trial in tried} == {"cross-encoder", "bi-encoder"}

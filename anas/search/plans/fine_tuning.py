@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, repeat, takewhile
 from statistics import median
 
 from anas.dataset.corpus import DataProfile
@@ -15,7 +16,7 @@ from anas.search.plans.folds import Folds
 from anas.search.pretrained import SET_UP_SECONDS, Means, dear_starters
 from anas.search.space import Space
 from anas.search.standings import Standings
-from anas.training.trainer import SCORING_COST
+from anas.training.trainer import SCORING_COST, TIMED_STEPS
 
 CHEAP_SHARE = 0.05
 """Of the time, so that there is always a model, and members of another kind for the ensemble."""
@@ -23,9 +24,9 @@ REQUESTED_SHARE = 0.25
 """Of the time left: the most for the first starter of a cheap family that the user asked for."""
 FOLD_SECONDS = 0.8
 """What a cheap training costs beside its steps."""
-DELIVERY_SET_UPS = 3
-"""A transformer is loaded again to be refitted, exported and timed. Each takes about one set-up."""
-MOST_PASSED = 24
+DELIVERY_SET_UPS = 2
+"""A transformer is set up again for its refit. Its export and the timing take about as long together."""
+MOST_PASSED = 32
 MOST_NOISE = 0.03
 """Where a score's standard error is larger, a candidate would beat the starters only by luck."""
 
@@ -75,16 +76,39 @@ class FineTuning(Folds):
         is_needed = not standings.leaders() and not standings.running
         if not is_needed and (left <= 0 or self._is_done(standings)):
             return None
-        cheap_left = self._cheap_seconds_left(situation)
-        for candidate in self._in_line(situation):
-            if candidate in self._trial.contenders and candidate not in standings.tried:
-                if self.means.allow(self.space.configure(candidate), left):
-                    return Step(FIRST_STEPS, candidate, self._trial.budget(candidate))
-                continue
+        cheap_left = self._cheap_seconds_left(standings)
+        # Cheap starters that had to wait for a dear one still come before the strategy's own candidates.
+        turns = chain(
+            zip(self._starters_in_line(situation), repeat(cheap_left)),
+            zip([] if self._trial.is_running(standings) else self._proposals(situation), repeat(left)),
+        )
+        for candidate, room in turns:
             means = self._measured_means(candidate, standings)
-            if budget := self._budget(candidate, means, left, cheap_left, is_needed):
+            if self._trial.is_due(candidate, standings):
+                if means.allow(self.space.configure(candidate), left):
+                    return Step(FIRST_STEPS, candidate, self._trial.budget(candidate))
+            elif budget := self._budget(candidate, means, left, room, is_needed):
                 return Step(0, candidate, budget)
         return None
+
+    def _starters_in_line(self, situation: Situation) -> Iterator[Candidate]:
+        """The cheap starters, the trial's contenders, its winners, and then the other dear starters."""
+        standings = situation.standings
+        untried = list(takewhile(self.space.starters.__contains__, self._proposals(situation)))
+        first = [
+            each for each in untried if each in self._cheap_starters or self._trial.is_due(each, standings)
+        ]
+        yield from first
+        if not self._trial.is_running(standings):
+            yield from self._trial.waiting(standings)
+            yield from (each for each in untried if each not in first)
+
+    def _proposals(self, situation: Situation) -> Iterator[Candidate]:
+        """The strategy's, which begin with the starters. Each takes those before it as passed over."""
+        passed: set[Candidate] = set()
+        while len(passed) < MOST_PASSED and (candidate := situation.propose(0, True, 0.0, passed)):
+            yield candidate
+            passed.add(candidate)
 
     def _measured_means(self, candidate: Candidate, standings: Standings) -> Means:
         """With the speed that trainings have shown: those from its own starting model, if there are any."""
@@ -92,39 +116,26 @@ class FineTuning(Folds):
             (trial.candidate, trial.result.pace)
             for rung in (FIRST_STEPS, 0)
             for trial in standings.ranking(rung)
-            if trial.result and trial.candidate.family in self.space.pretrained
+            if trial.result
+            and trial.result.steps > TIMED_STEPS
+            and trial.candidate.family in self.space.pretrained
         ]
         model = candidate.settings.get("model")
         own = [(each, pace) for each, pace in timed_trials if each.settings.get("model") == model]
         speeds = [pace * self.cost(each) for each, pace in own or timed_trials]
         return replace(self.means, speed=median(speeds)) if speeds else self.means
 
-    def _in_line(self, situation: Situation) -> Iterator[Candidate]:
-        """The strategy's proposals. After the cheap starters and the trial come the trial's contenders."""
-        standings = situation.standings
-        openers = {*self._cheap_starters, *self._trial.contenders}
-        passed: set[Candidate] = set()
-        while (candidate := situation.propose(0, True, 0.0, passed)) in openers:
-            assert candidate is not None
-            yield candidate
-            passed.add(candidate)
-        if any(trial.rung == FIRST_STEPS for trial in standings.running):
-            return
-        yield from self._trial.waiting(standings)
-        while candidate and len(passed) < MOST_PASSED:
-            yield candidate
-            passed.add(candidate)
-            candidate = situation.propose(0, True, 0.0, passed)
-
     def _dear(self, trials: Sequence[Trial]) -> list[Trial]:
         return [each for each in trials if each.rung == 0 and each.candidate.family in self.space.pretrained]
 
-    def _cheap_seconds_left(self, situation: Situation) -> float:
-        """By the clock, since rough costs leave out tracing. Once a dear candidate has run, all the rest."""
-        trials = list(situation.standings.entered[0].values())
+    def _cheap_seconds_left(self, standings: Standings) -> float:
+        """By measured times, since rough costs leave out tracing. Once a dear one has run, all the rest."""
+        trials = list(standings.entered[0].values())
         if self._dear(trials):
             return math.inf
-        return CHEAP_SHARE * self.means.seconds - (situation.now - trials[0].started if trials else 0)
+        return CHEAP_SHARE * self.means.seconds - sum(
+            trial.result.seconds for trial in trials if trial.result
+        )
 
     def _is_done(self, standings: Standings) -> bool:
         if self._trial.waiting(standings):

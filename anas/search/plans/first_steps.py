@@ -12,12 +12,13 @@ from anas.training.trainer import SCORING_COST
 
 TIME_SHARE = 0.1
 MOST_CONTENDERS = 4
-FEWEST_PAIRS = 200
+FEWEST_PAIRS = 300
 MOST_PAIRS = 800
 HELD_OUT = 240
+OVERRUN = 1.2
 HOPELESS = 3
 """A contender that is so many standard errors behind gets no further training."""
-SET_UP_SECONDS = 3.0
+SET_UP_SECONDS = 6.0
 """To load and trace one model."""
 
 
@@ -61,6 +62,16 @@ class FirstSteps:
         share = self._pair_seconds[candidate] / sum(self._pair_seconds[each] for each in self.contenders)
         seconds = SET_UP_SECONDS + share * (self._seconds - SET_UP_SECONDS * len(self.contenders))
         return Budget(pairs=self._pairs, held_out=HELD_OUT, seconds=seconds)
+
+    def is_due(self, candidate: Candidate, standings: Standings) -> bool:
+        """Whether it still has its turn. On a machine that is slower than it seemed, the trial ends early."""
+        if candidate not in self.contenders or candidate in standings.tried:
+            return False
+        spent = sum(trial.result.seconds for trial in standings.entered[FIRST_STEPS].values() if trial.result)
+        return spent + (self.budget(candidate).seconds or 0) <= OVERRUN * self._seconds
+
+    def is_running(self, standings: Standings) -> bool:
+        return any(trial.rung == FIRST_STEPS for trial in standings.running)
 
     def waiting(self, standings: Standings) -> list[Candidate]:
         """The contenders that deserve and have not had their whole training, best first.
