@@ -35,7 +35,7 @@ class CrossEncoder(Transformer):
     def starters(cls, data: DataProfile) -> Sequence[Self]:
         if not data.english:
             return [cls(model=hub.MULTILINGUAL), *[cls(model=hub.LARGER_MULTILINGUAL)] * data.on_gpu]
-        deberta = cls(model=hub.DEBERTA, context=3, batch_size=8, epochs=3)
+        deberta = cls(model=hub.DEBERTA, context=3, batch_size=8, epochs=2)
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=hub.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
         thorough = cls(model=hub.DEBERTA, frozen_share=0.33, focus=False, epochs=4)
