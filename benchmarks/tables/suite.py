@@ -13,6 +13,8 @@ NAMES = {
     "bi-encoder": "sentence-transformers, bi-encoder",
     "cross-encoder": "sentence-transformers, cross-encoder",
     "autogluon": "AutoGluon",
+    "release": "anas 0.2",
+    "first-starter": "anas, held to its first starter",
     "anas": "**anas**",
 }
 
@@ -33,24 +35,24 @@ def points(seeds):
 
 def leads():
     others = {
-        "Over two minutes of anas": ("anas", 120),
-        "Over its baselines": ("baselines", 0),
-        "Over the cross-encoder": ("cross-encoder", 600),
-        "Over the bi-encoder": ("bi-encoder", 600),
+        "Two minutes, over two of anas 0.2": (120, "release", 120),
+        "Ten minutes, over ten of anas 0.2": (600, "release", 600),
+        "Two minutes, over ten of the cross-encoder": (120, "cross-encoder", 600),
+        "Two minutes, over ten of the bi-encoder": (120, "bi-encoder", 600),
     }
     figures = {row: points(seeds) for row, seeds in rows().items()}
     columns = [
         {
-            name: figures[name, "anas", 600] - figures[name, *other]
+            name: figures[name, "anas", seconds] - figures[name, *other]
             for name in SETS
-            if (name, *other) in figures
+            if (name, "anas", seconds) in figures and (name, *other) in figures
         }
-        for other in others.values()
+        for seconds, *other in others.values()
     ]
-    yield "Lead of ten minutes of anas, in points", *others
+    yield "Lead of anas, in points", *others
     for name in SETS:
         yield name, *(f"{column[name]:+.1f}" if name in column else "" for column in columns)
-    yield "Mean", *(f"{mean(column.values()):+.1f}" for column in columns)
+    yield "Mean", *(f"{mean(column.values()):+.1f}" if column else "" for column in columns)
 
 
 def suite():
