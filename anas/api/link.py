@@ -33,9 +33,10 @@ from anas.matching.grouping import Edges
 from anas.matching.inputs import Model
 from anas.matching.linking import NO_LINK
 from anas.matching.pipeline import Pipeline
-from anas.model.matcher import Matcher
+from anas.matching.scorers.trained import PAIRS_AT_ONCE
 from anas.retrieval.arrays import Positions
 from anas.retrieval.encoders.choice import EncoderName
+from anas.retrieval.progress import slices
 
 log = logging.getLogger(__name__)
 
@@ -158,7 +159,7 @@ def _link(
     task = task_of(pipeline)
     scores = task.to_scale(pairs.probability)
     alike = decision.collection.similarities(pairs.left, pairs.right)
-    details = _details(decision.collection, pairs, pipeline.matcher)
+    details = _details(decision.collection, pairs, pipeline)
     reasons = reason_cells(decision, pairs, options.reasons)
     starts = np.searchsorted(pairs.left, np.arange(count + 1)).tolist()
     names = ["right_id", "score", "similarity", "probability" if pipeline.matcher else "differs_in", "reason"]
@@ -202,13 +203,17 @@ def _unmatched(right: TextTable, linked: Positions) -> Result:
     return Result(append_names(right.names, ["right_id"] * lacks_ids), table, {"right_unmatched": len(rows)})
 
 
-def _details(collection: Collection, pairs: Edges, matcher: Matcher | None) -> list[str]:
+def _details(collection: Collection, pairs: Edges, pipeline: Pipeline) -> list[str]:
     """For each pair of rows, the model's own probability, or with no model the difference to check."""
+    matcher = pipeline.matcher
     texts = collection.cleaned if matcher else collection.folded
     ends = collection.positions[np.column_stack([pairs.left, pairs.right])].tolist()
     written = [(texts[one], texts[other]) for one, other in ends]
     if matcher:
-        return list(map(score_cell, matcher.predict_proba(written)[:, 1]))
+        answers = pipeline.spread(
+            matcher.predict_proba, (written[part] for part in slices(len(written), PAIRS_AT_ONCE))
+        )
+        return [score_cell(probability) for batch in answers for probability in batch[:, 1]]
     return [difference(*pair) or NULL for pair in written]
 
 

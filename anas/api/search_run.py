@@ -25,6 +25,7 @@ from anas.families.transformers.untrained import UntrainedEncoder
 from anas.features.encoder import SentenceEncoder
 from anas.features.encoder_settings import MAX_PIECES
 from anas.model.manifest import Manifest
+from anas.model.quantisation import in_int8
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
@@ -175,6 +176,8 @@ def _encode(
         encoder = _open_encoder(dataset, space, settings, stored, clock)
         if encoder and dataset.settings.rules == 1:
             encoder = encoder.with_settings(most_pieces=MAX_PIECES)
+        elif encoder:
+            encoder = in_int8(encoder)
         # On little data, or beside a transformer, word networks are not what wins.
         needs_glove = WordNetwork.name in space.families and not (
             dataset.outline.is_small or space.pretrained
@@ -344,7 +347,7 @@ class _Search:
             return None
         with self.clock.paused():
             path = locate_encoder("auto", wanted=True, english=self.dataset.outline.english)
-        return SentenceEncoder.open(path) if path else None
+        return in_int8(SentenceEncoder.open(path)) if path else None
 
     @property
     def _refits(self) -> bool:

@@ -17,6 +17,7 @@ from anas.families.config import Config, load_config
 from anas.families.networks.words import PAPER_EPOCHS, WordNetwork
 from anas.families.registry import Families
 from anas.features.encoder import SentenceEncoder
+from anas.model.quantisation import in_int8
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Budget, Job, Result, Training
 from anas.runs.journal import Journal
@@ -150,7 +151,8 @@ def _encoder(config: Config, dataset: Dataset, clock: Stopwatch) -> SentenceEnco
     if dataset.settings.encoder == "auto" and config.model:
         return SentenceEncoder.load(config.model)
     if any(each.reads_encoder for each in config.members):
-        return dataset.open_encoder(clock)
+        encoder = dataset.open_encoder(clock)
+        return in_int8(encoder) if encoder else None
     if dataset.settings.encoder not in ("auto", "none"):
         raise AnasError('this blueprint has no use for --encoder. Set "overlap" or "sentence_vectors" in it.')
     return None

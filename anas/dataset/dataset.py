@@ -67,7 +67,7 @@ class DataSettings:
     """The version of the rules from texts to a model's words. A resumed run keeps its own.
 
     Version 1 keeps rare words, takes a text without English function words for foreign, and reads past
-    a sentence encoder's own limit. It learns no held-out pair and no group's name.
+    a sentence encoder's own limit, in float32. It learns no held-out pair and no group's name.
     """
 
 
