@@ -26,10 +26,11 @@ def train_with(demo_pairs, tmp_path, monkeypatch):
 
 def test_a_starting_model_of_an_unknown_type_gets_no_advice_on_training(train_with):
     config = write_tiny_transformer(Path("model")) / "config.json"
-    config.write_text(json.dumps({"model_type": "mpnet"}))
+    config.write_text(json.dumps({"model_type": "t5"}))
     Path("blueprint.json").write_text(json.dumps({"family": "bi-encoder", "model": "model"}))
-    with pytest.raises(AnasError, match=r"^model is a model of type mpnet.*absolute positions\.$"):
+    with pytest.raises(AnasError, match="^model is a model of type t5") as error:
         train_with("blueprint.json")
+    assert "may help" not in str(error.value)
 
 
 @pytest.mark.parametrize(
@@ -46,4 +47,4 @@ def test_a_model_as_config_starts_afresh_and_advice_fits_the_cause(
     monkeypatch.setattr("anas.api.train.perform", lambda *job, **listeners: Result(error=error))
     with pytest.raises(AnasError, match=advice):
         train_with(STORED_MODEL)
-    assert "starts afresh" in notices.text and "To go on from it, train on one file" in notices.text
+    assert "starts afresh" in notices.text and "anas search --from RUN" in notices.text

@@ -18,7 +18,7 @@ RUNS = Path(__file__).parents[1] / "runs"
 @pytest.mark.parametrize(("stored", "error"), [("format-3", "100.0%"), ("format-2", "4.5")])
 def test_the_report_names_the_kind_to_label_next(stored, error, tmp_path):
     run = RunFolder(shutil.copytree(RUNS / stored / "run", tmp_path / "run"))
-    assert "errors by kind" not in write_report(run).read_text(encoding="utf-8")
+    assert ("errors by kind" in write_report(run).read_text(encoding="utf-8")) == (stored == "format-3")
 
     labels = np.repeat([0, 1], 20)
     test = Pairs(

@@ -102,7 +102,7 @@ def test_a_training_leaves_the_time_that_its_scoring_will_take(corpus):
         checkpoint = bytes
 
     slow = Slow()
-    budget = Budget(pairs=10**6, seconds=100, validation_pairs=100, reserved_pairs=400)
+    budget = Budget(pairs=10**6, seconds=100, validation_pairs=100, held_out=100, reserved_pairs=400)
     fit(slow, slow, Recipe(batch_size=4), budget, Monitor(clock=slow))
     assert slow.now + SCORING_COST * 0.1 * 400 == pytest.approx(100, abs=1)
     assert slow.rates[2] < max(slow.rates) / 2 and slow.rates[-1] < max(slow.rates) / 20

@@ -27,6 +27,9 @@ LEAST_SCREENED = -1.5
 CAUTION = 0.35
 """Taken off the log-odds in a small file, where any two texts that share a word have no rival."""
 SURE_ALONE = 2.5
+SURE_OF_NEAR_COPIES = 1.5
+SAME_WORDING = 0.75
+NEAR_COPY_WORDING = 0.85
 USUAL_TEXTS = 3000
 """Few of the collections that the matcher was fitted on are larger."""
 CHANCE_SLOPE = 0.3
@@ -90,16 +93,22 @@ class General(Scorer):
         for part in parts(len(alone), PAIRS_AT_ONCE, "Weighing pairs"):
             inputs = self._context.evidence(pairs.take(part), alone["logit"][part], alone["similarity"][part])
             logits[part] = self._networks.context.logits(inputs)
-        return evidence | {"logit": self._weighed(alone["logit"], logits)}
+        return evidence | {"logit": self._weighed(alone, logits)}
 
-    def _weighed(self, alone: Scores, in_context: Scores) -> Scores:
+    def _weighed(self, assessed: NDArray[Any], in_context: Scores) -> Scores:
+        alone = assessed["logit"]
         trust = trust_in_context(len(self.candidates.texts))
         if self.candidates.job is Job.LINK:
             return np.asarray(trust * in_context + (1 - trust) * alone - self._chance)
         logits = trust * in_context + (1 - trust) * (alone - CAUTION) - self._chance
+        # Two texts that differ in just a number or a denial stand out as alike, which says nothing for them.
+        conflicts = (assessed["denial"] > 0) | (assessed["own_numbers_low"] > 0)
+        differs_in_one_point = conflicts & (assessed["words"] >= SAME_WORDING)
+        logits = np.where(differs_in_one_point, np.minimum(logits, alone - self._chance), logits)
         # Within one file a text may have any number of duplicates, so rivals say nothing against a sure pair.
         at_least_alone = np.maximum(logits, alone - self._chance)
-        return np.asarray(np.where(alone >= SURE_ALONE, at_least_alone, logits))
+        is_sure = alone >= np.where(assessed["words"] >= NEAR_COPY_WORDING, SURE_OF_NEAR_COPIES, SURE_ALONE)
+        return np.asarray(np.where(is_sure, at_least_alone, logits))
 
     @cached_property
     def _context(self) -> Context:
