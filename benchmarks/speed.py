@@ -17,7 +17,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from random import Random
@@ -27,25 +26,16 @@ import numpy as np
 from anas.data import hub
 from anas.data.pairs import read_pairs
 from anas.features.similarity import unit
-from benchmarks.common import data_file, load, save
+from benchmarks.common import data_file, load, release_code, save
 from benchmarks.peers import encoding as encoding_script
 from benchmarks.service import apply_load
 from benchmarks.suite.sets import SETS
 from harness.serving import serving
 
-RELEASE = "2a8be1e"
 ROOT = Path(__file__).parents[1]
 INDEXED = 5000
 CLIENTS = 4
 WARMING_SECONDS = 3
-
-
-@contextmanager
-def release_code():
-    with tempfile.TemporaryDirectory() as code:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "anas"], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", code], input=archive, check=True)
-        yield Path(code)
 
 
 def running(code):

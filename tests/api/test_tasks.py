@@ -47,7 +47,7 @@ def test_every_family_learns_graded_labels_and_the_model_answers_on_their_scale(
     tiny = {"model": str(write_tiny_transformer(tmp_path / "tiny")), "learning_rate": 0.01}
     space = {"base": "wide", "features": {}, "trees": {}, "words": {"width": 16}, "cross-encoder": tiny}
     space = write_space(tmp_path, space | {"bi-encoder": tiny})
-    brief = "--time", "none", "--workers", 1, "--epochs", 2, "--candidates", 11
+    brief = "--time", "none", "--workers", 1, "--epochs", 2, "--candidates", 13
     said = command("search", "--data", data, "--space", space, *brief, "--out", run)
     assert "Spearman" in said and "Shared words alone" in said and "Warning" not in said
     trials = list(csv.DictReader((run / "trials.csv").read_text().splitlines()))

@@ -28,7 +28,7 @@ def test_a_starting_model_of_an_unknown_type_gets_no_advice_on_training(train_wi
     config = write_tiny_transformer(Path("model")) / "config.json"
     config.write_text(json.dumps({"model_type": "t5"}))
     Path("blueprint.json").write_text(json.dumps({"family": "bi-encoder", "model": "model"}))
-    with pytest.raises(AnasError, match="^model is a model of type t5") as error:
+    with pytest.raises(AnasError, match=r"^model is a model of type t5") as error:
         train_with("blueprint.json")
     assert "may help" not in str(error.value)
 

@@ -50,7 +50,7 @@ def test_an_interrupted_search_of_the_wide_space_resumes_with_the_families_that_
     assert Path("interrupted/journal.jsonl").read_text().startswith(before)
     scores = [json.loads(line)["score"] for line in before.splitlines() if '"finish"' in line]
     assert [row["score"] for row in result.trials[:2]] == scores
-    assert [row["family"] for row in result.trials] == ["features"] * 4 + ["words"]
+    assert [row["family"] for row in result.trials] == ["features"] * 3 + ["words"] * 2
     assert len(result.trials) == 5 and all(row["score"] for row in result.trials)
     assert json.loads(Path("interrupted/settings.json").read_bytes())["format"] == 3
     assert anas.search("pairs.csv", out="interrupted", resume=True, **options).summary == result.summary
