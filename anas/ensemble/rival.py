@@ -1,4 +1,4 @@
-"""The untrained encoder as a finalist, so that a short search never delivers a worse model than that."""
+"""The untrained encoder as a finalist, so that no model is worse than it, and any may gain from it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from anas.dataset.corpus import Corpus
 from anas.ensemble.judging import RIVAL_SAMPLE
-from anas.ensemble.untrained import STANDARD_ERRORS, untrained_shares
+from anas.ensemble.untrained import untrained_shares
 from anas.families.transformers.untrained import UntrainedEncoder
 from anas.runs.jobs import Budget, Result, Training
 from anas.training.folds import hold_out
@@ -32,9 +32,9 @@ class Rival:
         return SET_UP_SECONDS + self.pair_seconds * (self.held_out + RIVAL_SAMPLE)
 
     def challenge(self, corpus: Corpus, finalists: NDArray[np.float32]) -> Result | None:
-        """Its held-out answers, unless the finalists, whose logits these are, clearly beat it."""
+        """Its held-out answers. None if the finalists, whose logits these are, beat the frozen encoder."""
         if corpus.sizes.sentence_dimensions:
-            # The frozen encoder's cosines cost nothing, and mostly settle it on many more pairs.
+            # The frozen encoder's cosines cost nothing, and the cheap families have already weighed them.
             cosines = untrained_shares(corpus.texts, corpus.judged[:, :2])["encoder"]
             if _shortfall(corpus, cosines, finalists) > 0:
                 return None
@@ -42,9 +42,7 @@ class Rival:
             return None
         budget = Budget(pairs=1, held_out=self.held_out)
         job = Training(candidate=self.encoder.candidate, budget=budget, seed=0)
-        result = hold_out(self.encoder.train, job, corpus, Monitor())
-        is_close = _shortfall(corpus, np.asarray(result.logits), finalists) <= STANDARD_ERRORS
-        return result if is_close else None
+        return hold_out(self.encoder.train, job, corpus, Monitor())
 
 
 def _shortfall(corpus: Corpus, answers: NDArray[np.floating], finalists: NDArray[np.float32]) -> float:

@@ -28,7 +28,7 @@ def pairs(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("has_frozen_encoder", [False, True])
-def test_it_is_a_finalist_unless_it_is_clearly_beaten(pairs, has_frozen_encoder):
+def test_it_is_a_finalist_unless_a_frozen_encoder_is_beaten(pairs, has_frozen_encoder):
     # A fifth of the labels are flipped, which leaves room to beat it.
     noisy = Pairs(pairs.left, pairs.right, pairs.labels ^ (np.arange(len(pairs)) % 5 == 0))
     dataset = Dataset.read(DataSettings(data=noisy, embeddings="corpus"), Stopwatch())
@@ -37,7 +37,7 @@ def test_it_is_a_finalist_unless_it_is_clearly_beaten(pairs, has_frozen_encoder)
     rival = Rival(UntrainedEncoder(model="tiny"), held_out=100, pair_seconds=0, is_available=lambda: True)
     guesses = np.random.default_rng(0).normal(size=(1, len(corpus.judged)))
     assert rival.challenge(corpus, guesses).score > 0.7
-    assert rival.challenge(corpus, corpus.targets(corpus.judged)[None]) is None
+    assert (rival.challenge(corpus, corpus.targets(corpus.judged)[None]) is None) == has_frozen_encoder
 
 
 def test_a_search_whose_training_does_harm_delivers_the_untrained_encoder(pairs):
