@@ -145,7 +145,7 @@ class Delivery:
         learned: tuple[str, ...] = ("train",)
         if self.refits and not may_distil and not self.dataset.is_final:
             log.info("The members are chosen. They now learn the validation pairs too.")
-            pool = refit(pool, choice.places, corpus, self.perform_all, self.run.checkpoints)
+            pool = self._refit(pool, choice.places)
             learned = ("train", "validation")
 
         with replacing(self.run.finalists) as folder:
@@ -170,6 +170,12 @@ class Delivery:
         write_json(self.run.best, chosen.manifest.members[0].blueprint)
         return Written(pool, chosen, frontier, learned)
 
+    def _refit(self, pool: Sequence[Finalist], places: Sequence[int]) -> list[Finalist]:
+        store = self.run.checkpoints
+        return refit(
+            pool, places, self.encoded.corpus, self.perform_all, store, has_earlier=bool(self.earlier)
+        )
+
     def _write_model(self, pool: Sequence[Finalist], chosen: Option) -> None:
         gives_vectors = any(pool[place].model.gives_vectors for place in chosen.ensemble.weights)
         spare = None if gives_vectors or self.encoded.encoder else self.spare_encoder()
@@ -185,7 +191,7 @@ class Delivery:
         """After the test pairs have judged the model, it learns them too."""
         log.info("The model is judged. It now learns the validation and test pairs too.")
         places = sorted({place for option in written.frontier for place in option.places})
-        pool = refit(written.pool, places, self.encoded.corpus, self.perform_all, self.run.checkpoints)
+        pool = self._refit(written.pool, places)
         with replacing(self.run.finalists) as folder:
             folder.mkdir()
             export(pool, places, folder, self.perform_all)

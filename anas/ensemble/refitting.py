@@ -11,6 +11,7 @@ from anas.ensemble.pool import Finalist, PerformAll
 from anas.runs.checkpoints import Checkpoints
 from anas.runs.jobs import Budget, Refit
 from anas.runs.trials import Trial
+from anas.training.continuing import AFRESH_WORK
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +25,15 @@ def refit(
     corpus: Corpus,
     perform_all: PerformAll,
     store: Checkpoints,
+    *,
+    has_earlier: bool,
 ) -> list[Finalist]:
-    """The pool with those finalists refitted. One whose refit fails stays as it was."""
+    """The pool with those finalists refitted. One whose refit fails stays as it was.
+
+    With `has_earlier`, weights may hold what an earlier run learned, which a fresh start would lose.
+    """
     trials = {place: trial for place in places if (trial := pool[place].trial)}
-    results = perform_all([_job(pool[place], trial, corpus) for place, trial in trials.items()])
+    results = perform_all([_job(pool[place], trial, corpus, has_earlier) for place, trial in trials.items()])
     refitted = list(pool)
     for (place, trial), result in zip(trials.items(), results, strict=True):
         if result.checkpoint is None:
@@ -38,7 +44,7 @@ def refit(
     return refitted
 
 
-def _job(finalist: Finalist, trial: Trial, corpus: Corpus) -> Refit:
+def _job(finalist: Finalist, trial: Trial, corpus: Corpus, has_earlier: bool) -> Refit:
     """A finalist that was trained for each fold is cheap, so it trains afresh. Others go on if they can."""
     labelled = len(corpus.train) + len(corpus.validation) + len(corpus.test)
     own = trial.job.budget
@@ -48,8 +54,11 @@ def _job(finalist: Finalist, trial: Trial, corpus: Corpus) -> Refit:
         lent = np.flatnonzero(np.isfinite(finalist.logits[: len(corpus.train)]))
         new_rows = np.concatenate([lent, new_rows])
 
-    goes_on = finalist.model.continues and not is_cross_validated
-    pairs = labelled if goes_on else finalist.pairs_seen * labelled // len(corpus.train)
+    afresh = finalist.pairs_seen * labelled // len(corpus.train)
+    # The pairs of held-out queries are mostly strangers, which teach little without the rest of the groups.
+    prefers_afresh = corpus.task.retrieves and not has_earlier and afresh <= AFRESH_WORK * 2 * len(new_rows)
+    goes_on = finalist.model.continues and not (is_cross_validated or prefers_afresh)
+    pairs = labelled if goes_on else afresh
     budget = Budget(pairs=max(1, pairs), batch_size=own.batch_size, validation_pairs=CHECKING_PAIRS)
     start = finalist.checkpoint if goes_on else None
     return Refit(training=replace(trial.job, budget=budget), start=start, new_rows=new_rows)

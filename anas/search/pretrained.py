@@ -13,7 +13,9 @@ from anas.dataset.corpus import DataProfile
 from anas.families.base import Family
 from anas.runs.candidate import Candidate
 from anas.search.space import Space
+from anas.tasks import TASKS
 from anas.tools.clock import Stopwatch, format_duration
+from anas.training.continuing import AFRESH_WORK
 from anas.training.trainer import SCORING_COST
 
 log = logging.getLogger(__name__)
@@ -58,7 +60,8 @@ class Means:
     @property
     def refit_pairs(self) -> int:
         """A chosen transformer trains once on the pairs that it has not seen, and on as many that it has."""
-        return 2 * (max(self.held_out, self.validation_pairs) + self.final_pairs)
+        pairs = 2 * (max(self.held_out, self.validation_pairs) + self.final_pairs)
+        return round(pairs * AFRESH_WORK) if TASKS[self.data.task].retrieves else pairs
 
     def least_seconds(self, model: Family) -> float:
         """For a training that is worth starting. Infinite where the model would miss --max-latency."""

@@ -12,6 +12,8 @@ from anas.training.trainer import Monitor
 
 RATE = 0.5
 """Of the candidate's own learning rate."""
+AFRESH_WORK = 1.5
+"""A model for groups is refitted afresh where that is at most so many times the work of going on."""
 
 
 def train_further(

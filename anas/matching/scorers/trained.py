@@ -16,7 +16,6 @@ from anas.retrieval.digests import folder_digest
 from anas.retrieval.progress import Spread, parts, slices
 
 PAIRS_AT_ONCE = 2048
-"""From this size on, one member of an ensemble settles the clear pairs."""
 LEAST_SIMILARITY = 0.15
 """A model has met no texts that are less alike, or cannot read them. Its word on them is noise."""
 NEAREST_ASKED = 3
