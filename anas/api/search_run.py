@@ -11,7 +11,6 @@ from typing import Any
 
 from anas.api.continuing import starts_from
 from anas.baselines.comparison import LEAST_SECONDS, Comparison, seconds_to_compare
-from anas.data.sources import locate_encoder
 from anas.dataset.dataset import Dataset, DataSettings, is_demo
 from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
@@ -273,6 +272,9 @@ class _Search:
         reserve = most_members * each + (distilling + each if distilling else 0) + self._seconds_to_present
         if self.rival and not self.encoded.encoder:
             reserve += self.rival.seconds
+            # Made now, while the workers are starting and hold little memory.
+            _ = self.rival.files
+            return_freed_memory()
         if self.dataset.is_final:
             reserve += most_members * each
             reserve += 0 if self._refits or math.isinf(settings.time) else FINAL_SHARE * settings.time
@@ -308,7 +310,6 @@ class _Search:
             rival=self.rival,
             refits=self._refits,
             earlier=self.earlier,
-            spare_encoder=self._spare_encoder,
         )
         model = delivery.deliver(leaders, most_members, distilling)
         statuses = Counter(row["status"] for row in rows)
@@ -340,14 +341,6 @@ class _Search:
         starters = dear_starters(self.space, self.means.data) or plan.space.starters
         numbers = [trial.number for trial in journal.settled if trial.candidate in starters[:1]]
         return max(numbers, default=None)
-
-    def _spare_encoder(self) -> SentenceEncoder | None:
-        """For a search that fine-tuned, but had no time for the frozen encoder's features."""
-        if not (self.space.pretrained and self.dataset.settings.encoder == "auto"):
-            return None
-        with self.clock.paused():
-            path = locate_encoder("auto", wanted=True, english=self.dataset.outline.english)
-        return in_int8(SentenceEncoder.open(path)) if path else None
 
     @property
     def _refits(self) -> bool:

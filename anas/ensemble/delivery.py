@@ -1,7 +1,7 @@
 """The end of a run: select the members, refit them, write the model and judge it."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -26,8 +26,6 @@ from anas.evaluation.goals import Goals
 from anas.evaluation.threshold import check_precision
 from anas.families.config import as_reported
 from anas.families.registry import Families
-from anas.families.transformers.untrained import UntrainedEncoder
-from anas.features.encoder import SentenceEncoder
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
 from anas.model.manifest import Manifest
@@ -73,15 +71,14 @@ class Delivery:
     refits: bool = False
     """Whether the members learn the validation pairs once they are chosen."""
     earlier: EarlierRun | None = None
-    spare_encoder: Callable[[], SentenceEncoder | None] = lambda: None
-    """Opens the encoder that gives `model.encode` its vectors, where nothing else in the model does."""
 
     def deliver(
         self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
     ) -> dict[str, Any]:
         """Write the model, and return what the summary says of it. `leaders` share a rung, best first."""
         written = self.write(leaders, most_members, distilling_seconds)
-        judge = Judge(self.run, self.dataset, self.encoded, self._untrained_to_score())
+        untrained = self.rival.files if self.rival and not self.encoded.encoder else None
+        judge = Judge(self.run, self.dataset, self.encoded, untrained)
         validation = self._validation_answers(written.chosen)
         held_out = validation if "validation" in written.learned else None
         test, figures = judge.figures(self._saved_model(), written.pool[0].pairs_seen, held_out)
@@ -178,7 +175,9 @@ class Delivery:
 
     def _write_model(self, pool: Sequence[Finalist], chosen: Option) -> None:
         gives_vectors = any(pool[place].model.gives_vectors for place in chosen.ensemble.weights)
-        spare = None if gives_vectors or self.encoded.encoder else self.spare_encoder()
+        # Where nothing else does, the untrained encoder gives `model.encode` its vectors.
+        needs_spare = not (gives_vectors or self.encoded.encoder)
+        spare = self.rival.as_sentence_encoder() if self.rival and needs_spare else None
 
         def save_features(folder: Path) -> None:
             self.encoded.save(folder)
@@ -234,12 +233,6 @@ class Delivery:
         manifest = Manifest.load(self.run.model)
         feeder = Feeder(Featurizer.load(self.run.model), self.encoded.remembered)
         return Voter(manifest, feeder, open_scorers(self.run.model, manifest, self.scorer))
-
-    def _untrained_to_score(self) -> UntrainedEncoder | None:
-        """Where no frozen encoder has read the test pairs already."""
-        if self.rival and not self.encoded.encoder and self.rival.is_available():
-            return self.rival.encoder
-        return None
 
     def _validation_answers(self, chosen: Option) -> Answers:
         """What the members said of the validation pairs while those were held out."""

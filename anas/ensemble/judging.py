@@ -1,7 +1,7 @@
 """The delivered model's one meeting with the test pairs, and whether it was worth training."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
 from anas.dataset.evaluator import whole_queries
 from anas.ensemble.untrained import untrained_shares
-from anas.families.transformers.untrained import UntrainedEncoder
+from anas.families.transformers.untrained import UntrainedEncoder, logits
 from anas.features.feeder import Feeder
 from anas.model.card import write_card
 from anas.model.manifest import Manifest
@@ -49,8 +49,8 @@ class Judge:
     run: RunFolder
     dataset: Dataset
     encoded: Encoded
-    rival: UntrainedEncoder | None
-    """It stands in for a frozen encoder."""
+    rival: Mapping[str, bytes] | None
+    """The files of the untrained encoder, which stands in for a frozen encoder."""
 
     def figures(
         self, model: Voter, pairs_seen: int, validation: Answers | None = None
@@ -121,7 +121,7 @@ def _meaning(dataset: Dataset) -> str:
 
 
 def _untrained(
-    test: Pairs, shares: NDArray[np.float64], feeder: Feeder, task: Task, rival: UntrainedEncoder | None
+    test: Pairs, shares: NDArray[np.float64], feeder: Feeder, task: Task, rival: Mapping[str, bytes] | None
 ) -> dict[str, dict[str, float]]:
     """The figures of what needs no labels, and the `gain` of the model's `shares` on the same pairs."""
     rows = whole_queries(test, UNTRAINED_SAMPLE)
@@ -131,7 +131,7 @@ def _untrained(
         rows = whole_queries(test, RIVAL_SAMPLE)
         answers["encoder"] = (
             rows,
-            expit(rival.logits(feeder.featurizer.reader.pairs(test.take(rows).texts()))),
+            expit(logits(rival, feeder.featurizer.reader.pairs(test.take(rows).texts()))),
         )
     found = {}
     key = task.ranking[0]

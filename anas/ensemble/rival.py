@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,9 @@ from numpy.typing import NDArray
 from anas.dataset.corpus import Corpus
 from anas.ensemble.judging import RIVAL_SAMPLE
 from anas.ensemble.untrained import untrained_shares
-from anas.families.transformers.untrained import UntrainedEncoder
+from anas.families.transformers.untrained import UntrainedEncoder, validate
+from anas.features.encoder import SentenceEncoder
+from anas.model.transformer_scorer import GRAPH, TOKENIZER
 from anas.runs.jobs import Budget, Result, Training
 from anas.training.folds import hold_out
 from anas.training.trainer import Monitor
@@ -31,6 +35,16 @@ class Rival:
         """For the held-out pairs, and for its own figure on the test pairs."""
         return SET_UP_SECONDS + self.pair_seconds * (self.held_out + RIVAL_SAMPLE)
 
+    @cached_property
+    def files(self) -> dict[str, bytes] | None:
+        """The encoder as a member, or None where its model cannot be had."""
+        return self.encoder.files() if self.is_available() else None
+
+    def as_sentence_encoder(self) -> SentenceEncoder | None:
+        if self.files is None:
+            return None
+        return SentenceEncoder(self.files[GRAPH], self.files[TOKENIZER], Path(self.encoder.model))
+
     def challenge(self, corpus: Corpus, finalists: NDArray[np.float32]) -> Result | None:
         """Its held-out answers. None if the finalists, whose logits these are, beat the frozen encoder."""
         if corpus.sizes.sentence_dimensions:
@@ -38,11 +52,11 @@ class Rival:
             cosines = untrained_shares(corpus.texts, corpus.judged[:, :2])["encoder"]
             if _shortfall(corpus, cosines, finalists) > 0:
                 return None
-        if not self.is_available():
+        if self.files is None:
             return None
         budget = Budget(pairs=1, held_out=self.held_out)
         job = Training(candidate=self.encoder.candidate, budget=budget, seed=0)
-        return hold_out(self.encoder.train, job, corpus, Monitor())
+        return hold_out(partial(validate, self.files), job, corpus, Monitor())
 
 
 def _shortfall(corpus: Corpus, answers: NDArray[np.floating], finalists: NDArray[np.float32]) -> float:

@@ -52,3 +52,16 @@ def test_a_search_whose_training_does_harm_delivers_the_untrained_encoder(pairs)
     assert result.summary["untrained"]["encoder"]["gain"] == pytest.approx(0, abs=0.01)
     report = Path("run/report.html").read_text(encoding="utf-8")
     assert "the cosine of tiny, untrained" in report and "and the model gains" in report
+
+
+def test_a_model_with_no_vectors_of_its_own_keeps_the_untrained_encoder_for_them(pairs):
+    # Shared letters decide these labels, so the trees beat the encoder.
+    right = [
+        f"{text} x" if label else "other words" for text, label in zip(pairs.left, pairs.labels, strict=True)
+    ]
+    space = {"base": "wide", "trees": {}, "bi-encoder": {"model": "tiny"}}
+    quick = {"time": "none", "candidates": 1, "workers": 1, "baselines": False, "verbose": False}
+    model = anas.search(list(zip(pairs.left, right, strict=True)), pairs.labels, space=space, **quick).model
+    assert model.summary["families"] == ["trees"] and not model.has_bi_encoder
+    expected = SentenceEncoder.open(as_encoder(Path("tiny"))).encode(pairs.left[:5])
+    assert (model.encode(pairs.left[:5]) * expected).sum(axis=1).min() > 0.99

@@ -1,6 +1,6 @@
 """A pretrained sentence model as it was published. No search draws it, but each model has to beat it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -44,22 +44,15 @@ class UntrainedEncoder(Family):
     def cost(self, data: DataProfile) -> float:
         return self._bi_encoder.cost(data)
 
-    def logits(self, pairs: Sequence[Sequence[str]]) -> NDArray[np.float32]:
+    def files(self) -> dict[str, bytes]:
+        """Those of a member in int8. They take seconds to make."""
         from anas.families.transformers.export import member_files
 
-        member = TransformerMember(member_files(self._bi_encoder.design(), _WEIGHTS, _NO_WORDS, int8=False))
-        size = -(-len(pairs) // usable_cores())
-        shares = [pairs[start : start + size] for start in range(0, len(pairs), size)]
-        with ThreadPoolExecutor(len(shares)) as pool:
-            return np.concatenate(list(pool.map(member.logits, shares)))
+        return member_files(self._bi_encoder.design(), _WEIGHTS, _NO_WORDS, int8=True)
 
     def train(self, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None) -> Result:
         """It only scores the validation pairs."""
-        pairs = corpus.validation[: job.budget.validation_pairs]
-        logits = self.logits([(corpus.strings[left], corpus.strings[right]) for left, right, _ in pairs])
-        score, _ = corpus.measure(pairs, logits)
-        checkpoint = Checkpoint(_WEIGHTS, _NO_WORDS, pairs[:CHECKING_PAIRS], logits[:CHECKING_PAIRS])
-        return Result(score=score, logits=logits, checkpoint=checkpoint.packed(), seconds=monitor.clock())
+        return validate(self.files(), job, corpus, monitor)
 
     def export(self, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
         return self._bi_encoder.export(checkpoint, corpus)
@@ -70,3 +63,21 @@ class UntrainedEncoder(Family):
     @property
     def _bi_encoder(self) -> BiEncoder:
         return BiEncoder(model=self.model, max_pieces=MAX_PIECES)
+
+
+def logits(files: Mapping[str, bytes], pairs: Sequence[Sequence[str]]) -> NDArray[np.float32]:
+    """The answers of the encoder that has those files, on all cores."""
+    member = TransformerMember(files)
+    size = -(-len(pairs) // usable_cores())
+    shares = [pairs[start : start + size] for start in range(0, len(pairs), size)]
+    with ThreadPoolExecutor(len(shares)) as pool:
+        return np.concatenate(list(pool.map(member.logits, shares)))
+
+
+def validate(files: Mapping[str, bytes], job: Training, corpus: Corpus, monitor: Monitor) -> Result:
+    """Score the validation pairs with the encoder that has those files."""
+    pairs = corpus.validation[: job.budget.validation_pairs]
+    answers = logits(files, [(corpus.strings[left], corpus.strings[right]) for left, right, _ in pairs])
+    score, _ = corpus.measure(pairs, answers)
+    checkpoint = Checkpoint(_WEIGHTS, _NO_WORDS, pairs[:CHECKING_PAIRS], answers[:CHECKING_PAIRS])
+    return Result(score=score, logits=answers, checkpoint=checkpoint.packed(), seconds=monitor.clock())
