@@ -1,6 +1,5 @@
 """Where a job runs: in processes on this machine, or on a Dask cluster."""
 
-from dataclasses import replace
 from importlib.util import find_spec
 
 from anas.errors import AnasError
@@ -34,8 +33,6 @@ def open_workers(
         from anas.workers.work import perform
 
         routine = Routine(perform=perform, warm_up=warm_up)
-        # A worker with several cores fine-tunes. The first transformer leaves about 600 MB of compiled code.
-        routine = replace(routine, growth_bytes=routine.growth_bytes * min(cores_each, 2))
     if cluster is None:
         return LocalWorkers(count=count, device=device, routine=routine, cores_each=cores_each)
     if find_spec("distributed") is None:

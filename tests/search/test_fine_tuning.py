@@ -105,7 +105,7 @@ def test_a_trial_within_a_tenth_of_the_time_overrules_the_rule_only_beyond_noise
     tried = [trial for trial in journal.trials if trial.rung == FIRST_STEPS]
     assert {trial.candidate.family for trial in tried} == {"cross-encoder", "bi-encoder"}
     assert len({trial.candidate["model"] for trial in tried}) > 1
-    assert sum(trial.job.budget.seconds for trial in tried) == pytest.approx(60)
+    assert sum(trial.result.seconds for trial in tried) <= 60
     assert dear_trials(journal)[0].candidate.family == winner
 
 

@@ -16,6 +16,7 @@ from anas.data.pretrained.operations import UNSEEN, Operations, Tensor, Weights
 
 OPSET = 20
 IR_VERSION = 9
+ROWS_AT_ONCE = 8192
 FLOAT = TensorProto.FLOAT
 INTEGER = TensorProto.INT32
 WEIGHT_LEVELS = 63
@@ -223,5 +224,9 @@ class Graph(Operations):
 def quantised(rows: NDArray[np.float32], levels: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Round to whole numbers up to `levels`. Returns them, and the step of each row."""
     steps = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-12) / np.float32(levels)
-    scaled = rows / steps[:, None]
-    return np.rint(scaled, out=scaled).astype(np.int8), steps
+    rounded = np.empty_like(rows, np.int8)
+    # In parts, since a second copy of a multilingual model's word vectors would take 400 MB.
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        part = slice(start, start + ROWS_AT_ONCE)
+        rounded[part] = np.rint(rows[part] / steps[part, None])
+    return rounded, steps

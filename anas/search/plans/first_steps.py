@@ -13,9 +13,9 @@ from anas.training.trainer import SCORING_COST
 TIME_SHARE = 0.1
 MOST_CONTENDERS = 4
 FEWEST_PAIRS = 300
-MOST_PAIRS = 800
+MOST_PAIRS = 400
 HELD_OUT = 240
-OVERRUN = 1.2
+SLACK = 2.5
 HOPELESS = 3
 """A contender that is so many standard errors behind gets no further training."""
 SET_UP_SECONDS = 6.0
@@ -58,17 +58,18 @@ class FirstSteps:
         return min(MOST_PAIRS, int(pairs - SCORING_COST * HELD_OUT))
 
     def budget(self, candidate: Candidate) -> Budget:
-        """Its seconds bind only where a model is slower than its rough cost says."""
-        share = self._pair_seconds[candidate] / sum(self._pair_seconds[each] for each in self.contenders)
-        seconds = SET_UP_SECONDS + share * (self._seconds - SET_UP_SECONDS * len(self.contenders))
-        return Budget(pairs=self._pairs, held_out=HELD_OUT, seconds=seconds)
+        """Equal pairs make the trial fair, so seconds bind only a model that is far slower than it seemed."""
+        return Budget(pairs=self._pairs, held_out=HELD_OUT, seconds=SLACK * self._rough_seconds(candidate))
+
+    def _rough_seconds(self, candidate: Candidate) -> float:
+        return SET_UP_SECONDS + self._pair_seconds[candidate] * (self._pairs + SCORING_COST * HELD_OUT)
 
     def is_due(self, candidate: Candidate, standings: Standings) -> bool:
         """Whether it still has its turn. On a machine that is slower than it seemed, the trial ends early."""
         if candidate not in self.contenders or candidate in standings.tried:
             return False
         spent = sum(trial.result.seconds for trial in standings.entered[FIRST_STEPS].values() if trial.result)
-        return spent + (self.budget(candidate).seconds or 0) <= OVERRUN * self._seconds
+        return spent + self._rough_seconds(candidate) <= self._seconds
 
     def is_running(self, standings: Standings) -> bool:
         return any(trial.rung == FIRST_STEPS for trial in standings.running)
