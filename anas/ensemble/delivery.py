@@ -36,6 +36,7 @@ from anas.runs.folder import RunFolder
 from anas.runs.jobs import Trained
 from anas.runs.trials import Trial
 from anas.tools.files import replacing, write_json
+from anas.tools.memory import return_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -117,6 +118,7 @@ class Delivery:
         pool = [self._finalist(trial) for trial in leaders]
         if self.rival and (result := self.rival.challenge(corpus, answers_of(pool, corpus).logits)):
             pool.append(Finalist(self.rival.encoder, result.checkpoint or b"", np.asarray(result.logits)))
+            return_freed_memory()
         return pool
 
     def _finalist(self, trial: Trial) -> Finalist:
