@@ -418,7 +418,9 @@ def test_an_index_keeps_its_own_model(tmp_path):
     matches = index.query(text)
     assert matches[0].text == "How do I learn chess in 9 days?"
     assert [match.score for match in matches] == sorted((match.score for match in matches), reverse=True)
-    expected = anas.load(STORED_MODEL).predict_proba([(match.text, text) for match in matches])[:, 1]
+    model = anas.load(STORED_MODEL)
+    pairs = [(match.text, text) for match in matches]
+    expected = model.predict_proba(pairs, screen_at=model.collection_threshold)[:, 1]
     assert [match.probability for match in matches] == pytest.approx(expected, abs=1e-4)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(index.query, QUESTIONS[:12])) == list(map(index.query, QUESTIONS[:12]))
