@@ -40,9 +40,10 @@ class BiEncoder(Transformer):
         if not data.english:
             models = [hub.MULTILINGUAL, *[hub.LARGER_MULTILINGUAL] * data.on_gpu]
         else:
-            # Groups have few texts and no cross-encoder, which leaves time for a model eight times the size.
+            # Groups have few texts and no cross-encoder, which leaves time for a deeper model.
             has_time = data.on_gpu or data.task == Matching.name
-            models = [hub.ENGLISH, *[hub.MPNET] * has_time, *[hub.LARGER_ENGLISH] * data.on_gpu]
+            # On a processor, MPNet takes a search past 5 GB.
+            models = [hub.ENGLISH, *[hub.LARGER_ENGLISH] * has_time, *[hub.MPNET] * data.on_gpu]
         return [replace(starter, model=model) for model in models]
 
     @classmethod
