@@ -68,11 +68,11 @@ def drawn_pairs(
     mined = (
         retrieval_pairs(examples, named_groups, Random(seed), names=added, learned=learned) if groups else []
     )
-    if learned and len({(pair.split, pair.label) for pair in mined}) < 2 * len(PARTS):
-        raise AnasError(
-            "too few of these duplicates are new to the model of --from to hold out queries from."
-        )
     if len({(pair.split, pair.label) for pair in mined}) < 2 * len(PARTS):
+        if learned:
+            raise AnasError(
+                "too few of these duplicates are new to the model of --from to hold out queries from."
+            )
         raise AnasError(
             f"{counted(len(groups), 'group')} of duplicates among {len(texts):,} texts are too few to "
             "train on and to hold out queries from. Check --group, --link or --links, or add duplicates."

@@ -8,15 +8,13 @@ import numpy as np
 
 from anas.dataset.corpus import Corpus
 from anas.ensemble.pool import Finalist, PerformAll
+from anas.families.transformers.checkpoint import CHECKING_PAIRS
 from anas.runs.checkpoints import Checkpoints
 from anas.runs.jobs import Budget, Refit
 from anas.runs.trials import Trial
 from anas.training.continuing import AFRESH_WORK
 
 log = logging.getLogger(__name__)
-
-CHECKING_PAIRS = 48
-"""A refit cannot be judged, so it scores only the few pairs by which an export is checked."""
 
 
 def refit(
@@ -59,6 +57,7 @@ def _job(finalist: Finalist, trial: Trial, corpus: Corpus, has_earlier: bool) ->
     prefers_afresh = corpus.task.retrieves and not has_earlier and afresh <= AFRESH_WORK * 2 * len(new_rows)
     goes_on = finalist.model.continues and not (is_cross_validated or prefers_afresh)
     pairs = labelled if goes_on else afresh
+    # A refit cannot be judged, so it scores only the few pairs by which an export is checked.
     budget = Budget(pairs=max(1, pairs), batch_size=own.batch_size, validation_pairs=CHECKING_PAIRS)
     start = finalist.checkpoint if goes_on else None
     return Refit(training=replace(trial.job, budget=budget), start=start, new_rows=new_rows)
