@@ -10,21 +10,23 @@ from functools import partial
 from typing import Any
 
 from anas.api.continuing import starts_from
+from anas.api.search_setup import (
+    FINE_TUNING_CORES,
+    check_enough_time,
+    encode_for,
+    means_of,
+    rival_for,
+    without_unwanted_pretrained,
+)
 from anas.baselines.comparison import LEAST_SECONDS, Comparison, seconds_to_compare
-from anas.dataset.dataset import Dataset, DataSettings, is_demo
+from anas.dataset.dataset import Dataset, DataSettings
 from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
 from anas.ensemble.earlier import EarlierRun
-from anas.ensemble.judging import SLOW_SAMPLE
 from anas.ensemble.rival import Rival
 from anas.errors import AnasError
 from anas.families.networks.words import WordNetwork
-from anas.families.transformers.bi_encoder import BiEncoder
-from anas.families.transformers.untrained import UntrainedEncoder
-from anas.features.encoder import SentenceEncoder
-from anas.features.encoder_settings import MAX_PIECES
 from anas.model.manifest import Manifest
-from anas.model.quantisation import in_int8
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
@@ -32,7 +34,7 @@ from anas.runs.starts import Starts
 from anas.runs.trials import FIRST_STEPS, candidate_rows
 from anas.search.coordinator import coordinate, perform_all
 from anas.search.plans.base import Plan
-from anas.search.pretrained import Means, dear_starters, model_finder, within_means
+from anas.search.pretrained import Means, dear_starters, within_means
 from anas.search.progress import Progress
 from anas.search.resuming import check_resumable, check_time
 from anas.search.scheduler import Scheduler
@@ -44,7 +46,6 @@ from anas.tools.clock import Stopwatch, format_duration
 from anas.tools.files import write_json
 from anas.tools.memory import return_freed_memory
 from anas.workers import Workers, open_workers
-from anas.workers.local import processor_speed
 
 log = logging.getLogger(__name__)
 
@@ -53,13 +54,8 @@ DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
 DISTILLING_SHARE = 0.15
 """Of the time limit, set aside under --max-latency."""
-ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.1
-"""Of the time limit, the most that `--encoder auto` may take."""
 FINAL_SHARE = 0.08
 """Of the time limit, set aside on large data for the members to learn the held-out pairs under --final."""
-RIVAL_SHARE = 0.3
-"""Of the time limit, the most that the comparison with the untrained encoder may take."""
-FINE_TUNING_CORES = 8
 EARLY_SHARE = 0.75
 """Of the time to search. A user would wonder why one ends before that."""
 
@@ -82,16 +78,16 @@ def run_search(
         workers = stack.enter_context(opening())
         dataset = Dataset.read(data, clock)
         dataset.task.check(settings.goals)
-        _check_enough_time(settings.time, dataset)
-        means = _means(dataset, settings, workers, clock, stored)
-        space = _without_unwanted_pretrained(space, dataset, means)
-        rival = _rival(space, means)
+        check_enough_time(settings.time, dataset)
+        means = means_of(dataset, settings, workers, clock, stored)
+        space = without_unwanted_pretrained(space, dataset, means)
+        rival = rival_for(space, means)
         space = within_means(space, means, clock)
         if space.pretrained and not (settings.workers or settings.cluster):
             # Time limits a transformer, so one that trains on several cores beats several that share them.
             workers.close()
             workers = stack.enter_context(opening(cores_each=FINE_TUNING_CORES))
-        encoded = _encode(dataset, space, settings, stored, clock)
+        encoded = encode_for(dataset, space, settings, stored, clock)
         space = space.suited_to(encoded.corpus.profile)
         with run.locked(resume=settings.resume):
             starts = starts_from(earlier, space, encoded, means.data) if earlier else Starts()
@@ -118,101 +114,6 @@ def run_search(
                 raise
             return_freed_memory()
             return task.present(summary), task.rows(journal)
-
-
-def _means(
-    dataset: Dataset,
-    settings: SearchSettings,
-    workers: Workers,
-    clock: Stopwatch,
-    stored: dict[str, Any] | None,
-) -> Means:
-    # A run keeps the candidates that it began with, on whichever device it is resumed.
-    began_on_gpu = bool(stored.get("began_on_gpu")) if stored else workers.on_gpu
-    return Means(
-        data=replace(dataset.outline, on_gpu=began_on_gpu),
-        seconds=settings.time,
-        speed=workers.speed(1 if settings.workers else FINE_TUNING_CORES),
-        scoring_speed=processor_speed(FINE_TUNING_CORES) if workers.on_gpu else None,
-        folds=dataset.folds,
-        validation_pairs=len(dataset.split.validation),
-        delivery_pairs=len(dataset.split.test) + SLOW_SAMPLE * (1 + dataset.is_final),
-        final_pairs=len(dataset.split.test) * dataset.is_final,
-        has_model=model_finder(clock),
-        max_latency=settings.goals.max_latency or math.inf,
-    )
-
-
-def _without_unwanted_pretrained(space: Space, dataset: Dataset, means: Means) -> Space:
-    unasked = space.pretrained & space.optional
-    if dataset.settings.encoder != "none" and not is_demo(dataset.settings.data):
-        unasked = {name for name in unasked if not space.families[name].family.suits(means.data)}
-    return space.without(unasked)
-
-
-def _rival(space: Space, means: Means) -> Rival | None:
-    """The model that a bi-encoder would start from, whether or not there is time to train one."""
-    starters = (space.configure(each) for each in dear_starters(space, means.data))
-    start = next((each for each in starters if isinstance(each, BiEncoder)), None)
-    if start is None:
-        return None
-    encoder = UntrainedEncoder(model=start.model)
-    rival = Rival(
-        encoder, means.held_out, means.scoring_seconds(encoder), partial(means.has_model, start.model)
-    )
-    if rival.pair_seconds > means.max_latency:
-        return None
-    if rival.seconds > RIVAL_SHARE * means.seconds:
-        log.info("The model will not be compared with the untrained encoder, for lack of time.")
-        return None
-    return rival
-
-
-def _encode(
-    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
-) -> Encoded:
-    if space.base == "wide":
-        encoder = _open_encoder(dataset, space, settings, stored, clock)
-        if encoder and dataset.settings.rules == 1:
-            encoder = encoder.with_settings(most_pieces=MAX_PIECES)
-        elif encoder:
-            encoder = in_int8(encoder)
-        # On little data, or beside a transformer, word networks are not what wins.
-        needs_glove = WordNetwork.name in space.families and not (
-            dataset.outline.is_small or space.pretrained
-        )
-        prepared = not stored or bool(stored.get("prepared"))
-        encoded = dataset.encode(
-            clock, wide=True, encoder=encoder, needs_glove=needs_glove, prepared=prepared
-        )
-        return dataset.with_folds_if_small(encoded)
-    if dataset.settings.encoder not in ("auto", "none"):
-        raise AnasError("the paper's networks have no use for --encoder. Leave it out, or use --space wide.")
-    return dataset.encode(clock)
-
-
-def _open_encoder(
-    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
-) -> SentenceEncoder | None:
-    if stored and dataset.settings.encoder == "auto":
-        # What `auto` once chose stays chosen, though the run has more time or a busier machine.
-        return dataset.open_encoder(clock) if stored.get("encoder") else None
-    return dataset.open_encoder(
-        clock,
-        seconds=settings.time,
-        share=ENCODING_SHARE_BESIDE_FINE_TUNING if space.pretrained else ENCODING_SHARE,
-        max_latency=settings.goals.max_latency or math.inf,
-    )
-
-
-def _check_enough_time(limit: float, dataset: Dataset) -> None:
-    starting = 25 + sum(map(len, dataset.pairs.left)) / 1_200_000
-    least = 5 * math.ceil((starting + 10 + seconds_for_each_member(dataset)) / 5)
-    if limit < least:
-        raise AnasError(
-            f"--time {format_duration(limit)} is too short to train anything "
-            f"on {len(dataset.pairs):,} pairs. The least that would do is --time {least}s."
-        )
 
 
 def _warn_of_failed_families(rows: list[dict[str, Any]]) -> None:

@@ -1,0 +1,129 @@
+"""What a search settles before its first trial: its means, its families, its rival and its encoded pairs."""
+
+import logging
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from anas.dataset.dataset import Dataset, is_demo
+from anas.dataset.encoding import Encoded
+from anas.ensemble.delivery import seconds_for_each_member
+from anas.ensemble.judging import SLOW_SAMPLE
+from anas.ensemble.rival import Rival
+from anas.errors import AnasError
+from anas.families.networks.words import WordNetwork
+from anas.families.transformers.bi_encoder import BiEncoder
+from anas.families.transformers.untrained import UntrainedEncoder
+from anas.features.encoder import SentenceEncoder
+from anas.features.encoder_settings import MAX_PIECES
+from anas.model.quantisation import in_int8
+from anas.search.pretrained import Means, dear_starters, model_finder
+from anas.search.settings import SearchSettings
+from anas.search.space import Space
+from anas.tools.clock import Stopwatch, format_duration
+from anas.workers import Workers
+from anas.workers.local import processor_speed
+
+log = logging.getLogger(__name__)
+
+ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.1
+"""Of the time limit, the most that `--encoder auto` may take."""
+RIVAL_SHARE = 0.3
+"""Of the time limit, the most that the comparison with the untrained encoder may take."""
+FINE_TUNING_CORES = 8
+
+
+def means_of(
+    dataset: Dataset,
+    settings: SearchSettings,
+    workers: Workers,
+    clock: Stopwatch,
+    stored: dict[str, Any] | None,
+) -> Means:
+    # A run keeps the candidates that it began with, on whichever device it is resumed.
+    began_on_gpu = bool(stored.get("began_on_gpu")) if stored else workers.on_gpu
+    return Means(
+        data=replace(dataset.outline, on_gpu=began_on_gpu),
+        seconds=settings.time,
+        speed=workers.speed(1 if settings.workers else FINE_TUNING_CORES),
+        scoring_speed=processor_speed(FINE_TUNING_CORES) if workers.on_gpu else None,
+        folds=dataset.folds,
+        validation_pairs=len(dataset.split.validation),
+        delivery_pairs=len(dataset.split.test) + SLOW_SAMPLE * (1 + dataset.is_final),
+        final_pairs=len(dataset.split.test) * dataset.is_final,
+        has_model=model_finder(clock),
+        max_latency=settings.goals.max_latency or math.inf,
+    )
+
+
+def without_unwanted_pretrained(space: Space, dataset: Dataset, means: Means) -> Space:
+    unasked = space.pretrained & space.optional
+    if dataset.settings.encoder != "none" and not is_demo(dataset.settings.data):
+        unasked = {name for name in unasked if not space.families[name].family.suits(means.data)}
+    return space.without(unasked)
+
+
+def rival_for(space: Space, means: Means) -> Rival | None:
+    """The model that a bi-encoder would start from, whether or not there is time to train one."""
+    starters = (space.configure(each) for each in dear_starters(space, means.data))
+    start = next((each for each in starters if isinstance(each, BiEncoder)), None)
+    if start is None:
+        return None
+    encoder = UntrainedEncoder(model=start.model)
+    rival = Rival(
+        encoder, means.held_out, means.scoring_seconds(encoder), partial(means.has_model, start.model)
+    )
+    if rival.pair_seconds > means.max_latency:
+        return None
+    if rival.seconds > RIVAL_SHARE * means.seconds:
+        log.info("The model will not be compared with the untrained encoder, for lack of time.")
+        return None
+    return rival
+
+
+def encode_for(
+    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
+) -> Encoded:
+    if space.base == "wide":
+        encoder = _open_encoder(dataset, space, settings, stored, clock)
+        if encoder and dataset.settings.rules == 1:
+            encoder = encoder.with_settings(most_pieces=MAX_PIECES)
+        elif encoder:
+            encoder = in_int8(encoder)
+        # On little data, or beside a transformer, word networks are not what wins.
+        needs_glove = WordNetwork.name in space.families and not (
+            dataset.outline.is_small or space.pretrained
+        )
+        prepared = not stored or bool(stored.get("prepared"))
+        encoded = dataset.encode(
+            clock, wide=True, encoder=encoder, needs_glove=needs_glove, prepared=prepared
+        )
+        return dataset.with_folds_if_small(encoded)
+    if dataset.settings.encoder not in ("auto", "none"):
+        raise AnasError("the paper's networks have no use for --encoder. Leave it out, or use --space wide.")
+    return dataset.encode(clock)
+
+
+def _open_encoder(
+    dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
+) -> SentenceEncoder | None:
+    if stored and dataset.settings.encoder == "auto":
+        # What `auto` once chose stays chosen, though the run has more time or a busier machine.
+        return dataset.open_encoder(clock) if stored.get("encoder") else None
+    return dataset.open_encoder(
+        clock,
+        seconds=settings.time,
+        share=ENCODING_SHARE_BESIDE_FINE_TUNING if space.pretrained else ENCODING_SHARE,
+        max_latency=settings.goals.max_latency or math.inf,
+    )
+
+
+def check_enough_time(limit: float, dataset: Dataset) -> None:
+    starting = 25 + sum(map(len, dataset.pairs.left)) / 1_200_000
+    least = 5 * math.ceil((starting + 10 + seconds_for_each_member(dataset)) / 5)
+    if limit < least:
+        raise AnasError(
+            f"--time {format_duration(limit)} is too short to train anything "
+            f"on {len(dataset.pairs):,} pairs. The least that would do is --time {least}s."
+        )
