@@ -23,7 +23,7 @@ from random import Random
 
 import numpy as np
 
-from anas.data import hub
+from anas.data import catalogue, hub
 from anas.data.pairs import read_pairs
 from anas.features.similarity import unit
 from benchmarks.common import data_file, load, release_code, save
@@ -48,7 +48,7 @@ def encoding(release, peers):
         questions = [row["text"] for row in csv.DictReader(file)]
     examples, intents = SETS["banking"].read("train")
     queries, truth = SETS["banking"].read("test")
-    weights = str(hub.locate_model(hub.ENGLISH, hub.Form.WEIGHTS))
+    weights = str(hub.locate_model(catalogue.ENGLISH, catalogue.Form.WEIGHTS))
     job = {"timed": questions, "judged": examples + queries, "weights": weights}
 
     def measured(way, python, code):

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from anas.data import hub
+from anas.data import catalogue, hub
 from anas.data.cache import offline_setting
 from anas.data.demo import demo_rows
 from anas.data.downloads import DOWNLOADS, cached, fetch
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 EMBEDDINGS_FOLDER = Path("embeddings")
 GLOVES = ("glove.840B", "glove.6B")  # The better one first.
-ENCODER_FORMS = (hub.Form.GRAPH, hub.Form.WEIGHTS)  # A graph runs as it is.
+ENCODER_FORMS = (catalogue.Form.GRAPH, catalogue.Form.WEIGHTS)  # A graph runs as it is.
 
 
 def locate_data(name: str) -> str | Path | list[dict[str, object]]:
@@ -49,12 +49,12 @@ def locate_encoder(name: str, *, wanted: bool, english: bool = True) -> Path | N
     from anas.data.pretrained.conversion import as_encoder, lacks_dense_layers
 
     if name == "auto":
-        name = hub.ENGLISH if english else hub.MULTILINGUAL
+        name = catalogue.ENGLISH if english else catalogue.MULTILINGUAL
         folder = hub.model_if_available(name, *ENCODER_FORMS, without="a sentence encoder")
         return as_encoder(folder) if folder else None
     folder = hub.locate_model(name, *ENCODER_FORMS)
     if lacks_dense_layers(folder):
-        folder = hub.locate_model(name, hub.Form.WEIGHTS)
+        folder = hub.locate_model(name, catalogue.Form.WEIGHTS)
     return as_encoder(folder)
 
 
@@ -62,8 +62,8 @@ def fetch_by_name(name: str) -> Path:
     """What `anas fetch` does. A model is fetched in each form that it has, so that all work runs offline."""
     if name in DOWNLOADS:
         return fetch(name)
-    if "/" not in name and name not in hub.BUILT_IN:
-        names = ", ".join([*DOWNLOADS, *hub.BUILT_IN])
+    if "/" not in name and name not in catalogue.BUILT_IN:
+        names = ", ".join([*DOWNLOADS, *catalogue.BUILT_IN])
         raise AnasError(
             f'There is no download named "{name}". Choose from {names}, or name a model as owner/name.'
         )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 import anas
-from anas.data import hub
+from anas.data import catalogue
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
@@ -90,7 +90,7 @@ class Judge:
 def _facts(dataset: Dataset, encoded: Encoded, learned: Sequence[str]) -> dict[str, Any]:
     settings, encoder = dataset.settings, dataset.settings.encoder
     if encoder == "auto":
-        encoder = hub.ENGLISH if dataset.outline.english else hub.MULTILINGUAL
+        encoder = catalogue.ENGLISH if dataset.outline.english else catalogue.MULTILINGUAL
     labels = settings.origin or _meaning(dataset)
     if "test" in learned:
         labels += " The figures are from before it learned the validation and test pairs."

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from anas.data import hub
+from anas.data import catalogue
 from anas.model.manifest import Manifest
 from anas.tasks import task_from
 from anas.tools.files import replacing, write_json
@@ -103,9 +103,9 @@ def front_matter(header: dict[str, Any]) -> list[str]:
 
 def credit(name: str) -> dict[str, Any]:
     """Give a starting model's public `name`, and its `licence` where that is known."""
-    if key := hub.built_in_name(name):
-        model = hub.BUILT_IN[key]
-        return {"name": model.sources[hub.Form.WEIGHTS].repository, "licence": model.licence}
+    if key := catalogue.built_in_name(name):
+        model = catalogue.BUILT_IN[key]
+        return {"name": model.sources[catalogue.Form.WEIGHTS].repository, "licence": model.licence}
     # A folder's whole path would tell of its owner's machine.
     return {"name": Path(name).name if Path(name).is_absolute() else name, "licence": None}
 

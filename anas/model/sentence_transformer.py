@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from anas.data import hub
+from anas.data import catalogue, hub
 from anas.data.pretrained.conversion import encoder_graph
 from anas.data.pretrained.folder import Pretrained
 from anas.data.pretrained.saving import save_sentence_model
@@ -62,7 +62,7 @@ def write_sentence_transformer(
 
 def _starting_model(name: str) -> Pretrained:
     try:
-        return Pretrained.open(hub.locate_model(name, hub.Form.WEIGHTS))
+        return Pretrained.open(hub.locate_model(name, catalogue.Form.WEIGHTS))
     except AnasError as error:
         raise AnasError(
             f"This export needs the model that the bi-encoder was fine-tuned from. {error}"

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from anas.data import hub
+from anas.data import catalogue, hub
 from anas.dataset.corpus import DataProfile
 from anas.families.base import Family
 from anas.runs.candidate import Candidate
@@ -86,7 +86,9 @@ def model_finder(clock: Stopwatch) -> Callable[[str], bool]:
     @cache
     def has_model(name: str) -> bool:
         with clock.paused():
-            return bool(hub.model_if_available(name, hub.Form.WEIGHTS, without=f"the pretrained {name}"))
+            return bool(
+                hub.model_if_available(name, catalogue.Form.WEIGHTS, without=f"the pretrained {name}")
+            )
 
     return has_model
 
@@ -103,7 +105,7 @@ def within_means(space: Space, means: Means, clock: Stopwatch) -> Space:
     if asked := [each for each in models if each.name not in space.optional]:
         with clock.paused():
             for name in asked[0].downloads:
-                hub.locate_model(name, hub.Form.WEIGHTS)
+                hub.locate_model(name, catalogue.Form.WEIGHTS)
         return space
     if not models or any(means.allow(each, USABLE_SHARE * means.seconds) for each in models):
         return space

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from anas.data import hub
+from anas.data import catalogue
 from anas.features.tokens import may_be_english
 from anas.matching.candidates import NEIGHBOURS, Candidates, Job, Pairs, Ranking
 from anas.matching.collection import Collection
@@ -56,7 +56,7 @@ class Remembering:
 
 @cache
 def remembering(name, english):
-    model = hub.ENGLISH if english else hub.MULTILINGUAL
+    model = catalogue.ENGLISH if english else catalogue.MULTILINGUAL
     encoder = choose_encoder(f"static:{model}" if name == "static" else model, [])
     return Remembering(encoder, VECTORS.setdefault((name, english), {}))
 

@@ -5,7 +5,7 @@ from functools import cache, partial
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from anas.data.hub import ENGLISH
+from anas.data.catalogue import ENGLISH
 from anas.data.sources import locate_encoder
 from anas.features.encoder import SentenceEncoder
 from anas.retrieval.encoders.choice import choose_encoder

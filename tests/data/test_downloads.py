@@ -11,9 +11,10 @@ import pytest
 from huggingface_hub import constants, hf_hub_download
 
 import anas
-from anas.data import hub
+from anas.data import catalogue
+from anas.data.catalogue import BUILT_IN, ENGLISH, MULTILINGUAL, Form
 from anas.data.downloads import DOWNLOADS, File, cached, fetch
-from anas.data.hub import BUILT_IN, ENGLISH, MULTILINGUAL, Form, cached_model, locate_model
+from anas.data.hub import cached_model, locate_model
 from anas.data.pairs import read_pairs
 from anas.data.sources import fetch_by_name, locate_data, locate_encoder, locate_vectors
 from anas.data.vectors import open_vectors
@@ -286,8 +287,8 @@ def test_a_mirror_with_only_the_main_branch_serves_if_its_weights_are_the_pinned
     assert locate_model(ENGLISH, Form.WEIGHTS) == cached_model(ENGLISH, Form.WEIGHTS)
     server.files["model.safetensors"] = b"retrained"
     with pytest.raises(AnasError, match="wrong checksum"):
-        locate_model(hub.INFERENCE, Form.WEIGHTS)
-    assert cached_model(hub.INFERENCE, Form.WEIGHTS) is None
+        locate_model(catalogue.INFERENCE, Form.WEIGHTS)
+    assert cached_model(catalogue.INFERENCE, Form.WEIGHTS) is None
 
 
 def test_a_damaged_model_is_removed(server):
@@ -304,7 +305,7 @@ def test_auto_takes_the_encoder_for_the_language_in_the_form_that_the_hub_has(se
     assert "onnx/model.onnx" in files_of(locate_encoder("auto", wanted=True))
     published = write_tiny_transformer(Path("published"))
     server.files = {name: (published / name).read_bytes() for name in files_of(published)}
-    sources = {form: hub.Source(f"someone/{MULTILINGUAL}") for form in Form}
+    sources = {form: catalogue.Source(f"someone/{MULTILINGUAL}") for form in Form}
     BUILT_IN[MULTILINGUAL] = replace(BUILT_IN[MULTILINGUAL], sources=sources)
     assert SentenceEncoder.open(locate_encoder("auto", wanted=True, english=False)).encode(["ja"]).any()
     assert MULTILINGUAL in server.asked[-1]
@@ -329,7 +330,7 @@ def test_auto_goes_on_without_an_encoder_but_a_named_one_is_needed(server, notic
 def test_fetch_gets_every_form(server):
     assert fetch_by_name(ENGLISH) == cached_model(ENGLISH, Form.GRAPH)
     assert cached_model(ENGLISH, Form.WEIGHTS)
-    assert fetch_by_name(hub.INFERENCE) == cached_model(hub.INFERENCE, Form.WEIGHTS)
+    assert fetch_by_name(catalogue.INFERENCE) == cached_model(catalogue.INFERENCE, Form.WEIGHTS)
 
 
 def test_the_first_releases_cache_is_still_used(server):

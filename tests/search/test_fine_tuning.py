@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from anas import AnasError, Family, setting
-from anas.data import hub
+from anas.data import catalogue
 from anas.dataset.corpus import DataProfile
 from anas.families.registry import Families
 from anas.runs.jobs import Result
@@ -89,7 +89,7 @@ def test_cheap_families_come_first_and_a_dear_candidate_gets_the_time(tmp_path):
     journal = search(tmp_path, MEANS)
     [dear] = dear_trials(journal)
     assert {trial.candidate.family for trial in journal.trials[: dear.number]} >= {"features", "trees"}
-    assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", hub.DEBERTA)
+    assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", catalogue.DEBERTA)
     assert dear.started < 100 and dear.job.budget.held_out == 480
     pairs = SCORING_COST * MEANS.delivery_pairs + MEANS.refit_pairs
     assert 590 < journal.elapsed + DELIVERY_SET_UPS * SET_UP + pairs / dear.result.pace <= 600
@@ -128,10 +128,12 @@ def test_on_little_data_a_transformer_is_cross_validated_and_others_follow(tmp_p
     assert len(dear) > 3 and dear[0].job.budget.held_out is None
 
 
-@pytest.mark.parametrize("change", [{"max_latency": 0.03}, {"has_model": lambda name: name == hub.ENGLISH}])
+@pytest.mark.parametrize(
+    "change", [{"max_latency": 0.03}, {"has_model": lambda name: name == catalogue.ENGLISH}]
+)
 def test_a_model_that_is_too_slow_or_cannot_be_had_is_passed_over(tmp_path, change):
     trials = search(tmp_path, replace(MEANS, **change)).trials
-    assert {trial.candidate.settings.get("model") for trial in trials} == {None, hub.ENGLISH}
+    assert {trial.candidate.settings.get("model") for trial in trials} == {None, catalogue.ENGLISH}
 
 
 @pytest.mark.parametrize(("seconds", "noise"), [(math.inf, 0.01), (100_000, 0.1)])
@@ -141,7 +143,8 @@ def test_it_ends_after_the_starters_without_a_time_limit_or_where_luck_would_dec
 
 
 @pytest.mark.parametrize(
-    ("english", "larger"), [(True, {hub.ROBERTA, hub.LARGER_ENGLISH}), (False, {hub.LARGER_MULTILINGUAL})]
+    ("english", "larger"),
+    [(True, {catalogue.ROBERTA, catalogue.LARGER_ENGLISH}), (False, {catalogue.LARGER_MULTILINGUAL})],
 )
 def test_a_gpu_also_gets_larger_models_unless_the_processor_would_score_them_too_slowly(
     tmp_path, english, larger
@@ -153,7 +156,9 @@ def test_a_gpu_also_gets_larger_models_unless_the_processor_would_score_them_too
         return {trial.candidate.settings.get("model") for trial in trials}
 
     assert larger <= models("gpu", scoring_speed=8) and not larger & models("processor")
-    assert not {hub.ROBERTA, hub.LARGER_MULTILINGUAL} & models("quick", scoring_speed=8, max_latency=0.015)
+    assert not {catalogue.ROBERTA, catalogue.LARGER_MULTILINGUAL} & models(
+        "quick", scoring_speed=8, max_latency=0.015
+    )
 
 
 @pytest.mark.parametrize(

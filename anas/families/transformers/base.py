@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from anas.data import hub
+from anas.data import catalogue, hub
 from anas.data.pretrained.folder import Pretrained
 from anas.dataset.corpus import Corpus, DataProfile
 from anas.families.base import Family
@@ -31,7 +31,7 @@ class Transformer(Family):
     pretrained = True
     continues = True
 
-    model: str = setting(hub.ENGLISH)
+    model: str = setting(catalogue.ENGLISH)
     """A built-in name, a Hugging Face id or a folder."""
     dropped_layers: int = setting(0, [0, 1, 2], at_least(0))
     """From the top."""
@@ -76,7 +76,7 @@ class Transformer(Family):
         return pieces * (2 * kept - frozen) * operations / OPERATIONS_A_SECOND
 
     def design(self) -> Design:
-        model = Pretrained.open(hub.locate_model(self.model, hub.Form.WEIGHTS))
+        model = Pretrained.open(hub.locate_model(self.model, catalogue.Form.WEIGHTS))
         layers, frozen = self._layers(model.backbone.layers)
         words = self.train_words and not frozen
         return Design(
@@ -122,9 +122,9 @@ class Transformer(Family):
 
 @cache
 def _shape(name: str) -> tuple[int, int]:
-    if key := hub.built_in_name(name):
-        return hub.BUILT_IN[key].layers, hub.BUILT_IN[key].width
-    if folder := hub.cached_model(name, hub.Form.WEIGHTS):
+    if key := catalogue.built_in_name(name):
+        return catalogue.BUILT_IN[key].layers, catalogue.BUILT_IN[key].width
+    if folder := hub.cached_model(name, catalogue.Form.WEIGHTS):
         backbone = Pretrained.open(folder).backbone
         return backbone.layers, backbone.width
     return BASE_SHAPE

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from anas.data import hub
+from anas.data import catalogue
 from anas.data.pretrained.folder import Pretrained
 from anas.dataset.corpus import Corpus, DataProfile
 from anas.families.base import Box
@@ -38,12 +38,16 @@ class BiEncoder(Transformer):
                 loss="in-batch", batch_size=32, focus=False, frozen_share=0.33, max_pieces=pieces, readings=12
             )
         if not data.english:
-            models = [hub.MULTILINGUAL, *[hub.LARGER_MULTILINGUAL] * data.on_gpu]
+            models = [catalogue.MULTILINGUAL, *[catalogue.LARGER_MULTILINGUAL] * data.on_gpu]
         else:
             # Groups have few texts and no cross-encoder, which leaves time for a deeper model.
             has_time = data.on_gpu or data.task == Matching.name
             # On a processor, MPNet takes a search past 5 GB.
-            models = [hub.ENGLISH, *[hub.LARGER_ENGLISH] * has_time, *[hub.MPNET] * data.on_gpu]
+            models = [
+                catalogue.ENGLISH,
+                *[catalogue.LARGER_ENGLISH] * has_time,
+                *[catalogue.MPNET] * data.on_gpu,
+            ]
         return [replace(starter, model=model) for model in models]
 
     @classmethod

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
-from anas.data import hub
+from anas.data import catalogue
 from anas.data.pretrained.folder import Pretrained
 from anas.dataset.corpus import DataProfile
 from anas.families.base import Box
@@ -16,7 +16,7 @@ from anas.tasks.matching import Matching
 class CrossEncoder(Transformer):
     name = "cross-encoder"
 
-    model: str = setting(hub.INFERENCE, [hub.INFERENCE, hub.ENGLISH])
+    model: str = setting(catalogue.INFERENCE, [catalogue.INFERENCE, catalogue.ENGLISH])
     marks: bool = setting(True, [True, False])
     """Tell it which pieces, numbers and codes the other text has too."""
     context: int = setting(0, [0, 3, 6], at_least(0))
@@ -34,12 +34,15 @@ class CrossEncoder(Transformer):
     @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:
         if not data.english:
-            return [cls(model=hub.MULTILINGUAL), *[cls(model=hub.LARGER_MULTILINGUAL)] * data.on_gpu]
-        deberta = cls(model=hub.DEBERTA, context=3, batch_size=8, epochs=2)
+            return [
+                cls(model=catalogue.MULTILINGUAL),
+                *[cls(model=catalogue.LARGER_MULTILINGUAL)] * data.on_gpu,
+            ]
+        deberta = cls(model=catalogue.DEBERTA, context=3, batch_size=8, epochs=2)
         wide = cls(context=3, batch_size=8, epochs=2)
-        narrow = cls(model=hub.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
-        thorough = cls(model=hub.DEBERTA, frozen_share=0.33, focus=False, epochs=4)
-        larger = cls(model=hub.ROBERTA, frozen_share=0.0, learning_rate=0.0003, focus=False)
+        narrow = cls(model=catalogue.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
+        thorough = cls(model=catalogue.DEBERTA, frozen_share=0.33, focus=False, epochs=4)
+        larger = cls(model=catalogue.ROBERTA, frozen_share=0.0, learning_rate=0.0003, focus=False)
         # A slower model would see too few long pairs.
         first = [narrow, deberta] if data.tokens > LONG_PAIR else [deberta, narrow]
         return [*first, wide, thorough, *[larger] * data.on_gpu]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.data import hub
+from anas.data import catalogue
 from anas.dataset.corpus import Corpus, DataProfile
 from anas.families.base import Family
 from anas.families.settings import setting
@@ -31,7 +31,7 @@ class UntrainedEncoder(Family):
     pretrained = True
     gives_vectors = True
 
-    model: str = setting(hub.ENGLISH)
+    model: str = setting(catalogue.ENGLISH)
 
     @property
     def recipe(self) -> Recipe:

@@ -10,7 +10,7 @@ import onnxruntime
 import pytest
 from scipy.special import expit
 
-from anas.data import hub
+from anas.data import catalogue
 from anas.dataset.corpus import DataProfile
 from anas.families.transformers import export, focus, learner, training
 from anas.families.transformers.bi_encoder import BiEncoder
@@ -151,8 +151,8 @@ def test_focus_skips_easy_pairs_and_its_offsets_restore_the_odds(letters, models
 def test_other_languages_get_the_multilingual_model(family):
     foreign = DataProfile(pairs=1000, english=False)
     usual = load_space("wide", only=[family.name]).started_on(foreign)
-    assert {each["model"] for each in usual.starters} == {hub.MULTILINGUAL}
-    assert usual.draw(np.random.default_rng(0))["model"] == hub.MULTILINGUAL
+    assert {each["model"] for each in usual.starters} == {catalogue.MULTILINGUAL}
+    assert usual.draw(np.random.default_rng(0))["model"] == catalogue.MULTILINGUAL
     own = load_space({"base": "wide", family.name: {"model": "mine"}}).started_on(foreign)
     assert {each["model"] for each in own.starters} == {"mine"}
 
@@ -161,7 +161,11 @@ def test_its_cost_follows_the_layers_that_it_passes(models):
     data = DataProfile(pairs=1000)
     whole, half = (CrossEncoder(frozen_share=share).cost(data) for share in (0.0, 0.5))
     assert half == pytest.approx(0.75 * whole)
-    assert CrossEncoder(model=models["bare"]).cost(data) < CrossEncoder(model=hub.ENGLISH).cost(data) < half
+    assert (
+        CrossEncoder(model=models["bare"]).cost(data)
+        < CrossEncoder(model=catalogue.ENGLISH).cost(data)
+        < half
+    )
 
 
 @pytest.mark.slow
