@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..errors import AnasError
 from .batches import Batch
 from .encoder_settings import MAX_PIECES, POOLINGS, EncoderSettings
-from .pieces import MOST_CHARACTERS, by_length, readable
+from .pieces import MOST_CHARACTERS, by_length, readable, shared_tokenizer
 from .sessions import open_session
 from .similarity import SIMILARITY_FEATURES, Meanings, similarity, unit
 
@@ -66,7 +66,7 @@ class SentenceEncoder:
         self._session = _open_graph(graph, path)
         self._inputs = _input_types(self._session, path)
         self._settings = EncoderSettings.of_session(self._session)
-        self._tokenizer.enable_truncation(self._limits.most_pieces or self._settings.most_pieces)
+        self._most_pieces = self._limits.most_pieces or self._settings.most_pieces
         names = [output.name for output in self._session.get_outputs()]
         self._known_outputs = [name for name in OUTPUTS if name in names] or names[:1]
         self._outputs = self._known_outputs[: 2 if self._settings.pooling == "graph" else 1]
@@ -207,7 +207,11 @@ class SentenceEncoder:
                 yield from zip(batch, wholes, vectors, strict=True)
 
     def _pieces(self, text: str) -> NDArray[np.int32]:
-        return np.array(self._tokenizer.encode(readable(text, self._settings.prompt)).ids or [0], np.int32)
+        ids = self._tokenizer.encode(readable(text, self._settings.prompt)).ids
+        if len(ids) > self._most_pieces:
+            _, closing = self._frame
+            ids = ids[: self._most_pieces - len(closing)] + closing
+        return np.array(ids or [0], np.int32)
 
     def _feed(self, ids: NDArray[np.int32]) -> Batch:
         values = dict(zip(INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
@@ -274,18 +278,13 @@ def _blame_memory(error: Exception, path: Path) -> None:
 
 
 def open_tokenizer(content: bytes, path: Path) -> Any:
-    """It neither pads nor cuts."""
-    from tokenizers import Tokenizer
-
+    """As `shared_tokenizer`. `path` names its owner in an error."""
     try:
-        tokenizer = Tokenizer.from_buffer(content)
+        return shared_tokenizer(content)
     except ValueError as error:
         raise AnasError(
             f"What came with {path} is not a tokenizer in Hugging Face's format: {error}"
         ) from None
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
 
 
 def _open_graph(content: bytes, path: Path) -> Any:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
@@ -74,12 +75,8 @@ class Reader:
     """Threads may share one."""
 
     def __init__(self, tokenizer: bytes, reading: Reading) -> None:
-        from tokenizers import Tokenizer
-
         self.reading = reading
-        self._tokenizer = Tokenizer.from_buffer(tokenizer)
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokenizer = shared_tokenizer(tokenizer)
         self._single, self._pair = self._template(None), self._template("a")
 
     def texts(self, texts: Iterable[str]) -> list[Text]:
@@ -145,6 +142,20 @@ class Reader:
             )
             if owner is None or owner not in owners[:place]
         ]
+
+
+@lru_cache(maxsize=2)
+def shared_tokenizer(content: bytes) -> Any:
+    """Open a tokenizer that neither pads nor cuts. Never change it: all who ask for it get the same one.
+
+    A multilingual one takes a second to open, and 300 MB.
+    """
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_buffer(content)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 def readable(text: str, prompt: str) -> str:

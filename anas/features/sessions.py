@@ -44,8 +44,8 @@ def open_session(graph: bytes, *, is_transformer: bool = False) -> Any:
             session = onnxruntime.InferenceSession(with_float_products(graph), options, providers=_providers)
         if GPU in session.get_providers():
             return session
-    # This fused kernel is slower than the two that it replaces.
-    unfused = ["BiasGeluFusion"] if is_transformer else []
+    # Each of these fused kernels is slower than the two that it replaces.
+    unfused = ["BiasGeluFusion", "SkipLayerNormFusion"] if is_transformer else []
     return onnxruntime.InferenceSession(graph, options, providers=[CPU], disabled_optimizers=unfused)
 
 

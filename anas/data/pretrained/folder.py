@@ -114,7 +114,8 @@ def _read(path: Path, names: Mapping[str, str], prefix: str) -> Weights:
     from safetensors import SafetensorError, safe_open
 
     try:
-        with safe_open(path, "numpy") as file:
+        # A mapped file would stay in memory beside the copy that is read from it.
+        with safe_open(path, "numpy", backend="pread") as file:
             stored = {_renewed(name.removeprefix(prefix)): name for name in file.keys()}  # noqa: SIM118
             return {
                 own: np.asarray(file.get_tensor(stored[published]), np.float32)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from anas.data.pretrained.folder import Pretrained
 from anas.data.pretrained.graph import Graph, Node
@@ -34,12 +33,12 @@ class _Probe(Graph):
         return super().dense(inputs, name)
 
 
-def smoothing_weights(model: Pretrained, weights: Weights, layers: int) -> Weights:
-    """Measure `name/smoothing`, the factor for each input of a dense layer. `weights` include the table."""
-    tokenizer = Tokenizer.from_buffer(model.tokenizer)
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(model.most_tokens)
-    ids = tokenizer.encode(SAMPLE).ids
+def smoothing_weights(model: Pretrained, weights: Weights, layers: int, sample: list[int]) -> Weights:
+    """Measure `name/smoothing`, the factor for each input of a dense layer.
+
+    `weights` include the table, and `sample` holds the ids of `SAMPLE`'s pieces.
+    """
+    ids = sample[: model.most_tokens]
     probe = _Probe(weights)
     probe.texts(model.backbone, weights["table"][ids], layers)
     shape = ("rows", "length", model.backbone.width)

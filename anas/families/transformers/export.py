@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from anas.data.pretrained.graph import FLOAT, INTEGER, Graph
 from anas.data.pretrained.operations import Weights
-from anas.data.pretrained.smoothing import smoothing_weights
+from anas.data.pretrained.smoothing import SAMPLE, smoothing_weights
 from anas.dataset.corpus import Corpus
 from anas.families.transformers import forward
 from anas.families.transformers.checkpoint import Checkpoint
 from anas.families.transformers.design import ADAPTER_GAIN, Design
 from anas.features.encoder_settings import MAX_PIECES, EncoderSettings
-from anas.features.pieces import MARKS
+from anas.features.pieces import MARKS, shared_tokenizer
 from anas.model.transformer_scorer import GRAPH, SETTINGS, TOKENIZER, TransformerMember
 
 INT8_ERROR = 0.1
@@ -46,11 +46,13 @@ def member_files(
 ) -> dict[str, bytes]:
     """By suffix. `trained` and `word_ids` are those of a `Checkpoint`."""
     weights = _merged(design, trained)
-    weights["table"] = np.require(design.model.table(), requirements="W")
+    weights["table"] = design.model.table()
     if design.words:
+        weights["table"] = np.require(weights["table"], requirements="W")
         weights["table"][word_ids] += trained["words"][1:]
     if int8:
-        weights |= smoothing_weights(design.model, weights, design.layers)
+        sample = shared_tokenizer(design.model.tokenizer).encode(SAMPLE).ids
+        weights |= smoothing_weights(design.model, weights, design.layers, sample)
     graph = Graph(weights, int8=int8)
     settings: dict[str, object] = {"reading": asdict(design.reading), "int8": int8}
     if design.reading.layout == "alone":

@@ -2,8 +2,9 @@ import numpy as np
 
 from anas.data.pretrained.folder import Pretrained
 from anas.data.pretrained.graph import Graph
-from anas.data.pretrained.smoothing import smoothing_weights
+from anas.data.pretrained.smoothing import SAMPLE, smoothing_weights
 from anas.features.encoder import SentenceEncoder
+from anas.features.pieces import shared_tokenizer
 from tests.transformers import LAYERS, WIDTH, write_tiny_transformer
 from tests.transformers_reference import TEXTS
 
@@ -24,5 +25,6 @@ def test_one_large_channel_no_longer_costs_the_others_their_precision(tmp_path):
 
     exact = vectors(weights, int8=False)
     plain = vectors(weights, int8=True)
-    smoothed = vectors(weights | smoothing_weights(model, weights, LAYERS), int8=True)
+    sample = shared_tokenizer(model.tokenizer).encode(SAMPLE).ids
+    smoothed = vectors(weights | smoothing_weights(model, weights, LAYERS, sample), int8=True)
     assert np.linalg.norm(smoothed - exact) < 0.3 * np.linalg.norm(plain - exact)
