@@ -146,7 +146,7 @@ def _weights(config, classes):
         if rows:
             weights[f"{prefix}embeddings.{name}_embeddings.weight"] = random.normal(0, spread, (rows, WIDTH))
     norm(f"{prefix}embeddings.LayerNorm")
-    for number in range(LAYERS):
+    for number in range(config["num_hidden_layers"]):
         *square, expand, reduce, mix_norm, reduce_norm = (
             f"{prefix}{kind.layers}.{number}.{name}" for name in kind.layer.split()
         )

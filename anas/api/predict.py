@@ -11,7 +11,8 @@ from anas.data.rows import PairTable, Tally, open_pair_table
 from anas.data.sources import locate_data
 from anas.data.tables.cells import NULL, Typed
 from anas.data.tables.output import Output, append_names
-from anas.model.matcher import Matcher, load
+from anas.model.matcher import load
+from anas.model.voting import Voter
 
 log = logging.getLogger(__name__)
 
@@ -21,10 +22,15 @@ LONGEST_WORD = 40
 
 
 def predict_pair(
-    model: Path, left: str, right: str, threshold: float | None, explain: bool = False
+    model: Path,
+    left: str,
+    right: str,
+    threshold: float | None,
+    fast: bool | None = None,
+    explain: bool = False,
 ) -> tuple[dict[str, Any], str]:
     """The answer, and the same in words. With `explain`, the answer has its `words` and `votes` too."""
-    matcher, threshold = _load(model, threshold)
+    matcher, threshold = _load(model, threshold, fast)
     answer = matcher.task.answer(float(matcher.predict_proba([(left, right)])[0, 1]), threshold)
     if matcher.cuts([left, right]).any():
         answer["truncated"] = True
@@ -46,7 +52,7 @@ def predict_table(
     explain: bool = False,
 ) -> dict[str, int]:
     """Write each row with its result, in flat memory. Returns the numbers of rows, by outcome."""
-    matcher, threshold = _load(model, threshold)
+    matcher, threshold = _load(model, threshold, fast)
     if fast is None:
         fast = not (matcher.scale or explain)
     source, columns = locate_data(data), matcher.task.columns
@@ -77,8 +83,11 @@ def predict_table(
     return counts
 
 
-def _load(model: Path, threshold: float | None) -> tuple[Matcher, float]:
-    matcher = load(model)
+def _load(model: Path, threshold: float | None, fast: bool | None) -> tuple[Voter, float]:
+    """With `fast`, the model's student answers in its place."""
+    matcher: Voter = load(model)
+    if fast and matcher.student:
+        matcher = matcher.student
     return matcher, matcher.threshold if threshold is None else matcher.task.to_share(threshold)
 
 
@@ -86,7 +95,7 @@ def _cell(value: float | bool) -> str:
     return Typed(str(int(value)), int(value)) if isinstance(value, bool) else Typed(f"{value:.6f}", value)
 
 
-def _explanation_cells(matcher: Matcher, pair: Sequence[str]) -> list[str]:
+def _explanation_cells(matcher: Voter, pair: Sequence[str]) -> list[str]:
     """Such as "Rust (text 2) -0.61; learn (text 1) +0.052" and "member-1 (trees) -1.20"."""
     explanation = matcher.explain(pair[0], pair[1], top=WORDS_A_CELL)
     words = (
@@ -97,7 +106,7 @@ def _explanation_cells(matcher: Matcher, pair: Sequence[str]) -> list[str]:
 
 
 def _score(
-    found: PairTable, matcher: Matcher, screen_at: float | None, unscored: Tally
+    found: PairTable, matcher: Voter, screen_at: float | None, unscored: Tally
 ) -> Iterator[tuple[list[str], float | None]]:
     rows = found.rows()
     while batch := list(islice(rows, BATCH_ROWS)):

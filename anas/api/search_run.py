@@ -16,6 +16,7 @@ from anas.api.search_setup import (
     encode_for,
     means_of,
     rival_for,
+    teaching_for,
     without_unwanted_pretrained,
 )
 from anas.baselines.comparison import LEAST_SECONDS, Comparison, seconds_to_compare
@@ -25,6 +26,7 @@ from anas.ensemble.delivery import Delivery, seconds_for_each_member
 from anas.ensemble.earlier import EarlierRun
 from anas.ensemble.rival import Rival
 from anas.errors import AnasError
+from anas.families.base import Family
 from anas.families.networks.words import WordNetwork
 from anas.model.manifest import Manifest
 from anas.report.writing import write_report
@@ -34,7 +36,7 @@ from anas.runs.starts import Starts
 from anas.runs.trials import FIRST_STEPS, candidate_rows
 from anas.search.coordinator import coordinate, perform_all
 from anas.search.plans.base import Plan
-from anas.search.pretrained import Means, dear_starters, within_means
+from anas.search.pretrained import Means, dear_starters, student_for, within_means
 from anas.search.progress import Progress
 from anas.search.resuming import check_resumable, check_time
 from anas.search.scheduler import Scheduler
@@ -52,8 +54,6 @@ log = logging.getLogger(__name__)
 REPORT_SECONDS = 4
 DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
-DISTILLING_SHARE = 0.15
-"""Of the time limit, set aside under --max-latency."""
 FINAL_SHARE = 0.08
 """Of the time limit, set aside on large data for the members to learn the held-out pairs under --final."""
 EARLY_SHARE = 0.75
@@ -81,6 +81,10 @@ def run_search(
         check_enough_time(settings.time, dataset)
         means = means_of(dataset, settings, workers, clock, stored)
         space = without_unwanted_pretrained(space, dataset, means)
+        student = student_for(space, means)
+        if student:
+            # It meets --max-latency, so its teachers need not.
+            means = replace(means, max_latency=math.inf)
         rival = rival_for(space, means)
         space = within_means(space, means, clock)
         if space.pretrained and not (settings.workers or settings.cluster):
@@ -92,7 +96,7 @@ def run_search(
         with run.locked(resume=settings.resume):
             starts = starts_from(earlier, space, encoded, means.data) if earlier else Starts()
             task = _Search(
-                run, settings, dataset, encoded, space, workers, clock, means, rival, earlier, starts
+                run, settings, dataset, encoded, space, workers, clock, means, rival, student, earlier, starts
             )
             journal = task.open_journal(
                 stored | {"space": stored_space.to_dict()} if stored and stored_space else stored
@@ -137,6 +141,7 @@ class _Search:
     clock: Stopwatch
     means: Means
     rival: Rival | None
+    student: Family | None
     earlier: EarlierRun | None
     starts: Starts
 
@@ -168,9 +173,10 @@ class _Search:
         )
         each = seconds_for_each_member(self.dataset)
         most_members = max(plan.members[0], int(min(plan.members[-1], DELIVERY_SHARE * settings.time / each)))
-        distils = settings.goals.max_latency and math.isfinite(settings.time) and not len(corpus.folds)
-        distilling = DISTILLING_SHARE * settings.time if distils else None
-        reserve = most_members * each + (distilling + each if distilling else 0) + self._seconds_to_present
+        teaching = teaching_for(self.student, self.space, self.encoded, self.means, settings)
+        reserve = most_members * each + self._seconds_to_present
+        if teaching and math.isfinite(teaching.seconds):
+            reserve += teaching.seconds
         if self.rival and not self.encoded.encoder:
             reserve += self.rival.seconds
             # Made now, while the workers are starting and hold little memory.
@@ -211,8 +217,9 @@ class _Search:
             rival=self.rival,
             refits=self._refits,
             earlier=self.earlier,
+            teaching=teaching,
         )
-        model = delivery.deliver(leaders, most_members, distilling)
+        model = delivery.deliver(leaders, most_members)
         statuses = Counter(row["status"] for row in rows)
         summary = {
             "run": str(self.run.path),

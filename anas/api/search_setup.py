@@ -9,15 +9,18 @@ from typing import Any
 from anas.dataset.dataset import Dataset, is_demo
 from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import seconds_for_each_member
+from anas.ensemble.distillation import Teaching
 from anas.ensemble.judging import SLOW_SAMPLE
 from anas.ensemble.rival import Rival
 from anas.errors import AnasError
+from anas.families.base import Family
 from anas.families.networks.words import WordNetwork
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.untrained import UntrainedEncoder
 from anas.features.encoder import SentenceEncoder
 from anas.features.encoder_settings import MAX_PIECES
 from anas.model.quantisation import in_int8
+from anas.retrieval.retrievers.neighbours import look_alikes
 from anas.search.pretrained import Means, dear_starters, model_finder
 from anas.search.settings import SearchSettings
 from anas.search.space import Space
@@ -31,6 +34,8 @@ ENCODING_SHARE, ENCODING_SHARE_BESIDE_FINE_TUNING = 0.25, 0.1
 """Of the time limit, the most that `--encoder auto` may take."""
 RIVAL_SHARE = 0.3
 """Of the time limit, the most that the comparison with the untrained encoder may take."""
+CHEAP_STUDENT_SHARE = 0.04
+"""Of the time limit, for a student that is no transformer."""
 FINE_TUNING_CORES = 8
 
 
@@ -80,6 +85,28 @@ def rival_for(space: Space, means: Means) -> Rival | None:
         log.info("The model will not be compared with the untrained encoder, for lack of time.")
         return None
     return rival
+
+
+def teaching_for(
+    student: Family | None, space: Space, encoded: Encoded, means: Means, settings: SearchSettings
+) -> Teaching | None:
+    """What is set aside for a student. None where the model will be about as fast as one."""
+    corpus = encoded.corpus
+    needs_transformer = bool(space.pretrained or encoded.encoder)
+    has_large_networks = space.base == "wide" and not len(corpus.folds) and math.isfinite(settings.time)
+    # A model for groups is asked for vectors, which a student cannot give in its place.
+    is_slow = (needs_transformer or has_large_networks) and not corpus.task.retrieves
+    if not (is_slow or settings.goals.max_latency):
+        return None
+    seconds = CHEAP_STUDENT_SHARE * settings.time
+    if student and math.isfinite(seconds):
+        seconds = means.student_seconds(student)
+    return Teaching(
+        pretrained=student,
+        seconds=seconds,
+        held_out=means.held_out,
+        look_alikes=lambda texts, count: look_alikes(texts, count)[0],
+    )
 
 
 def encode_for(

@@ -25,8 +25,8 @@ def predict(
         bool | None,
         Option(
             "--fast/--whole",
-            help="Let a cheap first stage settle a file's clear pairs, or give all to the whole model.",
-            show_default="fast; whole for a graded model, or with --explain",
+            help="Let the model's student answer alone, or give every pair to the whole model.",
+            show_default="a cascade of both for a file",
         ),
     ] = None,
     explain: Annotated[
@@ -57,7 +57,7 @@ def predict(
     from anas.data.tables.output import Output
 
     if texts:
-        result, words = predict_pair(model, texts[0], texts[1], threshold, explain)
+        result, words = predict_pair(model, texts[0], texts[1], threshold, fast, explain)
         if as_json:
             print_json(result)
         else:

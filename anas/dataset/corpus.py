@@ -118,11 +118,12 @@ class Corpus:
         score, figures = self.task.validation(pairs[:, 0], self.targets(pairs), logits)
         return score, {f"validation_{name}": value for name, value in figures.items()}
 
-    def with_targets(self, targets: NDArray[np.float32]) -> "Corpus":
-        """With a target of its own for each training pair, in place of its label."""
-        train = self.train.copy()
-        train[:, 2] = len(self.levels) + np.arange(len(train))
-        return replace(self, train=train, levels=np.concatenate([self.levels, targets]))
+    def for_student(self, pairs: NDArray[np.int32], targets: NDArray[np.float32]) -> "Corpus":
+        """With these pairs of its texts for training, each with a target of its own."""
+        train = np.column_stack([pairs, len(self.levels) + np.arange(len(pairs))]).astype(np.int32)
+        # The frozen encoder has not compared the new pairs.
+        texts = replace(self.texts, pair_keys=self.texts.pair_keys[:0], similarity=self.texts.similarity[:0])
+        return replace(self, texts=texts, train=train, levels=np.concatenate([self.levels, targets]))
 
     def without_fold(self, number: int) -> "Corpus":
         """That fold is the validation part. Past the last fold, nothing is held out."""

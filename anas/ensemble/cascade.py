@@ -1,6 +1,6 @@
-"""A cascade's first stage: a cheap finalist that settles the pairs which it is sure of."""
+"""A cascade's first stage: a cheap model that settles the pairs which it is sure of."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,33 +18,34 @@ LEAST_SAVING = 0.2
 
 
 class FirstStage(NamedTuple):
-    alone: Ensemble
+    stage: Ensemble
     margin: float
     """It settles the pairs whose log-odds it puts further than this from the cut."""
 
 
 def first_stage(
-    finalists: Finalists, ensemble: Ensemble, cut: float, costs: Mapping[int, float]
+    finalists: Finalists, ensemble: Ensemble, cut: float, stages: Sequence[Ensemble], costs: Sequence[float]
 ) -> FirstStage | None:
-    """The finalist that saves most work within the stated loss, or None if none saves much.
+    """The stage that saves most work within the stated loss, or None if none saves much.
 
     Args:
         finalists: Their held-out answers.
         ensemble: The second stage.
         cut: The log-odds from which a pair is a duplicate.
-        costs: By place, the work for one pair: of the ensemble's members, and of others that may be chosen.
+        stages: The cheap models to choose among.
+        costs: Each finalist's work for one pair.
     """
     whole = sum(costs[member] for member in ensemble.weights)
     best = None
     least = (1 - LEAST_SAVING) * whole
-    for place, own_cost in costs.items():
-        logits = finalists.logits[:, finalists.answered([*ensemble.weights, place])]
-        alone = finalists.ensemble([place])
-        estimates = alone.logits(logits) - cut
+    for stage in stages:
+        logits = finalists.logits[:, finalists.answered([*ensemble.weights, *stage.weights])]
+        estimates = stage.logits(logits) - cut
         margin = _margin(estimates, ensemble.logits(logits) - cut)
-        cost = own_cost + whole * float(np.mean(np.abs(estimates) <= margin))
+        doubtful = float(np.mean(np.abs(estimates) <= margin))
+        cost = sum(costs[member] for member in stage.weights) + doubtful * whole
         if cost < least:
-            best = FirstStage(alone, margin)
+            best = FirstStage(stage, margin)
             least = cost
     return best
 

@@ -24,7 +24,8 @@ def choose(pool: Sequence[Finalist], corpus: Corpus, most_members: int, *, offer
     first = _best_single(pool, finalists, corpus)
     grown = _worth_their_time(finalists.grow(most_members, first), finalists, corpus)
     best = grown[-1]
-    places = list(range(len(pool))) if offers_all else [*best.weights, *_quick(pool, best, corpus)]
+    needed = dict.fromkeys([*best.weights, *quick_finalists(pool, corpus)[:1]])
+    places = list(range(len(pool)) if offers_all else needed)
     singles = [finalists.ensemble([place]) for place in places if place != first]
     return Choice([*singles, *grown], places)
 
@@ -34,7 +35,7 @@ def describe_choice(pool: Sequence[Finalist], corpus: Corpus, delivered: Ensembl
     finalists = answers_of(pool, corpus)
     rows = [
         {
-            "description": each.model.describe(),
+            "description": "student: " * each.is_student + each.model.describe(),
             "family": each.model.name,
             "trial": each.trial.number if each.trial else None,
             "score": common_score(finalists.logits[place], finalists, corpus),
@@ -42,7 +43,7 @@ def describe_choice(pool: Sequence[Finalist], corpus: Corpus, delivered: Ensembl
         }
         for place, each in enumerate(pool)
     ]
-    if corpus.sizes.sentence_dimensions and all(each.trial for each in pool):
+    if corpus.sizes.sentence_dimensions and all(each.job for each in pool):
         cosines = untrained_shares(corpus.texts, corpus.judged[: len(finalists.common), :2])["encoder"]
         rows.append(
             {
@@ -80,12 +81,11 @@ def _worth_their_time(grown: list[Ensemble], finalists: Finalists, corpus: Corpu
     return grown[: 1 + np.argmax(scores >= scores.max() - noise)]
 
 
-def _quick(pool: Sequence[Finalist], ensemble: Ensemble, corpus: Corpus) -> list[int]:
-    """Where every member needs a transformer, the best finalist that needs none."""
+def quick_finalists(pool: Sequence[Finalist], corpus: Corpus) -> list[int]:
+    """The places of those that need no transformer, best first."""
     has_encoder = corpus.sizes.sentence_dimensions > 0
-    quick = [
+    return [
         place
         for place, each in enumerate(pool)
         if not each.model.pretrained and not (each.model.reads_encoder and has_encoder)
     ]
-    return quick[:1] if set(quick).isdisjoint(ensemble.weights) else []

@@ -1,6 +1,7 @@
 """The end of a run: select the members, refit them, write the model and judge it."""
 
 import logging
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,8 +12,8 @@ import numpy as np
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
 from anas.dataset.evaluator import TRAINING_SAMPLE
-from anas.ensemble.choosing import choose, describe_choice
-from anas.ensemble.distillation import distillation
+from anas.ensemble.choosing import Choice, choose, describe_choice
+from anas.ensemble.distillation import Teaching
 from anas.ensemble.earlier import EarlierRun
 from anas.ensemble.frontier import Option, frontier_of, save_frontier
 from anas.ensemble.held_out import save_held_out
@@ -21,6 +22,8 @@ from anas.ensemble.options import Assembler, ExportError, export
 from anas.ensemble.pool import Finalist, PerformAll, answers_of
 from anas.ensemble.refitting import refit
 from anas.ensemble.rival import Rival
+from anas.ensemble.selection import Ensemble
+from anas.ensemble.student import StudentTrainer
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.evaluation.threshold import check_precision
@@ -33,7 +36,6 @@ from anas.model.matcher import OpenScorer, open_scorers
 from anas.model.voting import Voter
 from anas.model.writing import save_spare_encoder, write_model
 from anas.runs.folder import RunFolder
-from anas.runs.jobs import Trained
 from anas.runs.trials import Trial
 from anas.tools.files import replacing, write_json
 from anas.tools.memory import return_freed_memory
@@ -72,12 +74,15 @@ class Delivery:
     refits: bool = False
     """Whether the members learn the validation pairs once they are chosen."""
     earlier: EarlierRun | None = None
+    teaching: Teaching | None = None
+    """Without it, there is no student."""
 
-    def deliver(
-        self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
-    ) -> dict[str, Any]:
+    def deliver(self, leaders: Sequence[Trial], most_members: int) -> dict[str, Any]:
         """Write the model, and return what the summary says of it. `leaders` share a rung, best first."""
-        written = self.write(leaders, most_members, distilling_seconds)
+        written = self.write(leaders, most_members)
+        if self._learns_validation and "validation" not in written.learned:
+            log.info("The model is chosen. It now learns the validation pairs too.")
+            written = self._refitted(written, ("train", "validation"))
         untrained = self.rival.files if self.rival and not self.encoded.encoder else None
         judge = Judge(self.run, self.dataset, self.encoded, untrained)
         validation = self._validation_answers(written.chosen)
@@ -91,27 +96,26 @@ class Delivery:
             _, figures = judge.figures(self.earlier.model, pairs_seen=len(self.dataset.split.train))
             return model | figures | {"earlier": comparison}
         if self.dataset.is_final:
-            written = self._finalise(written)
+            log.info("The model is judged. It now learns the validation and test pairs too.")
+            written = self._refitted(written, ("train", "validation", "test"))
         judge.write_card(figures, written.learned)
         return self._describe(written) | figures | {"earlier": comparison}
 
-    def write(
-        self, leaders: Sequence[Trial], most_members: int, distilling_seconds: float | None = 0
-    ) -> Written:
+    def write(self, leaders: Sequence[Trial], most_members: int) -> Written:
         """Write the model without its figures. A finalist that cannot be exported leaves it to the others."""
         pool = self._pool(leaders if most_members > 1 else leaders[:1])
         try:
-            return self._write(pool, most_members, distilling_seconds)
+            return self._write(pool, most_members)
         except ExportError as error:
             failed = error.finalist.trial
             if failed is None:
                 log.warning(f"Going on without the untrained encoder: {error}")
-                return replace(self, rival=None).write(leaders, most_members, distilling_seconds)
+                return replace(self, rival=None).write(leaders, most_members)
             if len(leaders) == 1:
                 raise
             log.warning(f"Going on without trial {failed.number}: {error}")
             others = [trial for trial in leaders if trial is not failed]
-            return self.write(others, most_members, distilling_seconds)
+            return self.write(others, most_members)
 
     def _pool(self, leaders: Sequence[Trial]) -> list[Finalist]:
         corpus = self.encoded.corpus
@@ -133,30 +137,37 @@ class Delivery:
             self.run.checkpoints.save(trial, result)
         model = self.families.configure(trial.candidate)
         pairs_seen = trial.result.pairs_seen if trial.result else 0
-        return Finalist(model, result.checkpoint or b"", np.asarray(result.logits), pairs_seen, trial)
+        return Finalist(
+            model, result.checkpoint or b"", np.asarray(result.logits), pairs_seen, trial, trial.job
+        )
 
-    def _write(self, pool: list[Finalist], most_members: int, distilling_seconds: float | None) -> Written:
-        corpus = self.encoded.corpus
+    @property
+    def _learns_validation(self) -> bool:
+        """Before it meets the test pairs. With --final it learns both parts afterwards."""
+        return self.refits and not self.dataset.is_final
+
+    def _write(self, judged: list[Finalist], most_members: int) -> Written:
         limit = self.goals.max_latency
-        choice = choose(pool, corpus, most_members, offers_all=bool(limit))
-        # The validation pairs would have to judge a student, so its start must not have learned them.
-        may_distil = bool(limit) and distilling_seconds != 0 and not len(corpus.folds)
+        choice = choose(judged, self.encoded.corpus, most_members, offers_all=bool(limit))
+        pool = judged
         learned: tuple[str, ...] = ("train",)
-        if self.refits and not may_distil and not self.dataset.is_final:
+        # With a limit, the members are known only once they are exported and timed.
+        if self._learns_validation and not limit:
             log.info("The members are chosen. They now learn the validation pairs too.")
-            pool = self._refit(pool, choice.places)
+            pool = self._refit(judged, choice.places)
             learned = ("train", "validation")
 
         with replacing(self.run.finalists) as folder:
             folder.mkdir()
             export(pool, choice.places, folder, self.perform_all)
             assembler = Assembler(folder, self.dataset, self.encoded, self.goals, self.scorer)
-            options = [assembler.option(pool, each, choice.places) for each in choice.ensembles]
+            student, taught = self._student(judged, choice, assembler)
+            pool = [*pool, student] if student else pool
+            options = assembler.options(pool, choice.ensembles, taught)
             chosen = options[-1]
-            if limit and may_distil and chosen.latency > limit:
-                pool, options = self._with_student(pool, options, assembler, distilling_seconds)
             if limit:
-                chosen = _fitting(options, limit)
+                fitting = assembler.best_within(limit, pool, [each.ensemble for each in options])
+                chosen = next(each for each in options if each.ensemble is fitting)
             frontier = frontier_of(options, chosen)
             save_frontier(folder, frontier)
             for outdated in (self.run.summary, self.run.report):
@@ -188,48 +199,25 @@ class Delivery:
 
         write_model(self.run.model, chosen.manifest, self.run.finalists, save_features)
 
-    def _finalise(self, written: Written) -> Written:
-        """After the test pairs have judged the model, it learns them too."""
-        log.info("The model is judged. It now learns the validation and test pairs too.")
-        places = sorted({place for option in written.frontier for place in option.places})
-        pool = self._refit(written.pool, places)
+    def _refitted(self, written: Written, learned: tuple[str, ...]) -> Written:
+        """Write the model and its frontier again, after the chosen members have learned those parts."""
+        pool = self._refit(written.pool, list(written.chosen.ensemble.weights))
         with replacing(self.run.finalists) as folder:
-            folder.mkdir()
-            export(pool, places, folder, self.perform_all)
-            save_frontier(folder, written.frontier)
+            shutil.copytree(self.run.finalists, folder)
+            export(pool, written.chosen.ensemble.weights, folder, self.perform_all)
         self._write_model(pool, written.chosen)
-        return replace(written, pool=pool, learned=("train", "validation", "test"))
+        return replace(written, pool=pool, learned=learned)
 
-    def _with_student(
-        self, pool: list[Finalist], options: list[Option], assembler: Assembler, seconds: float | None
-    ) -> tuple[list[Finalist], list[Option]]:
-        """The best single member that is fast enough learns from the best ensemble, unless that fails."""
-        log.info("The best ensemble is too slow for --max-latency. Distilling it into one member.")
-        corpus = self.encoded.corpus
-        singles = [each for each in options if len(each.ensemble.weights) == 1]
-        [place] = _fitting(singles, self.goals.max_latency or 0).ensemble.weights
-        start = pool[place]
-        teacher = assembler.voter(
-            options[-1].manifest, Feeder(self.encoded.featurizer, self.encoded.remembered)
-        )
-        trained = Trained(start.model.candidate, start.checkpoint)
-        job = distillation(trained, teacher, corpus, seconds=seconds, seed=self.dataset.settings.seed)
-        [result] = self.perform_all([job])
-        if result.error:
-            log.warning(f"The distillation failed with {result.error}.")
-            return pool, options
-        pairs_seen = start.pairs_seen + result.pairs_seen
-        student = Finalist(
-            start.model, result.checkpoint or b"", np.asarray(result.logits), pairs_seen, start.trial
-        )
-        larger = [*pool, student]
-        try:
-            export(larger, [len(pool)], assembler.folder, self.perform_all)
-        except ExportError as error:
-            log.warning(f"Going on without the distilled member: {error}")
-            return pool, options
-        alone = answers_of(larger, corpus).ensemble([len(pool)])
-        return larger, [*options, assembler.option(larger, alone, [])]
+    def _student(
+        self, judged: list[Finalist], choice: Choice, assembler: Assembler
+    ) -> tuple[Finalist | None, list[Ensemble]]:
+        """The student, and the ensembles that it is part of."""
+        if self.teaching is None:
+            return None, []
+        trainer = StudentTrainer(self.teaching, judged, choice.places, assembler, self.perform_all)
+        student = trainer.train(choice.ensembles[-1])
+        return_freed_memory()
+        return student, trainer.ensembles(student) if student else []
 
     def _saved_model(self) -> Voter:
         manifest = Manifest.load(self.run.model)
@@ -269,11 +257,3 @@ class Delivery:
                 "No model meets --max-latency, so the fastest is delivered. "
                 f"It takes {1000 * chosen.latency:.2f} ms.{hint}"
             )
-
-
-def _fitting(options: Sequence[Option], limit: float) -> Option:
-    """The best within --max-latency, or else the fastest."""
-    within = [each for each in options if each.latency <= limit]
-    if within:
-        return min(within, key=lambda each: each.ensemble.loss)
-    return min(options, key=lambda each: each.latency)

@@ -1,32 +1,110 @@
-"""One member learns to answer as the whole ensemble does."""
+"""What a student learns: the ensemble's probabilities for look-alikes among the user's own texts."""
 
 import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anas.dataset.corpus import Corpus
-from anas.model.voting import PAIRS_AT_ONCE, Voter
-from anas.runs.jobs import Budget, Distillation, Trained, Training
+from anas.families.base import Family
+from anas.features.texts import key_of
+from anas.model.voting import Voter
+from anas.runs.jobs import Budget, Distillation, Training
 from anas.tools.clock import Stopwatch
+from anas.training.folds import held_out_rows
 
-EPOCHS = 2
-RATE = 0.3
-"""Of the student's own learning rate, since it starts trained."""
-TEACHING_SHARE = 0.4
-"""Of the time. Pairs that the teacher does not get to keep their labels."""
+STUDENT_LATENCY = 0.003
+"""The most seconds that a student may take for one pair."""
+LABELLING_SHARE = 0.25
+EXPORT_SHARE = 0.12
+NEIGHBOURS = 2
+TEXTS_A_SECOND = 600
+"""For each second that a student gets, look-alikes are sought among so many texts."""
+MOST_TEXTS = 50_000
+FIRST_BATCH = 64
+FURTHER_EPOCHS = 2
+"""For a student that starts from trained weights."""
+
+LookAlikes = Callable[[Sequence[str], int], NDArray[np.int32]]
+"""From texts and a count to the positions of each one's nearest others, with -1 where it has fewer."""
+Rows = NDArray[np.int32]
 
 
-def distillation(
-    student: Trained, teacher: Voter, corpus: Corpus, *, seconds: float | None, seed: int
-) -> Distillation:
-    clock, targets, strings = Stopwatch(), corpus.targets(corpus.train), corpus.strings
-    order = np.random.default_rng(seed).permutation(len(targets))
-    for rows in np.array_split(order, math.ceil(len(order) / PAIRS_AT_ONCE)):
-        pairs = [(strings[left], strings[right]) for left, right, _ in corpus.train[rows].tolist()]
-        targets[rows] = teacher.predict_proba(pairs)[:, 1]
-        if clock() > TEACHING_SHARE * (seconds or math.inf):
-            break
-    candidate = student.candidate.gentler(RATE)
-    budget = Budget(pairs=EPOCHS * len(targets), seconds=seconds and max(1.0, seconds - clock()))
-    training = Training(candidate=candidate, budget=budget, seed=seed)
-    return Distillation(training=training, start=student.checkpoint, targets=targets)
+@dataclass(frozen=True, kw_only=True)
+class Teaching:
+    """What a search has set aside for its student."""
+
+    pretrained: Family | None
+    """A small transformer. Without one, the student is of the best cheap finalist's kind."""
+    seconds: float
+    held_out: int
+    """How many pairs judge it, where the other finalists were cross-validated."""
+    look_alikes: LookAlikes
+
+    def job(
+        self,
+        student: Family,
+        start: bytes | None,
+        teacher: Voter,
+        corpus: Corpus,
+        *,
+        held_out: int,
+        seed: int,
+    ) -> Distillation:
+        """Have the teacher label pairs, and make the job in which the student learns them.
+
+        The retrieved pairs come first. If time remains, the teacher's answers replace the training labels.
+        """
+        clock = Stopwatch()
+        random = np.random.default_rng(seed)
+        judged_rows, lent = held_out_rows(corpus, held_out)
+        labelled = random.permutation(np.delete(corpus.train, lent, axis=0))
+        # The teacher may have learned the held-out pairs, and must not pass their labels on.
+        texts = np.setdiff1d(labelled[:, :2], corpus.judged[judged_rows, :2])
+        most_texts = int(min(MOST_TEXTS, TEXTS_A_SECOND * self.seconds))
+        retrieved = self._retrieved(random.permutation(texts)[:most_texts], corpus)[: len(labelled)]
+
+        asked = np.concatenate([retrieved, labelled[:, :2]])
+        answers = _answers(teacher, asked, corpus, lambda: clock() < LABELLING_SHARE * self.seconds)
+        unanswered = labelled[max(0, len(answers) - len(retrieved)) :]
+        pairs = np.concatenate([asked[: len(answers)], unanswered[:, :2]])
+        targets = np.concatenate([answers, corpus.targets(unanswered)])
+
+        epochs = FURTHER_EPOCHS if start else student.recipe.epochs or FURTHER_EPOCHS
+        seconds = max(1.0, (1 - EXPORT_SHARE) * self.seconds - clock())
+        budget = Budget(
+            pairs=epochs * len(pairs),
+            seconds=seconds if math.isfinite(seconds) else None,
+            held_out=len(judged_rows),
+        )
+        training = Training(candidate=student.candidate, budget=budget, seed=seed)
+        return Distillation(
+            training=training, start=start, pairs=pairs, targets=targets, judged_rows=judged_rows
+        )
+
+    def _retrieved(self, texts: Rows, corpus: Corpus) -> Rows:
+        """Unlabelled pairs of these texts: each with its nearest, and then each with its second nearest."""
+        if len(texts) < 2:
+            return corpus.train[:0, :2]
+        nearest = self.look_alikes([corpus.strings[text] for text in texts.tolist()], NEIGHBOURS)
+        ranks, rows = np.nonzero(nearest.T >= 0)
+        pairs = np.column_stack([texts[rows], texts[nearest[rows, ranks]]])
+        keys, firsts = np.unique(key_of(pairs), return_index=True)
+        is_new = ~np.isin(keys, key_of(corpus.train))
+        return pairs[np.sort(firsts[is_new])]
+
+
+def _answers(
+    teacher: Voter, pairs: Rows, corpus: Corpus, has_time: Callable[[], bool]
+) -> NDArray[np.float32]:
+    """The teacher's probabilities for as many of the first pairs as there is time for."""
+    answers: list[float] = []
+    while len(answers) < len(pairs) and has_time():
+        # Batches grow, so that a quick teacher gets large ones and a slow one overruns little.
+        size = max(FIRST_BATCH, len(answers) // 8)
+        batch = pairs[len(answers) :][:size].tolist()
+        texts = [(corpus.strings[left], corpus.strings[right]) for left, right in batch]
+        answers += teacher.predict_proba(texts)[:, 1].tolist()
+    return np.array(answers, np.float32)

@@ -32,6 +32,8 @@ class Option:
     """The task's headline figure, by its name."""
     latency: float
     """Seconds for one pair, from its texts to its probability."""
+    has_student: bool
+    """Whether the student is one of its members."""
 
     def figures(self) -> dict[str, Any]:
         return {
@@ -39,6 +41,7 @@ class Option:
             **self.quality,
             "log_loss": self.ensemble.loss,
             "latency_ms": round(1000 * self.latency, 3),
+            "student": self.has_student,
         }
 
 

@@ -1,7 +1,7 @@
 """The third step of a delivery: exported finalists become models, whose speed is measured."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 
@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
 from anas.ensemble.cascade import first_stage
+from anas.ensemble.distillation import STUDENT_LATENCY
 from anas.ensemble.frontier import Option
 from anas.ensemble.pool import Finalist, PerformAll, answers_of, member_name
 from anas.ensemble.selection import Ensemble, Finalists
@@ -17,7 +18,7 @@ from anas.ensemble.untrained import earned_say
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.features.feeder import Feeder
-from anas.model.manifest import Manifest, Screen
+from anas.model.manifest import Estimate, Manifest, Member, Screen
 from anas.model.matcher import OpenScorer, open_scorers
 from anas.model.voting import Voter
 from anas.runs.jobs import Export, Trained
@@ -52,24 +53,42 @@ class Assembler:
     encoded: Encoded
     goals: Goals
     scorer: OpenScorer | None
+    _latencies: dict[tuple[int, ...], float] = field(default_factory=dict)
 
-    def option(self, pool: Sequence[Finalist], ensemble: Ensemble, exported: Sequence[int]) -> Option:
-        """Any of the `exported` finalists may be the first stage of its cascade."""
+    def options(
+        self, pool: Sequence[Finalist], ensembles: Sequence[Ensemble], taught: Sequence[Ensemble]
+    ) -> list[Option]:
+        """One for each of `taught`, which hold the student, and then one for each of `ensembles`."""
+        finalists = answers_of(pool, self.encoded.corpus)
+        # The student may have answered fewer pairs, and losses compare only on the same ones.
+        ensembles = [finalists.ensemble(list(each.weights)) for each in ensembles]
+        stages = [*taught, *(each for each in ensembles if len(each.weights) == 1)]
+        student = self.best_within(STUDENT_LATENCY, pool, taught) if taught else None
+        return [self._option(pool, each, stages, student) for each in (*taught, *ensembles)]
+
+    def _option(
+        self,
+        pool: Sequence[Finalist],
+        ensemble: Ensemble,
+        stages: Sequence[Ensemble],
+        student: Ensemble | None,
+    ) -> Option:
+        """Any of `stages` may be the first of its cascade. It keeps the `student` if that is faster."""
         task = self.dataset.task
         finalists = answers_of(pool, self.encoded.corpus)
         shares = expit(ensemble.logits(finalists.logits))
         known = finalists.answered(ensemble.weights)
         common = finalists.common
         threshold = task.threshold(self.goals, finalists.targets[known], shares[known])
-        manifest = Manifest(
-            members=[
-                pool[place].model.as_member(member_name(place), weight)
-                for place, weight in ensemble.weights.items()
-            ],
-            intercept=ensemble.intercept,
+        latency = self.latency(pool, ensemble)
+        fast = None
+        if student and self.latency(pool, student) < latency:
+            fast = Estimate(members=_members(pool, student), intercept=student.intercept)
+        manifest = replace(
+            self._manifest(pool, ensemble),
             threshold=threshold,
-            screen=self._screen(pool, finalists, ensemble, threshold, exported),
-            task=task.to_dict(),
+            screen=self._screen(pool, finalists, ensemble, threshold, stages),
+            student=fast,
             say=earned_say(self.encoded.corpus, shares),
             scarcity=self.dataset.scarcity,
         )
@@ -82,20 +101,41 @@ class Assembler:
             targets=finalists.targets[known],
             shares=shares,
             quality={task.headline: task.quality(finalists.targets[common], shares[common], threshold)},
-            latency=self._latency(manifest),
+            latency=latency,
+            has_student=any(pool[place].is_student for place in ensemble.weights),
         )
 
-    def voter(self, manifest: Manifest, feeder: Feeder) -> Voter:
-        return Voter(manifest, feeder, open_scorers(self.folder, manifest, self.scorer))
-
-    def _latency(self, manifest: Manifest) -> float:
+    def voter(self, pool: Sequence[Finalist], ensemble: Ensemble) -> Voter:
+        """The ensemble, opened for scoring. Every text is new to its frozen encoder."""
+        manifest = self._manifest(pool, ensemble)
         encoded = self.encoded
         feeder = encoded.forgetful_feeder() if manifest.reads_encoder else Feeder(encoded.featurizer)
-        pairs = self.dataset.pairs.take(self.dataset.split.validation[:2000]).texts()
-        # A bi-encoder remembers texts, so no first text is timed twice.
-        timed = list(dict(pairs).items())
-        answer = self.voter(manifest, feeder).predict_proba
-        return median(answer_seconds(answer, timed, 1, TIMED_PAIRS, TIMING_SECONDS))
+        return Voter(manifest, feeder, open_scorers(self.folder, manifest, self.scorer))
+
+    def latency(self, pool: Sequence[Finalist], ensemble: Ensemble) -> float:
+        """The median seconds for one pair, which are measured once."""
+        members = tuple(ensemble.weights)
+        if members not in self._latencies:
+            pairs = self.dataset.pairs.take(self.dataset.split.validation[:2000]).texts()
+            # A bi-encoder remembers texts, so no first text is timed twice.
+            timed = list(dict(pairs).items())
+            answer = self.voter(pool, ensemble).predict_proba
+            self._latencies[members] = median(answer_seconds(answer, timed, 1, TIMED_PAIRS, TIMING_SECONDS))
+        return self._latencies[members]
+
+    def best_within(self, limit: float, pool: Sequence[Finalist], ensembles: Sequence[Ensemble]) -> Ensemble:
+        """The best that takes at most so many seconds for a pair, or else the fastest."""
+        within = [each for each in ensembles if self.latency(pool, each) <= limit]
+        if within:
+            return min(within, key=lambda each: each.loss)
+        return min(ensembles, key=lambda each: self.latency(pool, each))
+
+    def _manifest(self, pool: Sequence[Finalist], ensemble: Ensemble) -> Manifest:
+        """Enough of one to give probabilities."""
+        task = self.dataset.task.to_dict()
+        return Manifest(
+            members=_members(pool, ensemble), intercept=ensemble.intercept, threshold=0.5, task=task
+        )
 
     def _screen(
         self,
@@ -103,20 +143,23 @@ class Assembler:
         finalists: Finalists,
         ensemble: Ensemble,
         threshold: float,
-        exported: Sequence[int],
+        stages: Sequence[Ensemble],
     ) -> Screen | None:
         if self.dataset.task.retrieves:
             # Its answers are for ranking, which needs the model's word on the unlikely pairs too.
             return None
         # Prediction finds the work on single words done.
         data = replace(self.encoded.corpus.profile, dimensions=0)
-        costs = {place: pool[place].model.cost(data) for place in (*ensemble.weights, *exported)}
-        found = first_stage(finalists, ensemble, float(logit(threshold)), costs)
+        costs = [each.model.scoring_cost(data) for each in pool]
+        found = first_stage(finalists, ensemble, float(logit(threshold)), stages, costs)
         if not found:
             return None
-        [(place, weight)] = found.alone.weights.items()
-        name = member_name(place)
-        own = None if place in ensemble.weights else pool[place].model.as_member(name, weight)
         return Screen(
-            name=name, weight=weight, intercept=found.alone.intercept, margin=found.margin, member=own
+            members=_members(pool, found.stage), intercept=found.stage.intercept, margin=found.margin
         )
+
+
+def _members(pool: Sequence[Finalist], ensemble: Ensemble) -> list[Member]:
+    return [
+        pool[place].model.as_member(member_name(place), weight) for place, weight in ensemble.weights.items()
+    ]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from anas.dataset.corpus import Corpus
 from anas.ensemble.selection import Finalists
 from anas.families.base import Family
-from anas.runs.jobs import Job, Result
+from anas.runs.jobs import Job, Result, Training
 from anas.runs.trials import Trial
 
 PerformAll = Callable[[Sequence[Job]], list[Result]]
@@ -23,7 +23,10 @@ class Finalist:
     """Its held-out answers, as in a `Result`. They stay as they are when it learns those pairs."""
     pairs_seen: int = 0
     trial: Trial | None = None
-    """None for the untrained encoder."""
+    """None for the untrained encoder and for the student."""
+    job: Training | None = None
+    """How it was trained. None for the untrained encoder."""
+    is_student: bool = False
 
 
 def answers_of(pool: Sequence[Finalist], corpus: Corpus) -> Finalists:

@@ -10,8 +10,7 @@ from anas.dataset.corpus import Corpus
 from anas.ensemble.pool import Finalist, PerformAll
 from anas.families.transformers.checkpoint import CHECKING_PAIRS
 from anas.runs.checkpoints import Checkpoints
-from anas.runs.jobs import Budget, Refit
-from anas.runs.trials import Trial
+from anas.runs.jobs import Budget, Refit, Training
 from anas.training.continuing import AFRESH_WORK
 
 log = logging.getLogger(__name__)
@@ -30,22 +29,27 @@ def refit(
 
     With `has_earlier`, weights may hold what an earlier run learned, which a fresh start would lose.
     """
-    trials = {place: trial for place in places if (trial := pool[place].trial)}
-    results = perform_all([_job(pool[place], trial, corpus, has_earlier) for place, trial in trials.items()])
+    jobs = {
+        place: _job(pool[place], job, corpus, has_earlier) for place in places if (job := pool[place].job)
+    }
     refitted = list(pool)
-    for (place, trial), result in zip(trials.items(), results, strict=True):
+    for place, result in zip(jobs, perform_all(list(jobs.values())), strict=True):
+        finalist = pool[place]
         if result.checkpoint is None:
-            log.warning(f"Trial {trial.number} could not learn the held-out pairs: {result.error}.")
+            log.warning(
+                f"The {finalist.model.describe()} could not learn the held-out pairs: {result.error}."
+            )
             continue
-        store.save_refit(trial, result.checkpoint)
-        refitted[place] = replace(pool[place], checkpoint=result.checkpoint)
+        if finalist.trial:
+            store.save_refit(finalist.trial, result.checkpoint)
+        refitted[place] = replace(finalist, checkpoint=result.checkpoint)
     return refitted
 
 
-def _job(finalist: Finalist, trial: Trial, corpus: Corpus, has_earlier: bool) -> Refit:
+def _job(finalist: Finalist, job: Training, corpus: Corpus, has_earlier: bool) -> Refit:
     """A finalist that was trained for each fold is cheap, so it trains afresh. Others go on if they can."""
     labelled = len(corpus.train) + len(corpus.validation) + len(corpus.test)
-    own = trial.job.budget
+    own = job.budget
     is_cross_validated = len(corpus.folds) > 0 and not own.held_out
     new_rows = np.arange(len(corpus.train), labelled)
     if len(corpus.folds) and own.held_out:
@@ -60,4 +64,4 @@ def _job(finalist: Finalist, trial: Trial, corpus: Corpus, has_earlier: bool) ->
     # A refit cannot be judged, so it scores only the few pairs by which an export is checked.
     budget = Budget(pairs=max(1, pairs), batch_size=own.batch_size, validation_pairs=CHECKING_PAIRS)
     start = finalist.checkpoint if goes_on else None
-    return Refit(training=replace(trial.job, budget=budget), start=start, new_rows=new_rows)
+    return Refit(training=replace(job, budget=budget), start=start, new_rows=new_rows)

@@ -13,7 +13,7 @@ from anas.model.manifest import Member
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Result, Training
 from anas.training.recipe import Recipe
-from anas.training.trainer import Monitor
+from anas.training.trainer import SCORING_COST, Monitor
 
 USUAL_COST = 3e-4
 
@@ -99,6 +99,14 @@ class Family(_Settings):
     def cost(self, data: DataProfile) -> float:
         """Rough seconds of one core for one training pair. A short trial gives a dearer model fewer pairs."""
         return USUAL_COST
+
+    def scoring_cost(self, data: DataProfile) -> float:
+        """The same for scoring one pair."""
+        return SCORING_COST * self.cost(data)
+
+    def as_student(self, data: DataProfile) -> Self | None:
+        """For a pretrained family: a form of it that answers a pair in about 2 ms, if there is one."""
+        return None
 
     def build(self, inputs: Mapping[str, Any]) -> Any:
         """A Keras model from some of `inputs`, which are `keras.Input`s by name, to one logit for a pair."""

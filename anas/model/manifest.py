@@ -35,15 +35,18 @@ class Member:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Screen:
-    """The first stage of a cascade: a cheap estimate of the model's log-odds, good to about `margin`."""
+class Estimate:
+    """A cheap estimate of the model's log-odds. Its members need not be among the model's own."""
 
-    name: str
-    weight: float
+    members: list[Member]
     intercept: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen(Estimate):
+    """The first stage of a cascade. It settles the pairs that it puts further than `margin` from the cut."""
+
     margin: float
-    member: Member | None = None
-    """What gives the estimate, unless `name` is one of the model's own members."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +57,7 @@ class Manifest:
     intercept: float
     threshold: float
     screen: Screen | None = None
+    student: Estimate | None = None
     task: dict[str, Any] | None = None
     """What the labels meant. Without it, duplicate or not."""
     say: float = USUAL_SAY
@@ -68,8 +72,18 @@ class Manifest:
 
     @property
     def parts(self) -> list[Member]:
-        """All that has files in its folder: the members, and a first stage that is none of them."""
-        return [*self.members, self.screen.member] if self.screen and self.screen.member else self.members
+        """All that has files in its folder: its members, and those of its first stage and its student."""
+        parts = {member.name: member for member in self.members}
+        for estimate in filter(None, (self.screen, self.student)):
+            for member in estimate.members:
+                parts.setdefault(member.name, member)
+        return list(parts.values())
+
+    def answering_by(self, estimate: Estimate) -> "Manifest":
+        """The same model with the estimate's members alone."""
+        return replace(
+            self, members=estimate.members, intercept=estimate.intercept, screen=None, student=None
+        )
 
     @property
     def lacking_graphs(self) -> list[str]:
@@ -93,10 +107,17 @@ class Manifest:
         members = [Member(**upgrade(member)) for member in content["members"]]
         if not members:
             raise ValueError("it has no members")
-        screen = content["screen"] and Screen(**content["screen"])
-        if screen and (own := content["screen"].get("member")):
-            screen = replace(screen, member=Member(**own))
-        return replace(cls(**content), members=members, screen=screen, format=FORMAT)
+        screen = content["screen"]
+        if screen and content["format"] < 3:
+            screen = _screen_from_format_2(screen, members)
+        student = content.get("student")
+        return replace(
+            cls(**content),
+            members=members,
+            screen=screen and Screen(**_with_members(screen)),
+            student=student and Estimate(**_with_members(student)),
+            format=FORMAT,
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
@@ -111,6 +132,17 @@ class Manifest:
             if (found := (folder / name).stat().st_size) != size:
                 raise ValueError(f"{name} has {found:,} bytes instead of {size:,}")
         return manifest
+
+
+def _with_members(estimate: dict[str, Any]) -> dict[str, Any]:
+    return estimate | {"members": [Member(**member) for member in estimate["members"]]}
+
+
+def _screen_from_format_2(screen: dict[str, Any], members: list[Member]) -> dict[str, Any]:
+    """Up to format 2, a first stage was one of the members, by name."""
+    [member] = (each for each in members if each.name == screen["name"])
+    own = asdict(member) | {"weight": screen["weight"]}
+    return {"members": [own], "intercept": screen["intercept"], "margin": screen["margin"]}
 
 
 def _from_format_1(member: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from anas.errors import AnasError
 from anas.features.batches import batch_with, group_by_length
 from anas.features.feeder import Feeder, Prepared
 from anas.model.explanation import Explanation, Vote, word_effects
-from anas.model.manifest import Manifest
+from anas.model.manifest import Manifest, Member
 from anas.model.scorer import Encoder, Scorer
 from anas.tasks import task_from
 from anas.tools.cores import usable_cores
@@ -30,9 +30,10 @@ class Voter:
     """A model's members, and how their logits become its answer."""
 
     def __init__(self, manifest: Manifest, feeder: Feeder, scorers: Mapping[str, Scorer]) -> None:
-        self._manifest, self._feeder = manifest, feeder
-        self._votes = [(scorers[member.name], member.weight) for member in manifest.members]
-        self._screener = scorers[manifest.screen.name] if manifest.screen else None
+        self._manifest = manifest
+        self._feeder = feeder
+        self._scorers = scorers
+        self._votes = self._votes_of(manifest.members)
         self._symmetric = all(member.symmetric for member in manifest.parts)
         self.task = task_from(manifest.task)
         self._encoders = [
@@ -45,6 +46,17 @@ class Voter:
     def scale(self) -> tuple[float, float] | None:
         """The lowest and the highest score of a model that learned graded labels."""
         return self.task.scale
+
+    @property
+    def student(self) -> "Voter | None":
+        """The fast model that learned from this one, if it has one. It has the same methods for pairs.
+
+        >>> (model.student or model).predict(pairs)
+        """
+        if self._manifest.student is None:
+            return None
+        manifest = self._manifest.answering_by(self._manifest.student)
+        return Voter(manifest, Feeder(self._feeder.featurizer), self._scorers)
 
     @property
     def has_bi_encoder(self) -> bool:
@@ -144,6 +156,9 @@ class Voter:
         prepared = Feeder(self._feeder.featurizer).prepare([(text, text) for text in texts])
         return self._cut(prepared)[prepared.pairs[:, 0]]
 
+    def _votes_of(self, members: Sequence[Member]) -> list[tuple[Scorer, float]]:
+        return [(self._scorers[member.name], member.weight) for member in members]
+
     def _bi_encoder(self) -> tuple[str, Encoder]:
         """The member's name, and its scorer."""
         if not self._encoders:
@@ -171,12 +186,11 @@ class Voter:
 
     def _logits(self, texts: list[Sequence[str]], screen_at: float | None) -> NDArray[np.float64]:
         screen = self._manifest.screen
-        if screen_at is None or not 0 < screen_at < 1 or not (screen and self._screener):
+        if screen_at is None or not 0 < screen_at < 1 or screen is None:
             return self._manifest.intercept + self._weighted_sum(self._votes, self._prepare(texts))
         # The frozen encoder is dear, so it reads the settled pairs only if the first stage needs it.
-        reads_encoder = any(each.reads_encoder for each in self._manifest.parts if each.name == screen.name)
-        prepared = self._prepare(texts, with_encoder=reads_encoder)
-        logits = screen.intercept + self._weighted_sum([(self._screener, screen.weight)], prepared)
+        prepared = self._prepare(texts, with_encoder=any(each.reads_encoder for each in screen.members))
+        logits = screen.intercept + self._weighted_sum(self._votes_of(screen.members), prepared)
         doubtful = np.flatnonzero(np.abs(logits - math.log(screen_at / (1 - screen_at))) <= screen.margin)
         if len(doubtful):
             logits[doubtful] = self._logits([texts[row] for row in doubtful], screen_at=None)

@@ -52,11 +52,15 @@ class Trained:
 
 @dataclass(frozen=True, kw_only=True)
 class Distillation:
-    """Train further from a checkpoint, towards another model's probabilities for the training pairs."""
+    """Train on pairs with a teacher's probabilities: afresh, or on from the checkpoint `start`."""
 
     training: Training
-    start: bytes = field(repr=False)
+    start: bytes | None = field(repr=False)
+    pairs: NDArray[np.int32] = field(repr=False, compare=False)
+    """(pairs, 2): positions among the corpus's texts. They replace its training pairs."""
     targets: NDArray[np.float32] = field(repr=False, compare=False)
+    judged_rows: NDArray[np.intp] = field(repr=False, compare=False)
+    """Of `Corpus.judged`: the pairs that it is scored on."""
 
 
 @dataclass(frozen=True, kw_only=True)

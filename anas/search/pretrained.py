@@ -26,6 +26,10 @@ FEWEST_PAIRS = 400
 """Fine-tuning on fewer changes too little to be worth its set-up."""
 HELD_OUT_A_SECOND, HELD_OUT = 0.8, range(200, 2001)
 WHOLE_VALIDATION = 1500
+STUDENT_SHARE = 0.12
+"""Of the time limit, the most for a student that is a transformer."""
+STUDENT_WORK = 2.5
+"""Its labels and its further pairs make a student so many times as dear as a plain training."""
 USABLE_SHARE = 0.7
 """Of the time limit, about so much is left after the start, the cheap families and the report."""
 
@@ -76,6 +80,11 @@ class Means:
             return SCORING_COST / pace
         return SCORING_COST * model.cost(self.data) / (self.scoring_speed or self.speed)
 
+    def student_seconds(self, student: Family) -> float:
+        """For a small transformer's labels, training and export."""
+        whole = student.recipe.epochs * STUDENT_WORK * self.data.pairs * student.cost(self.data) / self.speed
+        return min(STUDENT_SHARE * self.seconds, 2 * SET_UP_SECONDS + whole)
+
     def allow(self, model: Family, seconds: float) -> bool:
         """A model is downloaded only once it is known to fit."""
         least = self.least_seconds(model)
@@ -97,6 +106,19 @@ def dear_starters(space: Space, data: DataProfile) -> list[Candidate]:
     """Those of the pretrained families, in the order in which they get the time."""
     starters = [each for each in space.started_on(data).starters if each.family in space.pretrained]
     return sorted(starters, key=lambda each: -space.families[each.family].family.precedence(data))
+
+
+def student_for(space: Space, means: Means) -> Family | None:
+    """The small transformer that will learn from the ensemble, if there is time for one."""
+    if TASKS[means.data.task].retrieves or STUDENT_SHARE * means.seconds < 2 * SET_UP_SECONDS:
+        return None
+    starters = [space.configure(each) for each in dear_starters(space, means.data)]
+    # The quickest starter loses least of what it knows.
+    for starter in sorted(starters, key=lambda each: each.scoring_cost(means.data)):
+        student = starter.as_student(means.data)
+        if student and means.allow(student, means.seconds):
+            return student
+    return None
 
 
 def within_means(space: Space, means: Means, clock: Stopwatch) -> Space:

@@ -39,20 +39,33 @@ def cross_validate(train: Train, job: Training, corpus: Corpus, monitor: Monitor
 
 def hold_out(train: Train, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
     """For a model too dear to train once a fold. A part of the first fold tops up the validation pairs."""
-    wanted = job.budget.held_out or 0
+    rows, lent = held_out_rows(corpus, job.budget.held_out or 0)
+    part = replace(corpus, train=np.delete(corpus.train, lent, axis=0))
+    pairs = max(1, job.budget.pairs * len(part.train) // len(corpus.train))
+    job = replace(job, budget=replace(job.budget, pairs=pairs))
+    return train_once(train, job, part, monitor, judged=corpus.judged, rows=rows)
+
+
+def held_out_rows(corpus: Corpus, wanted: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """About so many rows of `corpus.judged`, and those of them that are lent by the training pairs."""
     offset = len(corpus.judged) - len(corpus.validation)
     lent = _part_of_first_fold(corpus, wanted - len(corpus.validation))
-    rows = np.concatenate([offset + np.arange(min(wanted, len(corpus.validation))), lent])
-    part = replace(
-        corpus,
-        train=np.delete(corpus.train, lent, axis=0),
-        validation=corpus.judged[rows],
-        folds=corpus.folds[:0],
-    )
-    pairs = max(1, job.budget.pairs * len(part.train) // len(corpus.train))
-    budget = replace(job.budget, pairs=pairs, validation_pairs=len(rows))
-    result = train(replace(job, budget=budget), part, monitor)
-    logits = np.full(len(corpus.judged), np.nan, np.float32)
+    return np.concatenate([offset + np.arange(min(wanted, len(corpus.validation))), lent]), lent
+
+
+def train_once(
+    train: Train,
+    job: Training,
+    corpus: Corpus,
+    monitor: Monitor,
+    *,
+    judged: NDArray[np.int32],
+    rows: NDArray[np.intp],
+) -> Result:
+    """Train with no folds. The result's logits are for the `judged` pairs, and NaN outside of `rows`."""
+    part = replace(corpus, validation=judged[rows], folds=corpus.folds[:0])
+    result = train(replace(job, budget=replace(job.budget, validation_pairs=len(rows))), part, monitor)
+    logits = np.full(len(judged), np.nan, np.float32)
     logits[rows] = result.logits
     return replace(result, logits=logits)
 

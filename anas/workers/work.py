@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from anas.dataset.corpus import Corpus
 from anas.families.registry import Families
 from anas.runs.candidate import Candidate
-from anas.runs.jobs import Distillation, Export, Job, Reference, Refit, Result
+from anas.runs.jobs import Distillation, Export, Job, Reference, Refit, Result, Training
 from anas.runs.starts import Starts
 from anas.tools.memory import return_freed_memory
 from anas.training.continuing import RATE, train_further
-from anas.training.folds import Train, cross_validate, hold_out
+from anas.training.folds import Train, cross_validate, hold_out, train_once
 from anas.training.loading import warm_up
 from anas.training.trainer import Epoch, Monitor
 
@@ -56,8 +56,7 @@ def _perform(job: Job, corpus: Corpus, families: Families, starts: Starts, monit
         result = model.train(job.training, plain, monitor)
         return replace(result, checkpoint=None, files=model.export(result.checkpoint or b"", plain))
     if isinstance(job, Distillation):
-        student = families.configure(job.training.candidate)
-        return student.train(job.training, corpus.with_targets(job.targets), monitor, job.start)
+        return _distil(job, corpus, families, monitor)
     if isinstance(job, Refit):
         train = _training(families, job.training.candidate, job.start, job.new_rows)
         return train(job.training, corpus.with_all_pairs(), monitor)
@@ -65,6 +64,17 @@ def _perform(job: Job, corpus: Corpus, families: Families, starts: Starts, monit
     if job.budget.held_out:
         return hold_out(train, job, corpus, monitor)
     return cross_validate(train, job, corpus, monitor) if len(corpus.folds) else train(job, corpus, monitor)
+
+
+def _distil(job: Distillation, corpus: Corpus, families: Families, monitor: Monitor) -> Result:
+    candidate = job.training.candidate
+    student = families.configure(candidate.gentler(RATE) if job.start else candidate)
+
+    def train(training: Training, part: Corpus, monitor: Monitor) -> Result:
+        return student.train(training, part, monitor, job.start)
+
+    taught = corpus.for_student(job.pairs, job.targets)
+    return train_once(train, job.training, taught, monitor, judged=corpus.judged, rows=job.judged_rows)
 
 
 def _training(

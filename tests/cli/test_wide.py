@@ -88,6 +88,6 @@ def test_a_latency_limit_distils_and_every_frontier_model_exports(tmp_path):
     assert summary["members"] == 1 and summary["frontier"][0]["delivered"]
     for number, row in enumerate(summary["frontier"], 1):
         assert command("export", search.run, "--frontier", number, "--out", tmp_path / str(number)) == 0
-        assert len(list((tmp_path / str(number)).glob("*.onnx"))) == row["members"]
+        assert len(anas.load(tmp_path / str(number)).summary["families"]) == row["members"]
         assert anas.load(tmp_path / str(number)).predict_proba(PAIRS)[:, 1].std() > 0.01
     assert command("export", search.run, "--frontier", 99, "--out", tmp_path / "none") == 2

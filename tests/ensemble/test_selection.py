@@ -5,6 +5,10 @@ from anas.ensemble.cascade import first_stage
 from anas.ensemble.selection import Finalists
 
 
+def singles(finalists):
+    return [finalists.ensemble([place]) for place in range(len(finalists.logits))]
+
+
 def test_an_ensemble_takes_what_helps_and_is_calibrated():
     random = np.random.default_rng(0)
     labels = random.integers(2, size=5000)
@@ -23,10 +27,10 @@ def test_the_cheap_member_screens_and_seldom_changes_a_decision():
     labels = (random.logistic(size=len(truth)) < truth).astype(int)
     finalists = Finalists(truth + random.normal(scale=0.7, size=(3, len(truth))), labels)
     ensemble = finalists.ensemble([0, 1, 2])
-    alone, margin = first_stage(finalists, ensemble, cut=0, costs={0: 3, 1: 1, 2: 3})
+    alone, margin = first_stage(finalists, ensemble, 0, singles(finalists), costs=[3, 1, 3])
     estimates = alone.logits(finalists.logits)
     assert list(alone.weights) == [1] and np.mean(np.abs(estimates) > margin) > 0.6
-    assert first_stage(finalists, alone, cut=0, costs={1: 1}) is None
+    assert first_stage(finalists, alone, 0, singles(finalists), costs=[3, 1, 3]) is None
 
 
 def test_a_cheap_outsider_is_the_first_stage_and_keeps_the_stated_loss_on_new_pairs():
@@ -36,7 +40,7 @@ def test_a_cheap_outsider_is_the_first_stage_and_keeps_the_stated_loss_on_new_pa
     logits = np.array([truth, truth + random.normal(scale=3, size=len(truth))])
     finalists = Finalists(logits[:, :2000], labels[:2000])
     ensemble = finalists.ensemble([0])
-    alone, margin = first_stage(finalists, ensemble, cut=0, costs={0: 100, 1: 1})
+    alone, margin = first_stage(finalists, ensemble, 0, singles(finalists), costs=[100, 1])
 
     whole = ensemble.logits(logits[:, 2000:])
     estimates = alone.logits(logits[:, 2000:])

@@ -1,8 +1,9 @@
 """What the cross-encoder and the bi-encoder have in common."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 from anas.data import catalogue, hub
 from anas.data.pretrained.folder import Pretrained
@@ -23,7 +24,12 @@ MOST_PAIRS = 50_000
 """With more, a word network that sees them all beats a transformer that sees a few."""
 OPERATIONS_A_SECOND = 2.5e10
 USUAL_WIDTH = 768
-PIECES_A_TOKEN, SPECIAL_PIECES = 1.15, 4
+PIECES_A_TOKEN = 1.15
+SPECIAL_PIECES = 4
+STUDENT_PIECES = 64
+STUDENT_LAYERS = range(2, 5)
+STUDENT_OPERATIONS = 1.1e9
+"""For one pair. In int8, a recent core takes about 2 ms for so many."""
 
 
 class Transformer(Family):
@@ -67,13 +73,29 @@ class Transformer(Family):
         return False
 
     def cost(self, data: DataProfile) -> float:
-        layers, width = _shape(self.model)
-        kept, frozen = self._layers(layers)
-        pieces = min(PIECES_A_TOKEN * data.tokens + SPECIAL_PIECES, self.max_pieces)
-        # A layer has 12 width² weights. It is passed once forwards and, if it trains, once backwards.
-        # A narrow layer spends more of its time outside the products.
-        operations = 24 * width * (width + USUAL_WIDTH) / 2
-        return pieces * (2 * kept - frozen) * operations / OPERATIONS_A_SECOND
+        kept, frozen = self._layers(_shape(self.model)[0])
+        # A layer is passed once forwards and, if it trains, once backwards.
+        return (2 * kept - frozen) * self._layer_operations(data) / OPERATIONS_A_SECOND
+
+    def scoring_cost(self, data: DataProfile) -> float:
+        kept, _ = self._layers(_shape(self.model)[0])
+        return kept * self._layer_operations(data) / OPERATIONS_A_SECOND
+
+    def as_student(self, data: DataProfile) -> Self | None:
+        """Its lowest layers, as many as are quick enough."""
+        student = replace(
+            self,
+            max_pieces=min(self.max_pieces, STUDENT_PIECES),
+            frozen_share=0.25,
+            focus=False,
+            learning_rate=0.002,
+            batch_size=16,
+            epochs=3,
+        )
+        published = _shape(self.model)[0]
+        affordable = int(STUDENT_OPERATIONS / student._layer_operations(data))
+        layers = min(affordable, STUDENT_LAYERS[-1], 2 * published // 3)
+        return replace(student, dropped_layers=published - layers) if layers in STUDENT_LAYERS else None
 
     def design(self) -> Design:
         model = Pretrained.open(hub.locate_model(self.model, catalogue.Form.WEIGHTS))
@@ -113,6 +135,13 @@ class Transformer(Family):
     def training_words(self) -> str:
         dropped = f"top {self.dropped_layers} dropped, " * bool(self.dropped_layers)
         return f"{dropped}{1 - self.frozen_share:.0%} of the layers trained"
+
+    def _layer_operations(self, data: DataProfile) -> float:
+        """For an average pair to pass one layer."""
+        width = _shape(self.model)[1]
+        pieces = min(PIECES_A_TOKEN * data.tokens + SPECIAL_PIECES, self.max_pieces)
+        # A layer has 12 width² weights. A narrow one spends more of its time outside the products.
+        return pieces * 24 * width * (width + USUAL_WIDTH) / 2
 
     def _layers(self, published: int) -> tuple[int, int]:
         """Kept, and frozen."""

@@ -44,6 +44,9 @@ class UntrainedEncoder(Family):
     def cost(self, data: DataProfile) -> float:
         return self._bi_encoder.cost(data)
 
+    def scoring_cost(self, data: DataProfile) -> float:
+        return self._bi_encoder.scoring_cost(data)
+
     def files(self) -> dict[str, bytes]:
         """Those of a member in int8. They take seconds to make."""
         from anas.families.transformers.export import member_files

@@ -113,7 +113,11 @@ def test_a_student_follows_its_teacher_and_not_the_labels(run, corpus):
     job = training(Budget(pairs=4000), schedule="linear")
     taught = run(job)
     contrary = Distillation(
-        training=job, start=taught.checkpoint, targets=0.9 - 0.8 * corpus.targets(corpus.train)
+        training=job,
+        start=taught.checkpoint,
+        pairs=corpus.train[:, :2],
+        targets=0.9 - 0.8 * corpus.targets(corpus.train),
+        judged_rows=np.arange(len(corpus.validation)),
     )
     assert taught.score > 0.95
     assert run(contrary).history[-1]["validation_auc"] < 0.1
