@@ -30,6 +30,10 @@ def serve(
         list[str] | None,
         Option(metavar="NAME", help="A further host name to answer to, such as a proxy's. May be repeated."),
     ] = None,
+    workers: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Processes for /query under load. Default: one a core, up to 4."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score pairs and answer queries over HTTP, with a page on which to try two questions.
@@ -53,7 +57,7 @@ def serve(
         raise AnasError("Name a model or an index to serve.")
     token = os.environ.get("ANAS_TOKEN", "").strip() or None
     with server.listen(host, port) as listener:
-        app = create_app(model, index, server.allowed_hosts(listener, host, allow_host or ()), token)
+        app = create_app(model, index, server.allowed_hosts(listener, host, allow_host or ()), token, workers)
         url = server.url_of(listener)
         if as_json:
             print_json({"url": url})

@@ -34,16 +34,18 @@ def score_replies(requests: Sequence[tuple[Matcher, ScoreRequest]]) -> Iterator[
             yield _score_reply(matcher, request, list(islice(scored, len(request.pairs))))
 
 
-def query_replies(index: Index, requests: Sequence[QueryRequest]) -> Iterator[QueryReply | ManyQueriesReply]:
-    """Encode all their texts at once, and look each up."""
+def query_replies(index: Index, requests: Sequence[QueryRequest]) -> Iterator[str]:
+    """Encode all their texts at once, and look each up. As JSON, a reply costs little to hand over."""
     index.expect([text for request in requests for text, _ in request.queries])
     for request in requests:
         results = [_look_up(index, request, text, own_id) for text, own_id in request.queries]
         about = {"score_kind": index.score_kind, **_scale_notice(index.model)}
+        reply: QueryReply | ManyQueriesReply
         if request.texts is None:
-            yield QueryReply(matches=results[0].matches, **about, **_cut_notice(results[0].truncated))
+            reply = QueryReply(matches=results[0].matches, **about, **_cut_notice(results[0].truncated))
         else:
-            yield ManyQueriesReply(results=results, **about)
+            reply = ManyQueriesReply(results=results, **about)
+        yield reply.model_dump_json(exclude_unset=True)
 
 
 def _score_reply(matcher: Matcher, request: ScoreRequest, scored: list[tuple[float, bool]]) -> ScoreReply:

@@ -21,14 +21,28 @@ from anas.service.refusals import explain_invalid, explain_unreadable
 from anas.service.routes import api_routes
 from anas.service.schemas import MAX_BODY_BYTES
 from anas.service.writing import writing_routes
+from anas.tools.cores import usable_cores
 
 log = logging.getLogger(__name__)
 
+MOST_WORKERS = 4
+"""Unless more are asked for, since each holds the index's encoder and model."""
+
 
 def create_app(
-    model: Path | None, index: Path | None, hosts: Collection[str] | None, token: str | None = None
+    model: Path | None,
+    index: Path | None,
+    hosts: Collection[str] | None,
+    token: str | None = None,
+    workers: int | None = None,
 ) -> FastAPI:
-    """`hosts` are the names that a request may address; None allows any. A `token` lets its bearer write."""
+    """Open the model and the index, and give them their routes.
+
+    Args:
+        hosts: The names that a request may address. None allows any.
+        token: It lets its bearer write.
+        workers: How many processes may look up texts. By default there is one for each core.
+    """
     app = FastAPI(
         title="anas",
         version=anas.__version__,
@@ -45,9 +59,12 @@ def create_app(
     app.add_middleware(Guard, hosts=hosts, token=token)
     if use_gpu():
         log.info("ONNX Runtime is built for CUDA, so transformers run on the GPU if it can reach one.")
+        # Only this process uses the GPU.
+        workers = workers or 1
+    workers = workers or min(usable_cores(), MOST_WORKERS)
     matcher = None if model is None else load(model)
     opened = None if index is None else Index(index)
-    app.include_router(api_routes(matcher, opened, needs_token=bool(token)))
+    app.include_router(api_routes(matcher, opened, workers, needs_token=bool(token)))
     if token and opened is not None:
         app.include_router(writing_routes(opened))
     app.include_router(page_routes())

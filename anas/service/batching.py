@@ -30,12 +30,12 @@ class Batcher(Generic[Request, Reply]):
     Its own threads leave the page and /health responsive while requests queue.
     """
 
-    def __init__(self, work: Callable[[Sequence[Request]], Iterable[Reply]]) -> None:
+    def __init__(self, work: Callable[[Sequence[Request]], Iterable[Reply]], threads: int = THREADS) -> None:
         """`work` gives a reply for each request, in order. Each is sent as soon as it is yielded."""
         self._work = work
         self._waiting: deque[_Job[Request, Reply]] = deque()
         self._lock = Lock()
-        self._pool = ThreadPoolExecutor(THREADS)
+        self._pool = ThreadPoolExecutor(threads)
 
     async def answer(self, request: Request, size: int) -> Reply:
         job = _Job[Request, Reply](request, size)

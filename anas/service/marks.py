@@ -18,6 +18,8 @@ def deciding_runs(text: str, deciding: Mapping[str, bool]) -> list[Run]:
     Args:
         deciding: Some of its words, each with whether it speaks for a match. Case does not count.
     """
+    if not deciding:
+        return [(text, None)] if text else []
     sides = {word.casefold(): is_for for word, is_for in deciding.items()}
     runs: list[Run] = []
     end = 0

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Response
 
 import anas
 from anas.index.index import Index
@@ -21,6 +21,7 @@ from anas.service.schemas import (
     ScoreReply,
     ScoreRequest,
 )
+from anas.service.workers import Workers
 
 LOOK_UP_SIZE = 8
 """A text that is looked up counts as so many pairs of a batch, so that other threads get their share."""
@@ -31,11 +32,11 @@ def new_router() -> APIRouter:
     return APIRouter(responses=REFUSALS, generate_unique_id_function=lambda route: route.name)
 
 
-def api_routes(served: Matcher | None, index: Index | None, *, needs_token: bool) -> APIRouter:
+def api_routes(served: Matcher | None, index: Index | None, workers: int, *, needs_token: bool) -> APIRouter:
     """With no model of its own, the service scores pairs with the index's, if that has one."""
     router = new_router()
     scoring = Batcher(score_replies)
-    looking_up = None if index is None else Batcher(partial(query_replies, index))
+    looking_up = None if index is None else _looking_up(index, workers)
 
     def model() -> Matcher | None:
         return served or (None if index is None else index.model)
@@ -52,15 +53,16 @@ def api_routes(served: Matcher | None, index: Index | None, *, needs_token: bool
         size = BATCH_SIZE if request.explain else len(request.pairs)
         return await scoring.answer((matcher, request), size)
 
-    @router.post("/query", response_model_exclude_unset=True)
-    async def query(request: QueryRequest) -> QueryReply | ManyQueriesReply:
+    @router.post("/query", response_model=QueryReply | ManyQueriesReply)
+    async def query(request: QueryRequest) -> Response:
         """Find the indexed texts that best match a text, or each of many."""
         if looking_up is None:
             raise HTTPException(
                 404, "This service has no index. Start it with anas serve INDEX, or add --index DIR."
             )
         _check_texts(request)
-        return await looking_up.answer(request, LOOK_UP_SIZE * len(request.queries))
+        reply = await looking_up.answer(request, LOOK_UP_SIZE * len(request.queries))
+        return Response(reply, media_type="application/json")
 
     # FastAPI runs this one in a thread, since opening an index that has changed takes a moment.
     @router.get("/health", response_model_exclude_unset=True)
@@ -75,6 +77,11 @@ def api_routes(served: Matcher | None, index: Index | None, *, needs_token: bool
         return state
 
     return router
+
+
+def _looking_up(index: Index, workers: int) -> Batcher[QueryRequest, str]:
+    work = partial(query_replies, index)
+    return Batcher(Workers(work, workers), workers) if workers > 1 else Batcher(work)
 
 
 def _check_texts(request: QueryRequest) -> None:
