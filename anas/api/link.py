@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -27,16 +28,15 @@ from anas.data.tables.output import Output, append_names
 from anas.data.texts import TextOptions, TextTable, read_texts
 from anas.data.unpack import STANDARD_INPUT
 from anas.errors import AnasError
-from anas.matching.collection import Collection
+from anas.matching.alignment import reading_at
+from anas.matching.candidates import Pairs
 from anas.matching.differences import difference
 from anas.matching.grouping import Edges
 from anas.matching.inputs import Model
 from anas.matching.linking import NO_LINK
-from anas.matching.pipeline import Pipeline
-from anas.matching.scorers.trained import PAIRS_AT_ONCE
+from anas.matching.pipeline import Pipeline, Study
 from anas.retrieval.arrays import Positions
 from anas.retrieval.encoders.choice import EncoderName
-from anas.retrieval.progress import slices
 
 log = logging.getLogger(__name__)
 
@@ -148,7 +148,8 @@ def _link(
         raise AnasError(f"top is the number of matches, a whole number from 1, got {top!r:.80}.")
     knowledge = from_labels(options.labels, [left, right])
     count = len(left.ids)
-    decision = pipeline.decide(records_of(left).followed_by(records_of(right)), count, knowledge)
+    study = Study(pipeline, records_of(left).followed_by(records_of(right)), count)
+    decision = study.decide(knowledge)
     outcome = decision.links(count, one_to_one=options.one_to_one)
     if top:
         pairs = decision.best_few(outcome, top)
@@ -159,7 +160,7 @@ def _link(
     task = task_of(pipeline)
     scores = task.to_scale(pairs.probability)
     alike = decision.collection.similarities(pairs.left, pairs.right)
-    details = _details(decision.collection, pairs, pipeline)
+    details = _details(study, pairs)
     reasons = reason_cells(decision, pairs, options.reasons)
     starts = np.searchsorted(pairs.left, np.arange(count + 1)).tolist()
     names = ["right_id", "score", "similarity", "probability" if pipeline.matcher else "differs_in", "reason"]
@@ -203,18 +204,14 @@ def _unmatched(right: TextTable, linked: Positions) -> Result:
     return Result(append_names(right.names, ["right_id"] * lacks_ids), table, {"right_unmatched": len(rows)})
 
 
-def _details(collection: Collection, pairs: Edges, pipeline: Pipeline) -> list[str]:
+def _details(study: Study, links: Edges) -> list[str]:
     """For each pair of rows, the model's own probability, or with no model the difference to check."""
-    matcher = pipeline.matcher
-    texts = collection.cleaned if matcher else collection.folded
-    ends = collection.positions[np.column_stack([pairs.left, pairs.right])].tolist()
-    written = [(texts[one], texts[other]) for one, other in ends]
-    if matcher:
-        answers = pipeline.spread(
-            matcher.predict_proba, (written[part] for part in slices(len(written), PAIRS_AT_ONCE))
-        )
-        return [score_cell(probability) for batch in answers for probability in batch[:, 1]]
-    return [difference(*pair) or NULL for pair in written]
+    collection = study.collection
+    pairs = Pairs(collection.positions[links.left], collection.positions[links.right])
+    if (answers := study.model_answers(pairs)) is not None:
+        return list(map(score_cell, answers))
+    ours, theirs = (map(partial(reading_at, collection.texts), side.tolist()) for side in pairs)
+    return [found or NULL for found in map(difference, ours, theirs)]
 
 
 def _names(found: TextTable, side: str) -> list[str]:

@@ -18,7 +18,7 @@ import numpy as np
 
 from anas.errors import AnasError
 from anas.index.archive import damaged
-from anas.index.entries import Entry, key, term_key
+from anas.index.entries import Entry, key, term_keys
 from anas.retrieval.arrays import Positions
 from anas.retrieval.retrievers.sparse import SparseRows
 from anas.retrieval.retrievers.terms import terms
@@ -86,14 +86,19 @@ class Database:
         return found
 
     def texts_with(self, vocabulary: Sequence[str]) -> Positions:
-        keys = [term_key(term) for term in vocabulary]
+        holders = self.holders(vocabulary)
+        return np.array([holders.get(term, 0) for term in vocabulary], np.int64)
+
+    def holders(self, vocabulary: Sequence[str]) -> dict[str, int]:
+        """For those of the terms that any text has, how many do."""
+        keys = term_keys(vocabulary).tolist()
         counts = dict(self.connection.execute(f"SELECT * FROM terms WHERE term {_EACH}", [json.dumps(keys)]))
-        return np.array([counts.get(each, 0) for each in keys], np.int64)
+        return {term: counts[key] for term, key in zip(vocabulary, keys, strict=True) if key in counts}
 
     def postings(self, term: str, most: int) -> Positions:
         """The newest first."""
         select = "SELECT posting AS n FROM postings WHERE term = ? ORDER BY posting DESC LIMIT ?"
-        return self._numbers(select, term_key(term), most)
+        return self._numbers(select, key("term", term), most)
 
     def cell(self, cell: int) -> tuple[Positions, Codes]:
         """The rows and their vectors. Those of an empty cell have no width."""
@@ -116,14 +121,14 @@ class Database:
         run("INSERT INTO entries VALUES (?, ?)", ((each.row, _content(each)) for each in stored))
         keys = np.fromiter(((k, each.row) for each in stored for k in each.entry.keys()), (np.int64, 2))  # noqa: SIM118
         run("INSERT INTO keys VALUES (?, ?)", _in_order(keys[:, 0], keys[:, 1]))
-        term_keys = np.array([term_key(term) for term in vocabulary], np.int64)
-        counts = _in_order(term_keys, np.bincount(weights.columns, minlength=len(vocabulary)))
+        of_terms = term_keys(vocabulary)
+        counts = _in_order(of_terms, np.bincount(weights.columns, minlength=len(vocabulary)))
         # Before 3.35, SQLite needs to be told the column of the conflict.
         add_up = "ON CONFLICT (term) DO UPDATE SET texts = texts + excluded.texts"
         run(f"INSERT INTO terms VALUES (?, ?) {add_up}", counts)
         levels = np.ceil(np.minimum(weights.values, 1) * (WEIGHT_LEVELS - 1)).astype(np.int64)
         postings = rows[weights.rows()] * WEIGHT_LEVELS + levels
-        run("INSERT INTO postings VALUES (?, ?)", _in_order(term_keys[weights.columns], postings))
+        run("INSERT INTO postings VALUES (?, ?)", _in_order(of_terms[weights.columns], postings))
         if codes is not None:
             order = np.argsort([each.cell for each in stored], kind="stable").tolist()
             vectors = ((stored[n].cell, stored[n].row, _sealed(codes[n].tobytes())) for n in order)
@@ -134,7 +139,7 @@ class Database:
         run("UPDATE entries SET content = zeroblob(length(content)) WHERE row = ?", [row])
         run(f"DELETE FROM keys WHERE key {_EACH} AND row = ?", (json.dumps(list(stored.entry.keys())), row))
         run("DELETE FROM vectors WHERE cell = ? AND row = ?", (stored.cell, row))
-        own = [(term_key(term),) for term in set(terms(stored.folded))]
+        own = [(term,) for term in term_keys(set(terms(stored.folded))).tolist()]
         spans = ((term, row * WEIGHT_LEVELS, (row + 1) * WEIGHT_LEVELS - 1) for (term,) in own)
         run_many("DELETE FROM postings WHERE term = ? AND posting BETWEEN ? AND ?", spans)
         run_many("UPDATE terms SET texts = texts - 1 WHERE term = ?", own)

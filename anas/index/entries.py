@@ -1,10 +1,13 @@
 """What an index holds of each text, and the keys by which it is found."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
+
+import numpy as np
+
+from anas.retrieval.arrays import Positions
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +49,15 @@ def key(kind: str, name: str) -> int:
     return int.from_bytes(digest, signed=True)
 
 
-@lru_cache(2**15)
-def term_key(term: str) -> int:
-    return key("term", term)
+def term_keys(terms: Iterable[str]) -> Positions:
+    """As `key("term", term)` for each, and faster. A misspelt word has hundreds of corrections to try."""
+    start = hashlib.blake2b(digest_size=8, person=b"term")
+    digests = []
+    for term in terms:
+        digest = start.copy()
+        digest.update(term.encode("utf-8", "surrogatepass"))
+        digests.append(digest.digest())
+    return np.frombuffer(b"".join(digests), ">i8").astype(np.int64)
 
 
 def field_key(name: str, value: str) -> int:

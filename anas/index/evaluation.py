@@ -38,8 +38,8 @@ def evaluate_index(version: Version, cases: Sequence[Case]) -> dict[str, Any]:
         for case in cases[part]:
             lookup = Lookup(version, case.query)
             for say, matches in found.items():
-                matches.append(lookup.matches_with(say))
-            by_words.append(Lookup(version, replace(case.query, words_alone=True)).matches())
+                matches.append(list(lookup.matches_with(say)))
+            by_words.append(list(Lookup(version, replace(case.query, words_alone=True)).matches()))
 
     figures = {say: _figures(matches, cases) for say, matches in found.items()}
     result: dict[str, Any] = {

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from anas.features.tokens import tokenize
 from anas.index.entries import Entry
 from anas.index.snapshot import Query, Shortlist, Snapshot, UnknownColumnError, distinct_texts
-from anas.matching.collection import Texts
+from anas.matching.collection import Memo, Texts, few_words
 from anas.retrieval.arrays import Scores, highest
+from anas.retrieval.retrievers.lexicon import Lexicon
 from anas.retrieval.retrievers.terms import rarity
-from anas.retrieval.retrievers.words import Words
 
 LEAD_WORDS = 20
 """A ticket opens with its title, so this many words count twice."""
@@ -38,6 +38,7 @@ class Format1(Snapshot):
         self._entries = [Entry(id, text, numbered=numbered) for id, text in zip(ids, texts, strict=True)]
         self._places = {id: row for row, id in enumerate(ids)}
         self._terms = {term: number for number, term in enumerate(terms)}
+        self._lexicon = Lexicon(self._rarities, float(rarity(np.array(1), len(ids))))
 
     def size(self) -> int:
         return len(self._entries)
@@ -62,7 +63,8 @@ class Format1(Snapshot):
         firsts, positions = distinct_texts(list(map(self.folded, written)))
         cleaned = [written[place] for place in firsts]
         folded = list(map(self.folded, cleaned))
-        texts = Texts(cleaned, folded, Words(folded, self._rarities))
+        memos: list[Memo] = [{} for _ in folded]
+        texts = Texts(cleaned, folded, few_words(folded, memos, self._lexicon), memo=memos.__getitem__)
         return Shortlist(entries, texts, positions[1:], similarities[rows].astype(np.float64))
 
     def _rarities(self, vocabulary: list[str]) -> Scores:

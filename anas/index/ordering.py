@@ -56,6 +56,8 @@ def support(entries: Sequence[Entry], scores: Scores) -> Scores:
 
     Each further example takes away some of the doubt that is left, so an exact match always wins.
     """
+    if not any(entry.group for entry in entries):
+        return scores
     groups = defaultdict(list)
     for entry, score in zip(entries, scores.tolist(), strict=True):
         groups[group_of(entry)].append(score)

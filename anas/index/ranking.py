@@ -1,14 +1,16 @@
 """From a query's shortlist to its matches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from anas.index.folder import Version
 from anas.index.ordering import Ordered, group_of, support
 from anas.index.snapshot import Query
+from anas.matching.alignment import reading_at
 from anas.matching.candidates import Candidates, Pairs
 from anas.matching.differences import difference
 from anas.matching.reasons import reasons_for_texts
@@ -56,8 +58,8 @@ def best_matches(
         reasons_from: The lowest score of a match that gets a reason. With None, none does.
     """
     lookup = Lookup(version, query, max(top, CANDIDATES))
-    reaching = [match for match in lookup.matches() if match.score >= (threshold or 0)]
-    matches = [replace(match, differs_in=lookup.difference(match.text)) for match in reaching[:top]]
+    reaching = islice((match for match in lookup.matches() if match.score >= (threshold or 0)), top)
+    matches = [replace(match, differs_in=lookup.difference(match.id)) for match in reaching]
     # The scores of format 2 come from no scorer that could be asked for its reasons.
     if reasons_from is None or version.settings.scores_by_similarity:
         return matches
@@ -87,6 +89,9 @@ class Lookup:
         self._shortlist = version.snapshot.shortlist(query, count)
         self.pairs = Pairs(0 * self._shortlist.positions, self._shortlist.positions)
         """One for each entry of the shortlist."""
+        self._places = {entry.id: place for place, entry in enumerate(self._shortlist.entries)}
+        # A lesson weighs the close comparison of every pair.
+        self._is_screened = not self._settings.lesson and query.beside is None
 
     def scorer(self, say: float | None) -> Scorer:
         """With that say for the model, or with None, without it. No answer has taught it."""
@@ -94,13 +99,13 @@ class Lookup:
             return self._general
         return Trained(self._asked, say)
 
-    def matches(self) -> list[Match]:
+    def matches(self) -> Iterator[Match]:
         """Best first. A group appears once, as its best example."""
         return self.matches_with(self._settings.model_say)
 
-    def matches_with(self, say: float | None) -> list[Match]:
+    def matches_with(self, say: float | None) -> Iterator[Match]:
         if not self._shortlist.entries:
-            return []
+            return
         scorer = Taught(self.scorer(say), self._settings.lesson)
         candidates = scorer.candidates.pairs
         places = np.searchsorted(candidates.right, self.pairs.right)
@@ -111,22 +116,21 @@ class Lookup:
         if self._settings.scores_by_similarity:
             scores = self._as_in_format_2(answers)
             ranks = support(entries, scores)
-        best: dict[object, Match] = {}
+        listed = set()
         for place in np.lexsort((-similarity, -self._closeness, -scores, -ranks)).tolist():
             entry = entries[place]
+            if group_of(entry) in listed:
+                continue
+            listed.add(group_of(entry))
             answer = None if answers is None else float(answers[place])
             figures = float(scores[place]), round(float(similarity[place]), 6), answer
-            best.setdefault(
-                group_of(entry), Match(entry.id, entry.text, *figures, entry.group or None, lines=entry.lines)
-            )
-        return list(best.values())
+            yield Match(entry.id, entry.text, *figures, entry.group or None, lines=entry.lines)
 
     def with_reasons(self, matches: Sequence[Match]) -> dict[str, Match]:
         """Some of its matches by their ids, each with its reason."""
         if not matches:
             return {}
-        places = {entry.id: place for place, entry in enumerate(self._shortlist.entries)}
-        pairs = self.pairs.take([places[match.id] for match in matches])
+        pairs = self.pairs.take([self._places[match.id] for match in matches])
         reasons = reasons_for_texts(
             Taught(self.scorer(self._settings.model_say), self._settings.lesson), pairs
         )
@@ -135,11 +139,12 @@ class Lookup:
             for match, reason in zip(matches, reasons, strict=True)
         }
 
-    def difference(self, text: str) -> str | None:
+    def difference(self, id: str) -> str | None:
         """A trained model decides for itself, and an intent is the same whatever the order's number."""
         if self._matcher or self._settings.group_column is not None:
             return None
-        return difference(self._shortlist.texts.folded[0], self._version.snapshot.folded(text))
+        _, texts, positions, _ = self._shortlist
+        return difference(reading_at(texts, 0), reading_at(texts, int(positions[self._places[id]])))
 
     @cached_property
     def _closeness(self) -> Scores:
@@ -150,7 +155,8 @@ class Lookup:
         _, texts, positions, similarity = self._shortlist
         closeness = np.zeros(len(texts))
         np.maximum.at(closeness, positions, self._closeness)
-        return Ordered(General(Candidates.of_query(texts, positions, similarity)), closeness)
+        candidates = Candidates.of_query(texts, positions, similarity)
+        return Ordered(General(candidates, screened=self._is_screened), closeness)
 
     @cached_property
     def _asked(self) -> Asked | None:
@@ -162,9 +168,7 @@ class Lookup:
         if answers is not None:
             return np.asarray(similarity * (1 - self._settings.model_say * (1 - answers)))
         reaches = similarity >= threshold_of(self._version)
-        texts = [entry.text for entry in self._shortlist.entries]
-        differs = [
-            is_high and bool(self.difference(text)) for text, is_high in zip(texts, reaches, strict=True)
-        ]
+        ids = [entry.id for entry in self._shortlist.entries]
+        differs = [is_high and bool(self.difference(id)) for id, is_high in zip(ids, reaches, strict=True)]
         # A small difference ruled a match out, and left it first in the list.
         return np.where(differs, max(0, threshold_of(self._version) - 1e-6), similarity)

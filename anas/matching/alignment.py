@@ -9,14 +9,13 @@ from typing import Literal
 
 from rapidfuzz.distance import OSA, LCSseq
 
+from anas.matching.collection import Texts
 from anas.matching.tokens import MOST_CHARACTERS, Kind, Token, tokens
 from anas.retrieval.retrievers.terms import LONGEST_TERM, is_code
 from anas.text.folding import without_marks
 
 Difference = Literal["number", "date", "version", "negation", "marks"]
 
-READINGS_KEPT = 8192
-LONGEST_KEPT = 300
 MOST_LEFT_OVER = 40
 """Texts that differ in more tokens are too unlike for their spellings to matter."""
 LONGEST_ABBREVIATION = 4
@@ -92,12 +91,12 @@ class Reading:
         return [("".join([token.form[0] for token in words]), words) for words in (main_words, self.tokens)]
 
 
-def reading_of(folded: str) -> Reading:
-    """Read a text. An index's short texts come up in query after query, so the latest are kept."""
-    return _kept_reading(folded) if len(folded) <= LONGEST_KEPT else Reading(folded)
+def reading_at(texts: Texts, position: int) -> Reading:
+    return texts.derived(_read, position)
 
 
-_kept_reading = lru_cache(READINGS_KEPT)(Reading)
+def _read(texts: Texts, position: int) -> Reading:
+    return Reading(texts.folded[position])
 
 
 class Alignment:

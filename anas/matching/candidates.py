@@ -92,8 +92,16 @@ class Candidates:
     def is_large(self) -> bool:
         return len(self.texts) >= LARGE
 
+    def are_nearest(self, pairs: Pairs, count: int) -> NDArray[np.bool_]:
+        """Whether either text of a pair is among the other's `count` nearest."""
+        forward = self.across[0].partners[pairs.left, :count] == pairs.right[:, None]
+        backward = self.across[1].partners[pairs.right, :count] == pairs.left[:, None]
+        return np.asarray((forward | backward).any(axis=1))
+
     def remembered(self, name: str, work: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """An array about these pairs, which a later run on the same texts need not work out again."""
+        if self.memory.folder is None:
+            return work()
         digest = hashlib.sha256(self.pairs.keys().data).hexdigest()[:16]
         return self.memory.once(f"{name}-{self.job.name.lower()}-{digest}", work)
 

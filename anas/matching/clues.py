@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from anas.matching.alignment import Alignment, Reading, Relation, reading_of
+from anas.matching.alignment import Alignment, Reading, Relation, reading_at
 from anas.matching.collection import CELL_CHARACTERS, Texts
 from anas.matching.edits import EditedText
 from anas.matching.tokens import Kind, Token, shortened, tokens
@@ -52,16 +52,18 @@ class Row:
     """One text of a collection, word by word."""
 
     def __init__(self, texts: Texts, position: int) -> None:
-        self._position = position
         self.text = shortened(texts.cleaned[position])
         self.cells = {name: cells[position] for name, cells in texts.cells.items()}
-        self.reading = reading_of(texts.folded[position])
+        self.reading = reading_at(texts, position)
         spans = word_spans(self.text)
         folded = [texts.fold(span.word) for span in spans]
         self.words = list(map(Word, range(len(spans)), spans, folded, _columns(folded, self.cells)))
+        self.rarities = texts.words.lexicon.relative_rarities(folded)
+        self.tokens = _tokens_of_words(folded, self.reading)
+        """For each word."""
 
-    def without(self, words: Sequence[Word] = ()) -> EditedText:
-        """The text and its cells with these words taken out."""
+    def without(self, origin: int, words: Sequence[Word] = ()) -> EditedText:
+        """The text and its cells with these words taken out. `origin` is its position."""
         cells = []
         for name, cell in self.cells.items():
             gone = {word.folded for word in words if word.column == name}
@@ -69,7 +71,7 @@ class Row:
             rest = without(cell, spans)
             # Punctuation alone would be a value that differs, where an empty cell is no evidence.
             cells.append(rest if not spans or word_spans(rest) else "")
-        return EditedText(self._position, without(self.text, (word.span for word in words)), tuple(cells))
+        return EditedText(origin, without(self.text, (word.span for word in words)), tuple(cells))
 
 
 class Comparison:
@@ -80,26 +82,28 @@ class Comparison:
     """
 
     def __init__(self, texts: Texts, left: int, right: int) -> None:
-        self._texts = texts
-        self.rows = Row(texts, left), Row(texts, right)
+        self._positions = left, right
+        self.rows = texts.derived(Row, left), texts.derived(Row, right)
         alignment = Alignment(self.rows[0].reading, self.rows[1].reading)
         self._roles = [_roles(row, alignment, side) for side, row in enumerate(self.rows)]
         columns = {name: clue for name in texts.cells if (clue := self._column_clue(name))}
         self.clues = [*columns.values(), *self._word_clues(set(columns))]
 
     def unedited(self) -> tuple[EditedText, EditedText]:
-        return self.rows[0].without(), self.rows[1].without()
+        return self._without((), ())
 
     def without(self, clue: Clue) -> tuple[EditedText, EditedText]:
         """The pair with that evidence taken away."""
         ours, theirs = clue.words
-        left, right = self.rows
         if clue is MEANING:
-            return left.without(), right.without()._replace(has_vector=False)
+            left, right = self.unedited()
+            return left, right._replace(has_vector=False)
         # Two texts that both lost what they agree in would agree as much as before.
-        if clue.is_agreement and theirs:
-            return left.without(), right.without(theirs)
-        return left.without(ours), right.without(theirs)
+        return self._without(() if clue.is_agreement and theirs else ours, theirs)
+
+    def _without(self, ours: Sequence[Word], theirs: Sequence[Word]) -> tuple[EditedText, EditedText]:
+        left, right = self._positions
+        return self.rows[0].without(left, ours), self.rows[1].without(right, theirs)
 
     def _column_clue(self, name: str) -> Clue | None:
         """Where the two cells agree or differ as a whole."""
@@ -159,7 +163,7 @@ class Comparison:
                 runs[-1].append(word)
             else:
                 runs.append([word])
-        runs.sort(key=lambda run: -sum(self._texts.words.rarity_of(word.folded) for word in run))
+        runs.sort(key=lambda run: -sum(row.rarities[word.place] for word in run))
         quotes: dict[str, str] = {}
         for run in runs:
             quote = row.text[run[0].span.start : run[-1].span.end]
@@ -192,18 +196,22 @@ def _columns(words: list[str], cells: dict[str, str]) -> list[str | None]:
     return columns
 
 
+def _tokens_of_words(words: list[str], reading: Reading) -> list[list[Token]]:
+    by_form = {token.form: token for token in reading.tokens}
+    numbers = [token for token in by_form.values() if token.kind is Kind.NUMBER]
+
+    def token_of(form: str) -> Token | None:
+        # A number and its unit are two words and one token.
+        return by_form.get(form) or next((number for number in numbers if form in number.form), None)
+
+    return [list(filter(None, map(token_of, _forms(word)))) for word in words]
+
+
 def _roles(row: Row, alignment: Alignment, side: int) -> dict[Word, _Role]:
     """What each word of one side is to the other text. Fillers and punctuation have no role."""
-    by_form = {token.form: token for token in row.reading.tokens}
-    numbers = [token for token in by_form.values() if token.kind is Kind.NUMBER]
     roles = {}
-    for word in row.words:
-        own = []
-        for form in _forms(word.folded):
-            # A number and its unit are two words and one token.
-            token = by_form.get(form) or next((number for number in numbers if form in number.form), None)
-            if token and (token.kind is not Kind.FILLER or token in alignment.related):
-                own.append(token)
+    for word, found in zip(row.words, row.tokens, strict=True):
+        own = [token for token in found if token.kind is not Kind.FILLER or token in alignment.related]
         if own:
             roles[word] = _role(own, alignment, side)
     return roles

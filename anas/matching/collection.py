@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from anas.retrieval.encoders.choice import EncoderName, choose_encoder
 from anas.retrieval.memory import Memory
 from anas.retrieval.progress import Spread
 from anas.retrieval.retrievers.base import Retriever
+from anas.retrieval.retrievers.few_words import FewWords, bag_of
 from anas.retrieval.retrievers.fusion import Fusion, weight_of_meaning
+from anas.retrieval.retrievers.lexicon import Lexicon
 from anas.retrieval.retrievers.vectors import Vectors
-from anas.retrieval.retrievers.words import Words
+from anas.retrieval.retrievers.words import WordRetriever, Words
 from anas.text.folding import fold, without_numbers
 from anas.text.preparation import Preparation
 from anas.tools.notices import reporting
@@ -26,6 +29,15 @@ from anas.tools.notices import reporting
 NO_TEXT = -1
 CELL_CHARACTERS = 200
 """How much of a cell is compared with the same column of another row. The joined text counts in full."""
+MEMOS_KEPT = 20_000
+
+Derived = TypeVar("Derived")
+Memo = dict[object, Any]
+"""What has been derived from one text, under the function that did it."""
+
+
+def _recent_memos() -> Callable[[int], Memo]:
+    return lru_cache(MEMOS_KEPT)(lambda position: {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +48,7 @@ class Texts:
     """Without markup and boilerplate: what an encoder or a trained model reads."""
     folded: Sequence[str]
     """The same in one spelling."""
-    words: Words
+    words: WordRetriever
     vectors: Vectors | None = None
     weight_of_meaning: float = 0
     is_static: bool = False
@@ -47,15 +59,33 @@ class Texts:
     """For each column, how well it tells the collection's rows apart."""
     fold: Callable[[str], str] = fold
     """What turns a cleaned text into its folded one."""
+    memo: Callable[[int], Memo] = field(default_factory=_recent_memos)
+    """From a position to its text's memo. An index keeps those of its texts from query to query."""
 
     def __len__(self) -> int:
         return len(self.folded)
+
+    def derived(self, work: Callable[["Texts", int], Derived], position: int) -> Derived:
+        """Give `work(self, position)`, which must depend only on that text and on the words' rarities."""
+        memo = self.memo(position)
+        found: Derived | None = memo.get(work)
+        if found is None:
+            found = memo[work] = work(self, position)
+        return found
 
     @cached_property
     def retriever(self) -> Retriever:
         if self.vectors is None:
             return self.words
         return Fusion(self.words, self.vectors, self.weight_of_meaning)
+
+
+def few_words(folded: Sequence[str], memos: Sequence[Memo], lexicon: Lexicon) -> FewWords:
+    """A retriever of a few texts, whose words are as rare as they are in a whole collection."""
+    for text, memo in zip(folded, memos, strict=True):
+        if bag_of not in memo:
+            memo[bag_of] = bag_of(text, lexicon)
+    return FewWords([memo[bag_of] for memo in memos], lexicon)
 
 
 class Collection:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anas.matching.alignment import Alignment, Difference, reading_of
+from anas.matching.alignment import Alignment, Difference, Reading, reading_at
 from anas.matching.decision import Decision
 from anas.retrieval.arrays import Positions
 
@@ -18,9 +18,9 @@ class KeptApart(NamedTuple):
     reason: Difference
 
 
-def difference(one: str, other: str) -> Difference | None:
-    """The number, date, version, negation or marks in which two folded texts differ, if in little else."""
-    alignment = Alignment(reading_of(one), reading_of(other))
+def difference(one: Reading, other: Reading) -> Difference | None:
+    """The number, date, version, negation or marks in which two texts differ, if in little else."""
+    alignment = Alignment(one, other)
     return alignment.difference if sum(map(len, alignment.left_over)) <= MOST_LEFT_OVER else None
 
 
@@ -37,7 +37,7 @@ def kept_apart(decision: Decision, leaders: Positions) -> dict[int, KeptApart]:
     for one, other in np.transpose(pairs.take(apart[np.argsort(-similarity[apart], kind="stable")])).tolist():
         if one in closest and other in closest:
             continue
-        if reason := difference(collection.folded[one], collection.folded[other]):
+        if reason := difference(reading_at(collection.texts, one), reading_at(collection.texts, other)):
             closest.setdefault(one, KeptApart(int(rows[other]), reason))
             closest.setdefault(other, KeptApart(int(rows[one]), reason))
     return {row: closest[text] for row, text in enumerate(collection.positions.tolist()) if text in closest}

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.matching.candidates import Candidates, Pairs, Ranking
+from anas.matching.collection import few_words
 from anas.retrieval.arrays import Positions
 from anas.retrieval.memory import Memory
 
@@ -36,14 +37,18 @@ class Edits:
         origins = np.array([text.origin for text in edited])
         whole = candidates.texts
         folded = [whole.fold(text.cleaned) for text in edited]
+        memos = [
+            whole.memo(text.origin) if text.cleaned == whole.cleaned[text.origin] else {} for text in edited
+        ]
         has_vector = np.array([text.has_vector for text in edited])
         texts = replace(
             whole,
             cleaned=[text.cleaned for text in edited],
             folded=folded,
-            words=whole.words.with_texts(folded),
+            words=few_words(folded, memos, whole.words.lexicon),
             vectors=whole.vectors and whole.vectors.take(origins, has_vector),
             cells={name: [text.cells[place] for text in edited] for place, name in enumerate(whole.cells)},
+            memo=memos.__getitem__,
         )
         own = Pairs(*np.array([[positions[text] for text in pair] for pair in pairs]).T)
 

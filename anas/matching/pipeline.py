@@ -128,6 +128,10 @@ class Study:
     def decide(self, knowledge: Knowledge) -> Decision:
         return Decision(self.collection, self._scorer(knowledge), self._pipeline.cut, knowledge.constraints)
 
+    def model_answers(self, pairs: Pairs) -> Scores | None:
+        """The trained model's own probabilities for pairs of texts, if there is such a model."""
+        return self._untaught.asked.answers(pairs) if isinstance(self._untaught, Trained) else None
+
     def warm_up(self, knowledge: Knowledge) -> None:
         """Do the slow work now, which the first lesson would otherwise wait for."""
         self._prepared(tuple(knowledge.answers))

@@ -195,7 +195,7 @@ def test_vectors_find_a_text_that_shares_no_word(large):
 
 @pytest.mark.parametrize("one_by_one", [0, 2000])
 def test_a_query_filters_on_stored_columns(large, monkeypatch, one_by_one):
-    monkeypatch.setattr("anas.index.searching.MOST_READ_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr("anas.index.shortlisting.MOST_READ_ONE_BY_ONE", one_by_one)
     text = large.text_of(1)
     ids = found(large, text, top=20, where={"status": ["Open", "new"], "team": "b"})
     assert ids[0] == "1" and len(ids) == 20 and {int(id) % 6 for id in ids} == {1, 5}

@@ -54,4 +54,4 @@ def test_two_things_that_are_spelt_alike_stay_two(one, other):
     ],
 )
 def test_a_small_difference_is_named(one, other, expected):
-    assert difference(fold(one), fold(other)) == expected
+    assert difference(Reading(fold(one)), Reading(fold(other))) == expected

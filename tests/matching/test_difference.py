@@ -1,5 +1,6 @@
 import pytest
 
+from anas.matching.alignment import Reading
 from anas.matching.differences import difference
 from anas.text.folding import fold
 
@@ -36,4 +37,5 @@ WASHER = (
     ],
 )
 def test_small_differences_that_matter(one, other, expected):
-    assert difference(fold(one), fold(other)) == difference(fold(other), fold(one)) == expected
+    readings = Reading(fold(one)), Reading(fold(other))
+    assert difference(*readings) == difference(*reversed(readings)) == expected

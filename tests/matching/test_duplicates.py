@@ -19,6 +19,7 @@ class Agreeable:
 
     task = Binary()
     scale = None
+    student = None
     has_bi_encoder = False
     say = 1.0
 
@@ -27,7 +28,7 @@ class Agreeable:
         self.collection_threshold = threshold
         self.asked = []
 
-    def predict_proba(self, pairs, screen_at):
+    def predict_proba(self, pairs, screen_at=None):
         self.asked += pairs
         self.screen_at = screen_at
         return np.tile([1 - self._probability, self._probability], (len(pairs), 1))
@@ -113,6 +114,12 @@ def test_screening_is_at_the_threshold_that_was_asked_for():
     model = Agreeable()
     dedupe(["Export is slow", "Export is very slow"], model=model, threshold=0.8)
     assert model.screen_at == pytest.approx(0.8)
+
+
+def test_a_link_shows_the_answer_that_the_model_has_already_given():
+    model = Agreeable()
+    [row] = anas.link(["Export is slow"], ["Export is very slow"], model=model, reasons=False)
+    assert row["probability"] == 0.95 and len(model.asked) == 1
 
 
 def test_a_series_is_answered_in_its_own_labels():

@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import pytest
 
-from anas.matching.collection import Collection
+from anas.matching.collection import Collection, few_words
 from anas.matching.records import Records
 from anas.retrieval.encoders import choice
 from anas.retrieval.encoders.choice import choose_encoder, load_encoder
@@ -29,6 +29,7 @@ def make_vectors():
 
 RETRIEVERS = {
     "words": lambda: Words(TEXTS),
+    "few words": lambda: few_words(TEXTS, [{} for _ in TEXTS], Words(TEXTS).lexicon),
     "vectors": make_vectors,
     "fusion": lambda: Fusion(Words(TEXTS), make_vectors(), 0.5),
 }
@@ -51,6 +52,14 @@ def test_a_similarity_is_a_symmetric_share(retriever):
     assert found == pytest.approx(retriever.similarity(right, left), abs=1e-6)
     assert retriever.similarity(left, left) == pytest.approx(1, abs=1e-5)
     assert len(retriever.similarity(left[:0], right[:0])) == 0
+
+
+def test_a_few_texts_have_the_cosines_that_they_have_in_their_collection():
+    few = ["aaaaaa aaaa banana banana", "banana kx-tg6700", "kxtg6700 bananas", "?!", "", *TEXTS[:5]]
+    whole = Words([*few, *TEXTS])
+    left, right = np.divmod(np.arange(len(few) ** 2), len(few))
+    found = few_words(few, [{} for _ in few], whole.lexicon).cosines(left, right)
+    assert np.allclose(found, whole.cosines(left, right), atol=1e-6)
 
 
 def test_a_small_collection_gets_its_exact_neighbours(retriever):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
-from anas.matching.alignment import Alignment, Reading, Relation, reading_of, zipf
-from anas.matching.candidates import Candidates, Pairs
+from anas.matching.alignment import Alignment, Reading, Relation, reading_at, zipf
+from anas.matching.candidates import Pairs
+from anas.matching.collection import Texts
 from anas.matching.comparators.base import Comparator, Evidence, low_and_high
 from anas.matching.tokens import Kind, Token
 
-TEXTS_CACHED = 20_000
 OPENING = 200
 """So many characters or tokens are compared in their order."""
 COMMONEST_ZIPF = 7.0
@@ -63,10 +63,14 @@ class _Details(NamedTuple):
     code_inside: float
 
 
+_Weight = tuple[int, float, float]
+"""A token's place in a tally, its rarity and its information."""
+
+
 class _Text(NamedTuple):
     reading: Reading
-    weights: dict[str, tuple[int, float, float]]
-    """For each key: its place in a tally, its rarity and its information."""
+    by_token: dict[Token, _Weight]
+    by_key: dict[str, _Weight]
     tally: _Tally
 
 
@@ -76,11 +80,6 @@ _PARTS = 5 * [_Tally._fields] + [tuple(each.name.lower() for each in Relation), 
 
 class Wording(Comparator):
     is_cheap = False
-
-    def __init__(self, candidates: Candidates) -> None:
-        super().__init__(candidates)
-        self._text = lru_cache(TEXTS_CACHED)(self._read)
-        self._weight = lru_cache(2**17)(self._weigh)
 
     def compare(self, pairs: Pairs) -> Evidence:
         rows = list(map(self._row, pairs.left.tolist(), pairs.right.tolist()))
@@ -114,35 +113,39 @@ class Wording(Comparator):
         return evidence
 
     def _row(self, left: int, right: int) -> list[float]:
-        one = self._text(min(left, right))
-        other = self._text(max(left, right))
+        one = self.texts.derived(_weighed, min(left, right))
+        other = self.texts.derived(_weighed, max(left, right))
         alignment = Alignment(one.reading, other.reading)
         ours, theirs = alignment.left_over
         return [
-            *_tally(map(one.weights.__getitem__, alignment.shared)),
+            *_tally(map(one.by_key.__getitem__, alignment.shared)),
             *one.tally,
             *other.tally,
-            *_tally(map(self._weight, ours)),
-            *_tally(map(self._weight, theirs)),
+            *_tally(map(one.by_token.__getitem__, ours)),
+            *_tally(map(other.by_token.__getitem__, theirs)),
             *map(alignment.relations.count, _RELATIONS),
             *_details(one, other, alignment),
         ]
 
-    def _read(self, position: int) -> _Text:
-        reading = reading_of(self.texts.folded[position])
-        weights = dict(zip(reading.keys, map(self._weight, reading.tokens), strict=True))
-        return _Text(reading, weights, _Tally(*_tally(weights.values())))
 
-    def _weigh(self, token: Token) -> tuple[int, float, float]:
-        if token.kind is Kind.FILLER:
-            return _FILLER, 0.0, 0.0
-        information = (
-            max(0, 1 - max(zipf(token.form), 2) / COMMONEST_ZIPF) if token.kind is Kind.WORD else 0.5
-        )
-        return _SLOTS[token.kind], self.texts.words.rarity_of(token.form), information
+def _weighed(texts: Texts, position: int) -> _Text:
+    reading = reading_at(texts, position)
+    rarities = texts.words.lexicon.relative_rarities([token.form for token in reading.tokens])
+    weights = list(map(_weight, reading.tokens, rarities))
+    by_key = dict(zip(reading.keys, weights, strict=True))
+    by_token = dict(zip(reading.tokens, weights, strict=True))
+    return _Text(reading, by_token, by_key, _Tally(*_tally(by_key.values())))
 
 
-def _tally(weights: Iterable[tuple[int, float, float]]) -> list[float]:
+@lru_cache(2**17)
+def _weight(token: Token, rarity: float) -> _Weight:
+    if token.kind is Kind.FILLER:
+        return _FILLER, 0.0, 0.0
+    information = max(0, 1 - max(zipf(token.form), 2) / COMMONEST_ZIPF) if token.kind is Kind.WORD else 0.5
+    return _SLOTS[token.kind], rarity, information
+
+
+def _tally(weights: Iterable[_Weight]) -> list[float]:
     counts = [0.0] * (_EMOJI + 1)
     total = rarest = information = 0.0
     for slot, rarity, own_information in weights:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import Candidates, Job, Pairs
+from anas.matching.candidates import COMPARED, Candidates, Job, Pairs
 from anas.matching.comparators import COMPARATORS
 from anas.matching.comparators.base import Evidence
 from anas.matching.edits import Edits
@@ -23,7 +23,7 @@ from anas.retrieval.progress import parts
 FILE = Path(__file__).with_name("general.json")
 PAIRS_AT_ONCE = 16_384
 LEAST_SCREENED = -1.5
-"""In a large collection, a pair whose cheap evidence gives lower log-odds is compared no further."""
+"""Where pairs are screened, one whose cheap evidence gives lower log-odds is compared no further."""
 CAUTION = 0.35
 """Taken off the log-odds in a small file, where any two texts that share a word have no rival."""
 SURE_ALONE = 2.5
@@ -70,8 +70,10 @@ def load_networks(file: Path) -> Networks:
 class General(Scorer):
     """Scores each pair by itself, and then again in the light of the whole collection."""
 
-    def __init__(self, candidates: Candidates) -> None:
+    def __init__(self, candidates: Candidates, *, screened: bool = False) -> None:
+        """With `screened`, and in a large collection, the plainly unlike are not compared closely."""
         super().__init__(candidates)
+        self._is_screened = screened or candidates.is_large
         self._networks = load_networks(FILE)
         self._comparators = [comparator(candidates) for comparator in COMPARATORS]
         # The more texts there are, the more pairs look alike by chance.
@@ -129,9 +131,13 @@ class General(Scorer):
     def _fill(self, assessed: NDArray[Any], pairs: Pairs) -> None:
         evidence = self._compare(pairs, cheap=True)
         close = np.arange(len(assessed))
-        if self.candidates.is_large:
+        if self._is_screened:
             _store(assessed, close, evidence | {"logit": self._networks.screen.logits(evidence)})
-            close = np.flatnonzero(assessed["logit"] >= LEAST_SCREENED + self._chance)
+            is_close = assessed["logit"] >= LEAST_SCREENED + self._chance
+            if self.candidates.job is Job.QUERY:
+                # The nearest are shown, however unlikely.
+                is_close |= self.candidates.are_nearest(pairs, COMPARED)
+            close = np.flatnonzero(is_close)
         evidence = {name: values[close] for name, values in evidence.items()}
         evidence |= self._compare(pairs.take(close), cheap=False)
         _store(assessed, close, evidence | {"logit": self._networks.pair.logits(evidence)})

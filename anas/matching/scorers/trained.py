@@ -1,6 +1,6 @@
 """A trained model's word on a collection's candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from anas.matching.comparators.base import Evidence
 from anas.matching.edits import Edits
 from anas.matching.scorers.base import Scorer, logit
 from anas.model.matcher import Matcher
-from anas.retrieval.arrays import Scores
+from anas.retrieval.arrays import Scores, find
 from anas.retrieval.digests import folder_digest
 from anas.retrieval.progress import Spread, parts, slices
 
@@ -24,6 +24,8 @@ LEAST_ASKED = -3.0
 MOST_TRUSTED = 6.0
 LEAST_WEIGHT = 0.2
 MOST_WEIGHT = 0.7
+
+Predict = Callable[[Sequence[tuple[str, str]]], Scores]
 
 
 def model_threshold(matcher: Matcher | None) -> float:
@@ -40,42 +42,52 @@ class Asked(Scorer):
         super().__init__(general.candidates)
         self.matcher = matcher
         self._general = general
+        self._threshold = threshold
         self._spread = spread
         # A graded model's score is the result, so it is never an estimate.
-        self._screen_at = None if matcher.scale else _with_odds(threshold, matcher.collection_threshold)
+        screen_at = None if matcher.scale else _with_odds(threshold, matcher.collection_threshold)
+        self._by_model = partial(matcher.predict_proba, screen_at=screen_at)
+
+    def answers(self, pairs: Pairs) -> Scores:
+        """The model's own probability for any pairs. It is not asked about a candidate again."""
+        candidates = self.candidates.pairs
+        places, is_candidate = find(candidates.keys(), pairs.keys())
+        answers = np.full(len(places), np.nan)
+        answers[is_candidate] = self.assess(candidates)["model"][places[is_candidate]]
+        lacking = np.isnan(answers)
+        answers[lacking] = self._ask(self._by_model, self.candidates.texts.cleaned, pairs.take(lacking))
+        return answers
 
     def _assess(self, pairs: Pairs) -> Evidence:
         evidence = self._general.assess(pairs)
         asked = self._is_worth_asking(pairs, evidence)
-        ask = partial(self._ask, self.candidates.texts.cleaned, pairs.take(asked))
+        ask = partial(self._ask, self._by_model, self.candidates.texts.cleaned, pairs.take(asked))
         answers = np.full(len(asked), np.nan)
         if pairs is self.candidates.pairs and self.candidates.memory.folder:
-            name = f"model-{folder_digest(self.matcher.folder)}-{self._screen_at}-{asked.sum()}"
+            name = f"model-{folder_digest(self.matcher.folder)}-{self._threshold}-{asked.sum()}"
             answers[asked] = self.candidates.remembered(name, ask)
         else:
             answers[asked] = ask()
         return evidence | {"model": answers}
 
     def reassess(self, edits: Edits) -> Evidence:
-        answers = self._ask(edits.candidates.texts.cleaned, edits.candidates.pairs)
+        answers = self._ask(self._by_model, edits.candidates.texts.cleaned, edits.candidates.pairs)
         return self._general.reassess(edits) | {"model": answers}
 
     def _is_worth_asking(self, pairs: Pairs, evidence: Evidence) -> NDArray[np.bool_]:
         if pairs is not self.candidates.pairs or self.candidates.job is Job.QUERY:
             return np.ones(len(pairs.left), bool)
-        is_near = np.zeros(len(pairs.left), bool)
-        for ranking, texts, partners in zip(self.candidates.across, pairs, pairs[::-1], strict=True):
-            is_near |= (ranking.partners[texts, :NEAREST_ASKED] == partners[:, None]).any(axis=1)
+        is_near = self.candidates.are_nearest(pairs, NEAREST_ASKED)
         is_alike = evidence["similarity"] >= LEAST_SIMILARITY
         return np.asarray(is_alike & (is_near | (evidence["logit"] >= LEAST_ASKED)))
 
-    def _ask(self, texts: Sequence[str], pairs: Pairs) -> Scores:
+    def _ask(self, predict: Predict, texts: Sequence[str], pairs: Pairs) -> Scores:
         answers = np.zeros(len(pairs.left))
         batches = (
             [(texts[one], texts[other]) for one, other in np.transpose(pairs.take(part)).tolist()]
             for part in slices(len(answers), PAIRS_AT_ONCE)
         )
-        found = self._spread(partial(self.matcher.predict_proba, screen_at=self._screen_at), batches)
+        found = self._spread(predict, batches)
         for part in parts(len(answers), PAIRS_AT_ONCE, "Scoring pairs"):
             answers[part] = next(found)[:, 1]
         return answers
@@ -90,23 +102,30 @@ class Trained(Scorer):
     def __init__(self, asked: Asked, say: float) -> None:
         """`say` runs from 0 to 1, as `Matcher.say` does."""
         super().__init__(asked.candidates)
-        self._asked = asked
-        self._weight = LEAST_WEIGHT + say * (MOST_WEIGHT - LEAST_WEIGHT)
+        self.asked = asked
+        self._weight = _weight(say)
 
     def _assess(self, pairs: Pairs) -> Evidence:
-        return self._averaged(self._asked.assess(pairs))
+        return self._averaged(self.asked.assess(pairs))
 
     def reassess(self, edits: Edits) -> Evidence:
-        return self._averaged(self._asked.reassess(edits))
+        return self._averaged(self.asked.reassess(edits))
 
     def _averaged(self, evidence: Evidence) -> Evidence:
-        matcher = self._asked.matcher
-        logits = logit(evidence["model"])
-        if not matcher.scale:
-            corrected = np.clip(logits - logit(matcher.collection_threshold), -MOST_TRUSTED, MOST_TRUSTED)
-            logits = self._weight * corrected + (1 - self._weight) * evidence["logit"]
+        logits = _average(self.asked.matcher, self._weight, evidence["model"], evidence["logit"])
         counts = np.isfinite(logits) & (evidence["similarity"] >= LEAST_SIMILARITY)
         return evidence | {"logit": np.where(counts, logits, evidence["logit"])}
+
+
+def _weight(say: float) -> float:
+    return LEAST_WEIGHT + say * (MOST_WEIGHT - LEAST_WEIGHT)
+
+
+def _average(matcher: Matcher, weight: float, answers: Scores, general_logits: Scores) -> Scores:
+    if matcher.scale:
+        return logit(answers)
+    corrected = np.clip(logit(answers) - logit(matcher.collection_threshold), -MOST_TRUSTED, MOST_TRUSTED)
+    return np.asarray(weight * corrected + (1 - weight) * general_logits)
 
 
 def _with_odds(one: float, other: float) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 from anas.retrieval.arrays import Positions, Scores
 from anas.retrieval.retrievers.base import Retriever, Search
 from anas.retrieval.retrievers.vectors import Vectors
-from anas.retrieval.retrievers.words import Words
+from anas.retrieval.retrievers.words import WordRetriever
 
 LEAST_WEIGHT = 0.25
 COST_OF_CODES = 2.5
@@ -22,7 +22,7 @@ def fuse(wording: Scores, meaning: Scores, weights: Scores) -> Scores:
 
 
 class Fusion(Retriever):
-    def __init__(self, words: Words, vectors: Vectors, weight: float) -> None:
+    def __init__(self, words: WordRetriever, vectors: Vectors, weight: float) -> None:
         """`weight` is the vectors' share of a similarity."""
         self.size, self._words, self._vectors, self._weight = words.size, words, vectors, weight
 

@@ -1,4 +1,4 @@
-"""Sparse rows. What a query needs is in NumPy alone, since it must not wait for SciPy to be imported."""
+"""Sparse rows. What an index needs is in NumPy alone, since the light install has no SciPy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.retrieval.arrays import Positions, Scores, find, ranges, run_starts
+from anas.retrieval.arrays import Positions, Scores, ranges, run_starts
 from anas.retrieval.threads import side_by_side
 
 CELLS_AT_ONCE = 200_000
@@ -61,10 +61,10 @@ class SparseRows:
         scaled = values / np.sqrt(np.bincount(rows, values**2))[rows]
         return type(self)(self.starts, self.columns, scaled.astype(np.float32))
 
-    def dots(self, left: Positions, right: Positions, *, in_numpy: bool = False) -> Scores:
-        """Pair by pair. Those of one row with others are always worked out in NumPy."""
-        if in_numpy or (left == left[:1]).all():
-            return self._numpy_dots(left, right)
+    def dots(self, left: Positions, right: Positions) -> Scores:
+        """Pair by pair."""
+        if not len(left):
+            return np.zeros(0)
         matrix = self.matrix
 
         def of(part: Positions) -> Scores:
@@ -72,13 +72,6 @@ class SparseRows:
             return np.asarray(products.sum(axis=1, dtype=np.float64)).ravel()
 
         return np.concatenate(side_by_side(of, self.blocks(left)))
-
-    def _numpy_dots(self, left: Positions, right: Positions) -> Scores:
-        our_pairs, ours = self.cells(left)
-        their_pairs, theirs = self.cells(right)
-        places, shared = find(our_pairs << 32 | self.columns[ours], their_pairs << 32 | self.columns[theirs])
-        products = self.values[ours[places[shared]]] * self.values[theirs[shared]]
-        return np.bincount(their_pairs[shared], products, len(left)).astype(np.float64)
 
     def blocks(self, rows: Positions) -> list[Positions]:
         """Positions in `rows`, in runs that are small enough to work on in the processor's cache."""

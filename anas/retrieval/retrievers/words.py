@@ -4,7 +4,8 @@ Both are weighted by the rarity of the words. N-grams match typos and product co
 many of them by chance.
 """
 
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -14,16 +15,9 @@ from numpy.typing import NDArray
 
 from anas.retrieval.arrays import Positions, Scores, highest
 from anas.retrieval.retrievers.base import Retriever, Search
+from anas.retrieval.retrievers.lexicon import Lexicon
 from anas.retrieval.retrievers.sparse import SparseRows
-from anas.retrieval.retrievers.terms import (
-    count_parts,
-    grams,
-    rarity_within,
-    share_of_codes,
-    stem,
-    terms,
-    weigh,
-)
+from anas.retrieval.retrievers.terms import count_parts, grams, rarity_within, share_of_codes, terms, weigh
 from anas.retrieval.threads import side_by_side, with_openmp
 from anas.tools.cores import usable_cores
 
@@ -35,47 +29,41 @@ MOST_GRAMS_SEARCHED = 3_000_000
 PRODUCT_ROWS = 256
 
 
-class Words(Retriever):
-    def __init__(self, folded: Sequence[str], rarities: Callable[[list[str]], Scores] | None = None) -> None:
-        """`rarities` gives those of terms in a larger collection, of which these texts are a few."""
-        self.size = len(folded)
-        self._in_numpy = False
-        self._vocabulary, counts = count_parts(folded, terms)
-        self._rarities = rarities(self._vocabulary) if rarities else rarity_within(counts)
-        self._terms = weigh(counts, self._rarities)
-        spellings = count_parts(self._vocabulary, grams)[1]
-        self._grams = _product(self._terms, spellings.unit(spellings.values))
-
-    def with_texts(self, folded: Sequence[str]) -> "Words":
-        """A retriever of other texts, whose words are as rare as they are in these."""
-        known = self._rarity_by_term
-        other = Words(folded, lambda vocabulary: np.array([known.get(term, 1.0) for term in vocabulary]))
-        other._rarity_by_term = known
-        # A query's reasons must not need SciPy either.
-        other._in_numpy = True
-        return other
-
+class WordRetriever(Retriever):
     @property
-    def share_of_codes(self) -> float:
-        return share_of_codes(self._vocabulary, self._terms)
+    @abstractmethod
+    def lexicon(self) -> Lexicon: ...
+
+    @abstractmethod
+    def cosines(self, left: Positions, right: Positions) -> tuple[Scores, Scores]:
+        """Of the words, and of their n-grams."""
 
     def similarity(self, left: Positions, right: Positions) -> Scores:
         words, letters = self.cosines(left, right)
         return np.minimum((words + letters) / 2, 1)
 
-    def cosines(self, left: Positions, right: Positions) -> tuple[Scores, Scores]:
-        """Of the words, and of their n-grams."""
-        words = self._terms.dots(left, right, in_numpy=self._in_numpy)
-        return words, self._grams.dots(left, right, in_numpy=self._in_numpy)
 
-    def rarity_of(self, word: str) -> float:
-        """From near 0 for a word of every text to 1 for the rarest, and for one that no text has."""
-        return self._rarity_by_term.get(stem(word), 1.0)
+class Words(WordRetriever):
+    def __init__(self, folded: Sequence[str]) -> None:
+        self.size = len(folded)
+        self._vocabulary, counts = count_parts(folded, terms)
+        self._rarities = rarity_within(counts)
+        self._terms = weigh(counts, self._rarities)
+        spellings = count_parts(self._vocabulary, grams)[1]
+        self._grams = _product(self._terms, spellings.unit(spellings.values))
 
     @cached_property
-    def _rarity_by_term(self) -> dict[str, float]:
-        shares = self._rarities / self._rarities.max(initial=1)
-        return dict(zip(self._vocabulary, shares.tolist(), strict=True))
+    def lexicon(self) -> Lexicon:
+        known = dict(zip(self._vocabulary, self._rarities.tolist(), strict=True))
+        highest = float(self._rarities.max(initial=1))
+        return Lexicon(lambda terms: np.array([known.get(term, highest) for term in terms]), highest)
+
+    @property
+    def share_of_codes(self) -> float:
+        return share_of_codes(self._vocabulary, self._terms)
+
+    def cosines(self, left: Positions, right: Positions) -> tuple[Scores, Scores]:
+        return self._terms.dots(left, right), self._grams.dots(left, right)
 
     def search(self, among: Positions) -> Search:
         rows = self._grams if len(self._grams.values) <= MOST_GRAMS_SEARCHED else self._terms
