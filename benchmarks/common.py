@@ -14,7 +14,9 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
+from huggingface_hub.constants import HF_HUB_CACHE
 
+from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.options import ReadOptions
 from anas.dataset.dataset import Dataset, DataSettings
 from anas.runs.jobs import Budget
@@ -76,6 +78,14 @@ def release_code():
         archive = subprocess.check_output(["git", "archive", RELEASE, "anas"], cwd=RESULTS.parents[1])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         yield folder
+
+
+def cold_cache(folder):
+    """An environment whose cache is `folder`. It has the encoders, and no earlier run's vectors or scores."""
+    for kept in cache_folder().glob("*"):
+        if kept.name not in ("collections", "text-vectors"):
+            Path(folder, kept.name).symlink_to(kept)
+    return {"HF_HUB_CACHE": str(hub_cache_folder() or HF_HUB_CACHE), **os.environ, "ANAS_CACHE": str(folder)}
 
 
 def watch(process, measure=lambda member: member.memory_info().rss):

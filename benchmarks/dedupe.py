@@ -4,7 +4,9 @@ ANAS_TEST_DATA=DIR python -m benchmarks.dedupe [PART ...]
 
 no_model, tfidf, cosine, semhash: the labelled pairs that are joined among the test split's questions.
 million: the time and memory of the command on a million texts, with static vectors.
+tenth: the same on 100,000 texts, to show how the time grows.
 million_release, million_semhash: the same for anas 0.2, which is taken from the history, and for SemHash.
+    That has its own default model if the hub gives it, and else the static vectors of anas.
 """
 
 import argparse
@@ -21,15 +23,13 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from huggingface_hub.constants import HF_HUB_CACHE
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from anas.data.cache import cache_folder, hub_cache_folder
 from anas.data.pairs import read_pairs
 from anas.dataset.splits import split_pairs
 from anas.matching.pipeline import Pipeline
 from anas.matching.records import Records
-from benchmarks.common import data_file, release_code, save
+from benchmarks.common import cold_cache, data_file, release_code, save
 from benchmarks.matcher.held_out import without
 from benchmarks.peers.retrieval import encoder, semhash_of, static_model
 
@@ -123,12 +123,7 @@ def timed(texts, test, code=None):
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "questions.jsonl"), Path(folder, "groups.csv")
         source.write_text("".join(json.dumps({"question": text}) + "\n" for text in texts))
-        Path(folder, "static").symlink_to(cache_folder() / "static")
-        environment = {
-            "HF_HUB_CACHE": str(hub_cache_folder() or HF_HUB_CACHE),
-            **os.environ,
-            "ANAS_CACHE": folder,
-        }
+        environment = cold_cache(folder) | ({"PYTHONPATH": code} if code else {})
         command = [
             sys.executable,
             "-m",
@@ -149,7 +144,7 @@ def timed(texts, test, code=None):
             groups = np.array([int(row["group"]) for row in csv.DictReader(file)])
     return {
         "texts": len(texts),
-        "seconds": round(seconds),
+        "seconds": round(seconds, 1),
         "peak_gigabytes": round(usage.ru_maxrss * 1024 / 1e9, 2),
         "largest_group": int(np.bincount(groups).max()),
         **in_one_group(test, texts, groups),
@@ -161,19 +156,34 @@ def timed_release(texts, test):
         return timed(texts, test, code)
 
 
-def semhash_groups(texts):
-    semhash_of(texts).self_deduplicate()
+def semhash_groups(texts, has_own_model):
+    from semhash import SemHash
+
+    (SemHash.from_records(texts) if has_own_model else semhash_of(texts)).self_deduplicate()
+
+
+def fetch_semhash_model():
+    """Whether its default model can be had. Either model is in the cache before the clock starts."""
+    from semhash import SemHash
+
+    try:
+        SemHash.from_records(["one text", "another"])
+    except OSError:
+        static_model()
+        return False
+    return True
 
 
 def timed_semhash(texts):
-    static_model()  # Distilled into the cache before the clock starts, as for anas.
+    has_own_model = fetch_semhash_model()
+    process = get_context("spawn").Process(target=semhash_groups, args=[texts, has_own_model])
     started = time.monotonic()
-    (process := get_context("spawn").Process(target=semhash_groups, args=[texts])).start()
+    process.start()
     process.join(SEMHASH_SECONDS)
     seconds, code = round(time.monotonic() - started), process.exitcode
     process.kill()
     assert not code, f"SemHash ended with {code}."
-    return {"texts": len(texts), "seconds": seconds, "finished": code == 0}
+    return {"texts": len(texts), "seconds": seconds, "finished": code == 0, "own_model": has_own_model}
 
 
 def main():
@@ -187,6 +197,7 @@ def main():
         "no_model": lambda: tuned(no_model, validation, test, 0.5),
         **{peer.__name__: partial(tuned, peer, validation, test) for peer in (tfidf, cosine, semhash)},
         "million": lambda: timed(many_texts(pairs, 1_000_000), test),
+        "tenth": lambda: timed(many_texts(pairs, 100_000), test),
         "million_release": lambda: timed_release(many_texts(pairs, 1_000_000), test),
         "million_semhash": lambda: timed_semhash(many_texts(pairs, 1_000_000)),
     }

@@ -60,7 +60,9 @@ def keep_asking(url, route, next_body, deadline):
 
 
 def resident_megabytes(process):
-    return round(psutil.Process(process.pid).memory_info().rss / 1e6, 1)
+    """With its workers."""
+    service = psutil.Process(process.pid)
+    return round(sum(each.memory_info().rss for each in (service, *service.children())) / 1e6, 1)
 
 
 def apply_load(process, url, route, next_body, connections, seconds):

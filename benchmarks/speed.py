@@ -1,11 +1,15 @@
-"""Encoding and `/query`, side by side with the last release, which is taken from the history.
+"""Encoding, `/query`, `predict` and `dedupe`, side by side with the last release, taken from the history.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.speed [PART ...] [--model DIR --release-model DIR] [--peers PYTHON]
+ANAS_TEST_DATA=DIR python -m benchmarks.speed [PART ...] [--peers PYTHON] [--kept DIR]
+    [--model DIR --release-model DIR]
 
 encoding: texts a second on Quora's questions, and top-1 on banking by the vectors' plain cosine. With
     --peers, a Python that has sentence-transformers[onnx,openvino] and datasets, also for its back ends.
 query: requests a second from four clients, on an index of 5,000 Quora questions.
 query_with_model: the same, where each release has the model of its own default search.
+dedupe_with_model: seconds and F1 with those models, on 5,000 Quora questions whose groups are known.
+predict: seconds of `predict --data` on three of the suite's test files, and what the cascade loses. --kept
+    is the folder that `benchmarks.suite --keep` has filled, with runs of --run-seconds.
 
 Each part is saved as it ends. With no PART, those that have no result yet are measured.
 """
@@ -17,16 +21,21 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import cycle
 from pathlib import Path
 from random import Random
+from statistics import geometric_mean, median
 
 import numpy as np
 
 from anas.data import catalogue, hub
 from anas.data.pairs import read_pairs
+from anas.dataset.splits import split_pairs
 from anas.features.similarity import unit
-from benchmarks.common import data_file, load, release_code, save
+from anas.matching.grouping import components
+from anas.retrieval.encoders.choice import choose_encoder
+from benchmarks.common import cold_cache, data_file, load, release_code, save
 from benchmarks.peers import encoding as encoding_script
 from benchmarks.service import apply_load
 from benchmarks.suite.sets import SETS
@@ -35,12 +44,26 @@ from harness.serving import serving
 ROOT = Path(__file__).parents[1]
 INDEXED = 5000
 CLIENTS = 4
-WARMING_SECONDS = 3
+WARMING_SECONDS = 6
+PREDICTED_SETS = ("mrpc", "paws", "abt-buy")
 
 
 def running(code):
     """The options of a process that imports anas from this folder."""
     return {"cwd": code, "env": os.environ | {"PYTHONPATH": str(code)}}
+
+
+def timed_table(code, *arguments):
+    """Run a command of the anas in `code`, with a cold cache. Returns its seconds, and its table's rows."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "output.csv")
+        command = [sys.executable, "-m", "anas", *arguments, "--output", output]
+        environment = cold_cache(folder) | {"PYTHONPATH": str(code)}
+        started = time.monotonic()
+        subprocess.run(command, check=True, cwd=code, env=environment)
+        seconds = time.monotonic() - started
+        with output.open(encoding="utf-8", newline="") as file:
+            return seconds, list(csv.DictReader(file))
 
 
 def encoding(release, peers):
@@ -54,6 +77,8 @@ def encoding(release, peers):
     def measured(way, python, code):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "job.json").write_text(json.dumps(job))
+            if way == encoding_script.OWN_GRAPH:
+                choose_encoder(encoding_script.MODEL, []).save(Path(folder))
             command = [python, "-P", encoding_script.__file__, way, folder]
             # A back end may lack its library or its file.
             if subprocess.run(command, check=python != peers, **running(code)).returncode:
@@ -69,6 +94,7 @@ def encoding(release, peers):
         "release": measured("release", sys.executable, release),
         "anas": measured("anas", sys.executable, ROOT),
         "peers": {way: measured(way, peers, ROOT) for way in encoding_script.BACK_ENDS if peers},
+        "own_graph_in_openvino": peers and measured(encoding_script.OWN_GRAPH, peers, ROOT),
     }
 
 
@@ -108,6 +134,65 @@ def query(release, seconds, model=None, release_model=None):
     return figures | served(ROOT, model, texts, seconds, {"anas": {}, "no_reasons": {"reasons": False}})
 
 
+def grouped_questions():
+    """The questions of some test pairs, each with the group that all of Quora's duplicates give it."""
+    pairs = read_pairs(data_file("quora.tsv.gz"))
+    numbers = {text: number for number, text in enumerate(dict.fromkeys([*pairs.left, *pairs.right]))}
+    left, right = (np.array([numbers[text] for text in side]) for side in (pairs.left, pairs.right))
+    groups = components(len(numbers), left[pairs.labels == 1], right[pairs.labels == 1])
+    drawn = np.random.default_rng(0).permutation(split_pairs(pairs, 0).test)
+    texts = list(dict.fromkeys(side[row] for row in drawn for side in (pairs.left, pairs.right)))[:INDEXED]
+    # Sorted, since the two texts of a pair would stand side by side.
+    return {text: int(groups[numbers[text]]) for text in sorted(texts)}
+
+
+def dedupe_with_model(release, model, release_model):
+    """A removed row is right if `duplicate_of` is of its group. Pairs with no label count as different."""
+    groups = grouped_questions()
+    truth = list(groups.values())
+    removable = len(truth) - len(set(truth))
+
+    def measured(code, model, source):
+        seconds, rows = timed_table(code, "dedupe", model.resolve(), "--data", source)
+        removed = [row for row in rows if row["duplicate_of"]]
+        right = sum(truth[int(row["id"])] == truth[int(row["duplicate_of"])] for row in removed)
+        return {
+            "seconds": round(seconds, 1),
+            "precision": round(right / max(1, len(removed)), 4),
+            "recall": round(right / removable, 4),
+            "f1": round(2 * right / (len(removed) + removable), 4),
+        }
+
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "questions.jsonl")
+        rows = ({"id": number, "question": text} for number, text in enumerate(groups))
+        source.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return {"release": measured(release, release_model, source), "anas": measured(ROOT, model, source)}
+
+
+def predicted(code, run, data, *options, turns):
+    """The median time of the whole command, and the set's figure."""
+    results = [timed_table(code, "predict", run, "--data", data.path("test"), *options) for _ in range(turns)]
+    answers = np.array([int(row["predicted"]) for row in results[0][1]])
+    return {
+        "seconds": round(median(seconds for seconds, _ in results), 2),
+        "figure": round(data.judge(data.read("test")[1], answers), 4),
+    }
+
+
+def predict(release, kept, run_seconds, turns):
+    sets = {}
+    for name in PREDICTED_SETS:
+        ours, theirs = (kept.resolve() / f"{name}_{way}_{run_seconds}s_0/run" for way in ("anas", "release"))
+        sets[name] = {
+            "release": predicted(release, theirs, SETS[name], turns=turns),
+            "anas": predicted(ROOT, ours, SETS[name], turns=turns),
+            "whole": predicted(ROOT, ours, SETS[name], "--whole", turns=1),
+        }
+    ratios = [each["release"]["seconds"] / each["anas"]["seconds"] for each in sets.values()]
+    return {"run_seconds": run_seconds, "sets": sets, "times_the_release": round(geometric_mean(ratios), 2)}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART")
@@ -115,6 +200,9 @@ def main():
     parser.add_argument("--release-model", type=Path)
     parser.add_argument("--peers", metavar="PYTHON", type=os.path.abspath)
     parser.add_argument("--seconds", type=float, default=12, help="of each load")
+    parser.add_argument("--kept", type=Path)
+    parser.add_argument("--run-seconds", type=int, default=120, help="the budget of the kept runs")
+    parser.add_argument("--turns", type=int, default=1, help="of each `predict`; the median counts")
     given = parser.parse_args()
     parts = {
         "encoding": lambda release: encoding(release, given.peers),
@@ -124,8 +212,15 @@ def main():
         parts["query_with_model"] = lambda release: query(
             release, given.seconds, given.model, given.release_model
         )
+        parts["dedupe_with_model"] = lambda release: dedupe_with_model(
+            release, given.model, given.release_model
+        )
+    if given.kept:
+        parts["predict"] = lambda release: predict(release, given.kept, given.run_seconds, given.turns)
     if unknown := set(given.parts) - parts.keys():
-        parser.error(f"{', '.join(unknown)}: no such part, or it needs --model and --release-model")
+        parser.error(
+            f"{', '.join(unknown)}: no such part, or it needs --kept, or --model and --release-model"
+        )
     with release_code() as release:
         for name in given.parts or [name for name in parts if name not in load("speed")]:
             figures = parts[name](release)

@@ -6,8 +6,10 @@ It imports only what that way needs, so it runs with an earlier anas, or in an e
 """
 
 import json
+import os
 import sys
 import time
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +18,9 @@ import numpy as np
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BACK_ENDS = ("PyTorch", "PyTorch, bfloat16", "ONNX, int8", "OpenVINO", "OpenVINO, static int8")
 """Of sentence-transformers."""
+OWN_GRAPH = "The int8 graph of anas in OpenVINO"
 CALIBRATION_TEXTS = 32
+PIECES_A_BATCH = 1024
 
 
 def sentence_transformer(way, weights, folder, calibration):
@@ -48,11 +52,49 @@ def sentence_transformer(way, weights, folder, calibration):
     return opened(saved, backend, file_name="openvino/openvino_model_qint8_quantized.xml")
 
 
+def own_graph_in_openvino(folder):
+    """Batched as anas does: texts of one length, with a batch for each core."""
+    import openvino
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(f"{folder}/encoder-tokenizer.json")
+    tokenizer.no_padding()
+    settings = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(os.cpu_count())}
+    model = openvino.compile_model(f"{folder}/encoder.onnx", "CPU", settings)
+    names = [each.any_name for each in model.inputs]
+
+    def encode(texts):
+        rows = [each.ids for each in tokenizer.encode_batch_fast(texts)]
+        by_length = defaultdict(list)
+        for number, row in enumerate(rows):
+            by_length[len(row)].append(number)
+        vectors = {}
+
+        def keep(request, batch):
+            vectors.update(zip(batch, request.get_output_tensor(0).data.mean(axis=1), strict=True))
+
+        requests = openvino.AsyncInferQueue(model)
+        requests.set_callback(keep)
+        for length, members in by_length.items():
+            size = PIECES_A_BATCH // length
+            for start in range(0, len(members), size):
+                batch = members[start : start + size]
+                ids = np.array([rows[number] for number in batch])
+                inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+                requests.start_async({name: inputs[name] for name in names}, batch)
+        requests.wait_all()
+        return np.array([vectors[number] for number in range(len(rows))])
+
+    return encode
+
+
 def rounds(way, folder, job):
     """Give two functions from texts to vectors. The faster one counts."""
     if way in BACK_ENDS:
         model = sentence_transformer(way, job["weights"], folder, job["timed"][:CALIBRATION_TEXTS])
         return [partial(model.encode, batch_size=size) for size in (32, 128)]
+    if way == OWN_GRAPH:
+        return 2 * [own_graph_in_openvino(folder)]
     if way == "release":
         from anas.collection.encoders.choice import choose_encoder
     else:

@@ -103,14 +103,17 @@ def large_collections():
     yield "", "Texts", "Seconds", "Peak memory, GB", "Test duplicates and others joined"
     for name, title in {
         "million": "`anas dedupe` with static vectors",
+        "tenth": "The same on a tenth of the texts",
         "million_release": "anas 0.2, on the same machine",
     }.items():
-        row = found[name]
+        if not (row := found.get(name)):
+            continue
         joined = f"{percent(row['duplicates'])}, {percent(row['non_duplicates'])}"
-        yield title, f"{row['texts']:,}", row["seconds"], row["peak_gigabytes"], joined
+        yield title, f"{row['texts']:,}", f"{row['seconds']:.0f}", row["peak_gigabytes"], joined
     peer = found["million_semhash"]
     took = peer["seconds"] if peer["finished"] else f"Stopped unfinished after {peer['seconds']}"
-    yield "SemHash with the same vectors", f"{peer['texts']:,}", took, "", ""
+    title = "SemHash with its defaults" if peer.get("own_model") else "SemHash with the same vectors"
+    yield title, f"{peer['texts']:,}", took, "", ""
 
 
 TABLES = (
