@@ -85,6 +85,24 @@ def suite():
         )
 
 
+def student():
+    found = load("student")
+    sets = {name: found[name] for name in SETS if name in found}
+    keys = "cheap", "student", "ensemble"
+    sets["Mean"] = {key: mean(row[key] for row in sets.values()) for key in (*keys, "latency_ms")}
+    yield (
+        "",
+        "Best cheap finalist",
+        "**Student**",
+        "Ensemble",
+        "Share of the gap closed",
+        "The student's ms a pair",
+    )
+    for name, row in sets.items():
+        closed = (row["student"] - row["cheap"]) / (row["ensemble"] - row["cheap"])
+        yield name, *(f"{100 * row[key]:.1f}" for key in keys), f"{closed:.0%}", f"{row['latency_ms']:.1f}"
+
+
 def preparation():
     yield (
         "Boosted trees",
