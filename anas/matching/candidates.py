@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from anas.matching.collection import NO_TEXT, Collection, Texts
 from anas.matching.tokens import Kind, tokens
-from anas.retrieval.arrays import Positions, Scores, distinct, ranges, run_starts
+from anas.retrieval.arrays import Positions, Scores, distinct, ranges, ranked, run_starts
 from anas.retrieval.memory import Memory
 from anas.retrieval.retrievers.base import Neighbours
 
@@ -28,6 +28,7 @@ MOST_LISTED_WHOLE = 50
 """A block of `--same` with no more texts needs no search."""
 LONGEST_NAME = 100
 MOST_NAMES_AN_ACRONYM = 5
+TEXTS_RANKED_AT_ONCE = 100_000
 
 _NEIGHBOUR = np.dtype([("left", np.int32), ("right", np.int32), ("similarity", np.float32)])
 
@@ -57,15 +58,17 @@ class Ranking:
     """For each text, the values of its pairs, highest first."""
 
     def __init__(self, size: int, texts: Positions, partners: Positions, values: Scores, depth: int) -> None:
-        order = np.lexsort((-values, texts))
-        texts = texts[order]
-        ranks = np.arange(len(texts)) - np.searchsorted(texts, texts)
-        kept = ranks < depth
         self.partners: NDArray[np.int32] = np.full((size, depth), -1, np.int32)
-        self.partners[texts[kept], ranks[kept]] = partners[order[kept]]
         self.values: NDArray[np.float32] = np.zeros((size, depth), np.float32)
         """Zero where a text has fewer pairs."""
-        self.values[texts[kept], ranks[kept]] = values[order[kept]]
+        # Sorting takes several times the memory of what is sorted.
+        for start in range(0, size, TEXTS_RANKED_AT_ONCE):
+            own = np.flatnonzero((texts >= start) & (texts < start + TEXTS_RANKED_AT_ONCE))
+            order, ranks = ranked(texts[own] - start, values[own])
+            kept = own[order[ranks < depth]]
+            places = texts[kept], ranks[ranks < depth]
+            self.partners[places] = partners[kept]
+            self.values[places] = values[kept]
 
     def rivals(self, texts: Positions, partners: Positions) -> NDArray[np.float32]:
         """For each pair, the values of its text's other pairs, highest first."""

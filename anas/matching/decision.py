@@ -69,10 +69,15 @@ class Decision:
         left, right = as_columns([*self.constraints.same, *earlier])
         rows = np.flatnonzero((positions != NO_TEXT) & ~self._is_alone)
         copies = rows[self._rows_of_texts[positions[rows]] != rows]
-        edges = Edges.joined(
+        given = Edges.joined(
             Edges(left, right, np.full(len(left), SETTLED)),
             Edges(self._rows_of_texts[positions[copies]], copies, np.ones(len(copies))),
-            self._edges,
+        )
+        # Most edges lie between rows that no chain of links connects. A copy of them would fill the memory.
+        links = Edges.joined(given, self._edges.take(self._edges.probability >= lowest))
+        connected = components(len(positions), links.left, links.right)
+        edges = Edges.joined(
+            given, self._edges.take(connected[self._edges.left] == connected[self._edges.right])
         )
         barred = self.constraints.different
         return Dendrogram.grow(len(positions), edges, lowest, barred, self.constraints.earlier.numbers)
@@ -186,9 +191,10 @@ class Decision:
 
     def _strengths(self, groups: Positions) -> Scores:
         """How well each row is linked within its group."""
-        left, right, chances = self._edges
-        inside = np.tile(chances * (groups[left] == groups[right]), 2)
-        return np.bincount(np.append(left, right), inside, len(groups)).astype(np.float64).round(1)
+        left, right, chances = self._edges.take(groups[self._edges.left] == groups[self._edges.right])
+        return (
+            np.bincount(np.append(left, right), np.tile(chances, 2), len(groups)).astype(np.float64).round(1)
+        )
 
 
 def _least(groups: Positions, *ranks: NDArray[Any]) -> Positions:

@@ -37,6 +37,20 @@ def find(ordered: Positions, wanted: Positions) -> tuple[Positions, NDArray[np.b
     return places, ordered[places] == wanted
 
 
+def ranked(texts: Positions, values: Scores) -> tuple[Positions, Positions]:
+    """The order by text and then by falling value, and in that order each one's rank within its text.
+
+    Values count as float32 and are not negative, so that one sort of whole numbers does.
+    """
+    keys = texts.astype(np.int64) << 32
+    keys -= values.astype(np.float32).view(np.int32)
+    order = np.argsort(keys, kind="stable")
+    counts = np.bincount(texts)
+    ranks = np.arange(len(order))
+    ranks -= np.repeat(np.cumsum(counts) - counts, counts)
+    return order, ranks
+
+
 def highest(values: NDArray[Any], count: int) -> Positions:
     """The positions of the highest values above zero; of equal ones, the first."""
     rows = np.flatnonzero(values > 0)

@@ -3,11 +3,13 @@
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from numpy.typing import NDArray
 
 from anas.tools.clock import format_duration
+from anas.tools.cores import usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +21,20 @@ Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 def slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(total, start + size)) for start in range(0, total, size)]
+
+
+def on_all_cores(work: Callable[[slice], object], total: int, size: int, doing: str) -> None:
+    """Work on `parts` in threads. It suits NumPy on large arrays, which lets other threads run."""
+    if total <= size:
+        work(slice(0, total))
+        return
+    pool = ThreadPoolExecutor(usable_cores())
+    try:
+        done = pool.map(work, slices(total, size))
+        for _ in parts(total, size, doing):
+            next(done)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def parts(total: int, size: int, doing: str, costs: NDArray[Any] | None = None) -> Iterator[slice]:

@@ -62,6 +62,15 @@ def test_a_few_texts_have_the_cosines_that_they_have_in_their_collection():
     assert np.allclose(found, whole.cosines(left, right), atol=1e-6)
 
 
+def test_n_grams_that_are_not_kept_give_the_same_cosines(monkeypatch):
+    texts = ["", *TEXTS, ""]
+    left, right = np.random.default_rng(0).integers(len(texts), size=(2, 3000))
+    expected = Words(texts).cosines(left, right)
+    monkeypatch.setattr(words, "MOST_GRAMS_KEPT", 0)
+    monkeypatch.setattr("anas.retrieval.retrievers.sparse.ROWS_AT_ONCE", 100)
+    assert np.allclose(Words(texts).cosines(left, right), expected, atol=1e-6)
+
+
 def test_a_small_collection_gets_its_exact_neighbours(retriever):
     queries, among = np.arange(0, 60), np.arange(30, len(TEXTS))
     found = retriever.nearest(3, queries, among)
@@ -186,3 +195,11 @@ def test_an_encoder_reads_no_script_of_which_it_has_only_letters_and_no_emoji(ti
     encoder._unknown.clear()
     codes = encoder.encode(["login fails", "أريد تغيير كلمة المرور", "😀", "???"])
     assert codes.any(axis=1).tolist() == [True, False, False, False]
+
+
+def test_static_vectors_are_the_same_word_by_word_as_for_whole_texts(tiny_encoder, monkeypatch):
+    texts = [*TEXTS[:20], "Don't  stop,\nKX-TG6700 (2.5 kg)!", " ", ""]
+    encoder = choose_encoder(f"static:{tiny_encoder}", [])
+    by_words = encoder.encode(texts)
+    monkeypatch.setattr("anas.retrieval.encoders.static.LONGEST_MEAN_WORD", 0)
+    assert by_words.any() and (by_words == encoder.encode(texts)).all()

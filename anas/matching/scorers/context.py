@@ -31,8 +31,10 @@ class Context:
         size = len(candidates.across[0].values)
         chances = sigmoid(logits).astype(np.float32)
         if self._is_dedupe:
-            both_ways = np.append(left, right), np.append(right, left), np.tile(chances, 2)
-            self._left = self._right = _Side(candidates, 0, Ranking(size, *both_ways, COMPARED))
+            texts = np.concatenate([left, right], dtype=np.int32)
+            partners = np.concatenate([right, left], dtype=np.int32)
+            ranking = Ranking(size, texts, partners, np.tile(chances, 2), COMPARED)
+            self._left = self._right = _Side(candidates, 0, ranking)
         else:
             self._left = _Side(candidates, 0, Ranking(size, left, right, chances, COMPARED))
             self._right = _Side(candidates, 1, Ranking(size, right, left, chances, COMPARED))

@@ -14,11 +14,13 @@ from anas.matching.candidates import COMPARED, Candidates, Job, Pairs
 from anas.matching.comparators import COMPARATORS
 from anas.matching.comparators.base import Evidence
 from anas.matching.edits import Edits
+from anas.matching.grouping import components
 from anas.matching.scorers.base import SURE, Scorer
 from anas.matching.scorers.context import Context, trust_in_context
 from anas.matching.scorers.network import Perceptrons
-from anas.retrieval.arrays import Scores
-from anas.retrieval.progress import parts
+from anas.retrieval.arrays import Positions, Scores
+from anas.retrieval.progress import on_all_cores, parts
+from anas.tools.garbage import collector_paused
 
 FILE = Path(__file__).with_name("general.json")
 PAIRS_AT_ONCE = 16_384
@@ -73,7 +75,7 @@ class General(Scorer):
     def __init__(self, candidates: Candidates, *, screened: bool = False) -> None:
         """With `screened`, and in a large collection, the plainly unlike are not compared closely."""
         super().__init__(candidates)
-        self._is_screened = screened or candidates.is_large
+        self._is_screened = screened
         self._networks = load_networks(FILE)
         self._comparators = [comparator(candidates) for comparator in COMPARATORS]
         # The more texts there are, the more pairs look alike by chance.
@@ -92,10 +94,15 @@ class General(Scorer):
         if self.candidates.job is Job.QUERY:
             return evidence
         logits = np.zeros(len(alone), np.float32)
-        for part in parts(len(alone), PAIRS_AT_ONCE, "Weighing pairs"):
-            inputs = self._context.evidence(pairs.take(part), alone["logit"][part], alone["similarity"][part])
-            logits[part] = self._networks.context.logits(inputs)
-        return evidence | {"logit": self._weighed(alone, logits)}
+        context = self._context
+
+        def weigh(part: slice) -> None:
+            inputs = context.evidence(pairs.take(part), alone["logit"][part], alone["similarity"][part])
+            in_context = self._networks.context.logits(inputs).astype(np.float32)
+            logits[part] = self._weighed(alone[part], in_context)
+
+        on_all_cores(weigh, len(alone), PAIRS_AT_ONCE, "Weighing pairs")
+        return evidence | {"logit": logits}
 
     def _weighed(self, assessed: NDArray[Any], in_context: Scores) -> Scores:
         alone = assessed["logit"]
@@ -123,8 +130,11 @@ class General(Scorer):
 
     def _alone(self, pairs: Pairs) -> NDArray[Any]:
         assessed = np.zeros(len(pairs.left), _ASSESSMENT)
-        for part in parts(len(assessed), PAIRS_AT_ONCE, "Comparing pairs"):
-            self._fill(assessed[part], pairs.take(part))
+        if self.candidates.is_large:
+            self._fill_large(assessed, pairs)
+        else:
+            for part in parts(len(assessed), PAIRS_AT_ONCE, "Comparing pairs"):
+                self._fill(assessed[part], pairs.take(part))
         assessed["logit"][pairs.left == pairs.right] = SURE
         return assessed
 
@@ -132,15 +142,42 @@ class General(Scorer):
         evidence = self._compare(pairs, cheap=True)
         close = np.arange(len(assessed))
         if self._is_screened:
-            _store(assessed, close, evidence | {"logit": self._networks.screen.logits(evidence)})
-            is_close = assessed["logit"] >= LEAST_SCREENED + self._chance
-            if self.candidates.job is Job.QUERY:
-                # The nearest are shown, however unlikely.
-                is_close |= self.candidates.are_nearest(pairs, COMPARED)
-            close = np.flatnonzero(is_close)
-        evidence = {name: values[close] for name, values in evidence.items()}
-        evidence |= self._compare(pairs.take(close), cheap=False)
-        _store(assessed, close, evidence | {"logit": self._networks.pair.logits(evidence)})
+            self._screen(assessed, evidence)
+            # The nearest are shown, however unlikely.
+            close = np.flatnonzero(
+                self._are_promising(assessed) | self.candidates.are_nearest(pairs, COMPARED)
+            )
+            evidence = {name: values[close] for name, values in evidence.items()}
+        self._compare_closely(assessed, close, pairs, evidence)
+
+    def _fill_large(self, assessed: NDArray[Any], pairs: Pairs) -> None:
+        """Screen on all cores first. The close comparison is Python, which would hold up other threads."""
+
+        def screen(part: slice) -> None:
+            self._screen(assessed[part], self._compare(pairs.take(part), cheap=True))
+
+        on_all_cores(screen, len(assessed), PAIRS_AT_ONCE, "Screening pairs")
+        close = np.flatnonzero(self._are_promising(assessed))
+        # With connected pairs side by side, a text is read word by word only once.
+        connected = components(len(self.candidates.texts), *pairs.take(close))
+        close = close[np.argsort(connected[pairs.left[close]], kind="stable")]
+        with collector_paused():
+            for part in parts(len(close), PAIRS_AT_ONCE // 4, "Comparing pairs"):
+                evidence = self._compare(pairs.take(close[part]), cheap=True)
+                self._compare_closely(assessed, close[part], pairs, evidence)
+
+    def _screen(self, assessed: NDArray[Any], cheap: Evidence) -> None:
+        _store(assessed, slice(None), cheap | {"logit": self._networks.screen.logits(cheap)})
+
+    def _are_promising(self, assessed: NDArray[Any]) -> NDArray[np.bool_]:
+        return np.asarray(assessed["logit"] >= LEAST_SCREENED + self._chance)
+
+    def _compare_closely(
+        self, assessed: NDArray[Any], rows: Positions, pairs: Pairs, cheap: Evidence
+    ) -> None:
+        """`cheap` is the evidence on those rows so far."""
+        evidence = cheap | self._compare(pairs.take(rows), cheap=False)
+        _store(assessed, rows, evidence | {"logit": self._networks.pair.logits(evidence)})
 
     def _compare(self, pairs: Pairs, *, cheap: bool) -> Evidence:
         evidence: Evidence = {}
@@ -150,6 +187,6 @@ class General(Scorer):
         return evidence
 
 
-def _store(assessed: NDArray[Any], rows: NDArray[Any], evidence: Evidence) -> None:
+def _store(assessed: NDArray[Any], rows: Positions | slice, evidence: Evidence) -> None:
     for name in evidence.keys() & {"logit", *MAIN_EVIDENCE}:
         assessed[name][rows] = evidence[name]

@@ -4,6 +4,9 @@ A text's vector is the sum of its pieces' vectors, so no network runs.
 """
 
 import hashlib
+import re
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +22,11 @@ DIMENSIONS = 128
 PIECES_AT_ONCE = 4096
 SMOOTHING = 1e-3
 """Of the smooth inverse frequency: a piece that makes up this share of all text counts half."""
+LONGEST_MEAN_WORD = 12
+"""Longer ones are seldom words that come again, as in a script with no spaces."""
+WORDS_KEPT = 100_000
+_WORD = re.compile(" *[^ ]+| +")
+"""With the spaces before it. A cut there changes no piece."""
 
 
 class StaticEncoder(PieceEncoder):
@@ -29,6 +37,7 @@ class StaticEncoder(PieceEncoder):
     def __init__(self, table: NDArray[np.float16], tokenizer_json: bytes) -> None:
         super().__init__(tokenizer_json)
         self._table, self._tokenizer_json = table.astype(np.float32), tokenizer_json
+        self._known: dict[str, list[int]] = {}
         self.dimensions = table.shape[1]
         self.digest = hashlib.sha256(table.tobytes() + tokenizer_json).hexdigest()[:16]
 
@@ -58,6 +67,18 @@ class StaticEncoder(PieceEncoder):
     def save(self, folder: Path) -> None:
         np.save(folder / TABLE_FILE, self._table.astype(np.float16))
         (folder / TOKENIZER_FILE).write_bytes(self._tokenizer_json)
+
+    def _pieces(self, texts: Sequence[str]) -> list[list[int]]:
+        """Word by word, since tokenizing takes longer than all else here, and most words come again."""
+        if sum(map(len, texts)) > LONGEST_MEAN_WORD * sum(text.count(" ") + 1 for text in texts):
+            return super()._pieces(texts)
+        if len(self._known) > WORDS_KEPT:
+            self._known = {}
+        known = self._known
+        split = list(map(_WORD.findall, texts))
+        new = list(set(chain.from_iterable(split)).difference(known))
+        known.update(zip(new, super()._pieces(new), strict=True))
+        return [list(chain.from_iterable(map(known.__getitem__, words))) for words in split]
 
     def _vectors(self, texts: list[list[int]]) -> NDArray[np.float32]:
         vectors = np.zeros((len(texts), self.dimensions), np.float32)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anas.retrieval.arrays import Positions, Scores, distinct
+from anas.retrieval.arrays import Positions, Scores, distinct, ranked
 from anas.retrieval.progress import parts
 from anas.tools.notices import reporting
 
@@ -58,7 +58,6 @@ class Retriever(ABC):
         """Of these pairs, the `count` most similar for each left text."""
         left, right = np.divmod(distinct((left * self.size + right)[left != right]), self.size)
         similarity = self.similarity(left, right)
-        order = np.lexsort((-similarity, left))
-        ranks = np.arange(len(left)) - np.searchsorted(left, left)
+        order, ranks = ranked(left, similarity)
         best = order[(ranks < count) & (similarity[order] > 0)]
         return Neighbours(left[best], right[best], similarity[best])

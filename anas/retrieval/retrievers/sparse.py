@@ -1,6 +1,6 @@
 """Sparse rows. What an index needs is in NumPy alone, since the light install has no SciPy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.retrieval.arrays import Positions, Scores, ranges, run_starts
-from anas.retrieval.threads import side_by_side
+from anas.retrieval.arrays import Positions, run_starts
 
-CELLS_AT_ONCE = 200_000
+CELLS_AT_ONCE = 100_000
+ROWS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,33 +50,23 @@ class SparseRows:
         """The row of each cell."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
-    def cells(self, rows: NDArray[Any]) -> tuple[Positions, Positions]:
-        """For each cell of these rows: which of them it is in, and its place in `columns`."""
-        lengths = self.starts[rows + 1] - self.starts[rows]
-        return np.repeat(np.arange(len(rows)), lengths), ranges(self.starts[rows], lengths)
-
     def unit(self, values: NDArray[Any]) -> Self:
         """With these values, scaled so that each row has a length of 1."""
         rows = self.rows()
         scaled = values / np.sqrt(np.bincount(rows, values**2))[rows]
         return type(self)(self.starts, self.columns, scaled.astype(np.float32))
 
-    def dots(self, left: Positions, right: Positions) -> Scores:
-        """Pair by pair."""
-        if not len(left):
-            return np.zeros(0)
-        matrix = self.matrix
-
-        def of(part: Positions) -> Scores:
-            products = matrix[left[part]].multiply(matrix[right[part]])
-            return np.asarray(products.sum(axis=1, dtype=np.float64)).ravel()
-
-        return np.concatenate(side_by_side(of, self.blocks(left)))
-
     def blocks(self, rows: Positions) -> list[Positions]:
         """Positions in `rows`, in runs that are small enough to work on in the processor's cache."""
         cells = np.cumsum(self.starts[rows + 1] - self.starts[rows])
         return np.split(np.arange(len(rows)), run_starts(cells // CELLS_AT_ONCE)[1:])
+
+    def parts(self) -> Iterator[Self]:
+        """Its rows in runs, so that work on each needs little memory."""
+        for start in range(0, len(self) or 1, ROWS_AT_ONCE):
+            starts = self.starts[start : start + ROWS_AT_ONCE + 1]
+            cells = slice(starts[0], starts[-1])
+            yield type(self)(starts - starts[0], self.columns[cells], self.values[cells])
 
     @cached_property
     def matrix(self) -> Any:

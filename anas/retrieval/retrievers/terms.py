@@ -12,14 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.retrieval.arrays import Scores
-from anas.retrieval.retrievers.sparse import SparseRows
+from anas.retrieval.retrievers.sparse import ROWS_AT_ONCE, SparseRows
 from anas.text.words import words
 
 LEAD_WORDS = 20
 """A ticket opens with its title, so this many words count twice."""
 GRAM_LETTERS = 4
 LONGEST_TERM = 64
-ROWS_AT_ONCE = 8192
 
 _ENDING = re.compile(r"(?<=[a-z]{3})(ing|ed|ies|es|e|(?<!s)s|ly|y)$")
 _PUNCTUATED = re.compile(r"\b[a-z0-9]+(?:[-/][a-z0-9]+)+")
@@ -68,7 +67,9 @@ def count_parts(texts: Sequence[str], split: Callable[[str], Iterable[str]]) -> 
 
 
 def weigh(counts: SparseRows, rarities: Scores) -> SparseRows:
-    return counts.unit((1 + np.log(counts.values)) * rarities[counts.columns])
+    return SparseRows.stacked(
+        [part.unit((1 + np.log(part.values)) * rarities[part.columns]) for part in counts.parts()]
+    )
 
 
 def share_of_codes(vocabulary: Sequence[str], weights: SparseRows) -> float:
@@ -86,12 +87,23 @@ def rarity_within(counts: SparseRows) -> Scores:
 
     They are the texts that have the same terms, leaving out those that are far rarer than most of theirs.
     """
-    rows, holders = counts.rows(), np.bincount(counts.columns)
-    if not len(rows):
+    holders = np.bincount(counts.columns)
+    if not len(holders):
         return np.zeros(0)
-    by_rarity = np.sort(rows << 32 | holders[counts.columns]).astype(np.int32)
-    quartiles = by_rarity[np.minimum(counts.starts[:-1] + (counts.lengths + 1) // 4, len(rows) - 1)]
-    marks = np.random.default_rng(0).integers(2**40, size=len(holders))[counts.columns]
-    signatures = np.bincount(rows, marks * (2 * holders[counts.columns] >= quartiles[rows]), len(counts))
+    marks = np.random.default_rng(0).integers(2**40, size=len(holders))
+    signatures = np.concatenate([_signatures(part, holders, marks) for part in counts.parts()])
     _, floods, sizes = np.unique(signatures, return_inverse=True, return_counts=True)
-    return rarity(np.maximum(1, np.bincount(counts.columns, (1 / sizes[floods])[rows])), len(sizes))
+    shares = np.repeat(1 / sizes[floods], counts.lengths)
+    return rarity(np.maximum(1, np.bincount(counts.columns, shares)), len(sizes))
+
+
+def _signatures(counts: SparseRows, holders: NDArray[Any], marks: NDArray[Any]) -> Scores:
+    """For each text, the sum of the marks of its terms that are not far rarer than most."""
+    rows = counts.rows()
+    if not len(rows):
+        return np.zeros(len(counts))
+    own_holders = holders[counts.columns]
+    by_rarity = np.sort(rows << 32 | own_holders).astype(np.int32)
+    quartiles = by_rarity[np.minimum(counts.starts[:-1] + (counts.lengths + 1) // 4, len(rows) - 1)]
+    counted = marks[counts.columns] * (2 * own_holders >= quartiles[rows])
+    return np.bincount(rows, counted, len(counts)).astype(np.float64)

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from anas.retrieval.arrays import Positions, Scores, highest
 from anas.retrieval.retrievers.base import Retriever, Search
 from anas.retrieval.retrievers.lexicon import Lexicon
-from anas.retrieval.retrievers.sparse import SparseRows
 from anas.retrieval.retrievers.terms import count_parts, grams, rarity_within, share_of_codes, terms, weigh
 from anas.retrieval.threads import side_by_side, with_openmp
 from anas.tools.cores import usable_cores
@@ -26,6 +25,8 @@ VISITS = 2_000_000_000
 LEAST_VISITS, MOST_VISITS = 1000, 20_000
 MOST_GRAMS_SEARCHED = 3_000_000
 """A larger collection is searched by whole words, which are fewer."""
+MOST_GRAMS_KEPT = 20_000_000
+"""More would be most of a collection's memory, so they are worked out from the words each time."""
 PRODUCT_ROWS = 256
 
 
@@ -50,7 +51,12 @@ class Words(WordRetriever):
         self._rarities = rarity_within(counts)
         self._terms = weigh(counts, self._rarities)
         spellings = count_parts(self._vocabulary, grams)[1]
-        self._grams = _product(self._terms, spellings.unit(spellings.values))
+        self._spellings = spellings.unit(spellings.values).matrix
+        size = spellings.lengths @ np.bincount(counts.columns, minlength=len(spellings))
+        self._grams: Any = None
+        if 0 < size <= MOST_GRAMS_KEPT:
+            self._grams = self._grams_of(self._terms.matrix)
+            self._grams.sort_indices()
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -63,11 +69,36 @@ class Words(WordRetriever):
         return share_of_codes(self._vocabulary, self._terms)
 
     def cosines(self, left: Positions, right: Positions) -> tuple[Scores, Scores]:
-        return self._terms.dots(left, right), self._grams.dots(left, right)
+        by_text = self._terms.matrix
+
+        def of(part: Positions) -> Scores:
+            # A text stands on the left of many pairs in a row.
+            texts, places = np.unique(left[part], return_inverse=True)
+            ours = by_text[texts]
+            theirs = by_text[right[part]]
+            words = _dots(ours[places], theirs)
+            if self._grams is None:
+                letters = _dots(self._grams_of(ours)[places], self._grams_of(theirs))
+            else:
+                letters = _dots(self._grams[left[part]], self._grams[right[part]])
+            return np.array([words, letters])
+
+        if not (len(left) and self._vocabulary):
+            return np.zeros(len(left)), np.zeros(len(left))
+        words, letters = np.hstack(side_by_side(of, self._terms.blocks(left)))
+        return words, letters
+
+    def _grams_of(self, texts: Any) -> Any:
+        """From rows of terms to unit rows of n-grams."""
+        found = texts @ self._spellings
+        lengths = np.diff(found.indptr)
+        squares = np.add.reduceat(np.square(found.data), found.indptr[:-1][lengths > 0])
+        found.data /= np.repeat(np.sqrt(squares), lengths[lengths > 0])
+        return found
 
     def search(self, among: Positions) -> Search:
-        rows = self._grams if len(self._grams.values) <= MOST_GRAMS_SEARCHED else self._terms
-        by_text = rows.matrix
+        has_few_grams = self._grams is not None and self._grams.nnz <= MOST_GRAMS_SEARCHED
+        by_text = self._grams if has_few_grams else self._terms.matrix
         visits = min(MOST_VISITS, max(LEAST_VISITS, VISITS // self.size))
         postings = by_text[among].T.tocsr()
         # Texts from one template may share nothing but words that all of them have.
@@ -103,15 +134,9 @@ def _largest_products(left: Any, right: Any, count: int) -> tuple[Positions, Pos
     return cells.row, cells.col
 
 
-def _product(texts: SparseRows, spellings: SparseRows) -> SparseRows:
-    def of(rows: Positions) -> SparseRows:
-        owners, cells = texts.cells(rows)
-        term, places = spellings.cells(texts.columns[cells])
-        values = texts.values[cells][term] * spellings.values[places]
-        block = SparseRows.summed(len(rows), owners[term], spellings.columns[places], values)
-        return block.unit(block.values)
-
-    return SparseRows.stacked(side_by_side(of, texts.blocks(np.arange(len(texts)))))
+def _dots(ours: Any, theirs: Any) -> Scores:
+    """Row by row."""
+    return np.asarray(ours.multiply(theirs).sum(axis=1, dtype=np.float64)).ravel()
 
 
 def _row_starts(matrix: Any) -> NDArray[np.integer]:
