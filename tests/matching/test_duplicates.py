@@ -116,6 +116,20 @@ def test_screening_is_at_the_threshold_that_was_asked_for():
     assert model.screen_at == pytest.approx(0.8)
 
 
+def test_a_model_gets_only_the_pairs_that_its_student_leaves_open():
+    texts = [*sentences(60), *(f"{text} please" for text in sentences(5))]
+    model = Agreeable(0.001)
+    model.student = Agreeable(0.001)
+    dedupe(texts, model=model, encoder="none")
+    assert len(model.asked) < len(model.student.asked) / 2
+
+    model = Agreeable(0.999)
+    model.student = Agreeable(0.5)
+    texts = ["Can I master chess in 9 days?", "How do I learn chess in 9 days?"]
+    open_threshold = dedupe(texts, model=model.student, threshold=0)[1].score
+    assert dedupe(texts, model=model, threshold=open_threshold)[1].score > open_threshold
+
+
 def test_a_link_shows_the_answer_that_the_model_has_already_given():
     model = Agreeable()
     [row] = anas.link(["Export is slow"], ["Export is very slow"], model=model, reasons=False)

@@ -21,6 +21,8 @@ LEAST_SIMILARITY = 0.15
 NEAREST_ASKED = 3
 LEAST_ASKED = -3.0
 """Beside a text's nearest, the model is asked about the pairs that reach these general log-odds."""
+MOST_MISESTIMATED = 2.0
+"""In log-odds. The student's word stands where a larger error than this would be needed to turn a verdict."""
 MOST_TRUSTED = 6.0
 LEAST_WEIGHT = 0.2
 MOST_WEIGHT = 0.7
@@ -34,7 +36,10 @@ def model_threshold(matcher: Matcher | None) -> float:
 
 
 class Asked(Scorer):
-    """Adds a model's own probability to the evidence as "model", which is NaN where it was not asked."""
+    """Adds a model's own probability to the evidence as "model", which is NaN where it was not asked.
+
+    A model's student answers first. The model itself gets the pairs whose verdict it could turn.
+    """
 
     def __init__(
         self, general: Scorer, matcher: Matcher, threshold: float = 0.5, spread: Spread = map
@@ -47,6 +52,7 @@ class Asked(Scorer):
         # A graded model's score is the result, so it is never an estimate.
         screen_at = None if matcher.scale else _with_odds(threshold, matcher.collection_threshold)
         self._by_model = partial(matcher.predict_proba, screen_at=screen_at)
+        self._by_student = partial(_estimate, matcher) if matcher.student else None
 
     def answers(self, pairs: Pairs) -> Scores:
         """The model's own probability for any pairs. It is not asked about a candidate again."""
@@ -61,7 +67,7 @@ class Asked(Scorer):
     def _assess(self, pairs: Pairs) -> Evidence:
         evidence = self._general.assess(pairs)
         asked = self._is_worth_asking(pairs, evidence)
-        ask = partial(self._ask, self._by_model, self.candidates.texts.cleaned, pairs.take(asked))
+        ask = partial(self._ask_in_stages, pairs.take(asked), evidence["logit"][asked])
         answers = np.full(len(asked), np.nan)
         if pairs is self.candidates.pairs and self.candidates.memory.folder:
             name = f"model-{folder_digest(self.matcher.folder)}-{self._threshold}-{asked.sum()}"
@@ -71,7 +77,9 @@ class Asked(Scorer):
         return evidence | {"model": answers}
 
     def reassess(self, edits: Edits) -> Evidence:
-        answers = self._ask(self._by_model, edits.candidates.texts.cleaned, edits.candidates.pairs)
+        """By the student, since a pair has several edits and they only rank its reasons."""
+        predict = self._by_student or self._by_model
+        answers = self._ask(predict, edits.candidates.texts.cleaned, edits.candidates.pairs)
         return self._general.reassess(edits) | {"model": answers}
 
     def _is_worth_asking(self, pairs: Pairs, evidence: Evidence) -> NDArray[np.bool_]:
@@ -80,6 +88,17 @@ class Asked(Scorer):
         is_near = self.candidates.are_nearest(pairs, NEAREST_ASKED)
         is_alike = evidence["similarity"] >= LEAST_SIMILARITY
         return np.asarray(is_alike & (is_near | (evidence["logit"] >= LEAST_ASKED)))
+
+    def _ask_in_stages(self, pairs: Pairs, general_logits: Scores) -> Scores:
+        texts = self.candidates.texts.cleaned
+        if self._by_student is None or self.matcher.scale:
+            return self._ask(self._by_model, texts, pairs)
+        answers = self._ask(self._by_student, texts, pairs)
+        weight = _weight(self.matcher.say)
+        distances = np.abs(_average(self.matcher, weight, answers, general_logits) - logit(self._threshold))
+        is_open = distances <= weight * MOST_MISESTIMATED
+        answers[is_open] = self._ask(self._by_model, texts, pairs.take(is_open))
+        return answers
 
     def _ask(self, predict: Predict, texts: Sequence[str], pairs: Pairs) -> Scores:
         answers = np.zeros(len(pairs.left))
@@ -126,6 +145,11 @@ def _average(matcher: Matcher, weight: float, answers: Scores, general_logits: S
         return logit(answers)
     corrected = np.clip(logit(answers) - logit(matcher.collection_threshold), -MOST_TRUSTED, MOST_TRUSTED)
     return np.asarray(weight * corrected + (1 - weight) * general_logits)
+
+
+def _estimate(matcher: Matcher, pairs: Sequence[tuple[str, str]]) -> Scores:
+    """It takes the whole model, which a cluster can be sent."""
+    return (matcher.student or matcher).predict_proba(pairs)
 
 
 def _with_odds(one: float, other: float) -> float:
