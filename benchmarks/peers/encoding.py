@@ -103,6 +103,8 @@ def rounds(way, folder, job):
 
 
 def main(way, folder):
+    # OpenVINO and its quantiser report their use to Intel, except in CI.
+    os.environ.update(CI="true", NNCF_CI="1")
     job = json.loads(Path(folder, "job.json").read_text())
     seconds = []
     for encode in rounds(way, folder, job):
