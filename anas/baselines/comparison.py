@@ -2,30 +2,27 @@
 
 import logging
 import math
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from anas.baselines.budget import TimeLimit, pairs_within
 from anas.baselines.features import Features
-from anas.baselines.learners import LEARNERS
+from anas.baselines.learners import LEARNERS, Fitting
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import PAPER_TOKENS
 from anas.evaluation.answers import paired_test
 from anas.evaluation.calibration import calibrate
 from anas.evaluation.goals import Goals
+from anas.families.exported import open_export
 from anas.families.networks.words import PAPER_EPOCHS, WordNetwork
 from anas.features.featurizer import Featurizer
-from anas.features.feeder import Feeder
-from anas.model.manifest import Manifest
-from anas.model.matcher import open_scorers
-from anas.model.voting import Voter
 from anas.runs.jobs import Budget, Reference, Result, Training
 from anas.runs.trials import LEAST_STEPS
 from anas.search.coordinator import collect_all
@@ -36,9 +33,6 @@ from anas.workers import Workers
 
 log = logging.getLogger(__name__)
 
-SAMPLED_PAIRS_A_SECOND = 400
-"""One slow core fits all three baselines on so many."""
-SMALLEST_SAMPLE = 2000
 LARGEST_SAMPLE = 50_000
 """Within a search."""
 MOST_PAPER_PAIRS = 1_000_000
@@ -46,11 +40,7 @@ MOST_PAPER_PAIRS = 1_000_000
 TIME_SHARE, LEAST_SECONDS, MOST_SECONDS = 0.08, 8, 90
 
 Row = dict[str, Any]
-
-
-def pairs_within(seconds: float) -> int | None:
-    """The training sample that the baselines have time for. None stands for all pairs."""
-    return int(max(SMALLEST_SAMPLE, SAMPLED_PAIRS_A_SECOND * seconds)) if math.isfinite(seconds) else None
+NO_LIMIT = TimeLimit()
 
 
 def seconds_to_compare(limit: float) -> float:
@@ -66,20 +56,44 @@ class Comparison:
     answers: dict[str, Any] | None = None
     """The found model's, as its run keeps them."""
 
-    def baselines(self, kind: str, cores: int, most_pairs: int | None = None) -> Iterator[Row]:
-        """One row for each learner that can run here."""
-        features, sample = Features(self.featurizer, kind), self.dataset.evaluator.training_sample(most_pairs)
-        parts = self.dataset.evaluator.parts()
-        parts["train"] = self.dataset.evaluator.training_sample(min(len(sample), len(parts["train"])))
-        with reporting(f"Working out the features of {len(sample):,} pairs"):
+    def baselines(
+        self,
+        kind: str,
+        cores: int,
+        most_pairs: int | None = None,
+        *,
+        limit: TimeLimit = NO_LIMIT,
+        telling: Callable[[str], AbstractContextManager[None]] = reporting,
+    ) -> Iterator[Row]:
+        """One row for each learner that can run here.
+
+        Args:
+            kind: Of the features.
+            most_pairs: To train on. By default, as many as the limit allows.
+            telling: Says what is going on during a step.
+        """
+        evaluator = self.dataset.evaluator
+        features = Features(self.featurizer, kind)
+        parts = evaluator.parts()
+        held_out = len(parts["validation"]) + len(parts["test"])
+        clock = Stopwatch()
+        with telling(f"Working out the features of {held_out:,} held-out pairs"):
+            described = {name: features.of(parts[name].texts()) for name in ("validation", "test")}
+        sample = evaluator.training_sample(most_pairs or limit.sample_size(cores, clock() / held_out))
+        with telling(f"Working out the features of {len(sample):,} pairs"):
             training = features.of(sample.texts())
-            described = {name: features.of(part.texts()) for name, part in parts.items()}
-        for number, (name, learn) in enumerate(LEARNERS.items(), 1):
-            clock = Stopwatch()
-            with reporting(f"Fitting baseline {number} of {len(LEARNERS)}, the {name}"):
-                fitted = learn(training, np.asarray(sample.labels), self.dataset.settings.seed, cores)
-            if fitted:
-                yield {
+        # The training figures are those of the sample's start.
+        described["train"] = training[: len(parts["train"])]
+        parts["train"] = sample.take(range(len(described["train"])))
+
+        for number, (name, learner) in enumerate(LEARNERS.items(), 1):
+            with telling(f"Fitting baseline {number} of {len(LEARNERS)}, the {name}"):
+                clock = Stopwatch()
+                fitting = Fitting(self.dataset.settings.seed, cores, limit.for_learner(name))
+                fitted = learner.fit(training, np.asarray(sample.labels), fitting)
+                if fitted is None:
+                    continue
+                row = {
                     "model": name,
                     "features": kind,
                     "training": f"{len(sample):,} pairs, {fitted.method}",
@@ -87,6 +101,7 @@ class Comparison:
                     **self._figures(parts, {part: fitted.scores(rows) for part, rows in described.items()}),
                     "latency_ms": latencies(_chained(features.of, fitted.scores), parts["test"].texts()),
                 }
+            yield row
 
     def within(self, seconds: float, workers: Workers, epochs: int) -> dict[str, Any]:
         """A worker trains the paper's network for so long, while this process fits the baselines.
@@ -108,25 +123,18 @@ class Comparison:
         return {"baselines": [*rows, self._paper_row(result)]}
 
     def _paper_row(self, result: Result) -> Row:
-        member = WordNetwork().as_member("paper", weight=1.0)
-        manifest, parts = (
-            Manifest(members=[member], intercept=0.0, threshold=0.5),
-            self.dataset.evaluator.parts(),
-        )
-        feeder = Feeder(replace(self.featurizer, max_tokens=min(PAPER_TOKENS, self.featurizer.max_tokens)))
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            for suffix, content in result.files.items():
-                Path(folder, f"{member.name}{suffix}").write_bytes(content)
-            answer = Voter(manifest, feeder, open_scorers(Path(folder), manifest)).predict_proba
-            scores = {name: logit(answer(p.texts())[:, 1].clip(1e-9, 1 - 1e-9)) for name, p in parts.items()}
-            return {
-                "model": "paper",
-                "features": None,
-                "training": self.dataset.evaluator.describe_training(result.pairs_seen),
-                "fit_seconds": round(result.seconds, 1),
-                **self._figures(parts, scores),
-                "latency_ms": latencies(answer, parts["test"].texts()),
-            }
+        parts = self.dataset.evaluator.parts()
+        featurizer = replace(self.featurizer, max_tokens=min(PAPER_TOKENS, self.featurizer.max_tokens))
+        answer = open_export(WordNetwork(), result.files, featurizer).predict_proba
+        scores = {name: logit(answer(p.texts())[:, 1].clip(1e-9, 1 - 1e-9)) for name, p in parts.items()}
+        return {
+            "model": "paper",
+            "features": None,
+            "training": self.dataset.evaluator.describe_training(result.pairs_seen),
+            "fit_seconds": round(result.seconds, 1),
+            **self._figures(parts, scores),
+            "latency_ms": latencies(answer, parts["test"].texts()),
+        }
 
     def _figures(self, parts: Mapping[str, Pairs], scores: Mapping[str, NDArray[Any]]) -> Row:
         """Calibrated and cut on the validation pairs, as a found model is."""

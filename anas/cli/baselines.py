@@ -1,15 +1,13 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
 from anas.cli.printing import print_json, print_table
-from anas.cli.training_options import Embeddings, Seed, Split, Test, Validation
-from anas.data.options import ReadOptions
-from anas.errors import AnasError
+from anas.cli.training_options import Seed, Split, Test, Validation
+from anas.report import published
 from anas.report.wording import baseline_name, share
-from anas.tools.clock import parse_duration
 
 
 def baselines(
@@ -24,9 +22,15 @@ def baselines(
     ] = None,
     time: Annotated[
         str,
-        Option(metavar="2m|none", help="Train on a sample that takes about so long."),
+        Option(metavar="2m|none", help="End within this time, by training on a sample."),
     ] = "none",
-    embeddings: Embeddings = "auto",
+    embeddings: Annotated[
+        str,
+        Option(
+            metavar="NAME|PATH",
+            help="Word vectors: auto, which downloads none, corpus, glove.6B, glove.840B, or a vector file.",
+        ),
+    ] = "auto",
     split: Split = "random",
     validation: Validation = None,
     test: Test = None,
@@ -42,43 +46,49 @@ def baselines(
 
     Example: anas baselines --data pairs.csv
     """
-    from anas.api import baselines as workflow
-    from anas.dataset.dataset import DataSettings
+    from anas.api.baselines import baselines
 
-    reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
-    if not (data or run):
-        raise AnasError("Give the pairs with --data, or a finished run with --run.")
-    source = DataSettings(
-        data=data or "",
-        reading=reading,
-        split=split,
+    found = baselines(
+        data,
+        run=run,
+        features=features,
+        time=time,
         embeddings=embeddings,
-        seed=seed,
+        split=split,
         validation=validation,
         test=test,
+        seed=seed,
+        columns=columns,
+        positive=positive,
+        positive_at=positive_at,
+        encoding=encoding,
+        delimiter=delimiter,
     )
-    seconds = parse_duration(time)
-    if run:
-        found = workflow.baselines_of_run(run, source, features, seconds)
-    else:
-        found = workflow.baselines(source, features, seconds)
     if as_json:
         print_json(found)
-        return
-    rows = list(filter(None, found.values()))
-    print_table(
-        ["", "train", "test", "unseen", "F1", "fit", "ms for 1 / 10 / 100 pairs", "training"],
+    else:
+        _print_rows(list(filter(None, found.values())))
+
+
+def _print_rows(rows: list[dict[str, Any]]) -> None:
+    on_quora = bool(rows[0]["published"])
+    accuracies = ["train", "test", *["published"] * on_quora, "unseen"]
+    header = ["", *accuracies, "F1", "fit", "ms for 1 / 10 / 100 pairs", "training"]
+    cells = [
         [
-            [
-                baseline_name(row),
-                *(share(row, part) for part in ("train", "test", "unseen")),
-                f"{row['test']['f1']:.3f}",
-                f"{row['fit_seconds']} s",
-                " / ".join(f"{each:.1f}" for each in row["latency_ms"].values()),
-                row["training"],
-            ]
-            for row in rows
-        ],
-        left=(0, 7),
-    )
+            baseline_name(row),
+            share(row, "train"),
+            share(row, "test"),
+            *[published.accuracy_cell(row["model"])] * on_quora,
+            share(row, "unseen"),
+            f"{row['test']['f1']:.3f}",
+            f"{row['fit_seconds']} s",
+            " / ".join(f"{each:.1f}" for each in row["latency_ms"].values()),
+            row["training"],
+        ]
+        for row in rows
+    ]
+    print_table(header, cells, left=(0, len(header) - 1))
     print(f"\nAlways giving the commoner answer scores {rows[0]['test']['majority']:.1%} on the test pairs.")
+    if on_quora:
+        print(published.ACCURACY_NOTE)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from anas.cli.printing import print_json, print_table
-from anas.report import tried
-from anas.report.wording import comparison, lead
+from anas.report import published, tried
+from anas.report.wording import comparison, lead, published_column
 from anas.tools.clock import format_duration
 
 if TYPE_CHECKING:
@@ -34,10 +34,8 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
         print(f"Write any of these models with: anas export {run} --frontier N --out DIR")
         _print_frontier(summary["frontier"], task)
     _print_figures(summary, task)
-    if summary.get("baselines"):
-        print()
-        print_table(["", "test", "unseen", "F1", "training"], comparison(summary), left=(0, 4))
-        print(lead(summary))
+    if task.has_baselines:
+        _print_comparison(summary)
     if (report := Path(summary["run"], "report.html")).exists():
         print(f"\nThe report is {report}")
     if warning := summary.get("warning"):
@@ -57,6 +55,27 @@ def _print_search(summary: dict[str, Any], task: "Task") -> None:
         print_table(tried.header(summary, task), rows, left=(0,))
     for sentence in tried.sentences(summary, task):
         print(sentence)
+
+
+def _print_comparison(summary: dict[str, Any]) -> None:
+    from anas.runs.folder import RunFolder
+
+    settings = RunFolder(Path(summary["run"])).read_settings()
+    on_quora = settings is not None and published.is_quora(settings)
+    if not (on_quora or summary.get("baselines")):
+        return
+    header = ["", "test", "unseen", "F1", "training"]
+    rows = comparison(summary)
+    if on_quora:
+        header.insert(2, "published")
+        for row, cell in zip(rows, published_column(summary), strict=True):
+            row.insert(2, cell)
+    print()
+    print_table(header, rows, left=(0, len(header) - 1))
+    if on_quora:
+        print(published.MODEL_NOTE)
+    if verdict := lead(summary):
+        print(verdict)
 
 
 def _print_frontier(frontier: list[dict[str, Any]], task: "Task") -> None:

@@ -9,7 +9,7 @@ import jinja2
 import anas
 from anas.families.base import Box
 from anas.families.registry import Families
-from anas.report import model_charts, search_charts, tried, wording
+from anas.report import model_charts, published, search_charts, tried, wording
 from anas.runs.trials import Trial
 from anas.tasks import Task, task_from
 from anas.tools.clock import format_duration
@@ -31,6 +31,7 @@ class Story:
     winner: Trial | None
     summary: dict[str, Any] | None
     answers: dict[str, Any] | None
+    on_quora: bool
 
     @property
     def task(self) -> Task:
@@ -61,6 +62,7 @@ def render(story: Story) -> str:
         **{"model_charts": model_charts, "search_charts": search_charts, "wording": wording},
         counted=counted,
         tried=tried,
+        published=published,
         diagram=_diagram(story),
         task=story.task,
         version=anas.__version__,

@@ -1,11 +1,9 @@
 """How results are put into words, for the terminal and the report alike."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from anas.report import published
 from anas.tools.clock import format_duration
-
-if TYPE_CHECKING:
-    from anas.tasks import Task
 
 _BASELINES = {"forest": "Random forest", "gbdt": "GBDT", "svm": "SVM", "paper": "The paper's network"}
 
@@ -16,16 +14,6 @@ def baseline_name(row: dict[str, Any]) -> str:
 
 def share(row: dict[str, Any], part: str, figure: str = "accuracy") -> str:
     return f"{row[part][figure]:.1%}" if row[part] else "-"
-
-
-def untrained(summary: dict[str, Any], task: "Task") -> str:
-    names = {"words": "Shared words alone give", "encoder": "The untrained encoder gives"}
-    sentences = []
-    for name, figures in summary.get("untrained", {}).items():
-        # A run of format 2 did not keep the gain.
-        gain = f", and the model gains {figures['gain']:+.3f}" if "gain" in figures else ""
-        sentences.append(f"{names[name]} {task.brief.format(**figures)}{gain}.")
-    return " ".join(sentences)
 
 
 def comparison(summary: dict[str, Any]) -> list[list[str]]:
@@ -50,6 +38,13 @@ def comparison(summary: dict[str, Any]) -> list[list[str]]:
         ),
         cells("This model", summary, summary["training"]),
     ]
+
+
+def published_column(summary: dict[str, Any]) -> list[str]:
+    """The paper's test accuracy on Quora, for each row of `comparison`."""
+    baselines = [row["model"] for row in summary.get("baselines", [])]
+    names = [None, *baselines, *summary.get("without_time", []), "model"]
+    return [published.accuracy_cell(name) for name in names]
 
 
 def lead(summary: dict[str, Any]) -> str:

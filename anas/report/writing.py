@@ -8,6 +8,7 @@ from anas.data.destinations import check_destination
 from anas.data.tables.overwriting import replacing_output
 from anas.errors import AnasError
 from anas.families.config import from_reported
+from anas.report.published import is_quora
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
 from anas.search.standings import Standings
@@ -37,6 +38,7 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
         winner=next(iter(leaders), None),
         summary=summary,
         answers=run.read_answers(),
+        on_quora=is_quora(settings),
     )
     with replacing_output(output) if output else replacing(run.report) as scratch:
         scratch.write_text(render(story), encoding="utf-8", errors="replace")

@@ -71,6 +71,17 @@ def parse_duration(text: str) -> float:
     return round(sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_AMOUNT, spelled)))
 
 
+def as_seconds(duration: str | float | None) -> float:
+    """A time limit as Python gives it: like `90s`, in seconds, or None for no limit."""
+    if duration is None:
+        return math.inf
+    if isinstance(duration, str):
+        return parse_duration(duration)
+    if not duration >= 0:
+        raise AnasError(f'time takes seconds or a duration such as "90s", but is {duration}.')
+    return duration
+
+
 def parse_latency(text: str) -> float:
     """Seconds for the likes of `2ms`, `500us` and `0.1s`."""
     found = re.fullmatch(r"(\d+(?:\.\d*)?|\.\d+) *(|m|u|µ)s", text.strip().lower())

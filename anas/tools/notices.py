@@ -11,6 +11,8 @@ from anas.tools.clock import Stopwatch, format_duration
 log = logging.getLogger(__name__)
 
 SECONDS_A_NOTICE = 10
+SECONDS_IN_A_STEP = 5
+"""Leaves room for a library call that holds the interpreter, so that no silence lasts ten seconds."""
 
 
 class _StandardError(logging.Handler):
@@ -40,13 +42,13 @@ def notices_shown() -> Iterator[None]:
 
 
 @contextmanager
-def reporting(doing: str) -> Iterator[None]:
+def reporting(doing: str, seconds: float | None = None) -> Iterator[None]:
     """Say now and then how long a step has taken, where it cannot tell how much is left."""
     clock = Stopwatch()
     done = Event()
 
     def report() -> None:
-        while not done.wait(SECONDS_A_NOTICE):
+        while not done.wait(seconds or SECONDS_A_NOTICE):
             log.info(f"{doing}: {format_duration(clock())} so far.")
 
     reporter = Thread(target=report, daemon=True)
@@ -56,3 +58,11 @@ def reporting(doing: str) -> Iterator[None]:
     finally:
         done.set()
         reporter.join()
+
+
+@contextmanager
+def step(doing: str) -> Iterator[None]:
+    """As `reporting`, but it also says that the step begins, so that brief steps add up to no silence."""
+    log.info(f"{doing}.")
+    with reporting(doing, SECONDS_IN_A_STEP):
+        yield

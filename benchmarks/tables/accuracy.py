@@ -67,6 +67,26 @@ def baseline_times():
     )
 
 
+def baseline_limits():
+    yield (
+        "`anas baselines`",
+        "Took, s",
+        "Longest silence, s",
+        "Training pairs",
+        "Random forest",
+        "GBDT",
+        "SVM",
+    )
+    limits = load("commands").get("limits")
+    if not limits:
+        yield "`--time`", "Not measured", *[""] * 5
+        return
+    for limit, run in limits.items():
+        pairs = run["training"]["gbdt"].split()[0]
+        accuracies = map(percent, run["test_accuracy"].values())
+        yield f"`--time {limit}`", run["wall_seconds"], run["longest_silence_seconds"], pairs, *accuracies
+
+
 def peers():
     yield (
         "",
@@ -91,4 +111,4 @@ def peers():
             yield title, "Not measured", *[""] * 5
 
 
-TABLES = quora, quora_effort, closing_table, baselines, baseline_times, peers
+TABLES = quora, quora_effort, closing_table, baselines, baseline_times, baseline_limits, peers

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+import anas
 from anas.baselines.features import Features
 from anas.cli import main
 from anas.data.demo import demo_rows
@@ -71,7 +72,41 @@ def test_features_depend_on_the_pair_alone_and_not_on_its_order(model_folder):
 
 
 def test_a_time_limit_takes_a_sample_and_each_step_is_told(baselines, monkeypatch):
-    monkeypatch.setattr("anas.tools.notices.SECONDS_A_NOTICE", 0.001)
+    monkeypatch.setattr("anas.tools.notices.SECONDS_IN_A_STEP", 0.001)
     printed, said = baselines("--data", "demo", "--features", "paper", "--time", "1s", "--json")
     assert all(row["training"].startswith("2,000 pairs") for row in json.loads(printed).values())
-    assert "features of 2,000 pairs" in said and "Fitting baseline 3 of 3" in said
+    for doing in ("Reading the pairs", "Learning the words", "features of 2,000 pairs", "3 of 3, the svm"):
+        assert f"{doing}.\n" in said and f"{doing}: 0s so far." in said
+
+
+def test_a_limit_that_cannot_be_kept_is_owned_up_to(baselines, pairs_file):
+    printed, said = baselines("--data", pairs_file, "--time", "0s", "--json")
+    assert "and --time is 0s" in said and json.loads(printed)["gbdt"]["training"].endswith(", 1 round")
+
+
+def test_no_vectors_are_downloaded_unless_they_are_named(baselines, pairs_file, empty_cache, monkeypatch):
+    def refuse(name):
+        raise anas.AnasError(f"asked for {name}")
+
+    monkeypatch.delenv("ANAS_OFFLINE")
+    monkeypatch.setattr("anas.data.sources.fetch", refuse)
+    assert "asked for" not in baselines("--data", pairs_file).err
+    assert "asked for glove.6B" in baselines("--data", pairs_file, "--embeddings", "glove.6B", code=2).err
+
+
+def test_only_quora_gets_the_published_figures(baselines, pairs_file, tmp_path, monkeypatch):
+    quora = shutil.copy(pairs_file, tmp_path / "quora.jsonl")
+    assert "published" not in baselines("--data", quora, "--features", "paper").out.lower()
+    monkeypatch.setattr("anas.report.published.QUORA_PAIRS", range(1920, 1921))
+    printed = baselines("--data", quora, "--features", "paper").out
+    assert "74.5%" in printed and "another split" in printed
+
+
+def test_python_takes_pairs_in_memory_and_can_keep_quiet(capsys):
+    rows = list(demo_rows(400))
+    found = anas.baselines([row[:2] for row in rows], [row[2] for row in rows], time=600, verbose=False)
+    assert found["svm"]["test"]["pairs"] == 40 and found["svm"]["published"] is None
+    assert not capsys.readouterr().err
+    for options, message in [({"features": "words"}, "engineered or paper"), ({"time": -1}, "takes seconds")]:
+        with pytest.raises(anas.AnasError, match=message):
+            anas.baselines("demo", **options)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from anas import AnasError
+from anas.cli.outcome import print_outcome
 from anas.data.pairs import Pairs
 from anas.evaluation.answers import digest_answers, paired_test
 from anas.report.search_charts import score_by
@@ -134,3 +135,15 @@ def test_in_a_browser_it_is_whole_offline_and_text_stays_text(browser, run, fini
     drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
     assert len(drawn) >= 8 and all(drawn)
     assert "pairs.jsonl" in page.inner_text("main") and "skipped no rows" in page.inner_text("main")
+
+
+@pytest.mark.parametrize(
+    ("name", "pairs"), [("quora.tsv", 394_000), ("quora.tsv", 30_000), ("own.csv", 394_000)]
+)
+def test_all_of_quora_stands_beside_the_published_figures(run, capsys, name, pairs):
+    sizes = {"train": pairs - 2, "validation": 1, "test": 1}
+    run.write_settings(run.read_settings() | {"read": [f"{name}: CSV."], "sizes": sizes})
+    print_outcome(run.read_summary(), as_json=False)
+    for shown in (capsys.readouterr().out, write_report(run).read_text(encoding="utf-8")):
+        is_beside = "another split" in shown and "81.8%" in shown
+        assert is_beside == (name == "quora.tsv" and pairs == 394_000)
