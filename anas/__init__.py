@@ -10,6 +10,8 @@ from anas.errors import AnasError
 from anas.tools.installation import naming_what_to_install
 
 if TYPE_CHECKING:
+    from anas.api.baselines import baselines
+    from anas.api.benchmark import benchmark
     from anas.api.dedupe import dedupe
     from anas.api.estimator import PairClassifier, PairRegressor
     from anas.api.link import link
@@ -34,6 +36,8 @@ __all__ = [
     "PairwiseRanker",
     "PairwiseRankingSampler",
     "Strategy",
+    "baselines",
+    "benchmark",
     "dedupe",
     "link",
     "load",
@@ -46,6 +50,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that prediction never pays for scikit-learn or Optuna.
 _HOMES = {
+    "baselines": "anas.api.baselines",
+    "benchmark": "anas.api.benchmark",
     "dedupe": "anas.api.dedupe",
     "Family": "anas.families.base",
     "Index": "anas.index.index",
@@ -75,7 +81,7 @@ def __dir__() -> list[str]:
 
 class _Package(ModuleType):
     def __setattr__(self, name: str, value: object) -> None:
-        # Python sets an imported package on its parent, which would hide the function `search`.
+        # Python sets an imported package on its parent, which would hide `search` and `baselines`.
         if not (name in _HOMES and isinstance(value, ModuleType)):
             super().__setattr__(name, value)
 

@@ -1,64 +1,126 @@
+import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
+from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Grades, Positive, PositiveAt, Task
 from anas.cli.printing import print_json, print_table
-from anas.cli.training_options import Config, Data, Embeddings
-from anas.data.options import ReadOptions
+from anas.cli.training_options import Config, Embeddings, Plugin
+from anas.report import published
+from anas.tools.wording import counted
 
 
 def benchmark(
-    data: Data,
+    data: Annotated[
+        str | None, Option(metavar="FILE", help="Labelled pairs, demo or quora.", show_default="the run's")
+    ] = None,
     config: Config = "paper",
-    embeddings: Embeddings = "auto",
+    time: Annotated[
+        str, Option(metavar="1m|none", help="About how long each device trains. The rest is projected.")
+    ] = "1m",
     epochs: Annotated[
         int | None,
         Option(metavar="N", min=1, help="Those of a whole training.", show_default="the blueprint's, or 50"),
     ] = None,
     repeats: Annotated[int, Option(metavar="N", min=1, help="Epochs to time, after one to warm up.")] = 3,
+    chart: Annotated[
+        Path | None, Option(metavar="FILE", help="Also draw the chart in a .png, .svg or .pdf file.")
+    ] = None,
+    plugin: Plugin = None,
+    embeddings: Embeddings = "auto",
     columns: Columns = None,
     positive: Positive = None,
     positive_at: PositiveAt = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
+    task: Task = "auto",
+    grades: Grades = None,
     as_json: AsJson = False,
 ) -> None:
-    """Time a network's training and its answers on the CPU and on each GPU.
+    """Time a model's training and its answers on the CPU and on each GPU.
 
-    Example: anas benchmark --data pairs.csv --config runs/first
+    Example: anas benchmark --config runs/first
     """
-    from anas.api import benchmark as workflow
-    from anas.dataset.dataset import DataSettings
+    from anas.api.benchmark import benchmark
 
-    reading = ReadOptions(columns, positive, positive_at, encoding, delimiter)
-    source = DataSettings(data=data, reading=reading, embeddings=embeddings)
-    result = workflow.benchmark(source, config=config, epochs=epochs, repeats=repeats)
+    result = benchmark(
+        data,
+        config=config,
+        time=time,
+        epochs=epochs,
+        repeats=repeats,
+        chart=chart,
+        plugin=plugin,
+        embeddings=embeddings,
+        columns=columns,
+        positive=positive,
+        positive_at=positive_at,
+        encoding=encoding,
+        delimiter=delimiter,
+        task=task,
+        grades=grades,
+    )
     if as_json:
         print_json(result)
         return
-    devices, hardware = result["devices"], result["hardware"]
+    for section in (_print_subject, _print_devices, _print_chart):
+        section(result)
+        print()
+    print(result["verdict"])
+
+
+def _print_subject(result: dict[str, Any]) -> None:
+    from anas.report.speed import machine_name
+
+    name = "the paper's network" if result["config"] == "paper" else result["config"]
+    print(f"Timed {name} on {result['pairs']:,} training pairs of {result['data']}:")
+    for number, member in enumerate(result["members"], 1):
+        description = member["description"]
+        family = "" if description.startswith(member["family"]) else f"{member['family']}: "
+        print(f"  {number}. {family}{description}; {counted(member['epochs'], 'epoch')}")
+    versions = ", ".join(f"{name} {number}" for name, number in result["versions"].items())
+    print(f"On {machine_name(result)}, with {versions}.")
+
+
+def _print_devices(result: dict[str, Any]) -> None:
+    devices = result["devices"]
     names = [
-        "compiling and the first steps, s",
-        f"an epoch of {result['pairs']:,} pairs, s",
-        f"{result['epochs']} epochs, s",
-        *(f"answering for {size}, ms" for size in devices[0]["latency_ms"]),
+        "compiling and the first step, s",
+        "an epoch, s",
+        "a whole training, s",
+        *(f"Keras answering for {size}, ms" for size in devices[0]["latency_ms"]),
         "times as fast as the CPU",
     ]
     print_table(
         ["", *(row["device"] for row in devices)], list(zip(names, *map(_cells, devices), strict=True))
     )
-    print("\nMedians, with the least and the most in brackets.")
-    print(", ".join([hardware["processor"], f"{hardware['cores']} cores", *(hardware["gpus"] or ["no GPU"])]))
-    print(", ".join(f"{name} {number}" for name, number in result["versions"].items()))
+    summed = " Each is the sum over the members." * (len(result["members"]) > 1)
+    print(f"Medians, with the least and the most in brackets.{summed}")
+    if saved := result["saved_model"]:
+        sizes = " / ".join(saved["latency_ms"])
+        milliseconds = " / ".join(f"{each:,.1f}" for each in saved["latency_ms"].values())
+        print(
+            f"\nThe saved model, in ONNX Runtime on the CPU: {milliseconds} ms for {sizes} pairs of texts, "
+            f"and {saved['pairs_per_second']:,} pairs a second in bulk."
+        )
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
-    spread = "{:.2f} ({:.2f} to {:.2f})".format
+    spread = "{:,.2f} ({:,.2f} to {:,.2f})".format
     return [
         f"{row['compile_seconds']:.1f}",
-        spread(row["epoch_seconds"], *row["epoch_seconds_range"]),
-        f"{row['training_seconds']:,.0f}" + " (projected)" * row["training_is_projected"],
+        spread(row["epoch_seconds"], *row["epoch_seconds_range"]) + ", projected" * row["epoch_is_projected"],
+        f"{row['training_seconds']:,.1f}" + ", projected" * row["training_is_projected"],
         *(spread(middle, *row["latency_ms_range"][size]) for size, middle in row["latency_ms"].items()),
         f"{row['times_the_cpu']:.2f}",
     ]
+
+
+def _print_chart(result: dict[str, Any]) -> None:
+    from anas.report.speed import as_text, epoch_bars
+
+    block = "█" if sys.stdout.encoding.lower().startswith("utf") else "#"
+    print(*as_text(epoch_bars(result), block), sep="\n")
+    if result["published_epoch_seconds"]:
+        print(published.SPEED_NOTE)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 ACCENT, SECOND, GREY = "#0b6257", "#c2571a", "#8a9099"
 _INCHES = 4.2, 2.9
-_STYLE: dict[Any, Any] = {
+STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "anas",
     "font.size": 10,
@@ -36,7 +36,7 @@ def chart(draw: Callable[Concatenate[Axes, Details], None]) -> Callable[Details,
 
     @wraps(draw)
     def picture(*arguments: Details.args, **options: Details.kwargs) -> str:
-        with matplotlib.rc_context(_STYLE):
+        with matplotlib.rc_context(STYLE):
             figure = Figure(_INCHES)
             draw(figure.add_axes((0.18, 0.17, 0.79, 0.79)), *arguments, **options)
             figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
