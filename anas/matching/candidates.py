@@ -57,7 +57,9 @@ class Pairs(NamedTuple):
 class Ranking:
     """For each text, the values of its pairs, highest first."""
 
-    def __init__(self, size: int, texts: Positions, partners: Positions, values: Scores, depth: int) -> None:
+    def __init__(
+        self, size: int, texts: NDArray[Any], partners: NDArray[Any], values: Scores, depth: int
+    ) -> None:
         self.partners: NDArray[np.int32] = np.full((size, depth), -1, np.int32)
         self.values: NDArray[np.float32] = np.zeros((size, depth), np.float32)
         """Zero where a text has fewer pairs."""
