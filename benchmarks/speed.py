@@ -4,7 +4,8 @@ ANAS_TEST_DATA=DIR python -m benchmarks.speed [PART ...] [--peers PYTHON] [--kep
     [--model DIR --release-model DIR]
 
 encoding: texts a second on Quora's questions, and top-1 on banking by the vectors' plain cosine. With
-    --peers, a Python that has sentence-transformers[onnx,openvino] and datasets, also for its back ends.
+    --peers, a Python that has sentence-transformers[onnx,openvino] and datasets>=3.5, also for its back
+    ends, and for the int8 graph of anas in OpenVINO.
 query: requests a second from four clients, on an index of 5,000 Quora questions.
 query_with_model: the same, where each release has the model of its own default search.
 dedupe_with_model: seconds and F1 with those models, on 5,000 Quora questions whose groups are known.

@@ -10,8 +10,10 @@ import os
 import sys
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from threading import local
 
 import numpy as np
 
@@ -62,28 +64,27 @@ def own_graph_in_openvino(folder):
     settings = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(os.cpu_count())}
     model = openvino.compile_model(f"{folder}/encoder.onnx", "CPU", settings)
     names = [each.any_name for each in model.inputs]
+    requests = local()
+
+    def run(rows):
+        if not hasattr(requests, "own"):
+            requests.own = model.create_infer_request()
+        ids = np.array(rows)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        return requests.own.infer({name: inputs[name] for name in names})[0].mean(axis=1)
 
     def encode(texts):
         rows = [each.ids for each in tokenizer.encode_batch_fast(texts)]
         by_length = defaultdict(list)
         for number, row in enumerate(rows):
             by_length[len(row)].append(number)
-        vectors = {}
-
-        def keep(request, batch):
-            vectors.update(zip(batch, request.get_output_tensor(0).data.mean(axis=1), strict=True))
-
-        requests = openvino.AsyncInferQueue(model)
-        requests.set_callback(keep)
+        batches = []
         for length, members in by_length.items():
             size = PIECES_A_BATCH // length
-            for start in range(0, len(members), size):
-                batch = members[start : start + size]
-                ids = np.array([rows[number] for number in batch])
-                inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-                requests.start_async({name: inputs[name] for name in names}, batch)
-        requests.wait_all()
-        return np.array([vectors[number] for number in range(len(rows))])
+            batches += [members[start : start + size] for start in range(0, len(members), size)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            vectors = list(pool.map(run, ([rows[number] for number in batch] for batch in batches)))
+        return np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
 
     return encode
 
