@@ -1,6 +1,8 @@
 """Timing answers: in Keras on a device, and as a saved model gives them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import cycle, islice
 from statistics import median
 from typing import Any, TypeVar
 
@@ -33,8 +35,20 @@ def time_answers(answer: Callable[[list[Pair]], object], pairs: Sequence[Pair]) 
     return latencies
 
 
+def without_repeats(pairs: Sequence[tuple[str, str]], count: int) -> list[tuple[str, str]]:
+    """So many pairs, in which a text that comes again ends in a number: an encoder would remember it."""
+    seen: Counter[str] = Counter()
+
+    def anew(text: str) -> str:
+        seen[text] += 1
+        return text if seen[text] == 1 else f"{text} {seen[text]}"
+
+    return [(anew(left), anew(right)) for left, right in islice(cycle(pairs), count)]
+
+
 def time_saved_model(model: Voter, texts: Sequence[tuple[str, str]]) -> dict[str, Any]:
     """From the texts to the probabilities, in ONNX Runtime on the processor."""
+    texts = without_repeats(texts, PAIRS_NEEDED)
     latencies = time_answers(model.predict_proba, texts)
     largest = max(latencies)
     affordable = int(BULK_SECONDS * largest / median(latencies[largest]))

@@ -6,6 +6,7 @@ import pytest
 import anas
 from anas.report.speed import as_text, epoch_bars
 from anas.runs.jobs import Budget, Training
+from anas.speed.prediction import without_repeats
 from anas.speed.training import time_training
 from anas.speed.verdict import verdict
 from anas.training.recipe import Recipe
@@ -80,6 +81,10 @@ def test_a_hidden_gpu_is_named(monkeypatch):
     monkeypatch.setattr("sys.platform", "linux")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")
     assert "CUDA_VISIBLE_DEVICES hides the T4" in verdict([CPU], {}, ["T4"], "jax")
+
+
+def test_a_saved_model_is_asked_about_no_text_twice():
+    assert without_repeats([("a", "b"), ("a", "c")], 3) == [("a", "b"), ("a 2", "c"), ("a 3", "b 2")]
 
 
 def test_the_chart_marks_what_is_published():
