@@ -81,10 +81,14 @@ def _print_comparison(summary: dict[str, Any]) -> None:
 def _print_frontier(frontier: list[dict[str, Any]], task: "Task") -> None:
     forms = "{members}", task.headline_form, "{log_loss:.3f}", "{latency_ms:.2f} ms"
     rows = [
-        [str(number), *(form.format(**row) for form in forms), "delivered" if row["delivered"] else ""]
+        [str(number), *(form.format(**row) for form in forms), _role(row)]
         for number, row in enumerate(frontier, 1)
     ]
     print_table(["N", "members", task.headline, "log loss", "one pair", ""], rows)
+
+
+def _role(row: dict[str, Any]) -> str:
+    return ", ".join(role for role in ("student", "delivered") if row.get(role))
 
 
 def _print_figures(summary: dict[str, Any], task: "Task") -> None:

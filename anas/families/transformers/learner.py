@@ -117,7 +117,7 @@ def fastest_products() -> str:
     """bfloat16 where this device multiplies it clearly faster, as recent GPUs and processors do."""
     if not on_gpu():
         # On a processor, JAX is slower in bfloat16 than in float32.
-        return "bfloat16" if multiplies_bfloat16() and not ON_JAX else "float32"
+        return "bfloat16" if not ON_JAX and multiplies_bfloat16() else "float32"
 
     def seconds(dtype: str) -> float:
         matrix, times = ops.ones((4096, 4096), dtype), []  # A GPU shows its speed only on large ones.
