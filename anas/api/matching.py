@@ -23,6 +23,7 @@ from anas.matching.records import Records, is_placeholder
 from anas.retrieval.encoders.choice import EncoderName
 from anas.tasks import Task
 from anas.tasks.binary import Binary
+from anas.tools.garbage import collector_paused
 
 log = logging.getLogger(__name__)
 
@@ -127,8 +128,10 @@ def reason_cells(decision: Decision, pairs: Edges, wanted: bool | None) -> list[
         others = others[np.argsort(distances, kind="stable")[:MOST_REASONS]]
     chosen = np.append(np.flatnonzero(is_copy), others)
     rows = list(zip(pairs.left[chosen].tolist(), pairs.right[chosen].tolist(), strict=True))
-    for place, reason in zip(chosen.tolist(), reasons_for_rows(decision, rows), strict=True):
-        cells[place] = str(reason)
+    with collector_paused():
+        reasons = list(map(str, reasons_for_rows(decision, rows)))
+    for place, reason in zip(chosen.tolist(), reasons, strict=True):
+        cells[place] = reason
     return cells
 
 

@@ -29,7 +29,7 @@ from anas.tools.notices import reporting
 NO_TEXT = -1
 CELL_CHARACTERS = 200
 """How much of a cell is compared with the same column of another row. The joined text counts in full."""
-MEMOS_KEPT = 20_000
+MEMOS_KEPT = 10_000
 
 Derived = TypeVar("Derived")
 Memo = dict[object, Any]

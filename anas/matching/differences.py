@@ -7,6 +7,7 @@ import numpy as np
 from anas.matching.alignment import Alignment, Difference, Reading, reading_at
 from anas.matching.decision import Decision
 from anas.retrieval.arrays import Positions
+from anas.tools.garbage import collector_paused
 
 VERY_SIMILAR = 0.8
 MOST_LEFT_OVER = 12
@@ -24,6 +25,7 @@ def difference(one: Reading, other: Reading) -> Difference | None:
     return alignment.difference if sum(map(len, alignment.left_over)) <= MOST_LEFT_OVER else None
 
 
+@collector_paused()
 def kept_apart(decision: Decision, leaders: Positions) -> dict[int, KeptApart]:
     """For each row, the closest very similar one of another group that differs from it in a detail."""
     collection = decision.collection
