@@ -32,7 +32,7 @@ class Match:
     similarity: float
     """Of the two texts' wording and, if the index has an encoder, their meaning."""
     probability: float | None
-    """The model's own probability of a duplicate, from its cascade; None with no model."""
+    """The model's own probability of a duplicate, or its student's; None with no model."""
     group: str | None = None
     differs_in: str | None = None
     """With no model: a number, date, version, negation or marks that only one of the texts has."""
