@@ -1,13 +1,13 @@
 """Encoding, `/query`, `predict` and `dedupe`, side by side with the last release, taken from the history.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.speed [PART ...] [--peers PYTHON] [--kept DIR]
-    [--model DIR --release-model DIR]
+ANAS_TEST_DATA=DIR python -m benchmarks.speed [PART ...] [--peers PYTHON] [--kept DIR] [--run-seconds N]
 
 encoding: texts a second on Quora's questions, and top-1 on banking by the vectors' plain cosine. With
     --peers, a Python that has sentence-transformers[onnx,openvino] and datasets>=3.5, also for its back
     ends, and for the int8 graph of anas in OpenVINO.
 query: requests a second from four clients, on an index of 5,000 Quora questions.
-query_with_model: the same, where each release has the model of its own default search.
+query_with_model: the same, where each release has the model of its own default search on 4,000 other Quora
+    pairs. Those searches take --run-seconds each, and stay in the folder --kept.
 dedupe_with_model: seconds and F1 with those models, on 5,000 Quora questions whose groups are known.
 predict: seconds of `predict --data` on three of the suite's test files, and what the cascade loses. --kept
     is the folder that `benchmarks.suite --keep` has filled, with runs of --run-seconds.
@@ -23,6 +23,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from random import Random
@@ -44,6 +45,7 @@ from harness.serving import serving
 
 ROOT = Path(__file__).parents[1]
 INDEXED = 5000
+LABELLED = 4000
 CLIENTS = 4
 WARMING_SECONDS = 6
 PREDICTED_SETS = ("mrpc", "paws", "abt-buy")
@@ -147,6 +149,27 @@ def grouped_questions():
     return {text: int(groups[numbers[text]]) for text in sorted(texts)}
 
 
+def quora_models(release, kept, run_seconds):
+    """Our run and the release's. Their pairs share no text with the questions that are deduplicated."""
+    source = kept.resolve() / "quora-pairs.csv"
+    if not source.exists():
+        pairs = read_pairs(data_file("quora.tsv.gz"))
+        held_out = grouped_questions().keys()
+        labelled = zip(pairs.left, pairs.right, pairs.labels.tolist(), strict=True)
+        rows = [row for row in labelled if row[0] not in held_out and row[1] not in held_out]
+        with source.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("text1", "text2", "label"), *Random(0).sample(rows, LABELLED)])
+    runs = {
+        code: source.with_name(f"quora_{way}_{run_seconds}s")
+        for way, code in [("anas", ROOT), ("release", release)]
+    }
+    for code, run in runs.items():
+        if not (run / "summary.json").exists():
+            options = "--data", source, "--time", f"{run_seconds}s", "--out", run, "--resume"
+            subprocess.run([sys.executable, "-m", "anas", "search", *options], check=True, **running(code))
+    return runs.values()
+
+
 def dedupe_with_model(release, model, release_model):
     """A removed row is right if `duplicate_of` is of its group. Pairs with no label count as different."""
     groups = grouped_questions()
@@ -197,31 +220,23 @@ def predict(release, kept, run_seconds, turns):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--model", type=Path)
-    parser.add_argument("--release-model", type=Path)
     parser.add_argument("--peers", metavar="PYTHON", type=os.path.abspath)
     parser.add_argument("--seconds", type=float, default=12, help="of each load")
     parser.add_argument("--kept", type=Path)
-    parser.add_argument("--run-seconds", type=int, default=120, help="the budget of the kept runs")
+    parser.add_argument("--run-seconds", type=int, default=300, help="the budget of the kept runs")
     parser.add_argument("--turns", type=int, default=1, help="of each `predict`; the median counts")
     given = parser.parse_args()
     parts = {
         "encoding": lambda release: encoding(release, given.peers),
         "query": lambda release: query(release, given.seconds),
     }
-    if given.model and given.release_model:
-        parts["query_with_model"] = lambda release: query(
-            release, given.seconds, given.model, given.release_model
-        )
-        parts["dedupe_with_model"] = lambda release: dedupe_with_model(
-            release, given.model, given.release_model
-        )
     if given.kept:
+        models = partial(quora_models, kept=given.kept, run_seconds=given.run_seconds)
+        parts["query_with_model"] = lambda release: query(release, given.seconds, *models(release))
+        parts["dedupe_with_model"] = lambda release: dedupe_with_model(release, *models(release))
         parts["predict"] = lambda release: predict(release, given.kept, given.run_seconds, given.turns)
     if unknown := set(given.parts) - parts.keys():
-        parser.error(
-            f"{', '.join(unknown)}: no such part, or it needs --kept, or --model and --release-model"
-        )
+        parser.error(f"{', '.join(unknown)}: no such part, or it needs --kept")
     with release_code() as release:
         for name in given.parts or [name for name in parts if name not in load("speed")]:
             figures = parts[name](release)

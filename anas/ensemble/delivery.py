@@ -165,7 +165,7 @@ class Delivery:
             pool = [*pool, student] if student else pool
             options = assembler.options(pool, choice.ensembles, taught)
             chosen = options[-1]
-            if limit:
+            if limit and chosen.latency > limit:
                 fitting = assembler.best_within(limit, pool, [each.ensemble for each in options])
                 chosen = next(each for each in options if each.ensemble is fitting)
             frontier = frontier_of(options, chosen)

@@ -32,7 +32,7 @@ def perform(
     warm_up()
     monitor = Monitor(beat, on_epoch)
     try:
-        return _perform(job, *_shared(data), monitor)
+        return _perform(job, *_shared(data.resolve(), data.stat().st_mtime_ns), monitor)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
         return Result(
@@ -87,5 +87,6 @@ def _training(
 
 
 @lru_cache(maxsize=1)
-def _shared(data: Path) -> tuple[Corpus, Families, Starts]:
+def _shared(data: Path, changed: int) -> tuple[Corpus, Families, Starts]:
+    """`changed` tells a folder from an earlier one in its place, which this process may have read."""
     return Corpus.load(data), Families.shared_in(data), Starts.shared_in(data)
