@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from anas.dataset.dataset import Dataset
 from anas.dataset.encoding import Encoded
 from anas.ensemble.cascade import first_stage
+from anas.ensemble.choosing import quick_finalists
 from anas.ensemble.distillation import STUDENT_LATENCY
 from anas.ensemble.frontier import Option
 from anas.ensemble.pool import Finalist, PerformAll, answers_of, member_name
@@ -63,7 +64,13 @@ class Assembler:
         # The student may have answered fewer pairs, and losses compare only on the same ones.
         ensembles = [finalists.ensemble(list(each.weights)) for each in ensembles]
         stages = [*taught, *(each for each in ensembles if len(each.weights) == 1)]
-        student = self.best_within(STUDENT_LATENCY, pool, taught) if taught else None
+        # A cheap finalist stands in for a student that came out slower or worse.
+        quick = set(quick_finalists(pool, self.encoded.corpus))
+        fast = [
+            *taught,
+            *(each for each in ensembles if len(each.weights) == 1 and quick >= each.weights.keys()),
+        ]
+        student = self.best_within(STUDENT_LATENCY, pool, fast) if taught else None
         return [self._option(pool, each, stages, student) for each in (*taught, *ensembles)]
 
     def _option(

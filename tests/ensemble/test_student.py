@@ -70,7 +70,7 @@ def test_pairs_that_the_teacher_has_no_time_for_keep_their_labels(corpus):
 
 def test_a_student_is_shallower_where_pairs_are_long_and_none_comes_of_a_wide_model():
     narrow = CrossEncoder(model=catalogue.ENGLISH)
-    short, long = (narrow.as_student(DataProfile(pairs=1000, tokens=tokens)) for tokens in (20, 200))
+    short, long = (narrow.as_student(DataProfile(pairs=1000, tokens=tokens)) for tokens in (12, 200))
     assert 0 < short.dropped_layers < long.dropped_layers
     assert CrossEncoder(model=catalogue.ROBERTA).as_student(DataProfile(pairs=1000, tokens=200)) is None
 

@@ -26,10 +26,10 @@ OPERATIONS_A_SECOND = 2.5e10
 USUAL_WIDTH = 768
 PIECES_A_TOKEN = 1.15
 SPECIAL_PIECES = 4
-STUDENT_PIECES = 64
+STUDENT_PIECES = 40
 STUDENT_LAYERS = range(2, 5)
-STUDENT_OPERATIONS = 1.1e9
-"""For one pair. In int8, a recent core takes about 2 ms for so many."""
+STUDENT_OPERATIONS = 4.3e8
+"""For one pair. In int8, a recent core takes about 1.7 ms for so many."""
 
 
 class Transformer(Family):
@@ -88,7 +88,7 @@ class Transformer(Family):
             max_pieces=min(self.max_pieces, STUDENT_PIECES),
             frozen_share=0.25,
             focus=False,
-            learning_rate=0.002,
+            learning_rate=0.004,
             batch_size=16,
             epochs=3,
         )

@@ -1,6 +1,7 @@
 """A pretrained transformer that reads both texts together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 from anas.data import catalogue
@@ -46,6 +47,11 @@ class CrossEncoder(Transformer):
         # A slower model would see too few long pairs.
         first = [narrow, deberta] if data.tokens > LONG_PAIR else [deberta, narrow]
         return [*first, wide, thorough, *[larger] * data.on_gpu]
+
+    def as_student(self, data: DataProfile) -> Self | None:
+        # It reads few pieces, so those that differ come first.
+        student = super().as_student(data)
+        return student and replace(student, context=2)
 
     def reading(self, model: Pretrained) -> Reading:
         # A sentence model starts best from what it knows: single texts and their cosine.
