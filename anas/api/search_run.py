@@ -54,6 +54,8 @@ log = logging.getLogger(__name__)
 REPORT_SECONDS = 4
 DELIVERY_SHARE = 0.06
 """Of the time limit; what it pays for bounds the size of the ensemble."""
+JUDGING_SHARE = 0.05
+"""Of the time limit, what the student leaves for timing and scoring the model."""
 FINAL_SHARE = 0.08
 """Of the time limit, set aside on large data for the members to learn the held-out pairs under --final."""
 EARLY_SHARE = 0.75
@@ -212,6 +214,10 @@ class _Search:
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
+        # With --final or --max-latency, a refit is still to come.
+        if teaching and not (self.dataset.is_final or settings.goals.max_latency):
+            end = (1 - JUDGING_SHARE) * settings.time - self._seconds_to_present
+            teaching = replace(teaching, spare_seconds=lambda: end - self.clock())
         delivery = replace(
             self._delivery(),
             rival=self.rival,

@@ -22,7 +22,8 @@ def choose(pool: Sequence[Finalist], corpus: Corpus, most_members: int, *, offer
     """With `offers_all`, every finalist is also an ensemble by itself, so that its speed can be measured."""
     finalists = answers_of(pool, corpus)
     first = _best_single(pool, finalists, corpus)
-    grown = _worth_their_time(finalists.grow(most_members, first), finalists, corpus)
+    transformers = {place for place, each in enumerate(pool) if each.model.pretrained}
+    grown = _worth_their_time(finalists.grow(most_members, first, transformers), finalists, corpus)
     best = grown[-1]
     needed = dict.fromkeys([*best.weights, *quick_finalists(pool, corpus)[:1]])
     places = list(range(len(pool)) if offers_all else needed)

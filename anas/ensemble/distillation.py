@@ -17,8 +17,8 @@ from anas.training.folds import held_out_rows
 
 STUDENT_LATENCY = 0.003
 """The most seconds that a student may take for one pair."""
-LABELLING_SHARE = 0.25
-EXPORT_SHARE = 0.12
+LABELLING_SHARE = 0.2
+EXPORT_SHARE = 0.05
 NEIGHBOURS = 2
 TEXTS_A_SECOND = 600
 """For each second that a student gets, look-alikes are sought among so many texts."""
@@ -39,6 +39,8 @@ class Teaching:
     pretrained: Family | None
     """A small transformer. Without one, the student is of the best cheap finalist's kind."""
     seconds: float
+    spare_seconds: Callable[[], float] = lambda: 0.0
+    """What the search has left by then. The student gets that, where it is more than `seconds`."""
     held_out: int
     """How many pairs judge it, where the other finalists were cross-validated."""
     look_alikes: LookAlikes
@@ -58,22 +60,23 @@ class Teaching:
         The retrieved pairs come first. If time remains, the teacher's answers replace the training labels.
         """
         clock = Stopwatch()
+        allowed = max(self.seconds, self.spare_seconds())
         random = np.random.default_rng(seed)
         judged_rows, lent = held_out_rows(corpus, held_out)
         labelled = random.permutation(np.delete(corpus.train, lent, axis=0))
         # The teacher may have learned the held-out pairs, and must not pass their labels on.
         texts = np.setdiff1d(labelled[:, :2], corpus.judged[judged_rows, :2])
-        most_texts = int(min(MOST_TEXTS, TEXTS_A_SECOND * self.seconds))
+        most_texts = int(min(MOST_TEXTS, TEXTS_A_SECOND * allowed))
         retrieved = self._retrieved(random.permutation(texts)[:most_texts], corpus)[: len(labelled)]
 
         asked = np.concatenate([retrieved, labelled[:, :2]])
-        answers = _answers(teacher, asked, corpus, lambda: clock() < LABELLING_SHARE * self.seconds)
+        answers = _answers(teacher, asked, corpus, lambda: clock() < LABELLING_SHARE * allowed)
         unanswered = labelled[max(0, len(answers) - len(retrieved)) :]
         pairs = np.concatenate([asked[: len(answers)], unanswered[:, :2]])
         targets = np.concatenate([answers, corpus.targets(unanswered)])
 
         epochs = FURTHER_EPOCHS if start else student.recipe.epochs or FURTHER_EPOCHS
-        seconds = max(1.0, (1 - EXPORT_SHARE) * self.seconds - clock())
+        seconds = max(1.0, (1 - EXPORT_SHARE) * allowed - clock())
         budget = Budget(
             pairs=epochs * len(pairs),
             seconds=seconds if math.isfinite(seconds) else None,

@@ -1,6 +1,6 @@
 """From finalists to a model: which of them vote, and how their votes become a probability."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,8 @@ from anas.evaluation.calibration import calibrate, log_loss, mixing_weights
 
 LEAST_GAIN = 0.003
 """A further member costs prediction time, so it has to lower the log loss by this share."""
+LEAST_GAIN_OF_TRANSFORMER = 0.02
+"""The same for one that costs about as much as all the others."""
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,19 @@ class Finalists:
         loss = log_loss(slope * slopes @ logits[:, common] + intercept, targets[common])
         return Ensemble(dict(zip(members, (slope * slopes).tolist(), strict=True)), intercept, loss)
 
-    def grow(self, most: int, first: int = 0) -> list[Ensemble]:
+    def grow(self, most: int, first: int = 0, transformers: Container[int] = ()) -> list[Ensemble]:
         """The `first` finalist alone, then each ensemble that adding the most helpful other one gives."""
         grown = [self.ensemble([first])]
-        while len((best := grown[-1]).weights) < min(most, len(self.logits)):
-            others = (new for new in range(len(self.logits)) if new not in best.weights)
-            challenger = min((self.ensemble([*best.weights, new]) for new in others), key=lambda e: e.loss)
-            # Any further weight gains a little by chance, and more so on few pairs.
-            if best.loss - challenger.loss < max(LEAST_GAIN * best.loss, best.loss / self.common.sum()):
+        while len((best := grown[-1]).weights) < most:
+            helpful = []
+            for new in sorted(set(range(len(self.logits))) - best.weights.keys()):
+                share = LEAST_GAIN_OF_TRANSFORMER if new in transformers else LEAST_GAIN
+                # Any further weight gains a little by chance, and more so on few pairs.
+                least_gain = best.loss * max(share, 1 / self.common.sum())
+                challenger = self.ensemble([*best.weights, new])
+                if best.loss - challenger.loss >= least_gain:
+                    helpful.append(challenger)
+            if not helpful:
                 break
-            grown.append(challenger)
+            grown.append(min(helpful, key=lambda each: each.loss))
         return grown

@@ -21,6 +21,14 @@ def test_an_ensemble_takes_what_helps_and_is_calibrated():
     assert Finalists(logits, labels).grow(most=1) == [alone]
 
 
+def test_a_transformer_must_gain_more_than_a_cheap_member_to_join():
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=20_000)
+    finalists = Finalists(2 * labels - 1 + random.normal(scale=[[1], [6]], size=(2, 20_000)), labels)
+    assert len(finalists.grow(most=2)) == 2
+    assert len(finalists.grow(most=2, transformers={1})) == 1
+
+
 def test_the_cheap_member_screens_and_seldom_changes_a_decision():
     random = np.random.default_rng(0)
     truth = 4 * random.normal(size=20_000)

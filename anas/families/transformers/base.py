@@ -90,7 +90,7 @@ class Transformer(Family):
             focus=False,
             learning_rate=0.004,
             batch_size=16,
-            epochs=3,
+            epochs=5,
         )
         published = _shape(self.model)[0]
         affordable = int(STUDENT_OPERATIONS / student._layer_operations(data))

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -146,9 +147,20 @@ def _compiled(function: Callable[[Any, Batch], Any]) -> Callable[[Any, Batch], A
                 for name, each in batch.items()
             }
             traced = tf.function(function, autograph=False).get_concrete_function(held, free)
-        return traced(held, batch)
+        with _without_graph_optimizer():
+            return traced(held, batch)
 
     return call
+
+
+@contextmanager
+def _without_graph_optimizer() -> Iterator[None]:
+    """It takes seconds on a transformer's graph, and makes no step faster."""
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 def _shaped(batch: Batch) -> Batch:

@@ -24,8 +24,8 @@ REQUESTED_SHARE = 0.25
 """Of the time left: the most for the first starter of a cheap family that the user asked for."""
 FOLD_SECONDS = 0.8
 """What a cheap training costs beside its steps."""
-DELIVERY_SET_UPS = 3
-"""One for a transformer's refit, one for its export and timing, and one since its worker may restart."""
+DELIVERY_SET_UPS = 2
+"""One for a transformer's refit, and one for its export and timing."""
 MOST_PASSED = 32
 MOST_NOISE = 0.03
 """Where a score's standard error is larger, a candidate would beat the starters only by luck."""

@@ -18,7 +18,7 @@ HELD_OUT = 240
 SLACK = 2.5
 HOPELESS = 3
 """A contender that is so many standard errors behind gets no further training."""
-SET_UP_SECONDS = 6.0
+SET_UP_SECONDS = 9.0
 """To load and trace one model."""
 
 
