@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from anas.errors import AnasError
 from anas.tools.installation import naming_what_to_install
+from anas.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from anas.api.baselines import baselines
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from anas.search.sampler import PairwiseRankingSampler
     from anas.search.strategies.base import Strategy
 
-__version__ = "0.3.0"
 __all__ = [
     "AnasError",
     "Family",

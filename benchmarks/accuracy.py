@@ -21,7 +21,7 @@ from anas.dataset.corpus import DataProfile
 from anas.dataset.dataset import Dataset, DataSettings
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
 from anas.evaluation.goals import Goals
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import WordNetwork
 from anas.families.registry import Families
 from anas.runs.folder import RunFolder
 from anas.runs.jobs import Budget, Training

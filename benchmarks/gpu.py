@@ -81,7 +81,7 @@ class PapersNetwork:
     """Each of `anas` and `stock` gives a function that trains on so many pairs, and one that answers."""
 
     def __init__(self, ids, labels):
-        from anas.families.networks.words import WordNetwork
+        from anas.families.networks.families import WordNetwork
         from harness.literal import literal_network
 
         self.ids = ids
@@ -205,7 +205,7 @@ class CrossEncoder:
         from anas.data.pretrained.backbones.bert import Bert
         from anas.data.pretrained.folder import Pretrained
         from anas.families.transformers.design import Design
-        from anas.features.pieces import Reading
+        from anas.features.pieces import InputFormat
 
         weights = self.weights
 
@@ -215,7 +215,7 @@ class CrossEncoder:
 
         model = InMemory(folder=None, backbone=Bert(MINILM), pipeline=None, labels=())
         layers = MINILM["num_hidden_layers"]
-        reading = Reading(PIECES, "joint")
+        reading = InputFormat(PIECES, "joint")
         return Design(model=model, reading=reading, layers=layers, frozen=FROZEN_LAYERS, rank=16, words=False)
 
     def _batch(self, rows):

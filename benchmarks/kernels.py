@@ -15,7 +15,7 @@ from functools import partial
 from multiprocessing import get_context
 
 from anas.dataset.corpus import Corpus
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import WordNetwork
 from anas.runs.jobs import Budget, Training
 from anas.training.loading import warm_up
 from anas.workers.hardware import worker_environment
@@ -63,7 +63,7 @@ def main():
     with saved(corpus) as folder:
         figures = {
             "paper": compare(WordNetwork(), ["gather_max", "finish_block"], 30, folder),
-            "aligner": compare(aligner, ["activate", "convolve_words", "align_max"], 300, folder),
+            "aligner": compare(aligner, ["convolve_words", "align_max"], 300, folder),
         }
     save("kernels", {"networks": figures})
     print(figures)

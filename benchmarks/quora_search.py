@@ -1,6 +1,6 @@
 """The search of the paper's space on Quora, as a user runs it, with the memory of all its processes.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.quora_search 20m [STRATEGY [RUN FOLDER]]
+ANAS_TEST_DATA=DIR python -m benchmarks.quora_search 12m [STRATEGY [RUN FOLDER]]
 """
 
 import csv

@@ -38,8 +38,8 @@ from anas.features.similarity import unit
 from anas.matching.grouping import components
 from anas.retrieval.encoders.choice import choose_encoder
 from benchmarks.common import cold_cache, data_file, load, release_code, save
+from benchmarks.load import apply_load
 from benchmarks.peers import encoding as encoding_script
-from benchmarks.service import apply_load
 from benchmarks.suite.sets import SETS
 from harness.serving import serving
 

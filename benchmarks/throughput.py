@@ -8,7 +8,7 @@ The two take turns in one process, on all cores, after a warm-up. Batch preparat
 import time
 from statistics import median
 
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import WordNetwork
 from anas.runs.jobs import Budget, Training
 from anas.training.loading import warm_up
 from anas.training.trainer import Monitor

@@ -9,7 +9,8 @@ from random import Random
 import numpy as np
 
 import anas
-from anas.data.texts import TextOptions, read_texts
+from anas.data.options import TextOptions
+from anas.data.texts import read_texts
 from benchmarks.common import data_file
 
 TOP = 10
@@ -41,12 +42,6 @@ def index_matches(texts, asked, folder, **options):
     for known, row in zip([asked[0], *asked], asked, strict=False):
         index.add(texts[known:row], ids=range(known, row))
         yield row, index.query(texts[row], top=TOP, reasons=False)
-
-
-def index_rankings(texts, links, **options):
-    with tempfile.TemporaryDirectory() as folder:
-        found = index_matches(texts, sorted({later for _, later in links}), folder, **options)
-        return {row: [int(match.id) for match in matches] for row, matches in found}
 
 
 def with_verdicts(texts, links, unrelated, **options):

@@ -43,7 +43,8 @@ class _PairEstimator(BaseEstimator):  # type: ignore[misc]
         }
         seed = secrets.randbits(31) if self.random_state is None else int(self.random_state)
         found = search(pairs, labels, groups=groups, seed=seed, baselines=False, task=task, **options)
-        self._model, self.trials_ = found.model, found.trials
+        self._model = found.model
+        self.trials_ = found.trials
         self.summary_ = {name: value for name, value in found.summary.items() if name != "run"}
 
     def __sklearn_tags__(self) -> Any:
@@ -53,13 +54,22 @@ class _PairEstimator(BaseEstimator):  # type: ignore[misc]
 
 
 class PairClassifier(ClassifierMixin, _PairEstimator):  # type: ignore[misc]
-    """Searches for a model of whether two texts mean the same, with the options of `anas search`.
+    """A scikit-learn classifier that searches for a model of whether two texts mean the same.
 
-    >>> classifier = anas.PairClassifier(time="10m").fit(pairs, labels)
-    >>> classifier.save("model")
-
-    `positive` names the label that means duplicate, where labels like 1, True or "yes" do not tell.
     Of the pairs given to `fit`, 5% choose the model and 10% give the test figures in `summary_`.
+    The arguments that are not listed here are those of `anas.search`.
+
+    Args:
+        time: The time limit of the search, like "10m".
+        random_state: The search's seed. None draws one.
+        verbose: Whether to show progress.
+        positive: The label that means duplicate, where labels like 1, True or "yes" do not tell.
+
+    Example:
+        >>> classifier = anas.PairClassifier(families="trees", candidates=1).fit(pairs, labels)
+        >>> classifier.classes_.tolist()
+        [0, 1]
+        >>> classifier.save("model")
     """
 
     families: "str | Sequence[str | type[Family]] | None" = None  # For a pickle that predates the argument.
@@ -104,8 +114,15 @@ class PairClassifier(ClassifierMixin, _PairEstimator):  # type: ignore[misc]
         self.verbose = verbose
 
     def fit(self, pairs: Iterable[Sequence[str]], labels: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """`pairs` is (n, 2) text: a list, an array or a DataFrame. Pairs of one group stay in one part."""
-        rows, given = list(checked_pairs(pairs)), column_or_1d(labels)
+        """Run a search, and keep its model.
+
+        Args:
+            pairs: Two texts a row: a list, an array or a DataFrame.
+            labels: One of two classes for each pair.
+            groups: A value for each pair. Pairs of one group stay in one part of the split.
+        """
+        rows = list(checked_pairs(pairs))
+        given = column_or_1d(labels)
         if len(given) != len(rows):
             raise AnasError(f"there are {len(rows):,} pairs but {len(given):,} labels.")
         classes, self._duplicate = self._read_classes(given)
@@ -114,12 +131,13 @@ class PairClassifier(ClassifierMixin, _PairEstimator):  # type: ignore[misc]
         return self
 
     def predict_proba(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.float64]:
-        """Shape (n, 2), in the order of `classes_`."""
+        """Give each pair the probability of each class, in the order of `classes_`."""
         check_is_fitted(self)
         probabilities = self._model.predict_proba(pairs)
         return probabilities if self._duplicate else probabilities[:, ::-1]
 
     def predict(self, pairs: Iterable[Sequence[str]]) -> NDArray[Any]:
+        """Give each pair its class."""
         check_is_fitted(self)
         return np.asarray(self.classes_[(self._model.predict(pairs) == self._duplicate).astype(int)])
 
@@ -150,9 +168,19 @@ class PairClassifier(ClassifierMixin, _PairEstimator):  # type: ignore[misc]
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class PairRegressor(RegressorMixin, _PairEstimator):  # type: ignore[misc]
-    """Searches for a model of how alike two texts are, on the scale of its labels.
+    """A scikit-learn regressor that searches for a model of how alike two texts are, on its labels' scale.
 
-    >>> anas.PairRegressor(time="10m").fit(pairs, scores).predict(new_pairs)
+    The arguments that are not listed here are those of `anas.search`.
+
+    Args:
+        time: The time limit of the search, like "10m".
+        random_state: The search's seed. None draws one.
+        verbose: Whether to show progress.
+
+    Example:
+        >>> regressor = anas.PairRegressor(families="trees", candidates=1).fit(pairs, scores)
+        >>> regressor.predict(pairs[:3]).shape
+        (3,)
     """
 
     time: str = "30m"
@@ -171,10 +199,17 @@ class PairRegressor(RegressorMixin, _PairEstimator):  # type: ignore[misc]
     verbose: bool = True
 
     def fit(self, pairs: Iterable[Sequence[str]], scores: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """`pairs` is (n, 2) text: a list, an array or a DataFrame. Pairs of one group stay in one part."""
+        """Run a search, and keep its model.
+
+        Args:
+            pairs: Two texts a row: a list, an array or a DataFrame.
+            scores: How alike each pair is, on any scale.
+            groups: A value for each pair. Pairs of one group stay in one part of the split.
+        """
         self._search(list(checked_pairs(pairs)), column_or_1d(scores), groups, "graded")
         return self
 
     def predict(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.float64]:
+        """Give each pair a score on the labels' scale."""
         check_is_fitted(self)
         return self._model.score(pairs)

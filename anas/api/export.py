@@ -77,7 +77,8 @@ def _add_graphs(manifest: Manifest, members: Path, target: Path) -> None:
     warm_up()
     import anas.families.keras_classes  # noqa: F401
 
-    feeder, random = Feeder.load(target), np.random.default_rng(0)
+    feeder = Feeder.load(target)
+    random = np.random.default_rng(0)
     texts = [
         " ".join(random.choice(feeder.featurizer.words[:1000], size)) for size in random.integers(1, 20, 128)
     ]

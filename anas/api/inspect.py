@@ -16,7 +16,8 @@ from anas.data.tables.cells import count_words
 
 def inspect(data: str, options: ReadOptions) -> dict[str, Any]:
     reading = read_with_account(locate_data(data), options)
-    pairs, table = reading.pairs, reading.source.table
+    pairs = reading.pairs
+    table = reading.source.table
     return {
         "pairs": len(pairs),
         "duplicates": None if pairs.labels is None or pairs.scores is not None else int(pairs.labels.sum()),

@@ -7,18 +7,19 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from anas.api.matching import records_of
 from anas.data.destinations import check_destination
-from anas.data.options import ReadOptions
+from anas.data.options import ReadOptions, TextOptions
 from anas.data.pairs import read_pairs
 from anas.data.sources import locate_data
-from anas.data.texts import TextOptions, read_texts
+from anas.data.texts import read_texts
 from anas.errors import AnasError
 from anas.labelling.history import history_path
 from anas.labelling.label_file import Label, LabelFile
 from anas.labelling.rows import Rows
 from anas.labelling.session import Session
-from anas.matching.pipeline import Pipeline, Study
+from anas.matching.pipeline import Pipeline, ScoredCollection
+from anas.matching.tables.records import records_of
+from anas.retrieval.encoders.choice import EncoderName
 from anas.tools.files import remove_leftovers
 from anas.tools.wording import counted
 
@@ -33,7 +34,7 @@ def labelling(
     out: Path,
     *,
     imports: Sequence[str],
-    encoder: str,
+    encoder: EncoderName,
     seed: int,
 ) -> Iterator[Session]:
     """`files` are one collection, or a left and a right one. No other process labels into `out` meanwhile."""
@@ -52,7 +53,9 @@ def labelling(
         file = LabelFile(out)
         file.read()
         earlier = [label for name in imports for label in _earlier_labels(name, rows)]
-        session = Session(rows, study_of(rows, Pipeline(encoder=encoder, remember=True)), file, seed)
+        session = Session(
+            rows, scored_collection_of(rows, Pipeline(encoder=encoder, remember=True)), file, seed
+        )
         if imports:
             log.info(f"Imported {counted(session.adopt(earlier), 'new label')}.")
         if outside := sum(each.rows is None for each in session.labels):
@@ -65,11 +68,11 @@ def labelling(
             session.refresh()
 
 
-def study_of(rows: Rows, pipeline: Pipeline) -> Study:
+def scored_collection_of(rows: Rows, pipeline: Pipeline) -> ScoredCollection:
     records = records_of(rows.tables[0])
     if not rows.are_two_files:
-        return Study(pipeline, records)
-    return Study(pipeline, records.followed_by(records_of(rows.tables[1])), len(records))
+        return ScoredCollection(pipeline, records)
+    return ScoredCollection(pipeline, records.followed_by(records_of(rows.tables[1])), len(records))
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def predict_pair(
         answer["words"] = [each._asdict() for each in explanation.words]
         answer["votes"] = [each._asdict() for each in explanation.votes]
         answer["intercept"] = explanation.intercept
-    return answer, matcher.task.say(answer)
+    return answer, matcher.task.describe_answer(answer)
 
 
 def predict_table(
@@ -55,13 +55,15 @@ def predict_table(
     matcher, threshold = _load(model, threshold, fast)
     if fast is None:
         fast = not (matcher.scale or explain)
-    source, columns = locate_data(data), matcher.task.columns
+    source = locate_data(data)
+    columns = matcher.task.columns
     added = [*columns, *["deciding_words", "votes"] * explain]
     output.check(source)
     counts = {"rows": 0, "duplicates": 0, "unscored": 0}
     with open_pair_table(source, options, labelled=False) as found:
         log.info(f"{found.describe()}.")
-        names, unscored = found.table.all_names(), Tally(found.table)
+        names = found.table.all_names()
+        unscored = Tally(found.table)
         output.check_cells(names, (cells for _, cells in found.table.rows()))
 
         def rows() -> Iterator[list[str]]:

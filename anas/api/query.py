@@ -1,139 +1,40 @@
 """Find the best matches in an index for one text, or for every row of a table."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from anas.api.cells import score_cell
-from anas.api.own_rows import own_ids
 from anas.data.sources import locate_data
-from anas.data.tables.cells import NULL, Typed
+from anas.data.tables.cells import NULL
 from anas.data.tables.output import Output
-from anas.data.texts import TextOptions, read_texts
+from anas.data.texts import read_texts
 from anas.errors import AnasError
-from anas.index.folder import IndexFolder, Version
-from anas.index.ranking import Match, best_matches, score_kind
+from anas.index.folder import IndexFolder
+from anas.index.match_table import write_matches
+from anas.index.own_rows import own_ids
 from anas.index.snapshot import Query
-from anas.matching.inputs import check_threshold
-from anas.retrieval.progress import parts
+from anas.options.matching import QueryOptions
 
 log = logging.getLogger(__name__)
 
-QUERIES_AT_ONCE = 128
-RESULT_NAMES = ["id", "rank", "match_id", "score", "match_text"]
 
-
-@dataclass(frozen=True, kw_only=True)
-class QueryOptions:
-    top: int = 5
-    threshold: float | None = None
-    where: Sequence[str] = ()
-    """Each is COLUMN=VALUE."""
-    reasons: bool = True
-
-    def filter(self) -> dict[str, list[str]]:
-        values = defaultdict(list)
-        for condition in self.where:
-            name, equals, value = condition.partition("=")
-            if not equals:
-                raise AnasError(f'--where takes COLUMN=VALUE, such as status=open, but is "{condition}".')
-            values[name.strip()].append(value)
-        return dict(values)
-
-
-def query_text(path: Path, text: str, options: QueryOptions, output: Output) -> dict[str, int | str]:
+def query_one(path: Path, text: str, options: QueryOptions, output: Output) -> dict[str, int | str]:
     if not text.strip():
         raise AnasError("The text to look for is empty.")
     output.check(None)
-    return _answer(IndexFolder(path), [(NULL, Query(text, where=options.filter()))], options, output)
+    return write_matches(IndexFolder(path), [(NULL, Query(text, where=options.filter()))], options, output)
 
 
-def query_table(
-    path: Path, data: str, reading: TextOptions, options: QueryOptions, output: Output
-) -> dict[str, int | str]:
-    folder, source, where = IndexFolder(path), locate_data(data), options.filter()
+def query_table(path: Path, data: str, options: QueryOptions, output: Output) -> dict[str, int | str]:
+    folder = IndexFolder(path)
+    source = locate_data(data)
+    where = options.filter()
     other_columns = folder.read(lambda version: version.settings.other_columns)
     output.check(source)
-    found = read_texts(source, replace(reading, not_text=other_columns))
+    found = read_texts(source, replace(options.text_reading(options), not_text=other_columns))
     for line in found.unusable.describe():
         log.warning(f"{found.table.name}: no matches for {line}.")
-    rows = enumerate(zip(found.texts, folder.read(partial(own_ids, found, source)), strict=True))
-    return _answer(
-        folder, [(found.id_cell(row), Query(text, own, where)) for row, (text, own) in rows], options, output
-    )
-
-
-def _answer(
-    folder: IndexFolder, queries: list[tuple[str, Query]], options: QueryOptions, output: Output
-) -> dict[str, int | str]:
-    """Write a row for each match. Returns the counts, and what the scores mean."""
-    check_threshold(options.threshold)
-    version, threshold = folder.read(lambda version: version), options.threshold
-    names = _names(version, judged=threshold is not None)
-    if version.settings.scores_by_similarity:
-        log.info(
-            "Scores are those for which the index's threshold was saved. anas evaluate --save renews it."
-        )
-    # A filter that cannot work is refused before the header is printed.
-    folder.read(partial(best_matches, query=Query("", where=options.filter()), top=1))
-    counts = {"queries": 0, "rows": 0, "unmatched": 0}
-
-    def rows() -> Iterator[list[str]]:
-        for id, query, matches in _looked_up(folder, queries, options):
-            shown = [match for match in matches if match.score >= (threshold or 0)]
-            counts["queries"] += bool(query.text)
-            counts["rows"] += len(shown)
-            counts["unmatched"] += bool(query.text and not shown)
-            records = [_record(rank, match) for rank, match in enumerate(shown, 1)]
-            if threshold is not None and not shown:
-                records = [_no_match(matches)]
-            for record in records:
-                cells = record | {"id": id, "text": query.text}
-                yield [cells.get(name, NULL) for name in names]
-
-    output.write(names, rows())
-    if counts["unmatched"]:
-        log.info(f"Texts with no match in the index: {counts['unmatched']:,}.")
-    return {**counts, "score_kind": score_kind(version)}
-
-
-def _names(version: Version, *, judged: bool) -> list[str]:
-    names = RESULT_NAMES + ["similarity"] + ["probability"] * bool(version.matcher)
-    grouped = version.settings.group_column is not None
-    verdict = ["has_match", *["differs_in"] * (not version.matcher)] if judged else []
-    # A question that is routed to a person must be readable from its row.
-    return names + ["match_group"] * grouped + verdict + ["text"] * grouped + ["reason"]
-
-
-def _looked_up(
-    folder: IndexFolder, queries: list[tuple[str, Query]], options: QueryOptions
-) -> Iterator[tuple[str, Query, list[Match]]]:
-    # A text with no match still shows how its nearest differs, so the threshold is applied later.
-    least = (options.threshold or 0) if options.reasons else None
-    for part in parts(len(queries), QUERIES_AT_ONCE, "Looking up texts"):
-        folder.read(lambda version: version.snapshot).expect([query.text for _, query in queries[part]])
-        for id, query in queries[part]:
-            look_up = partial(best_matches, query=query, top=options.top, reasons_from=least)
-            yield id, query, folder.read(look_up)
-
-
-def _record(rank: int, match: Match) -> dict[str, str]:
-    shares = {"score": match.score, "similarity": match.similarity, "probability": match.probability}
-    return {
-        "rank": Typed(str(rank), rank),
-        "match_id": match.id,
-        "match_text": match.text,
-        "match_group": match.group or NULL,
-        "has_match": Typed("1", 1),
-        "differs_in": match.differs_in or NULL,
-        "reason": match.reason or NULL,
-        **{name: score_cell(share) for name, share in shares.items() if share is not None},
-    }
-
-
-def _no_match(matches: list[Match]) -> dict[str, str]:
-    difference = matches[0].differs_in if matches else None
-    return {"has_match": Typed("0", 0), "differs_in": difference or NULL}
+    own = folder.read(partial(own_ids, found, source))
+    queries = [(found.id_cell(row), Query(text, own[row], where)) for row, text in enumerate(found.texts)]
+    return write_matches(folder, queries, options, output)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from anas.baselines.budget import TimeLimit, pairs_within
-from anas.baselines.features import Features
+from anas.baselines.features import BaselineFeatures
 from anas.baselines.learners import LEARNERS, Fitting
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
@@ -21,7 +21,8 @@ from anas.evaluation.answers import paired_test
 from anas.evaluation.calibration import calibrate
 from anas.evaluation.goals import Goals
 from anas.families.exported import open_export
-from anas.families.networks.words import PAPER_EPOCHS, WordNetwork
+from anas.families.networks.families import WordNetwork
+from anas.families.networks.words import PAPER_EPOCHS
 from anas.features.featurizer import Featurizer
 from anas.runs.jobs import Budget, Reference, Result, Training
 from anas.runs.trials import LEAST_STEPS
@@ -37,7 +38,9 @@ LARGEST_SAMPLE = 50_000
 """Within a search."""
 MOST_PAPER_PAIRS = 1_000_000
 
-TIME_SHARE, LEAST_SECONDS, MOST_SECONDS = 0.08, 8, 90
+TIME_SHARE = 0.08
+LEAST_SECONDS = 8
+MOST_SECONDS = 90
 
 Row = dict[str, Any]
 NO_LIMIT = TimeLimit()
@@ -73,7 +76,7 @@ class Comparison:
             telling: Says what is going on during a step.
         """
         evaluator = self.dataset.evaluator
-        features = Features(self.featurizer, kind)
+        features = BaselineFeatures(self.featurizer, kind)
         parts = evaluator.parts()
         held_out = len(parts["validation"]) + len(parts["test"])
         clock = Stopwatch()

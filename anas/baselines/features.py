@@ -21,7 +21,7 @@ Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Features:
+class BaselineFeatures:
     featurizer: Featurizer
     kind: str
     """`paper` or `engineered`."""
@@ -38,7 +38,8 @@ class Features:
         return np.asarray(np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False).Vh[:TOPICS].T)
 
     def _engineered(self, prepared: Prepared) -> Floats:
-        texts, words = prepared.texts, unit(self.featurizer.vectors_of(prepared.words))
+        texts = prepared.texts
+        words = unit(self.featurizer.vectors_of(prepared.words))
         batches = group_by_length(texts.lengths[prepared.pairs], 256, 8192)
         rows = [
             np.column_stack([compare(texts, pairs)["overlap"], *self._by_vectors(texts, words, pairs)])
@@ -49,7 +50,8 @@ class Features:
     def _by_vectors(self, texts: TokenizedTexts, words: Floats, pairs: NDArray[np.intp]) -> list[Floats]:
         """The same for both orders of a pair."""
         ids = [texts.tokens(side) for side in pairs.T]
-        vectors, weights = [words[each] for each in ids], [texts.rarity[each] * (each > 0) for each in ids]
+        vectors = [words[each] for each in ids]
+        weights = [texts.rarity[each] * (each > 0) for each in ids]
         plain = [unit(each.sum(axis=1)) for each in vectors]
         weighted = [unit((w[:, None] ** 2 @ v)[:, 0]) for w, v in zip(weights, vectors, strict=True)]
         cosines = vectors[0] @ vectors[1].transpose(0, 2, 1)

@@ -20,7 +20,8 @@ from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)
 
-TREES, PAIRS_A_TREE = 100, 200_000
+TREES = 100
+PAIRS_A_TREE = 200_000
 LANDMARKS = 800
 PAIRS_FOR_THREADS = 1000
 """With fewer, starting threads would take longer than answering."""
@@ -127,10 +128,14 @@ def svm(features: Array, labels: Array, fitting: Fitting) -> Fitted:
     )
 
 
-class Learner(NamedTuple):
+class BaselineLearner(NamedTuple):
     fit: Callable[[Array, Array, Fitting], Fitted | None]
     cost: float
     """Beside the others', which decides its share of a time limit."""
 
 
-LEARNERS = {"forest": Learner(forest, 3), "gbdt": Learner(gbdt, 1), "svm": Learner(svm, 1)}
+LEARNERS = {
+    "forest": BaselineLearner(forest, 3),
+    "gbdt": BaselineLearner(gbdt, 1),
+    "svm": BaselineLearner(svm, 1),
+}

@@ -8,7 +8,6 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand
 
-import anas
 from anas.cli.address_space import guard_imports, is_out_of_room
 from anas.cli.baselines import baselines
 from anas.cli.benchmark import benchmark
@@ -20,6 +19,7 @@ from anas.cli.index import index
 from anas.cli.inspect import inspect
 from anas.cli.label import label
 from anas.cli.link import link
+from anas.cli.option_groups import with_option_groups
 from anas.cli.pairs import pairs
 from anas.cli.predict import predict
 from anas.cli.query import query
@@ -30,6 +30,7 @@ from anas.cli.train import train
 from anas.errors import AnasError
 from anas.tools.installation import naming_what_to_install
 from anas.tools.notices import notices_shown
+from anas.version import __version__
 
 BAD_INPUT = 2
 NO_MEMORY = "There is not enough memory. Use less data or fewer workers, or give the process more."
@@ -58,12 +59,12 @@ for panel, commands in {
     "Use it": (predict, dedupe, link, index, query, serve, export),
 }.items():
     for command in commands:
-        app.command(cls=_Command, rich_help_panel=panel)(command)
+        app.command(cls=_Command, rich_help_panel=panel)(with_option_groups(command))
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"anas {anas.__version__}")
+        print(f"anas {__version__}")
         raise typer.Exit
 
 

@@ -1,66 +1,21 @@
 import sys
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
-
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Grades, Positive, PositiveAt, Task
+from anas.cli.options import AsJson, OptionalPairFile
 from anas.cli.printing import print_json, print_table
-from anas.cli.training_options import Config, Embeddings, Plugin
+from anas.options.learning import BenchmarkOptions
 from anas.report import published
 from anas.tools.wording import counted
 
 
-def benchmark(
-    data: Annotated[
-        str | None, Option(metavar="FILE", help="Labelled pairs, demo or quora.", show_default="the run's")
-    ] = None,
-    config: Config = "paper",
-    time: Annotated[
-        str, Option(metavar="1m|none", help="About how long each device trains. The rest is projected.")
-    ] = "1m",
-    epochs: Annotated[
-        int | None,
-        Option(metavar="N", min=1, help="Those of a whole training.", show_default="the blueprint's, or 50"),
-    ] = None,
-    repeats: Annotated[int, Option(metavar="N", min=1, help="Epochs to time, after one to warm up.")] = 3,
-    chart: Annotated[
-        Path | None, Option(metavar="FILE", help="Also draw the chart in a .png, .svg or .pdf file.")
-    ] = None,
-    plugin: Plugin = None,
-    embeddings: Embeddings = "auto",
-    columns: Columns = None,
-    positive: Positive = None,
-    positive_at: PositiveAt = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
-    task: Task = "auto",
-    grades: Grades = None,
-    as_json: AsJson = False,
-) -> None:
+def benchmark(options: BenchmarkOptions, data: OptionalPairFile = None, as_json: AsJson = False) -> None:
     """Time a model's training and its answers on the CPU and on each GPU.
 
     Example: anas benchmark --config runs/first
     """
     from anas.api.benchmark import benchmark
 
-    result = benchmark(
-        data,
-        config=config,
-        time=time,
-        epochs=epochs,
-        repeats=repeats,
-        chart=chart,
-        plugin=plugin,
-        embeddings=embeddings,
-        columns=columns,
-        positive=positive,
-        positive_at=positive_at,
-        encoding=encoding,
-        delimiter=delimiter,
-        task=task,
-        grades=grades,
-    )
+    result = benchmark(data, **vars(options))
     if as_json:
         print_json(result)
         return

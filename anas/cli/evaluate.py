@@ -3,11 +3,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from anas.cli.collection_options import IdColumn, TextColumn
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Positive, PositiveAt
+from anas.cli.options import AsJson
 from anas.cli.printing import print_fields, print_json, print_table
-from anas.data.options import ReadOptions
 from anas.errors import AnasError
+from anas.options.reading import ColumnOptions, PairOptions
 
 _INDEX = "For an index"
 
@@ -22,9 +21,8 @@ def evaluate(
             "For an index: texts with groups, or pairs of ids.",
         ),
     ],
-    columns: Columns = None,
-    positive: Positive = None,
-    positive_at: PositiveAt = None,
+    pairs: PairOptions,
+    texts: ColumnOptions,
     group: Annotated[
         str | None,
         Option(
@@ -39,10 +37,6 @@ def evaluate(
             rich_help_panel=_INDEX,
         ),
     ] = False,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a model on labelled pairs, or an index on known matches. Training data will flatter a model.
@@ -55,19 +49,17 @@ def evaluate(
 
     if is_index(model):
         from anas.api import evaluate_index
-        from anas.data.texts import TextOptions
 
-        if columns or positive or positive_at is not None:
+        if pairs.columns or pairs.reading.names_duplicates:
             raise AnasError("--columns, --positive and --positive-at describe pairs of texts, for a model.")
-        reading = TextOptions(text_column, id_column, encoding, delimiter)
-        figures = evaluate_index.evaluate(model, data, reading, group, save=save)
+        figures = evaluate_index.evaluate(model, data, texts.text_reading(pairs), group, save=save)
         return print_json(figures) if as_json else _print_index_figures(figures, saved=save)
-    if group or save or text_column or id_column:
+    if group or save or texts.text or texts.id:
         raise AnasError(f"--group, --save, --text and --id are for an index, and {model} is none.")
 
     from anas.api import evaluate as workflow
 
-    metrics = workflow.evaluate(model, data, ReadOptions(columns, positive, positive_at, encoding, delimiter))
+    metrics = workflow.evaluate(model, data, pairs.reading)
     if as_json:
         print_json(metrics)
     else:
@@ -82,7 +74,7 @@ def _print_index_figures(figures: dict[str, Any], *, saved: bool) -> None:
         "This index": figures,
     }
     if "model_say" in tuned:
-        rows[f"With a say of {tuned['model_say']:g} for the model"] = tuned
+        rows[f"With an influence of {tuned['model_influence']:g} for the model"] = tuned
     print_table(
         [f"{figures['queries']:,} texts", "Top 1", "Top 5", "Mean reciprocal rank"],
         [

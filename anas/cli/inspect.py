@@ -3,23 +3,17 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Grades, Positive, PositiveAt, Task
+from anas.cli.options import AsJson
 from anas.cli.printing import print_fields, print_json
-from anas.data.options import ReadOptions
+from anas.options.reading import GradedPairOptions
 
 
 def inspect(
     file: Annotated[
         str, Argument(metavar="FILE", help="A pair file, - for standard input, demo or quora. Or a model.")
     ],
+    pairs: GradedPairOptions,
     rows: Annotated[bool, Option("--rows", help="Print each pair and its label as a line of JSON.")] = False,
-    columns: Columns = None,
-    positive: Positive = None,
-    positive_at: PositiveAt = None,
-    task: Task = "auto",
-    grades: Grades = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how a pair file is read: its columns, class balance, lengths, repeats and skipped rows.
@@ -30,7 +24,7 @@ def inspect(
     """
     from anas.api import inspect as workflow
 
-    options = ReadOptions(columns, positive, positive_at, encoding, delimiter, task, grades)
+    options = pairs.reading
     if Path(file).is_dir():
         summary, card = workflow.inspect_model(file)
         print_json(summary) if as_json else print(card, end="")
@@ -46,7 +40,8 @@ def inspect(
 
 
 def _for_reading(found: dict[str, Any]) -> dict[str, str]:
-    pairs, duplicates = found["pairs"], found["duplicates"]
+    pairs = found["pairs"]
+    duplicates = found["duplicates"]
     spread = "median {median:,}, 95% within {p95:,}, longest {max:,}"
     fields = {
         "Format": ", ".join(filter(None, (found["format"], found["encoding"]))),

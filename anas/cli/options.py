@@ -1,46 +1,55 @@
-"""Arguments and options that several commands share."""
+"""Arguments and options that several commands share, and that Python has no use for."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-_READING = "Reading pairs"
-
-Columns = Annotated[
-    str | None,
-    Option(
-        metavar="A,B,LABEL",
-        help="The two text columns and the label, by name or by position from 1. subject+body joins two.",
-        rich_help_panel=_READING,
+Model = Annotated[Path, Argument(metavar="MODEL", help="A model folder or a run folder.")]
+OptionalModel = Annotated[
+    Path | None,
+    Argument(
+        metavar="MODEL", help="A model folder or a run folder. Without one, the general matcher scores."
     ),
 ]
-Positive = Annotated[
-    str | None, Option(metavar="VALUE", help="The label that means duplicate.", rich_help_panel=_READING)
+PairFile = Annotated[
+    str, Option(metavar="FILE", help="Labelled pairs; - for standard input; demo (synthetic); or quora.")
 ]
-PositiveAt = Annotated[
-    float | None,
-    Option(metavar="SCORE", help="The lowest graded score that means duplicate.", rich_help_panel=_READING),
+OptionalPairFile = Annotated[
+    str | None, Option(metavar="FILE", help="Labelled pairs, demo or quora.", show_default="the run's")
 ]
-Encoding = Annotated[
-    str | None,
-    Option(metavar="NAME", help="The text encoding, such as utf-8 or cp1252.", rich_help_panel=_READING),
+OutputFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A .csv, .tsv, .json, .jsonl, .xlsx or .parquet file, instead of printing."),
 ]
-Delimiter = Annotated[
-    str | None,
-    Option(
-        metavar="CHAR", help="The character between fields, such as ';' or tab.", rich_help_panel=_READING
-    ),
-]
-Task = Annotated[
-    Literal["auto", "binary", "graded"],
-    Option(help="Whether a label says duplicate or not, or is a score.", rich_help_panel=_READING),
-]
-Grades = Annotated[
-    str | None,
-    Option(
-        metavar="A,B,C", help="The words of graded labels, the least alike first.", rich_help_panel=_READING
-    ),
+Exact = Annotated[
+    bool, Option("--exact", help="In CSV and TSV, put no ' before text that a spreadsheet would run.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
-Model = Annotated[Path, Argument(metavar="MODEL", help="A model folder or a run folder.")]
+
+_LISTENING = "Listening"
+Host = Annotated[
+    str,
+    Option(
+        metavar="ADDRESS",
+        help="Where to listen; 0.0.0.0 is open to other machines.",
+        rich_help_panel=_LISTENING,
+    ),
+]
+Port = Annotated[
+    int,
+    Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.", rich_help_panel=_LISTENING),
+]
+AllowHost = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        help="A further host name to answer to, such as a proxy's. May be repeated.",
+        rich_help_panel=_LISTENING,
+    ),
+]
+
+
+def file_of(output: Path | None) -> Path | None:
+    """The file to write, or None for standard output, which a dash stands for."""
+    return None if output == Path("-") else output

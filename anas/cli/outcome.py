@@ -19,10 +19,12 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
         return
     from anas.tasks import task_from
 
-    run, task = shlex.quote(summary["run"]), task_from(summary.get("task"))
+    run = shlex.quote(summary["run"])
+    task = task_from(summary.get("task"))
     print(f"\nFinished in {format_duration(summary['seconds'])}.")
     # On very few pairs, every training is too brief to count.
-    if (counts := summary.get("candidates")) and (counts["trained"] or counts["failed"]):
+    counts = summary.get("candidates")
+    if counts and (counts["trained"] or counts["failed"]):
         print("Candidates: {trained:,} trained, {failed:,} failed.".format(**counts))
     if description := summary.get("description"):  # A summary of format 1 has none.
         print(f"Best candidate: {description}.")
@@ -36,7 +38,8 @@ def print_outcome(summary: dict[str, Any], as_json: bool) -> None:
     _print_figures(summary, task)
     if task.has_baselines:
         _print_comparison(summary)
-    if (report := Path(summary["run"], "report.html")).exists():
+    report = Path(summary["run"], "report.html")
+    if report.exists():
         print(f"\nThe report is {report}")
     if warning := summary.get("warning"):
         print(f"\nWarning: {warning}")

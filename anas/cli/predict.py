@@ -3,17 +3,17 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from anas.cli.collection_options import Exact, OutputFile, file_of
-from anas.cli.options import AsJson, Columns, Delimiter, Encoding, Model, Positive, PositiveAt
+from anas.cli.options import AsJson, Exact, Model, OutputFile, file_of
 from anas.cli.printing import print_json, print_table
-from anas.data.options import ReadOptions
 from anas.errors import AnasError
+from anas.options.reading import PairOptions
 
 log = logging.getLogger(__name__)
 
 
 def predict(
     model: Model,
+    pairs: PairOptions,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT TEXT]", help="Two texts to compare.")] = None,
     data: Annotated[str | None, Option(metavar="FILE", help="Pairs to score; - for standard input.")] = None,
     output: OutputFile = None,
@@ -33,11 +33,6 @@ def predict(
         bool, Option("--explain", help="Show the words that move the answer most, and each member's vote.")
     ] = False,
     exact: Exact = False,
-    columns: Columns = None,
-    positive: Positive = None,
-    positive_at: PositiveAt = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     as_json: AsJson = False,
 ) -> None:
     """Tell whether two texts are duplicates, or add probability and predicted to each row of a file.
@@ -65,9 +60,9 @@ def predict(
             if explain:
                 _print_explanation(result)
     elif data is not None:
-        options = ReadOptions(columns, positive, positive_at, encoding, delimiter)
         path = file_of(output)
-        counts = predict_table(model, data, options, Output(path, exact, as_json), threshold, fast, explain)
+        destination = Output(path, exact, as_json)
+        counts = predict_table(model, data, pairs.reading, destination, threshold, fast, explain)
         if path and as_json:
             print_json({"output": str(path), **counts})
         elif path:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from anas.cli.options import AsJson
+from anas.cli.options import AllowHost, AsJson, Host, Port
 from anas.cli.printing import print_json
 from anas.errors import AnasError
 
@@ -22,14 +22,9 @@ def serve(
     index: Annotated[
         Path | None, Option(metavar="DIR", help="An index from `anas index`, to answer /query.")
     ] = None,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 opens the service to other machines.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")] = 8000,
-    allow_host: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="A further host name to answer to, such as a proxy's. May be repeated."),
-    ] = None,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    allow_host: AllowHost = None,
     workers: Annotated[
         int | None,
         Option(metavar="N", min=1, help="Processes for /query under load. Default: one a core, up to 4."),

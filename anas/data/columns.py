@@ -144,7 +144,8 @@ def _label_tests(table: Table, options: ReadOptions) -> list[Callable[[list[str]
         return [lambda values: _holds_grades(values, options)]
     if options.positive_at is not None or options.task == "graded":
         return [_has_fractions, _is_graded, _is_numeric]
-    if (positive := options.positive) is not None:
+    positive = options.positive
+    if positive is not None:
         return [lambda values: _is_classes(values) and any(same_label(value, positive) for value in values)]
     if table.header is not None:
         return [_has_both_labels, _is_binary]  # A file sorted by label starts with one class.

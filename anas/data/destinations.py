@@ -47,7 +47,8 @@ def _is_stored_by_anas(path: Path) -> bool:
     if path.name in _RUN_FILES and any((folder / "journal.jsonl").exists() for folder in folders):
         return any((folder / "settings.json").exists() for folder in folders)
     for manifest in filter(Path.is_file, (folder / "manifest.json" for folder in folders)):
-        content, name = manifest.read_bytes(), path.relative_to(manifest.parent).as_posix()
+        content = manifest.read_bytes()
+        name = path.relative_to(manifest.parent).as_posix()
         if b'"members"' in content and (path == manifest or os.fsencode(f'"{name}"') in content):
             return True
     return False

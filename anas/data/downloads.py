@@ -84,7 +84,8 @@ def fetch(name: str) -> Path:
     """Download `name` into the cache unless it is there, and return its place."""
     if path := cached(name):
         return path
-    download, folder = DOWNLOADS[name], cache_folder() / name
+    download = DOWNLOADS[name]
+    folder = cache_folder() / name
     if setting := offline_setting():
         raise AnasError(f"{name} is not in {folder}, and {setting} forbids downloading it.")
     log.info(f"Downloading {name} ({download.size}) to {folder}")
@@ -97,7 +98,8 @@ def fetch(name: str) -> Path:
 
 
 def _try_mirrors(file: File, path: Path) -> None:
-    part, failures = path.with_name(f"{path.name}.part"), []
+    part = path.with_name(f"{path.name}.part")
+    failures = []
     for url in file.mirrors:
         try:
             if not (part.exists() and file.is_at(part)):

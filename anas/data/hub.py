@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from anas.data.cache import cache_folder, hub_cache_folder, offline_setting
-from anas.data.catalogue import BUILT_IN, ENGLISH, Form, Source, built_in_name
+from anas.data.cache import hub_cache_folder, offline_setting
+from anas.data.catalogue import BUILT_IN, Form, Source, built_in_name
 from anas.errors import AnasError
 from anas.tools.files import sha256
 
@@ -41,7 +41,8 @@ def locate_model(name: str, *forms: Form) -> Path:
     """
     if folder := cached_model(name, *forms):
         return folder
-    if not (sources := _sources(name, forms)):
+    sources = _sources(name, forms)
+    if not sources:
         raise NoSuchModelError(
             f"{name}: no such file or folder. Name a folder, a Hugging Face model as owner/name, "
             f"or one of {', '.join(BUILT_IN)}."
@@ -61,11 +62,9 @@ def locate_model(name: str, *forms: Form) -> Path:
 
 def cached_model(name: str, *forms: Form) -> Path | None:
     """As `locate_model`, but it asks no server."""
-    if (path := Path(name).expanduser()).exists():
+    path = Path(name).expanduser()
+    if path.exists():
         return path
-    # The first release kept its one encoder here.
-    if name == ENGLISH and Form.GRAPH in forms and _holds(cache_folder() / name, "model.onnx"):
-        return cache_folder() / name
     folders = (_cached(form, source) for form, source in _sources(name, forms))
     return next(filter(None, folders), None)
 
@@ -176,7 +175,8 @@ def _download(name: str, form: Form, source: Source, revision: str) -> Path:
         raise NoSuchModelError(f"{source.repository} on Hugging Face has no {' or '.join(missing)}.")
     if _lacks_its_weights(form, files):
         raise NoSuchModelError(f"the graph of {source.repository} has its weights in a file of their own.")
-    weights, key = files[form.value], built_in_name(name)
+    weights = files[form.value]
+    key = built_in_name(name)
     size = sum(files[file].size for file in (form.value, TOKENIZER, *SETTINGS) if file in files)
     licence = f", {BUILT_IN[key].licence}" if key else ""
     log.info(f"Downloading {source.repository} ({size / 1e6:,.0f} MB{licence}) from Hugging Face.")

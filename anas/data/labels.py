@@ -9,7 +9,8 @@ from anas.data.options import ReadOptions
 from anas.data.tables.cells import as_number, plain_name
 from anas.errors import AnasError
 
-BLANK, INVALID = -1, -2
+BLANK = -1
+INVALID = -2
 STRAY_SHARE = 0.05
 FEWEST_SCORES = 20
 """Fewer are not taken as graded unasked: a short file cannot tell scores from stray values."""

@@ -1,4 +1,4 @@
-"""What a user may say about a pair file, where its content leaves doubt."""
+"""What a user may say about a file, where its content leaves doubt."""
 
 import math
 from collections.abc import Sequence
@@ -48,3 +48,23 @@ class ReadOptions:
             raise AnasError("Give --positive for a class or --positive-at for graded scores, not both.")
         if self.positive_at is not None and not math.isfinite(self.positive_at):
             raise AnasError(f"--positive-at takes a finite score, got {self.positive_at}.")
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    text: str | Sequence[str] | None = None  # Names, or positions from 1; "subject+body" stands for two.
+    id: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    same: str | Sequence[str] = ()  # Columns in which two rows must agree.
+    not_text: Sequence[str] = ()  # Names that are no part of the default text, if the table has them.
+    prose_only: bool = False  # The default text is a title and a body, or else one column.
+
+    @property
+    def text_specs(self) -> list[str]:
+        """Empty where the text's columns are not named."""
+        return [self.text] if isinstance(self.text, str) else list(self.text or ())
+
+    @property
+    def same_specs(self) -> list[str]:
+        return [self.same] if isinstance(self.same, str) else list(self.same)

@@ -17,15 +17,18 @@ from anas.data.tables.table import Table
 from anas.data.triplets import Triplets
 from anas.errors import AnasError
 
-__all__ = ["Pairs", "ReadOptions", "Reading", "read_pairs", "read_with_account"]
+__all__ = ["Pairs", "PairsRead", "ReadOptions", "read_pairs", "read_with_account"]
 
 log = logging.getLogger(__name__)
 
 DETECT_EVERYTHING = ReadOptions()
 NO_LABEL = "no label"
-ORIGIN, ASSUMED = "origin", "assumed: "
-"""A column of `anas pairs`, and how its cell begins for a pair that is assumed to be no duplicate."""
-TOLERATED_ROWS, TOLERATED_SHARE = 100, 0.05
+ORIGIN = "origin"
+"""A column of `anas pairs`."""
+ASSUMED = "assumed: "
+"""How its cell begins for a pair that is assumed to be no duplicate."""
+TOLERATED_ROWS = 100
+TOLERATED_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +64,7 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Reading:
+class PairsRead:
     pairs: Pairs
     source: PairTable | Triplets  # Closed by now; it tells what was detected.
     skipped: Tally
@@ -72,7 +75,7 @@ def read_pairs(source: Any, options: ReadOptions = DETECT_EVERYTHING) -> Pairs:
     return read_with_account(source, options).pairs
 
 
-def read_with_account(source: Any, options: ReadOptions) -> Reading:
+def read_with_account(source: Any, options: ReadOptions) -> PairsRead:
     with open_rows(source, options) as table:
         triplets = None if options.columns else Triplets.find(table)
         found = triplets or PairTable(table, choose_columns(table, options))
@@ -87,7 +90,7 @@ def read_with_account(source: Any, options: ReadOptions) -> Reading:
             raise AnasError(
                 f'{table.name}: "{name}" is empty throughout. Choose the texts with --columns A,B,LABEL.'
             )
-    return Reading(pairs, found, skipped)
+    return PairsRead(pairs, found, skipped)
 
 
 def _of_triplets(found: Triplets, skipped: Tally) -> Pairs:
@@ -146,7 +149,8 @@ def _labels(
     """The labels and, where they are graded, the scores."""
     if found.columns.label is None or not values:
         return None, None
-    place, counts = f'{found.table.name}: "{found.table.column_name(found.columns.label)}"', Counter(values)
+    place = f'{found.table.name}: "{found.table.column_name(found.columns.label)}"'
+    counts = Counter(values)
     if graded := read_scores(counts, options, place):
         scores = np.fromiter(map(graded.__getitem__, values), np.float64, len(values))
         middle, high = np.nanquantile(scores, [0.5, 1])

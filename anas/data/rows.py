@@ -55,7 +55,8 @@ class PairTable:
 
     def describe(self) -> str:
         """What was detected, in one line."""
-        table, (left, right, *label) = self.table, self.names()
+        table = self.table
+        left, right, *label = self.names()
         found = [table.grid.format, table.grid.encoding]
         if table.titles:
             found.append(f"{table.titles} title {'row' if table.titles == 1 else 'rows'} skipped")
@@ -68,7 +69,8 @@ class PairTable:
         return f"{table.name}: {', '.join(filter(None, found))}"
 
     def texts(self, cells: list[str]) -> tuple[str, str]:
-        left, right = self.columns.left, self.columns.right
+        left = self.columns.left
+        right = self.columns.right
         return _join(cells[position] for position in left), _join(cells[position] for position in right)
 
     def collect(self, skipped: Tally) -> list[list[str]]:
@@ -88,7 +90,8 @@ class PairTable:
 
     def _collect_row_by_row(self, positions: list[int], skipped: Tally) -> list[list[str]]:
         found: list[list[str]] = [[] for _ in positions]
-        width, overflowing = self.table.width, Tally(self.table)
+        width = self.table.width
+        overflowing = Tally(self.table)
         ends_in_text = self.table.grid.delimiter and self.columns.needed == width
         for number, cells, trouble in self.rows():
             if trouble is None:
@@ -104,14 +107,18 @@ class PairTable:
 
     def rows(self) -> Iterator[tuple[int, list[str], str | None]]:
         """Each row's number, its cells, and what keeps it from being a pair, if anything does."""
-        table, columns = self.table, self.columns
-        width, needed, texts = table.width, columns.needed, columns.left + columns.right
+        table = self.table
+        columns = self.columns
+        width = table.width
+        needed = columns.needed
+        texts = columns.left + columns.right
         delimited = table.grid.delimiter is not None
         # Prose seldom holds a tab, and a label that follows the texts shows that they have not shifted.
         extras_shift = table.grid.delimiter not in (None, "\t") and (columns.label or 0) < needed
         cut_short = 0
         for number, cells in table.rows():
-            size, trouble = len(cells), None
+            size = len(cells)
+            trouble = None
             if table.grid.hand_made and is_blank(cells):
                 trouble = BLANK_ROW
             elif delimited and cut_short and size < width and cut_short + size - 1 == width:

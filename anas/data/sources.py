@@ -35,7 +35,8 @@ def locate_vectors(name: str, *, english: bool, worth_a_download: bool = True) -
         return None
     if name == "auto":
         return _automatic_vectors(english, worth_a_download)
-    if (path := Path(name).expanduser()).is_file():
+    path = Path(name).expanduser()
+    if path.is_file():
         return path
     if name in GLOVES:
         return _dropped_in(name) or fetch(name)

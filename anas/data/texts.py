@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from anas.data.options import TextOptions
 from anas.data.rows import EXTRA_FIELDS, Tally
 from anas.data.tables.cells import Grid, Typed, is_blank, plain_name
 from anas.data.tables.spool import Spool
@@ -26,26 +27,6 @@ log = logging.getLogger(__name__)
 
 NO_TEXT = "no text"
 PROJECT_NUMBER_NAMES = ("iid", "number")
-
-
-@dataclass(frozen=True)
-class TextOptions:
-    text: str | Sequence[str] | None = None  # Names, or positions from 1; "subject+body" stands for two.
-    id: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    same: str | Sequence[str] = ()  # Columns in which two rows must agree.
-    not_text: Sequence[str] = ()  # Names that are no part of the default text, if the table has them.
-    prose_only: bool = False  # The default text is a title and a body, or else one column.
-
-    @property
-    def text_specs(self) -> list[str]:
-        """Empty where the text's columns are not named."""
-        return [self.text] if isinstance(self.text, str) else list(self.text or ())
-
-    @property
-    def same_specs(self) -> list[str]:
-        return [self.same] if isinstance(self.same, str) else list(self.same)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,10 +106,12 @@ def _collect(table: Table, options: TextOptions) -> TextTable:
     same = tuple(position for spec in options.same_specs for position in table.find_columns(spec))
     columns = chosen or _default_columns(table, options, {id_column, *same})
     log.info(f"{_describe(table, columns, id_column)}.")
-    rows, unusable = Spool(table.width), Tally(table)
+    rows = Spool(table.width)
+    unusable = Tally(table)
     # Prose seldom holds a tab, so only other delimiters are likely to have cut a text.
     extras_shift = table.grid.delimiter not in (None, "\t")
-    texts, ids = [], []
+    texts = []
+    ids = []
     for number, cells in table.rows():
         row = rows.append(cells)
         text = " ".join(filter(None, (row[position].strip() for position in columns)))

@@ -76,7 +76,8 @@ def unpacked(path: str | Path, prefer: str | None = None) -> Iterator[IO[bytes]]
         stream = _open_seekable(path, stack)
         limit = unpacked_limit(stream)
         for _ in range(MAX_LAYERS + 1):
-            if (inner := _open_inner(stream, name, prefer, limit)) is None:
+            inner = _open_inner(stream, name, prefer, limit)
+            if inner is None:
                 _refuse_impostor(peek(stream), name)
                 yield stream
                 return
@@ -152,7 +153,9 @@ class _Guarded(io.RawIOBase):
     """Decompressed bytes, with damage and excess reported as bad input."""
 
     def __init__(self, stream: io.BufferedIOBase, name: str, limit: int) -> None:
-        self._stream, self._name, self._limit = stream, name, limit
+        self._stream = stream
+        self._name = name
+        self._limit = limit
 
     def readable(self) -> bool:
         return True

@@ -55,7 +55,8 @@ def automatic_encoder(
 def _timed(encoder: SentenceEncoder, pairs: Pairs) -> float:
     """Seconds a character, on this machine."""
     sample = pairs.take(np.random.default_rng(0).permutation(len(pairs))[:TIMED_PAIRS])
-    texts, clock = list(dict.fromkeys(sample.left + sample.right)), Stopwatch()
+    texts = list(dict.fromkeys(sample.left + sample.right))
+    clock = Stopwatch()
     encoder.encode(texts)
     encoder.forget()
     return clock() / max(1, sum(map(len, texts)))

@@ -33,7 +33,7 @@ FOLDS = 4
 RULES = 2
 
 
-class Earlier(Protocol):
+class EarlierModel(Protocol):
     """A model that a search goes on from."""
 
     path: Path
@@ -62,7 +62,7 @@ class DataSettings:
     """What pairs that anas itself drew were made from, in a sentence."""
     final: bool = False
     """Whether the model is to learn the test pairs too, once they have judged it."""
-    earlier: Earlier | None = None
+    earlier: EarlierModel | None = None
     rules: int = RULES
     """The version of the rules from texts to a model's words. A resumed run keeps its own.
 
@@ -147,7 +147,8 @@ class Dataset:
         self, clock: Stopwatch, *, seconds: float = math.inf, share: float = 1, max_latency: float = math.inf
     ) -> SentenceEncoder | None:
         """The one that --encoder asks for. `auto` takes one that needs at most a share of the seconds."""
-        if (name := self.settings.encoder) != "auto":
+        name = self.settings.encoder
+        if name != "auto":
             with clock.paused():
                 path = locate_encoder(name, wanted=True)
             return SentenceEncoder.open(path) if path else None
@@ -166,14 +167,16 @@ class Dataset:
         prepared: bool = True,
     ) -> Encoded:
         """For the paper's networks, or for the `wide` space. A run of format 1 has no `prepared` texts."""
-        name, english = self.settings.embeddings, self.outline.english
+        name = self.settings.embeddings
+        english = self.outline.english
         if name == "auto" and is_demo(self.settings.data):
             name = "corpus"
         # Downloads and a vector file's first parse happen once, and are not charged to the search.
         with clock.paused():
             path = locate_vectors(name, english=english, worth_a_download=needs_glove)
             vectors = open_vectors(path) if path else None
-        max_tokens, step = self.settings.max_tokens, max(1, len(self.pairs) // 2000)
+        max_tokens = self.settings.max_tokens
+        step = max(1, len(self.pairs) // 2000)
         if wide and prepared:
             reader = learn_reader(self.pairs, self.split, max_tokens, self.settings.rules)
         else:

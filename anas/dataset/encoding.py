@@ -88,7 +88,8 @@ def encode(
     validation = np.random.default_rng(0).permutation(split.validation)
     used = pairs.take(np.concatenate([split.train, validation, split.test if with_test else split.test[:0]]))
     numbers: dict[str, int] = {}
-    read, max_tokens = reader.pairs(used.texts()), reader.max_tokens
+    read = reader.pairs(used.texts())
+    max_tokens = reader.max_tokens
     sides = [[numbers.setdefault(pair[side], len(numbers)) for pair in read] for side in (0, 1)]
     levels, labels = np.unique(task.targets(used), return_inverse=True)
     rows = np.column_stack([*sides, labels]).astype(np.int32)
@@ -112,7 +113,8 @@ def encode(
         is_kept = np.array([word in kept for word in tokens.words])
         known, table = learn_vectors(tokens.words, training_texts * is_kept[training_texts])
     else:
-        known, table = public, vectors.table
+        known = public
+        table = vectors.table
     featurizer = replace(
         Featurizer.fit(kept, len(training_texts), known, table, max_tokens),
         boilerplate=reader.boilerplate,

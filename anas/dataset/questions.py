@@ -38,7 +38,8 @@ def components(ends: Numbers) -> Numbers:
 def pieces(ends: Numbers, limit: float, random: np.random.Generator) -> Numbers:
     """Like `components`, but questions are joined only while a piece stays within `limit` pairs."""
     degrees = np.bincount(ends.ravel())
-    parents, sizes = list(range(len(degrees))), (degrees / 2).tolist()
+    parents = list(range(len(degrees)))
+    sizes = (degrees / 2).tolist()
 
     def root(question: int) -> int:
         while parents[question] != question:
@@ -49,7 +50,8 @@ def pieces(ends: Numbers, limit: float, random: np.random.Generator) -> Numbers:
     # Rare questions join first, so that the cuts fall at the hubs.
     order = np.lexsort((random.random(ends.shape[1]), degrees[ends].max(axis=0)))
     for left, right in ends.T[order].tolist():
-        left, right = root(left), root(right)
+        left = root(left)
+        right = root(right)
         if left != right and sizes[left] + sizes[right] <= limit:
             parents[right] = left
             sizes[left] += sizes[right]
@@ -95,7 +97,8 @@ def _first_groups(
 ) -> tuple[Mask, Mask]:
     """Take groups in turn, up to where they come nearest to `share` of the pairs that are not cut."""
     turns = _turns(groups, labels, limit, random)[groups]
-    touched, taken = turns.min(axis=0), turns.max(axis=0)
+    touched = turns.min(axis=0)
+    taken = turns.max(axis=0)
     count = taken.max() + 1
     aside = _class_counts(taken, labels, count).cumsum(axis=0)
     rest = np.bincount(labels) - _class_counts(touched, labels, count).cumsum(axis=0)

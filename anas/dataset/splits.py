@@ -65,7 +65,8 @@ def split_pairs(
         raise AnasError(f'There is no split named "{kind}". Choose from {", ".join(KINDS)}.')
     labels = _both_classes(pairs)
     first = first_copies(pairs)
-    if (copies := count_copies(pairs, first)).repeated:
+    copies = count_copies(pairs, first)
+    if copies.repeated:
         log.info(
             f"Repeated pairs: {copies.repeated:,}, kept out of different splits. "
             f"Pairs with contradictory labels: {copies.contradictory:,}."
@@ -106,8 +107,10 @@ def folds_by_question(pairs: Pairs, rows: Rows, count: int, seed: int) -> Foldin
     """
     if count < 2:
         raise AnasError(f"Cross-validation needs at least 2 folds, not {count}.")
-    pairs, random = pairs.take(rows), np.random.default_rng(seed)
-    labels, ends = _both_classes(pairs), _ties(pairs, question_numbers(pairs))
+    pairs = pairs.take(rows)
+    random = np.random.default_rng(seed)
+    labels = _both_classes(pairs)
+    ends = _ties(pairs, question_numbers(pairs))
     for groups in _groupings(pairs, ends, count, random):
         largest = np.bincount(groups).max() / len(groups)
         if largest > LARGEST_FOLD:
@@ -130,7 +133,9 @@ def with_own_splits(pairs: Pairs, validation: Pairs | None, test: Pairs | None) 
             f"--{next(iter(given))} does not go with known duplicates alone, of which anas holds out queries "
             "itself. Measure the model afterwards, with anas evaluate."
         )
-    left, right, labels = list(pairs.left), list(pairs.right), [_labels(pairs, "The --data pairs")]
+    left = list(pairs.left)
+    right = list(pairs.right)
+    labels = [_labels(pairs, "The --data pairs")]
     names = [np.full(len(pairs), "train") if pairs.split is None else pairs.split]
     for name, part in given.items():
         if name in names[0]:
@@ -188,7 +193,8 @@ def _both_classes(pairs: Pairs) -> NDArray[np.int8]:
     labels = _labels(pairs, "The pairs")
     if pairs.scores is not None and not np.ptp(pairs.scores):
         raise AnasError(f"Every pair has the score {pairs.scores[0]:g}, so there is nothing to learn.")
-    if len(classes := np.unique(labels)) == 1:
+    classes = np.unique(labels)
+    if len(classes) == 1:
         raise AnasError(
             f"The data has one class only: every pair is a {CLASS_NAMES[classes[0]]}. "
             "Learning needs both duplicates and non-duplicates. "
@@ -257,12 +263,14 @@ def _hold_out(
                 f"Too few pairs to split: train, validation and test each need a {kind} pair, "
                 f"and there are {len(groups)} distinct ones to share out. Label more pairs."
             )
-        total, spare = sizes[groups].sum(), len(groups) - len(shares) - 1
+        total = sizes[groups].sum()
+        spare = len(groups) - len(shares) - 1
         for part, share in shares.items():
             wanted = int(np.searchsorted(np.cumsum(sizes[groups]), round(share * total)))
             extra = min(wanted, spare)
             part_of_group[groups[: 1 + extra]] = part
-            groups, spare = groups[1 + extra :], spare - extra
+            groups = groups[1 + extra :]
+            spare = spare - extra
     parts[free] = part_of_group[first[free]]
 
 
@@ -273,13 +281,15 @@ def _hold_out_unseen(
     free = np.flatnonzero(parts == TRAIN)
     # Where few questions stand apart from a hub, a first part of full size leaves none for the second.
     for scale in 0.5 ** np.arange(6):
-        rows, remaining = free, 1.0
+        rows = free
+        remaining = 1.0
         parts[free] = LEFT_OUT
         for part, share in shares.items():
             if has_both_classes(labels[rows]):
                 aside, rest = set_aside(ends[:, rows], labels[rows], scale * share / remaining, random)
                 parts[rows[aside]] = part
-                rows, remaining = rows[rest], remaining - scale * share
+                rows = rows[rest]
+                remaining = remaining - scale * share
         parts[rows] = TRAIN
         if all(has_both_classes(labels[parts == part]) for part in (TRAIN, *shares)):
             break

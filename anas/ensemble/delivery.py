@@ -27,7 +27,6 @@ from anas.ensemble.student import StudentTrainer
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.evaluation.threshold import check_precision
-from anas.families.config import as_reported
 from anas.families.registry import Families
 from anas.features.featurizer import Featurizer
 from anas.features.feeder import Feeder
@@ -235,7 +234,7 @@ class Delivery:
         chosen = written.chosen
         members = [written.pool[place] for place in chosen.ensemble.weights]
         return {
-            "best": as_reported(chosen.manifest.members[0].blueprint),
+            "best": chosen.manifest.members[0].blueprint,
             "description": members[0].model.describe(),
             "families": [each.model.name for each in members],
             "members": len(members),

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-import anas
 from anas.data import catalogue
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset
@@ -25,6 +24,7 @@ from anas.model.voting import Voter
 from anas.runs.folder import RunFolder
 from anas.tasks import Task
 from anas.tools.files import write_json
+from anas.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,8 @@ SLOW_SAMPLE = 100
 UNTRAINED_SAMPLE = 3000
 RIVAL_SAMPLE = 300
 """Of the test pairs, where the untrained encoder has to read them for this alone."""
-FEW_TRAINING_PAIRS, FEW_TEST_PAIRS = 1000, 100
+FEW_TRAINING_PAIRS = 1000
+FEW_TEST_PAIRS = 100
 NEARLY_PERFECT = 0.99
 MOST_OF_AN_EPOCH = 0.75
 UNTRAINED = {"words": "shared words", "encoder": "the untrained encoder"}
@@ -88,14 +89,15 @@ class Judge:
 
 
 def _facts(dataset: Dataset, encoded: Encoded, learned: Sequence[str]) -> dict[str, Any]:
-    settings, encoder = dataset.settings, dataset.settings.encoder
+    settings = dataset.settings
+    encoder = dataset.settings.encoder
     if encoder == "auto":
         encoder = catalogue.ENGLISH if dataset.outline.english else catalogue.MULTILINGUAL
     labels = settings.origin or _meaning(dataset)
     if "test" in learned:
         labels += " The figures are from before it learned the validation and test pairs."
     return {
-        "version": anas.__version__,
+        "version": __version__,
         "data": {
             "name": Path(settings.data).name if isinstance(settings.data, str) else settings.name,
             "pairs": len(dataset.pairs),
@@ -146,7 +148,9 @@ def _untrained(
 def _warning(
     figures: dict[str, Any], untrained: dict[str, dict[str, float]], dataset: Dataset, pairs_seen: int
 ) -> str | None:
-    task, test, key = dataset.task, figures["test"], dataset.task.ranking[0]
+    task = dataset.task
+    test = figures["test"]
+    key = dataset.task.ranking[0]
     best = min(untrained, key=lambda name: untrained[name]["gain"], default=None)
     if not task.beats_a_constant(test):
         rival = "always giving the same answer"

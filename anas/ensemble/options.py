@@ -15,7 +15,7 @@ from anas.ensemble.distillation import STUDENT_LATENCY
 from anas.ensemble.frontier import Option
 from anas.ensemble.pool import Finalist, PerformAll, answers_of, member_name
 from anas.ensemble.selection import Ensemble, Finalists
-from anas.ensemble.untrained import earned_say
+from anas.ensemble.untrained import fit_influence
 from anas.errors import AnasError
 from anas.evaluation.goals import Goals
 from anas.features.feeder import Feeder
@@ -96,7 +96,7 @@ class Assembler:
             threshold=threshold,
             screen=self._screen(pool, finalists, ensemble, threshold, stages),
             student=fast,
-            say=earned_say(self.encoded.corpus, shares),
+            influence=fit_influence(self.encoded.corpus, shares),
             scarcity=self.dataset.scarcity,
         )
         names = {each.name for each in manifest.parts}

@@ -57,7 +57,7 @@ def _job(finalist: Finalist, job: Training, corpus: Corpus, has_earlier: bool) -
         new_rows = np.concatenate([lent, new_rows])
 
     afresh = finalist.pairs_seen * labelled // len(corpus.train)
-    # The pairs of held-out queries are mostly strangers, which teach little without the rest of the groups.
+    # The pairs of held-out queries are mostly negatives, which teach little without the rest of the groups.
     prefers_afresh = corpus.task.retrieves and not has_earlier and afresh <= AFRESH_WORK * 2 * len(new_rows)
     goes_on = finalist.model.continues and not (is_cross_validated or prefers_afresh)
     pairs = labelled if goes_on else afresh

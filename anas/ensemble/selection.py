@@ -32,7 +32,8 @@ class Finalists:
 
         An ensemble is fitted on all pairs that its members answered. Its loss is that on the `common` ones.
         """
-        self.logits, self.targets = logits, targets
+        self.logits = logits
+        self.targets = targets
         self.common = self.answered(range(len(logits)))
         # A model that trained long is overconfident; calibrated first, it cannot outvote the others.
         rows = zip(logits, np.isfinite(logits), strict=True)
@@ -42,8 +43,10 @@ class Finalists:
         return np.asarray(np.isfinite(self.logits[list(members)]).all(axis=0))
 
     def ensemble(self, members: Sequence[int]) -> Ensemble:
-        slopes, known = self._slopes[list(members)], self.answered(members)
-        logits, targets = self.logits[list(members)][:, known], self.targets[known]
+        slopes = self._slopes[list(members)]
+        known = self.answered(members)
+        logits = self.logits[list(members)][:, known]
+        targets = self.targets[known]
         if len(members) > 1:
             slopes = slopes * mixing_weights(slopes[:, None] * logits, targets)
         slope, intercept = calibrate(slopes @ logits, targets)

@@ -7,7 +7,7 @@ from anas.dataset.corpus import Corpus
 from anas.features.batches import batch_with, group_by_length
 from anas.features.overlap import RARE_WORDS_SHARED
 from anas.features.texts import TokenizedTexts
-from anas.model.manifest import SAYS
+from anas.model.manifest import INFLUENCES
 
 MOST_PAIRS = 2000
 STANDARD_ERRORS = 2
@@ -26,20 +26,26 @@ def untrained_shares(texts: TokenizedTexts, pairs: NDArray[np.integer]) -> dict[
     return {name: each.clip(0, 1) for name, each in shares.items()}
 
 
-def earned_say(corpus: Corpus, shares: NDArray[np.float64]) -> float:
-    """The least say with which a model ranks held-out pairs about as well as with any.
+def fit_influence(corpus: Corpus, shares: NDArray[np.float64]) -> float:
+    """Choose how much a model counts beside the similarity, by how well each blend ranks held-out pairs.
+
+    Of the blends that are within noise of the best, the one with the least influence wins.
 
     `shares` are its answers for the start of `corpus.judged`, with NaN where it has none.
     """
     rows = np.flatnonzero(np.isfinite(shares))[:MOST_PAIRS]
-    pairs, targets = corpus.judged[rows], corpus.targets(corpus.judged[rows])
+    pairs = corpus.judged[rows]
+    targets = corpus.targets(corpus.judged[rows])
     untrained = untrained_shares(corpus.texts, pairs[:, :2])
     # As a collection's similarity: the squared cosine beside the words.
     similarity = untrained["words"]
     if "encoder" in untrained:
         similarity = (similarity + (2 * untrained["encoder"] - 1).clip(0) ** 2) / 2
-    # The say is the share of the similarity that the model can take away.
-    blends = {say: similarity * (1 - say * (1 - shares[rows])) for say in SAYS}
-    scores = {say: corpus.task.validation(pairs[:, 0], targets, each)[0] or 0 for say, each in blends.items()}
+    # The influence is the share of the similarity that the model can take away.
+    blends = {influence: similarity * (1 - influence * (1 - shares[rows])) for influence in INFLUENCES}
+    scores = {
+        influence: corpus.task.validation(pairs[:, 0], targets, each)[0] or 0
+        for influence, each in blends.items()
+    }
     enough = max(scores.values()) - STANDARD_ERRORS * corpus.task.noise(targets)
-    return min(say for say in SAYS if not scores[say] < enough)
+    return min(influence for influence in INFLUENCES if not scores[influence] < enough)

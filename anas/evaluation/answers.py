@@ -17,7 +17,8 @@ MOST_POINTS = 600
 
 
 def digest_answers(test: Pairs, probabilities: NDArray[np.float64], threshold: float) -> dict[str, Any]:
-    labels, flagged = np.asarray(test.labels) == 1, probabilities >= threshold
+    labels = np.asarray(test.labels) == 1
+    flagged = probabilities >= threshold
     cuts = np.unique([*np.arange(101) / 100, threshold])
     bins = calibration_bins(probabilities)
     surest = np.argsort(-np.abs(probabilities - threshold), kind="stable")
@@ -69,7 +70,8 @@ def digest_scores(test: Pairs, scores: NDArray[np.float64]) -> dict[str, Any]:
 def paired_test(digest: dict[str, Any], right: NDArray[np.bool_]) -> dict[str, Any]:
     """McNemar's exact test of a digested model against a baseline, which is `right` on these test pairs."""
     model = np.unpackbits(np.frombuffer(bytes.fromhex(digest["right"]), np.uint8), count=len(right)) == 1
-    ours, theirs = int(np.sum(model & ~right)), int(np.sum(right & ~model))
+    ours = int(np.sum(model & ~right))
+    theirs = int(np.sum(right & ~model))
     chance = binomtest(ours, ours + theirs).pvalue if ours + theirs else 1.0
     return {"only_model": ours, "only_baseline": theirs, "p": float(chance)}
 

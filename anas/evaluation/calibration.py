@@ -30,10 +30,12 @@ def calibrate(logits: NDArray[Any], targets: NDArray[Any]) -> Calibration:
 
 def mixing_weights(logits: NDArray[np.float64], targets: NDArray[Any]) -> NDArray[np.float64]:
     """For several models' calibrated logits, (models, pairs): the weights, none negative, of the best sum."""
-    equal, pull = np.full(len(logits), 1 / len(logits)), PULL / len(targets)
+    equal = np.full(len(logits), 1 / len(logits))
+    pull = PULL / len(targets)
 
     def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        mixed, shift = point[1:] @ logits + point[0], point[1:] - equal
+        mixed = point[1:] @ logits + point[0]
+        shift = point[1:] - equal
         errors = (expit(mixed) - targets) / len(targets)
         return log_loss(mixed, targets) + pull * shift @ shift, np.r_[
             errors.sum(), logits @ errors + 2 * pull * shift

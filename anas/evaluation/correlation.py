@@ -11,8 +11,10 @@ Array = NDArray[Any]
 
 def graded_metrics(labels: Array, scores: Array) -> dict[str, Any]:
     """With 95% intervals. Those that the pairs leave undefined are None."""
-    count, errors = len(labels), np.abs(scores - labels)
-    by_rank, by_value = spearman(labels, scores), pearson(labels, scores)
+    count = len(labels)
+    errors = np.abs(scores - labels)
+    by_rank = spearman(labels, scores)
+    by_value = pearson(labels, scores)
     reach = 1.96 * float(errors.std()) / count**0.5
     return {
         "pairs": count,
@@ -41,10 +43,8 @@ def _interval(correlation: float | None, count: int, variance: float) -> list[fl
         return None
     if count <= 3:
         return [-1.0, 1.0]
-    centre, reach = (
-        np.arctanh(np.clip(correlation, -1 + 1e-12, 1 - 1e-12)),
-        1.96 * np.sqrt(variance / (count - 3)),
-    )
+    centre = np.arctanh(np.clip(correlation, -1 + 1e-12, 1 - 1e-12))
+    reach = 1.96 * np.sqrt(variance / (count - 3))
     return [
         min(correlation, float(np.tanh(centre - reach))),
         max(correlation, float(np.tanh(centre + reach))),

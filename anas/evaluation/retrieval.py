@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 def ranks_of_matches(queries: NDArray[Any], labels: NDArray[Any], scores: NDArray[Any]) -> NDArray[np.intp]:
     """For each query with both kinds of candidate: its first match's rank, from 1. A tie counts against."""
-    queries, matches = np.unique(queries, return_inverse=True)[1], labels == 1
+    queries = np.unique(queries, return_inverse=True)[1]
+    matches = labels == 1
     best = np.full(queries.max() + 1, -np.inf)
     np.maximum.at(best, queries[matches], scores[matches])
-    strangers, ahead = (
+    negatives, ahead = (
         np.bincount(queries[rows], minlength=len(best))
         for rows in (~matches, ~matches & (scores >= best[queries]))
     )
-    return np.asarray(1 + ahead[np.isfinite(best) & (strangers > 0)])
+    return np.asarray(1 + ahead[np.isfinite(best) & (negatives > 0)])
 
 
 def retrieval_metrics(ranks: NDArray[np.intp]) -> dict[str, Any]:

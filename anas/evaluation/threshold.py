@@ -49,7 +49,8 @@ def choose_threshold(
     scores = 2 * cuts.found / (cuts.flagged + cuts.found[-1])
     # Calibrated probabilities have their best F1 at a cut of half that F1, which varies far less
     # from sample to sample than the place of the peak.
-    best, expected = float(cuts.thresholds[scores.argmax()]), float(scores.max() / 2)
+    best = float(cuts.thresholds[scores.argmax()])
+    expected = float(scores.max() / 2)
     finds_none = not labels[probabilities >= expected].any()
     return best if finds_none or _beyond_noise(best, expected, labels, probabilities) else expected
 
@@ -78,8 +79,10 @@ def _least_precision(found: Any, flagged: Any) -> Any:
 
 def check_precision(labels: NDArray[Any], flagged: NDArray[np.bool_], wanted: float) -> None:
     """Warn where the validation pairs do not show that the threshold gives what --min-precision asked for."""
-    found, count = int(labels[flagged].sum()), int(flagged.sum())
-    precision, recall = found / max(1, count), found / max(1, labels.sum())
+    found = int(labels[flagged].sum())
+    count = int(flagged.sum())
+    precision = found / max(1, count)
+    recall = found / max(1, labels.sum())
     if precision < wanted:
         log.warning(
             f"No threshold reaches a precision of {wanted:.1%} on the validation pairs. "

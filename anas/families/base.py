@@ -42,12 +42,17 @@ class Family(_Settings):
     All else has a default. Settings with the names `learning_rate`, `batch_size`, `epochs`, `schedule`,
     `optimizer`, `weight_decay` and `averaging` steer its training.
 
-    >>> class Linear(anas.Family):
-    ...     name = "linear"
-    ...     learning_rate: float = anas.setting(0.01, {"low": 0.001, "high": 0.1, "log": True})
-    ...
-    ...     def build(self, inputs):
-    ...         return keras.Model(inputs["overlap"], keras.layers.Dense(1)(inputs["overlap"]))
+    Example:
+        >>> class Linear(anas.Family):
+        ...     name = "linear"
+        ...     learning_rate: float = anas.setting(0.01, {"low": 0.001, "high": 0.1, "log": True})
+        ...
+        ...     def build(self, inputs):
+        ...         import keras
+        ...
+        ...         return keras.Model(inputs["overlap"], keras.layers.Dense(1)(inputs["overlap"]))
+        >>> Linear(learning_rate=0.02).describe()
+        'linear, learning rate 0.02'
     """
 
     name: ClassVar[str]
@@ -56,7 +61,7 @@ class Family(_Settings):
     scorer: ClassVar[str] = "graph"
     """Which of a model folder's scorers runs its export."""
     pretrained: ClassVar[bool] = False
-    """Whether it fine-tunes a pretrained model, and so is too dear for more than a few candidates."""
+    """Whether it fine-tunes a pretrained model, and so is too costly for more than a few candidates."""
     continues: ClassVar[bool] = False
     """Whether its `train` can go on from a checkpoint. Otherwise a refit trains it afresh."""
     gives_vectors: ClassVar[bool] = False
@@ -97,7 +102,7 @@ class Family(_Settings):
         return ()
 
     def cost(self, data: DataProfile) -> float:
-        """Rough seconds of one core for one training pair. A short trial gives a dearer model fewer pairs."""
+        """Rough seconds of one core for one training pair. In a short trial, cost limits the pairs."""
         return USUAL_COST
 
     def scoring_cost(self, data: DataProfile) -> float:
@@ -146,7 +151,7 @@ class Family(_Settings):
         return True
 
     @property
-    def essence(self) -> Hashable:
+    def canonical(self) -> Hashable:
         """Equal for candidates that differ only in settings which have no effect."""
         return self.candidate
 

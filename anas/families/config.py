@@ -8,7 +8,7 @@ from typing import Any
 
 from anas.errors import AnasError
 from anas.families.base import Family
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import WordNetwork
 from anas.families.registry import Families
 from anas.model.manifest import Manifest
 from anas.model.matcher import opening
@@ -50,16 +50,11 @@ def load_config(config: str, families: Families) -> Config:
         raise AnasError(f"{config}: {error}") from None
 
 
-def as_reported(blueprint: Mapping[str, Any]) -> dict[str, Any]:
-    """A summary's `best` always has the keys of a word network. Those that its family lacks are null."""
-    return {**blueprint, **{name: None for name in WordNetwork.space() if name not in blueprint}}
-
-
 def from_reported(blueprint: Mapping[str, Any]) -> Candidate:
-    present = {
-        name: value for name, value in blueprint.items() if value is not None or "family" not in blueprint
-    }
-    return Candidate.from_dict(present)
+    """Read a blueprint. The summary of a run of format 2 has nulls for the settings that its family lacks."""
+    if "family" in blueprint:
+        blueprint = {name: value for name, value in blueprint.items() if value is not None}
+    return Candidate.from_dict(blueprint)
 
 
 def _configured(blueprint: Mapping[str, Any], families: Families) -> Family:

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from anas.errors import AnasError
 from anas.families.base import Box, Family, describe_settings
-from anas.families.networks.features import FeatureNetwork
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import FeatureNetwork, WordNetwork
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.families.transformers.untrained import UntrainedEncoder

@@ -31,10 +31,17 @@ def one_of(*names: str) -> Rule:
 def setting(default: Value, values: object = None, allowed: Rule | None = None) -> Value:
     """Declare a setting of a `Family`.
 
-    `values` is what a search tries, as a space file would say it: a list of choices, a range such as
-    `{"low": 0.001, "high": 0.1, "log": True}`, or one value. Without it, the search keeps the default.
+    Args:
+        default: Its value in the family's first candidate.
+        values: What a search tries, as a space file would say it: a list of choices, or a range such as
+            `{"low": 0.001, "high": 0.1, "log": True}`. Without it, the search keeps the default.
+        allowed: The rule that every value must meet.
 
-    >>> units: int = anas.setting(64, [32, 64, 128])
+    Example:
+        >>> class Mine(anas.Family):
+        ...     units: int = anas.setting(64, [32, 64, 128])
+        >>> Mine().units, Mine.space()
+        (64, {'units': [32, 64, 128]})
     """
     return field(default=default, metadata={"values": values, "allowed": allowed})
 
@@ -48,5 +55,6 @@ def check(declared: Field[Any], value: object) -> None:
     kind = type(declared.default)
     if type(value) is not kind and (type(value), kind) != (int, float):
         raise AnasError(f"{declared.name} must be like {declared.default!r}, but is {value!r}.")
-    if (rule := declared.metadata.get("allowed")) and not rule.holds(value):
+    rule = declared.metadata.get("allowed")
+    if rule and not rule.holds(value):
         raise AnasError(f"{declared.name} must be {rule.expected}, but is {value!r}.")

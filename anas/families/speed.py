@@ -9,7 +9,7 @@ import numpy as np
 
 from anas.dataset.corpus import Corpus
 from anas.families.base import Family
-from anas.families.networks.base import NetworkFamily
+from anas.families.networks.base import NetworkSettings
 from anas.families.networks.training import equip
 from anas.families.transformers.base import Transformer
 from anas.runs.jobs import Training
@@ -24,7 +24,7 @@ def on_device(name: str) -> AbstractContextManager[None]:
 
 def keras_answer(family: Family, job: Training, corpus: Corpus) -> Callable[[Rows], Logits] | None:
     """From pairs to the logits of a new network or transformer. None for any other kind of model."""
-    if isinstance(family, NetworkFamily):
+    if isinstance(family, NetworkSettings):
         learner, feed = equip(family, job, corpus)
         return partial(feed.score, learner.predict)
     if isinstance(family, Transformer):

@@ -54,7 +54,8 @@ def with_distinct_words(batch: Batch, ranks: NDArray[np.int32]) -> Batch:
         position = np.empty(len(ranks), np.int32)
         position[words] = np.arange(len(words))
         words = np.pad(words, (0, -len(words) % WORDS_A_STEP))
-        batch[f"{side}_words"], batch[f"{side}_ranks"] = words, ranks[words]
+        batch[f"{side}_words"] = words
+        batch[f"{side}_ranks"] = ranks[words]
         batch[f"{side}_tokens"] = position[ids]
     return batch
 

@@ -20,7 +20,8 @@ from .pieces import MOST_CHARACTERS, by_length, readable, shared_tokenizer
 from .sessions import open_session
 from .similarity import SIMILARITY_FEATURES, Meanings, similarity, unit
 
-GRAPH_FILE, TOKENIZER_FILE = "encoder.onnx", "encoder-tokenizer.json"
+GRAPH_FILE = "encoder.onnx"
+TOKENIZER_FILE = "encoder-tokenizer.json"
 PAIRS_AT_ONCE = 512
 REMEMBERED_BYTES = 400_000_000
 """A collection's texts come up in pair after pair, and a long one's pieces take 200 kB."""
@@ -52,16 +53,13 @@ class Limits(NamedTuple):
 
 
 class SentenceEncoder:
-    """Texts to vectors. Get one from `open` or `load`; threads may share it.
-
-    >>> SentenceEncoder.open(Path("all-MiniLM-L6-v2")).encode(["How do I learn Go?"]).shape
-    (1, 384)
-    """
+    """Texts to vectors. Get one from `open` or `load`; threads may share it."""
 
     def __init__(self, graph: bytes, tokenizer: bytes, path: Path, limits: Limits | None = None) -> None:
         """`path` names the encoder in errors."""
         self._limits = limits or Limits()
-        self._path, self._files = path, {GRAPH_FILE: graph, TOKENIZER_FILE: tokenizer}
+        self._path = path
+        self._files = {GRAPH_FILE: graph, TOKENIZER_FILE: tokenizer}
         self._tokenizer = open_tokenizer(tokenizer, path)
         self._session = _open_graph(graph, path)
         self._inputs = _input_types(self._session, path)
@@ -78,7 +76,7 @@ class SentenceEncoder:
     def open(cls, path: Path) -> "SentenceEncoder":
         """Open a folder with tokenizer.json and model.onnx or onnx/model.onnx, or the .onnx file itself."""
         # Late, since an export has no such module, and only ever loads.
-        from ..data.pretrained.pipeline import Pipeline
+        from ..data.pretrained.pipeline import SentencePipeline
 
         if not path.exists():
             raise AnasError(f"{path}: no such file or folder.")
@@ -90,7 +88,7 @@ class SentenceEncoder:
         tokenizer = _first_file(place / "tokenizer.json" for place in folders)
         if tokenizer is None:
             raise AnasError(f"{file} needs its tokenizer.json, and there is none in {folders[-1]}.")
-        pipeline = Pipeline.of_folder(folders[-1])
+        pipeline = SentencePipeline.of_folder(folders[-1])
         settings = EncoderSettings(pipeline.pooling or "mean", pipeline.prompt, pipeline.limit(MAX_PIECES))
         encoder = cls(_read(file) + settings.stamp, pipeline.tokenizer(tokenizer), file)
         # A graph that gives one vector for a text holds the whole pipeline.
@@ -103,7 +101,8 @@ class SentenceEncoder:
     @classmethod
     def load(cls, folder: Path) -> "SentenceEncoder | None":
         """The encoder of a model folder, if it has one."""
-        graph, tokenizer = folder / GRAPH_FILE, folder / TOKENIZER_FILE
+        graph = folder / GRAPH_FILE
+        tokenizer = folder / TOKENIZER_FILE
         return cls(_read(graph), _read(tokenizer), graph) if _first_file([graph, tokenizer]) else None
 
     def with_settings(self, **changes: Any) -> "SentenceEncoder":
@@ -156,7 +155,8 @@ class SentenceEncoder:
 
     def interpret(self, texts: Sequence[str], pairs: NDArray[np.integer[Any]]) -> Meanings:
         """`pairs` holds positions in `texts`, and names each of them."""
-        means, features = np.zeros((len(texts), self.dimensions), np.float32), []
+        means = np.zeros((len(texts), self.dimensions), np.float32)
+        features = []
         for start in range(0, len(pairs), PAIRS_AT_ONCE):
             rows = pairs[start : start + PAIRS_AT_ONCE].ravel()
             encoded = self._encoded([texts[row] for row in rows.tolist()])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .batches import SIDES, Batch, make_batch
 from .encoder import SentenceEncoder
 from .featurizer import Featurizer
-from .pieces import Reader, Reading
+from .pieces import InputFormat, PieceReader
 from .similarity import Meanings
 from .texts import TokenizedTexts
 from .word_table import WordTable
@@ -56,9 +56,10 @@ class Prepared:
 
     def for_onnx(self, table: Path) -> Batch:
         """All that a member's graph may take. `table` is its .npy file, which only a network has."""
-        if (tokenizer := table.with_suffix(".tokenizer.json")).exists():
-            reading = Reading(**json.loads(table.with_suffix(".json").read_bytes())["reading"])
-            reader = Reader(tokenizer.read_bytes(), reading)
+        tokenizer = table.with_suffix(".tokenizer.json")
+        if tokenizer.exists():
+            reading = InputFormat(**json.loads(table.with_suffix(".json").read_bytes())["reading"])
+            reader = PieceReader(tokenizer.read_bytes(), reading)
             return reader.inputs(reader.rows([[self.strings[text] for text in pair] for pair in self.pairs]))
         batch = self.for_keras()
         if table.exists():

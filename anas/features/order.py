@@ -12,7 +12,8 @@ def word_order(left: Ids, right: Ids, rarity: NDArray[np.float32]) -> NDArray[np
     """(pairs, ORDER_FEATURES), the same for both orders of a pair. `rarity` has a value for each word."""
     # With a 0 at each end, the start and the end of a text count as neighbours like any word.
     both = np.zeros((2, len(left), max(left.shape[1], right.shape[1]) + 2), np.int32)
-    both[0, :, 1 : left.shape[1] + 1], both[1, :, 1 : right.shape[1] + 1] = left, right
+    both[0, :, 1 : left.shape[1] + 1] = left
+    both[1, :, 1 : right.shape[1] + 1] = right
     moves = _moves(np.concatenate(both), np.concatenate(both[::-1]), rarity)
     sides = np.array(moves, np.float32).reshape(len(moves), 2, -1)
     return np.ascontiguousarray(np.concatenate([sides.min(axis=1), sides.max(axis=1)]).T)
@@ -20,10 +21,13 @@ def word_order(left: Ids, right: Ids, rarity: NDArray[np.float32]) -> NDArray[np
 
 def _moves(own: Ids, other: Ids, rarity: NDArray[np.float32]) -> list[NDArray[np.generic]]:
     equal = own[:, :, None] == other[:, None, :]
-    words, others = own[:, 1:-1], other[:, 1:-1]
+    words = own[:, 1:-1]
+    others = other[:, 1:-1]
     same = equal[:, 1:-1, 1:-1] & (words > 0)[:, :, None]
-    before, after = equal[:, :-2, :-2], equal[:, 2:, 2:]
-    matched, weight = same.any(axis=2), rarity[words] * (words > 0)
+    before = equal[:, :-2, :-2]
+    after = equal[:, 2:, 2:]
+    matched = same.any(axis=2)
+    weight = rarity[words] * (words > 0)
     torn = matched & ~(same & (before | after)).any(axis=2)
     # Another word stands between the same neighbours. If this one is elsewhere, the two were swapped.
     slots = before & after & (others > 0)[:, None, :]
@@ -32,7 +36,8 @@ def _moves(own: Ids, other: Ids, rarity: NDArray[np.float32]) -> list[NDArray[np
     # Where each word went, going by the copy that has most of its neighbours.
     places = (same * (1 + before.astype(np.int8) + after)).argmax(axis=2)
     crossed = np.triu(places[:, :, None] > places[:, None, :]) & matched[:, :, None] & matched[:, None, :]
-    crossings, between = crossed.sum(axis=(1, 2)), crossed.any(axis=1) & crossed.any(axis=2)
+    crossings = crossed.sum(axis=(1, 2))
+    between = crossed.any(axis=1) & crossed.any(axis=2)
     return [
         *(each.sum(axis=1) for each in (torn, swapped, replaced & ~matched, (words > 0) & ~matched)),
         *((each * weight).sum(axis=1) for each in (torn, swapped, between)),

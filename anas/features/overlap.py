@@ -24,10 +24,12 @@ def compare(texts: TokenizedTexts, pairs: NDArray[np.integer]) -> dict[str, Floa
 
     Swapping the texts of a pair leaves its `overlap` as it is.
     """
-    left, right = texts.tokens(pairs[:, 0]), texts.tokens(pairs[:, 1])
+    left = texts.tokens(pairs[:, 0])
+    right = texts.tokens(pairs[:, 1])
     widths = left.shape[1], right.shape[1]
     ids = np.zeros((2, len(pairs), max(widths)), np.int32)
-    ids[0, :, : widths[0]], ids[1, :, : widths[1]] = left, right
+    ids[0, :, : widths[0]] = left
+    ids[1, :, : widths[1]] = right
     present = ids > 0
 
     real = present[0, :, : widths[0], None]
@@ -41,14 +43,16 @@ def compare(texts: TokenizedTexts, pairs: NDArray[np.integer]) -> dict[str, Floa
 
     lengths = np.maximum(texts.lengths[pairs[:, :2].T], 1).astype(np.float32)
     rarity = texts.rarity[ids] * present
-    missing, missing_number = rarity * ~stem_matched, texts.numeric[ids] & ~matched
+    missing = rarity * ~stem_matched
+    missing_number = texts.numeric[ids] & ~matched
     place = np.arange(1, ids.shape[2] + 1, dtype=np.float32) / lengths[..., None] * present
     marks = np.stack(
         [present, rarity, matched, stem_matched, bigram_matched, missing, missing_number, place], axis=-1
     )
 
     totals = marks.sum(axis=2)
-    weight, energy = totals[..., RARITY] + 1e-6, rarity * rarity
+    weight = totals[..., RARITY] + 1e-6
+    energy = rarity * rarity
     each_side = np.array(
         [
             np.log(lengths),
@@ -86,7 +90,8 @@ def compare(texts: TokenizedTexts, pairs: NDArray[np.integer]) -> dict[str, Floa
 
 def _for_each_side(matches: NDArray[np.bool_], shape: tuple[int, ...]) -> NDArray[np.bool_]:
     found = np.zeros(shape, np.bool_)
-    found[0, :, : matches.shape[1]], found[1, :, : matches.shape[2]] = matches.any(2), matches.any(1)
+    found[0, :, : matches.shape[1]] = matches.any(2)
+    found[1, :, : matches.shape[2]] = matches.any(1)
     return found
 
 

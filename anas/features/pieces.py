@@ -30,15 +30,13 @@ SHORTEST_CODE = 5
 PADDING = -1
 """The side of a place that holds no piece."""
 
-_WORD, _NOT_ALPHANUMERIC, _DIGIT = (
-    regex.compile(r"\S+"),
-    regex.compile(r"[^\p{L}\p{M}\p{N}]"),
-    regex.compile(r"\d"),
-)
+_WORD = regex.compile(r"\S+")
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]")
+_DIGIT = regex.compile(r"\d")
 
 
 @dataclass(frozen=True)
-class Reading:
+class InputFormat:
     """How texts become a row."""
 
     tokens: int
@@ -54,7 +52,7 @@ class Reading:
     """Put before each text. A model of format 2 has it in its tokenizer instead."""
 
 
-class Text(NamedTuple):
+class PieceText(NamedTuple):
     ids: list[int]
     spellings: list[str]
     words: list[str]
@@ -62,7 +60,7 @@ class Text(NamedTuple):
     letters: str
 
 
-class Row(NamedTuple):
+class PieceRow(NamedTuple):
     ids: NDArray[np.int32]
     positions: NDArray[np.int32]
     types: NDArray[np.int32]
@@ -71,28 +69,29 @@ class Row(NamedTuple):
     """(pieces, marks)"""
 
 
-class Reader:
+class PieceReader:
     """Threads may share one."""
 
-    def __init__(self, tokenizer: bytes, reading: Reading) -> None:
+    def __init__(self, tokenizer: bytes, reading: InputFormat) -> None:
         self.reading = reading
         self._tokenizer = shared_tokenizer(tokenizer)
-        self._single, self._pair = self._template(None), self._template("a")
+        self._single = self._template(None)
+        self._pair = self._template("a")
 
-    def texts(self, texts: Iterable[str]) -> list[Text]:
+    def texts(self, texts: Iterable[str]) -> list[PieceText]:
         clean = [readable(text, self.reading.prompt) for text in texts]
         encodings = self._tokenizer.encode_batch(clean, add_special_tokens=False)
         if not (self.reading.marks or self.reading.context):
-            return [Text(each.ids, [], [], "") for each in encodings]
+            return [PieceText(each.ids, [], [], "") for each in encodings]
         return [_spelled(text, each.ids, each.offsets) for text, each in zip(clean, encodings, strict=True)]
 
-    def pairs(self, pairs: Sequence[Sequence[str]]) -> list[Row]:
+    def pairs(self, pairs: Sequence[Sequence[str]]) -> list[PieceRow]:
         distinct = list(dict.fromkeys(text for pair in pairs for text in pair))
         read = dict(zip(distinct, self.texts(distinct), strict=True))
         # In one order, a swapped pair gets the same answer.
         return [self.pair(read[min(pair)], read[max(pair)]) for pair in pairs]
 
-    def inputs(self, rows: Sequence[Row]) -> Batch:
+    def inputs(self, rows: Sequence[PieceRow]) -> Batch:
         """For a member's graph."""
         batch = stacked(rows)
         if self.reading.layout != "alone":
@@ -102,19 +101,20 @@ class Reader:
             "attention_mask": (batch["sides"] != PADDING).astype(np.int64),
         }
 
-    def rows(self, pairs: Sequence[Sequence[str]]) -> list[Row]:
+    def rows(self, pairs: Sequence[Sequence[str]]) -> list[PieceRow]:
         """For a member's graph, of which a bi-encoder's takes a pair as two rows."""
         if self.reading.layout != "alone":
             return self.pairs(pairs)
         return [self.alone(text) for text in self.texts(text for pair in pairs for text in pair)]
 
-    def alone(self, text: Text) -> Row:
+    def alone(self, text: PieceText) -> PieceRow:
         """A text has half of a row."""
         kept = np.arange(min(len(text.ids), self.reading.tokens // 2 - len(self._single) + 1))
         return _filled(self._single, [(text, kept, np.zeros((len(text.ids), len(MARKS)), np.float32))])
 
-    def pair(self, first: Text, second: Text) -> Row:
-        reading, both = self.reading, ((first, second), (second, first))
+    def pair(self, first: PieceText, second: PieceText) -> PieceRow:
+        reading = self.reading
+        both = ((first, second), (second, first))
         joint = reading.layout == "joint"
         kept = [_telling(text, other, reading.context) for text, other in both]
         room = reading.tokens - (len(self._pair) - 2 if joint else 2 * len(self._single) - 2)
@@ -129,7 +129,7 @@ class Reader:
             return row
         left, right = (_filled(self._single, [part]) for part in parts)
         right.sides[:] = 1
-        return Row._make(np.concatenate(both) for both in zip(left, right, strict=True))
+        return PieceRow._make(np.concatenate(both) for both in zip(left, right, strict=True))
 
     def _template(self, second: str | None) -> list[tuple[int | None, int]]:
         """The id and type of each special piece, with None for the id where a text goes."""
@@ -174,11 +174,11 @@ def by_length(lengths: Iterable[int], most_pieces: int = PIECES_A_BATCH) -> Iter
         yield from (members[start : start + size] for start in range(0, len(members), size))
 
 
-def stacked(rows: Sequence[Row]) -> Batch:
+def stacked(rows: Sequence[PieceRow]) -> Batch:
     """Padded to the longest row."""
     length = max(len(row.ids) for row in rows)
     batch = {}
-    for name, arrays in zip(Row._fields, zip(*rows, strict=True), strict=True):
+    for name, arrays in zip(PieceRow._fields, zip(*rows, strict=True), strict=True):
         shape = (len(rows), length, *arrays[0].shape[1:])
         batch[name] = np.full(shape, PADDING if name == "sides" else 0, arrays[0].dtype)
         for padded, array in zip(batch[name], arrays, strict=True):
@@ -188,10 +188,13 @@ def stacked(rows: Sequence[Row]) -> Batch:
 
 def _filled(
     template: Sequence[tuple[int | None, int]],
-    parts: Sequence[tuple[Text, NDArray[np.intp], NDArray[np.float32]]],
-) -> Row:
+    parts: Sequence[tuple[PieceText, NDArray[np.intp], NDArray[np.float32]]],
+) -> PieceRow:
     ids: list[int] = []
-    types, sides, marks, side = [], [], [], -1
+    types = []
+    sides = []
+    marks = []
+    side = -1
     for special, kind in template:
         if special is None:
             side += 1
@@ -204,19 +207,19 @@ def _filled(
         types += [kind] * len(marks[-1])
         sides += [max(side, 0)] * len(marks[-1])
     numbers = (np.array(each, np.int32) for each in (ids, range(len(ids)), types, sides))
-    return Row._make([*numbers, np.concatenate(marks)])
+    return PieceRow._make([*numbers, np.concatenate(marks)])
 
 
-def _spelled(text: str, ids: list[int], offsets: Sequence[tuple[int, int]]) -> Text:
+def _spelled(text: str, ids: list[int], offsets: Sequence[tuple[int, int]]) -> PieceText:
     found = list(_WORD.finditer(text))
     words = [_NOT_ALPHANUMERIC.sub("", word[0]).casefold() for word in found]
     owners = np.searchsorted([word.end() for word in found], [end for _, end in offsets])
     spellings = [text[start:end].strip().casefold() for start, end in offsets]
     words.append("")  # For a piece past the last word.
-    return Text(ids, spellings, [words[owner] for owner in owners.tolist()], "".join(words))
+    return PieceText(ids, spellings, [words[owner] for owner in owners.tolist()], "".join(words))
 
 
-def _shared(text: Text, other: Text, before: int, after: int) -> NDArray[np.bool_]:
+def _shared(text: PieceText, other: PieceText, before: int, after: int) -> NDArray[np.bool_]:
     """Whether each piece occurs in the other text between the same neighbours."""
 
     def windows(spellings: list[str]) -> list[tuple[str | None, ...]]:
@@ -227,12 +230,12 @@ def _shared(text: Text, other: Text, before: int, after: int) -> NDArray[np.bool
     return np.array([window in known for window in windows(text.spellings)], bool)
 
 
-def _telling(text: Text, other: Text, context: int) -> NDArray[np.intp]:
+def _telling(text: PieceText, other: PieceText, context: int) -> NDArray[np.intp]:
     """The places of the pieces that are near a difference."""
     return np.flatnonzero(~_shared(text, other, context, context)) if context else np.arange(len(text.ids))
 
 
-def _marks(text: Text, other: Text, wanted: bool) -> NDArray[np.float32]:
+def _marks(text: PieceText, other: PieceText, wanted: bool) -> NDArray[np.float32]:
     marks = np.zeros((len(text.ids), len(MARKS)), np.float32)
     if wanted and text.ids:
         for column, neighbours in enumerate([(0, 0), (1, 0), (0, 1)], 1):

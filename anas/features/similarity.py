@@ -18,7 +18,8 @@ class Meanings(NamedTuple):
 def similarity(left: NDArray[np.float32], right: NDArray[np.float32]) -> list[float]:
     """From the vectors of two texts' pieces. Each piece is matched with its nearest in the other text."""
     wholes = unit(np.array([left.mean(axis=0), right.mean(axis=0)]))
-    cosine, openings = float(wholes[0] @ wholes[1]), float(unit(left[:1])[0] @ unit(right[:1])[0])
+    cosine = float(wholes[0] @ wholes[1])
+    openings = float(unit(left[:1])[0] @ unit(right[:1])[0])
     # The first and the last piece only mark the ends.
     sides = [pieces[1:-1] if len(pieces) > 2 else pieces for pieces in (left, right)]
     cosines = unit(sides[0]) @ unit(sides[1]).T
@@ -37,7 +38,8 @@ def _parts(pieces: NDArray[np.float32], other: NDArray[np.float32]) -> list[floa
 
 
 def _matches(pieces: NDArray[np.float32], nearest: NDArray[np.float32]) -> list[float]:
-    ordered, quarter = np.sort(nearest), max(1, len(nearest) // 4)
+    ordered = np.sort(nearest)
+    quarter = max(1, len(nearest) // 4)
     summary = [nearest.mean(), ordered[0], ordered[len(ordered) // 4]]
     summary += [nearest[:quarter].mean(), nearest[-quarter:].mean()]
     # An encoder that is trained through the mean gives the pieces that matter long vectors.

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.errors import AnasError
-from anas.model.manifest import USUAL_SAY
+from anas.model.manifest import DEFAULT_INFLUENCE
 from anas.retrieval.digests import folder_digest
 from anas.tools.files import SCRATCH_PREFIX, check_writable, replacing
 
@@ -36,7 +36,7 @@ class Settings:
     database: str | None = None
     """These three name parts beside the archive. The model may be the encoder too."""
     weight_of_meaning: float = 0
-    model_say: float = USUAL_SAY
+    model_influence: float = DEFAULT_INFLUENCE
     threshold: float | None = None
     group_column: str | None = None
     stored_columns: list[str] = field(default_factory=list)
@@ -89,11 +89,14 @@ def reading(folder: Path) -> Iterator[tuple[Settings, zipfile.ZipFile]]:
 
 
 def _settings(manifest: dict[str, Any], folder: Path) -> Settings:
-    if (version := manifest["format"]) > FORMAT:
+    version = manifest["format"]
+    if version > FORMAT:
         raise AnasError(
             f"{folder} has index format {version}, and this anas reads up to {FORMAT}. Upgrade anas."
         )
-    settings = Settings(**manifest)
+    # Format 2 has the model's influence under the key "model_say".
+    renamed = {"model_influence" if key == "model_say" else key: value for key, value in manifest.items()}
+    settings = Settings(**renamed)
     if not all(map(_PART.fullmatch, settings.parts)) or (settings.database is None) != (version == 1):
         raise ValueError(f"{settings.parts} are not the names of its parts")
     if version == 2:

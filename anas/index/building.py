@@ -91,7 +91,8 @@ def add_entries(
     if codes is not None and len(centroids):
         for part in parts(len(codes), 4096, "Sorting vectors into cells"):
             cells[part] = (codes[part].astype(np.float32) @ centroids.T).argmax(axis=1)
-    rows = range(first := database.next_row(), first + len(entries))
+    first = database.next_row()
+    rows = range(first, first + len(entries))
     with reporting("Writing the index"):
         database.add(list(map(Stored, rows, entries, folded, cells.tolist())), vocabulary, weights, codes)
     return share_of_codes(vocabulary, weights)

@@ -117,7 +117,8 @@ class Database:
         self, stored: Sequence[Stored], vocabulary: Sequence[str], weights: SparseRows, codes: Codes | None
     ) -> None:
         """`weights` has a unit row for each, with a column for each term of `vocabulary`."""
-        run, rows = self.connection.executemany, np.array([each.row for each in stored], np.int64)
+        run = self.connection.executemany
+        rows = np.array([each.row for each in stored], np.int64)
         run("INSERT INTO entries VALUES (?, ?)", ((each.row, _content(each)) for each in stored))
         keys = np.fromiter(((k, each.row) for each in stored for k in each.entry.keys()), (np.int64, 2))  # noqa: SIM118
         run("INSERT INTO keys VALUES (?, ?)", _in_order(keys[:, 0], keys[:, 1]))
@@ -135,7 +136,9 @@ class Database:
             run("INSERT INTO vectors VALUES (?, ?, ?)", vectors)
 
     def remove(self, stored: Stored) -> None:
-        run, run_many, row = self.connection.execute, self.connection.executemany, stored.row
+        run = self.connection.execute
+        run_many = self.connection.executemany
+        row = stored.row
         run("UPDATE entries SET content = zeroblob(length(content)) WHERE row = ?", [row])
         run(f"DELETE FROM keys WHERE key {_EACH} AND row = ?", (json.dumps(list(stored.entry.keys())), row))
         run("DELETE FROM vectors WHERE cell = ? AND row = ?", (stored.cell, row))

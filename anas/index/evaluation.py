@@ -10,7 +10,7 @@ import numpy as np
 from anas.index.folder import Version
 from anas.index.ranking import Lookup, Match
 from anas.index.snapshot import Query
-from anas.model.manifest import SAYS
+from anas.model.manifest import INFLUENCES
 from anas.retrieval.progress import parts
 
 QUERIES_AT_ONCE = 128
@@ -29,31 +29,35 @@ class Case(NamedTuple):
 def evaluate_index(version: Version, cases: Sequence[Case]) -> dict[str, Any]:
     """Its thresholds are probabilities, whatever the index has saved so far."""
     version = replace(version, settings=replace(version.settings, scores_by_similarity=False))
-    own_say = version.settings.model_say
-    says = {None, own_say, *SAYS} if version.matcher else {own_say}
-    found: dict[float | None, list[list[Match]]] = {say: [] for say in says}
+    own_influence = version.settings.model_influence
+    influences = {None, own_influence, *INFLUENCES} if version.matcher else {own_influence}
+    found: dict[float | None, list[list[Match]]] = {influence: [] for influence in influences}
     by_words = []
     for part in parts(len(cases), QUERIES_AT_ONCE, "Looking up texts"):
         version.snapshot.expect([case.query.text for case in cases[part]])
         for case in cases[part]:
             lookup = Lookup(version, case.query)
-            for say, matches in found.items():
-                matches.append(list(lookup.matches_with(say)))
+            for influence, matches in found.items():
+                matches.append(list(lookup.matches_with(influence)))
             by_words.append(list(Lookup(version, replace(case.query, words_alone=True)).matches()))
 
-    figures = {say: _figures(matches, cases) for say, matches in found.items()}
+    figures = {influence: _figures(matches, cases) for influence, matches in found.items()}
     result: dict[str, Any] = {
         "queries": len(cases),
-        **figures[own_say],
+        **figures[own_influence],
         "words_alone": _figures(by_words, cases),
     }
     if version.matcher:
         best = max(
-            (own_say, *SAYS), key=lambda say: (figures[say]["mean_reciprocal_rank"], -abs(say - own_say))
+            (own_influence, *INFLUENCES),
+            key=lambda influence: (
+                figures[influence]["mean_reciprocal_rank"],
+                -abs(influence - own_influence),
+            ),
         )
         result["without_model"] = figures[None]
         result["tuned"] = {"model_say": best, **figures[best], **_threshold(found[best], cases)}
-    return result | _threshold(found[own_say], cases)
+    return result | _threshold(found[own_influence], cases)
 
 
 def _figures(found: Sequence[Sequence[Match]], cases: Sequence[Case]) -> dict[str, float]:

@@ -33,7 +33,8 @@ class Version:
 
 class IndexFolder:
     def __init__(self, path: Path) -> None:
-        self.path, self._lock = path.absolute(), Lock()
+        self.path = path.absolute()
+        self._lock = Lock()
         self._opened: tuple[object, Version] | None = None
 
     def read(self, work: Callable[[Version], Result]) -> Result:

@@ -12,7 +12,7 @@ from anas.index.entries import Entry
 from anas.index.folder import IndexFolder
 from anas.index.ranking import Match, best_matches, score_kind, threshold_of
 from anas.index.snapshot import Query
-from anas.index.updating import Request, update
+from anas.index.updating import UpdateRequest, update
 from anas.matching.inputs import Model, as_ids, as_labels, as_texts, check_threshold
 from anas.model.matcher import Matcher
 from anas.retrieval.encoders.choice import EncoderName
@@ -24,8 +24,12 @@ Column = Iterable[object]
 class Index:
     """An index folder, opened. It sees every update, whoever makes it, and threads may share it.
 
-    >>> anas.Index.build("tickets.index", ["Blank page at login", "Export is slow"], ids=[7, 8])
-    >>> anas.Index("tickets.index").query("The login page is blank", top=3)
+    Args:
+        path: A folder that `Index.build` or `anas index` has made.
+
+    Example:
+        >>> len(anas.Index("tickets.index"))
+        2
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -45,14 +49,25 @@ class Index:
         columns: Mapping[str, Column] | None = None,
         force: bool = False,
     ) -> Self:
-        """Make an index at `path` or `add` to the one there, and open the result.
+        """Make an index, or `add` to the one that is there, and open the result.
 
-        The index keeps a copy of `model` and of `encoder`, which for a new index defaults to "auto".
+        Args:
+            path: The index's folder.
+            texts: The texts to store.
+            ids: As for `add`, like `groups`, `columns` and `force`.
+            model: A model that scores the matches. The index keeps a copy.
+            encoder: What matches by meaning, as `--encoder` names it. For a new index it defaults to "auto".
+
+        Example:
+            >>> len(anas.Index.build("faq.index", ["I forgot my password", "Where is my parcel?"]))
+            2
         """
         entries = _entries(texts, ids, groups, columns)
         if not any(entry.text for entry in entries):
             raise AnasError("there is no text to index.")
-        update(IndexFolder(Path(path)), Request(entries=entries, model=model, encoder=encoder, force=force))
+        update(
+            IndexFolder(Path(path)), UpdateRequest(entries=entries, model=model, encoder=encoder, force=force)
+        )
         return cls(path)
 
     def add(
@@ -66,19 +81,34 @@ class Index:
     ) -> list[str | None]:
         """Add texts, or update those of known ids. Returns each one's id; None for an empty text.
 
-        Without `ids`, texts that the index does not hold yet are numbered on from the highest id.
-        `columns` has a value for each text under each name, for `query` to filter on.
-        Texts that are unrelated to those under their ids are refused, unless `force` is set.
+        Args:
+            texts: The texts to store.
+            ids: One for each text. Without them, new texts are numbered on from the highest id.
+            groups: For each text, the intent or FAQ entry of which it is an example.
+            columns: Under each name, a value for each text, for `query` to filter on.
+            force: Whether to overwrite texts with unrelated ones of the same ids.
+
+        Example:
+            >>> index.add(["Printing hangs"], ids=["T-3"], columns={"status": ["open"]})
+            ['T-3']
         """
         entries = _entries(texts, ids, groups, columns)
         # One text under a key such as T-12 names the entry that it means. Any source may have a 12.
         names_its_entry = len(entries) == 1 and not entries[0].id.isdecimal()
-        return update(self._folder, Request(entries=entries, force=force or names_its_entry)).ids
+        return update(self._folder, UpdateRequest(entries=entries, force=force or names_its_entry)).ids
 
     def remove(self, ids: Ids | str | int) -> int:
-        """Erase the texts of these ids from the index's files. Returns how many there were."""
+        """Erase texts from the index's files, and return how many there were.
+
+        Args:
+            ids: One id, or several.
+
+        Example:
+            >>> index.remove("T-2")
+            1
+        """
         listed = [ids] if isinstance(ids, str | int | np.integer) else ids
-        return update(self._folder, Request(remove=as_ids(listed))).removed
+        return update(self._folder, UpdateRequest(remove=as_ids(listed))).removed
 
     def __len__(self) -> int:
         return self._folder.read(lambda version: version.snapshot.size())
@@ -93,6 +123,7 @@ class Index:
 
     @property
     def model(self) -> Matcher | None:
+        """The model that scores its matches, if it has one."""
         return self._folder.read(lambda version: version.matcher)
 
     @property
@@ -101,16 +132,39 @@ class Index:
         return self._folder.read(lambda version: version.settings.threshold)
 
     def is_duplicate(self, match: Match) -> bool:
-        """Whether its score reaches the index's threshold, or with none, the default of `dedupe`."""
+        """Tell whether a match's score reaches the index's threshold, or with none, the default of `dedupe`.
+
+        Args:
+            match: One that `query` returned.
+
+        Example:
+            >>> index.is_duplicate(index.query("export is slow")[0])
+            True
+        """
         return match.score >= self._folder.read(threshold_of)
 
     def text_of(self, id: str | int) -> str | None:
-        """The text that is indexed under `id`, if any is."""
+        """Give the text that is indexed under an id, or None.
+
+        Args:
+            id: The text's id.
+
+        Example:
+            >>> index.text_of("T-2")
+            'Export is slow'
+        """
         entry = self._folder.read(lambda version: version.snapshot.entry(str(id)))
         return entry.text if entry else None
 
     def expect(self, texts: Sequence[str]) -> None:
-        """Encode together the texts that this thread will `query` next, which is quicker than one by one."""
+        """Encode together the texts that this thread will `query` next, which is quicker than one by one.
+
+        Args:
+            texts: The coming queries.
+
+        Example:
+            >>> index.expect(["The login page is blank", "Exports take long"])
+        """
         self._folder.read(lambda version: version.snapshot.expect(texts))
 
     def query(
@@ -123,10 +177,19 @@ class Index:
         threshold: float | None = None,
         reasons: bool = True,
     ) -> list[Match]:
-        """Up to `top` matches, best first. `exclude` is the text's own id.
+        """Find the indexed texts that best match a text, the best first.
 
-        `where` gives stored columns the value, or the list of values, that a match must have.
-        Without `reasons`, the matches have none, and come sooner.
+        Args:
+            text: The text to look for.
+            top: The most matches to return.
+            exclude: The text's own id, which is then never a match.
+            where: For stored columns, the value or the list of values that a match must have.
+            threshold: The lowest score of a match.
+            reasons: Whether each match gets a `reason`. It is quicker without.
+
+        Example:
+            >>> index.query("The login page is blank", top=1)[0].id
+            'T-1'
         """
         if not isinstance(text, str):
             raise AnasError(f"expected one text to look for, got {text!r:.80}.")

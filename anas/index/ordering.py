@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from anas.index.entries import Entry
-from anas.matching.candidates import Pairs
+from anas.matching.candidates import PositionPairs
 from anas.matching.comparators.base import Evidence
 from anas.matching.edits import Edits
 from anas.matching.scorers.base import Scorer
@@ -30,7 +30,7 @@ class Ordered(Scorer):
         self._general = general
         self._closeness = closeness
 
-    def _assess(self, pairs: Pairs) -> Evidence:
+    def _assess(self, pairs: PositionPairs) -> Evidence:
         evidence = self._general.assess(pairs)
         closeness = self._closeness[pairs.right]
         logits = evidence["logit"] - np.minimum(SLOPE * (closeness.max() - closeness), MOST_LOWERED)

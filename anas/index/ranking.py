@@ -11,13 +11,13 @@ from anas.index.folder import Version
 from anas.index.ordering import Ordered, group_of, support
 from anas.index.snapshot import Query
 from anas.matching.alignment import reading_at
-from anas.matching.candidates import Candidates, Pairs
+from anas.matching.candidates import Candidates, PositionPairs
 from anas.matching.differences import difference
 from anas.matching.reasons import reasons_for_texts
 from anas.matching.scorers.base import Scorer
-from anas.matching.scorers.general import General
-from anas.matching.scorers.taught import Taught
-from anas.matching.scorers.trained import Asked, Trained, model_threshold
+from anas.matching.scorers.general import GeneralScorer
+from anas.matching.scorers.taught import TaughtScorer
+from anas.matching.scorers.trained import ModelAnswers, ModelScorer, model_threshold
 from anas.retrieval.arrays import Scores
 
 CANDIDATES = 30
@@ -87,26 +87,26 @@ class Lookup:
         self._settings = version.settings
         self._matcher = None if query.words_alone else version.matcher
         self._shortlist = version.snapshot.shortlist(query, count)
-        self.pairs = Pairs(0 * self._shortlist.positions, self._shortlist.positions)
+        self.pairs = PositionPairs(0 * self._shortlist.positions, self._shortlist.positions)
         """One for each entry of the shortlist."""
         self._places = {entry.id: place for place, entry in enumerate(self._shortlist.entries)}
         # A lesson weighs the close comparison of every pair.
         self._is_screened = not self._settings.lesson and query.beside is None
 
-    def scorer(self, say: float | None) -> Scorer:
-        """With that say for the model, or with None, without it. No answer has taught it."""
-        if self._asked is None or say is None:
+    def scorer(self, influence: float | None) -> Scorer:
+        """The untaught scorer in which the model has that influence. None leaves the model out."""
+        if self._asked is None or influence is None:
             return self._general
-        return Trained(self._asked, say)
+        return ModelScorer(self._asked, influence)
 
     def matches(self) -> Iterator[Match]:
         """Best first. A group appears once, as its best example."""
-        return self.matches_with(self._settings.model_say)
+        return self.matches_with(self._settings.model_influence)
 
-    def matches_with(self, say: float | None) -> Iterator[Match]:
+    def matches_with(self, influence: float | None) -> Iterator[Match]:
         if not self._shortlist.entries:
             return
-        scorer = Taught(self.scorer(say), self._settings.lesson)
+        scorer = TaughtScorer(self.scorer(influence), self._settings.lesson)
         candidates = scorer.candidates.pairs
         places = np.searchsorted(candidates.right, self.pairs.right)
         scores = scorer.probabilities(candidates)[places]
@@ -132,7 +132,7 @@ class Lookup:
             return {}
         pairs = self.pairs.take([self._places[match.id] for match in matches])
         reasons = reasons_for_texts(
-            Taught(self.scorer(self._settings.model_say), self._settings.lesson), pairs
+            TaughtScorer(self.scorer(self._settings.model_influence), self._settings.lesson), pairs
         )
         return {
             match.id: replace(match, reason=str(reason), deciding=reason.deciding_words(1))
@@ -156,17 +156,17 @@ class Lookup:
         closeness = np.zeros(len(texts))
         np.maximum.at(closeness, positions, self._closeness)
         candidates = Candidates.of_query(texts, positions, similarity)
-        return Ordered(General(candidates, screened=self._is_screened), closeness)
+        return Ordered(GeneralScorer(candidates, screened=self._is_screened), closeness)
 
     @cached_property
-    def _asked(self) -> Asked | None:
-        return Asked(self._general, self._matcher) if self._matcher else None
+    def _asked(self) -> ModelAnswers | None:
+        return ModelAnswers(self._general, self._matcher) if self._matcher else None
 
     def _as_in_format_2(self, answers: Scores | None) -> Scores:
         """The scores for which a threshold of format 2 was chosen."""
         similarity = self._shortlist.similarity.round(6)
         if answers is not None:
-            return np.asarray(similarity * (1 - self._settings.model_say * (1 - answers)))
+            return np.asarray(similarity * (1 - self._settings.model_influence * (1 - answers)))
         reaches = similarity >= threshold_of(self._version)
         ids = [entry.id for entry in self._shortlist.entries]
         differs = [is_high and bool(self.difference(id)) for id, is_high in zip(ids, reaches, strict=True)]

@@ -57,8 +57,10 @@ class Searcher(Snapshot):
     def __init__(
         self, folder: Path, settings: Settings, centroids: NDArray[np.float32], encoder: Encoder | None
     ) -> None:
-        self._path, self._settings = folder / str(settings.database), settings
-        self.centroids, self.encoder = centroids, encoder
+        self._path = folder / str(settings.database)
+        self._settings = settings
+        self.centroids = centroids
+        self.encoder = encoder
         self.preparation = Preparation(frozenset(settings.boilerplate), settings.preparation_version)
         self._cache: Cache | None = None
         self._thread = _OfThread()
@@ -91,7 +93,8 @@ class Searcher(Snapshot):
         return encode(self.encoder, list(map(prepare, texts)))
 
     def expect(self, texts: Sequence[str]) -> None:
-        if (codes := self.encode(texts)) is not None:
+        codes = self.encode(texts)
+        if codes is not None:
             self._thread.expected = dict(zip(texts, codes, strict=True))
 
     def shortlist(self, query: Query, count: int) -> Shortlist:
@@ -153,7 +156,8 @@ class Searcher(Snapshot):
         return Loaded(NO_ROW, Entry("", text), self.folded(text), code, {})
 
     def _code(self, text: str) -> Codes | None:
-        if (code := self._thread.expected.get(text)) is not None:
+        code = self._thread.expected.get(text)
+        if code is not None:
             return code
         codes = self.encode([text])
         return None if codes is None else codes[0]

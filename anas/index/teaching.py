@@ -20,7 +20,7 @@ def lesson_for(version: Version, answers: Sequence[Answer]) -> Lesson:
     for part in parts(len(answers), 1, "Learning from the labels"):
         answer = answers[part.start]
         lookup = Lookup(version, Query(answer.left, beside=answer.right))
-        scorer = lookup.scorer(version.settings.model_say)
+        scorer = lookup.scorer(version.settings.model_influence)
         shortlisted.append(features(scorer, scorer.candidates.pairs))
         place = np.searchsorted(scorer.candidates.pairs.right, lookup.pairs.right[-1:])
         answered.append({name: values[place] for name, values in shortlisted[-1].items()})

@@ -22,7 +22,7 @@ from anas.matching.pipeline import Answer
 from anas.model.matcher import Matcher, opening
 from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.encoders.choice import EncoderName, check_encoder
-from anas.retrieval.progress import Spread
+from anas.retrieval.progress import MapFunction
 from anas.retrieval.retrievers.vectors import Codes
 from anas.retrieval.vector_cache import cached_vectors
 
@@ -43,7 +43,7 @@ class Mirror:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class UpdateRequest:
     entries: Sequence[Entry] = ()
     """A `numbered` one gets its id here, unless the index has its text already. Empty texts are left out."""
     remove: Sequence[str] = ()
@@ -56,18 +56,18 @@ class Request:
     answers: Sequence[Answer] = ()
     """They replace what earlier ones have taught."""
     settings: dict[str, Any] = field(default_factory=dict)
-    spread: Spread = map
+    map_function: MapFunction = map
     remember: bool = False
     """Whether vectors come from the user's cache, and go there."""
 
     def encode(self, encoder: Encoder, texts: Sequence[str]) -> Codes:
         if self.remember:
-            return cached_vectors(encoder, texts, self.spread)
-        return encoder.encode(texts, self.spread)
+            return cached_vectors(encoder, texts, self.map_function)
+        return encoder.encode(texts, self.map_function)
 
 
 @dataclass(frozen=True)
-class Change:
+class UpdateResult:
     ids: list[str | None]
     """What each of the request's entries is called in the index."""
     added: int
@@ -96,7 +96,7 @@ class _Plan:
         ]
 
 
-def update(folder: IndexFolder, request: Request) -> Change:
+def update(folder: IndexFolder, request: UpdateRequest) -> UpdateResult:
     # What cannot be opened must neither spoil a working index nor leave a new folder behind.
     matcher = as_matcher(request.model)
     if request.encoder is not None:
@@ -118,7 +118,8 @@ def update(folder: IndexFolder, request: Request) -> Change:
         else:
             entries = version.snapshot.all_entries() if version else []
             plan = _plan(request, _highest([each.id for each in entries]), _finder(entries), entries)
-            size = len(entries := _applied(plan, entries))
+            entries = _applied(plan, entries)
+            size = len(entries)
             # An index of format 1 has no encoder, and keeps what it has like any other.
             encoder = request.encoder or ("none" if version else "auto")
             build(folder.path, settings, entries, plan.highest, None, {}, encoder, request.encode)
@@ -126,7 +127,7 @@ def update(folder: IndexFolder, request: Request) -> Change:
                 log.info("The index now has the newest format. To match by meaning too, add --encoder auto.")
         if request.answers:
             folder.read(partial(_teach, folder.path, request.answers))
-    return Change(
+    return UpdateResult(
         plan.ids,
         len(plan.given) - len(plan.old),
         len(plan.old),
@@ -145,7 +146,7 @@ def _teach(folder: Path, answers: Sequence[Answer], version: Version) -> None:
 
 
 def _change(
-    folder: Path, version: Version, index: Searcher, settings: archive.Settings, request: Request
+    folder: Path, version: Version, index: Searcher, settings: archive.Settings, request: UpdateRequest
 ) -> tuple[_Plan, int]:
     with index.transaction() as database:
         state = database.state()
@@ -185,12 +186,12 @@ def _change(
 
 
 def _settings(
-    folder: Path, settings: archive.Settings, request: Request, matcher: Matcher | None
+    folder: Path, settings: archive.Settings, request: UpdateRequest, matcher: Matcher | None
 ) -> archive.Settings:
     if request.model is not None and matcher is not None:
         name = archive.keep(folder, "model", partial(_copy_model, request.model))
         if name != settings.model:
-            settings = replace(settings.untuned(), model=name, model_say=matcher.say)
+            settings = replace(settings.untuned(), model=name, model_influence=matcher.influence)
     if settings.group_column is None and any(entry.group for entry in request.entries):
         settings = replace(settings, group_column="group")
     columns = dict.fromkeys(
@@ -210,7 +211,10 @@ def _copy_model(model: Model, copy: Path) -> None:
 
 
 def _plan(
-    request: Request, highest: int, find: Callable[[str, str], Entry | None], everything: Sequence[Entry]
+    request: UpdateRequest,
+    highest: int,
+    find: Callable[[str, str], Entry | None],
+    everything: Sequence[Entry],
 ) -> _Plan:
     """`everything` is needed only for a mirror."""
     plan = _Plan(max(highest, _highest([entry.id for entry in request.entries if not entry.numbered])))
@@ -221,20 +225,17 @@ def _plan(
             held_texts.add(entry.text)
             plan.ids.append(held.id)
             if (entry.group or entry.fields) and (entry.group, entry.fields) != (held.group, held.fields):
-                plan.given[held.id], plan.old[held.id] = (
-                    replace(held, group=entry.group, fields=entry.fields),
-                    held,
-                )
+                plan.given[held.id] = replace(held, group=entry.group, fields=entry.fields)
+                plan.old[held.id] = held
         elif entry.text:
             if entry.numbered:
-                entry, plan.highest = replace(entry, id=str(number)), number
+                entry = replace(entry, id=str(number))
+                plan.highest = number
             if held:
                 # An update of the text alone keeps the group and the stored columns.
                 group = held.group if entry.group is None else entry.group
-                entry, plan.old[entry.id] = (
-                    replace(entry, group=group, fields={**held.fields, **entry.fields}),
-                    held,
-                )
+                entry = replace(entry, group=group, fields={**held.fields, **entry.fields})
+                plan.old[entry.id] = held
             plan.given[entry.id] = entry
             plan.ids.append(entry.id)
         else:

@@ -4,7 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-SAME, DIFFERENT, UNSURE = 1, 0, -1
+SAME = 1
+DIFFERENT = 0
+UNSURE = -1
 APART = -math.inf
 
 Answer = tuple[int, int, int]

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.labelling.questions import leading
-from anas.matching.candidates import Pairs
+from anas.matching.candidates import PositionPairs
 from anas.matching.constraints import as_columns
 from anas.matching.decision import Decision
-from anas.matching.pipeline import Knowledge, Study
+from anas.matching.pipeline import Knowledge, ScoredCollection
 from anas.matching.scorers.base import SURE, logit, sigmoid
 from anas.matching.scorers.logistic import Logistic
 from anas.retrieval.arrays import Scores, find
@@ -36,35 +36,35 @@ class Range(NamedTuple):
     high: float
 
 
-class Estimate(NamedTuple):
+class QualityEstimate(NamedTuple):
     precision: Range
     recall: Range
 
 
-class Progress(NamedTuple):
+class LabellingProgress(NamedTuple):
     """Each figure is None while there are too few answers to tell."""
 
-    estimate: Estimate | None = None
+    estimate: QualityEstimate | None = None
     recent_change: float | None = None
     """Of the pairs that are matches now or were `SETTLING_ANSWERS` ago, the share that changed."""
 
     @classmethod
-    def of(cls, study: Study, knowledge: Knowledge, decision: Decision) -> Self:
-        """`decision` is the study's with that knowledge."""
+    def of(cls, scored: ScoredCollection, knowledge: Knowledge, decision: Decision) -> Self:
+        """`decision` is what `scored` decides with that knowledge."""
         if len(knowledge.labelled) < LEAST_ANSWERS:
             return cls()
-        held_out, labels = study.held_out_logits(knowledge)
+        held_out, labels = scored.held_out_logits(knowledge)
         if min(labels.sum(), (1 - labels).sum()) < LEAST_OF_EACH:
             return cls()
         cut = float(logit(decision.threshold))
         logits = _logits(decision)
         known = _with_answers(logits, decision)
-        is_leading = leading(study.candidates, known)
+        is_leading = leading(scored.candidates, known)
         figures = estimate(count_by_step(known[is_leading]), cut, held_out, labels)
         if len(labels) < 2 * SETTLING_ANSWERS:
             return cls(figures)
         now = logits[is_leading] >= cut
-        before = _logits(study.decide(_before_the_last_answers(knowledge)))[is_leading] >= cut
+        before = _logits(scored.decide(_before_the_last_answers(knowledge)))[is_leading] >= cut
         return cls(figures, float((before ^ now).sum() / max(1, (before | now).sum())))
 
     @property
@@ -77,7 +77,9 @@ def count_by_step(logits: Scores) -> NDArray[np.int64]:
     return np.bincount(places.astype(np.int64), minlength=len(STEPS))
 
 
-def estimate(counts: NDArray[np.int64], cut: float, held_out: Scores, labels: NDArray[Any]) -> Estimate:
+def estimate(
+    counts: NDArray[np.int64], cut: float, held_out: Scores, labels: NDArray[Any]
+) -> QualityEstimate:
     """The questions were the hard pairs, so the share of them that the model gets right says little.
 
     They do show what a logit is worth, and that is applied to the `counts` of all pairs.
@@ -88,7 +90,7 @@ def estimate(counts: NDArray[np.int64], cut: float, held_out: Scores, labels: ND
     duplicates = random.binomial(counts, sigmoid(np.outer(slopes, STEPS) + shifts[:, None]))
     found = duplicates[:, cut <= STEPS].sum(axis=1)
     wholes = counts[cut <= STEPS].sum(), duplicates.sum(axis=1)
-    return Estimate(*(_range(found / np.maximum(1, whole), len(labels)) for whole in wholes))
+    return QualityEstimate(*(_range(found / np.maximum(1, whole), len(labels)) for whole in wholes))
 
 
 def _logits(decision: Decision) -> Scores:
@@ -101,7 +103,7 @@ def _with_answers(logits: Scores, decision: Decision) -> Scores:
     keys = decision.scorer.candidates.pairs.keys()
     for rows, value in ((decision.constraints.same, SURE), (decision.constraints.different, -SURE)):
         texts = decision.collection.positions[as_columns(rows)]
-        places, is_candidate = find(keys, Pairs(*np.hstack([texts, texts[::-1]])).keys())
+        places, is_candidate = find(keys, PositionPairs(*np.hstack([texts, texts[::-1]])).keys())
         known[places[is_candidate]] = value
     return known
 

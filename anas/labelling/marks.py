@@ -19,7 +19,8 @@ _WORD = regex.compile(
 
 def marked(text: str, other: str) -> list[tuple[str, bool]]:
     """All of `text` in runs, each with whether `other` lacks its words. Case and accents do not count."""
-    pieces, folded = _WORD.split(text[:MOST_MARKED]), fold(other)
+    pieces = _WORD.split(text[:MOST_MARKED])
+    folded = fold(other)
     known = {*words(folded), *map(fold, _WORD.findall(other[:MOST_MARKED]))}
     lacking = [place % 2 == 1 and fold(piece) not in known for place, piece in enumerate(pieces)]
     for gap in range(2, len(pieces) - 1, 2):

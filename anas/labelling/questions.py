@@ -10,7 +10,7 @@ from anas.labelling.rows import RowPair, Rows
 from anas.matching.candidates import Candidates, Job
 from anas.matching.collection import NO_TEXT
 from anas.matching.decision import Decision
-from anas.matching.pipeline import Study
+from anas.matching.pipeline import ScoredCollection
 from anas.matching.scorers.base import logit
 from anas.retrieval.arrays import Positions, Scores, pair_keys
 
@@ -30,10 +30,10 @@ DECIMALS = 4
 class Questions:
     """The next question depends on the answers and the seed alone, so a session can be taken up again."""
 
-    def __init__(self, study: Study, rows: Rows, seed: int = 0) -> None:
-        self._candidates = study.candidates
-        self._positions = study.collection.positions
-        self._size = len(study.collection)
+    def __init__(self, scored: ScoredCollection, rows: Rows, seed: int = 0) -> None:
+        self._candidates = scored.candidates
+        self._positions = scored.collection.positions
+        self._size = len(scored.collection)
         self._seed = seed
         self._first_rows = [self._firsts_among(side) for side in (rows.is_left, rows.is_right)]
 

@@ -13,7 +13,8 @@ from anas.text.identity import is_same_collection, same_texts
 
 log = logging.getLogger(__name__)
 
-LEFT, RIGHT = 0, -1
+LEFT = 0
+RIGHT = -1
 """Positions among the tables. With one file, both name it."""
 
 RowPair = tuple[int, int]
@@ -32,7 +33,8 @@ class Rows:
         self.spans = [range(start, start + len(each)) for start, each in zip(starts, ids, strict=True)]
         self._by_id = [dict(zip(*each, strict=True)) for each in zip(ids, self.spans, strict=True)]
         rows = np.arange(len(self.texts))
-        self.is_left, self.is_right = rows < self.spans[LEFT].stop, rows >= self.spans[RIGHT].start
+        self.is_left = rows < self.spans[LEFT].stop
+        self.is_right = rows >= self.spans[RIGHT].start
 
     @property
     def are_two_files(self) -> bool:

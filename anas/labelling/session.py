@@ -8,7 +8,7 @@ from functools import cached_property
 
 from anas.errors import AnasError
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE, Clusters
-from anas.labelling.estimate import Progress
+from anas.labelling.estimate import LabellingProgress
 from anas.labelling.knowledge import knowledge_of, newest_by_pair, overruled_pairs
 from anas.labelling.label_file import (
     ASKED,
@@ -23,10 +23,10 @@ from anas.labelling.label_file import (
 from anas.labelling.questions import Questions
 from anas.labelling.review import Review, review_of
 from anas.labelling.rows import RowPair, Rows
-from anas.labelling.undo import Change, Changes, ConflictError
+from anas.labelling.undo import Changes, ConflictError, LabelChange
 from anas.matching.collection import NO_TEXT
 from anas.matching.decision import Decision
-from anas.matching.pipeline import Knowledge, Study
+from anas.matching.pipeline import Knowledge, ScoredCollection
 from anas.matching.reasons import Reason, reasons_for_rows
 
 EXCERPT_CHARACTERS = 40
@@ -39,20 +39,20 @@ class Session:
     A `tab` is any name for the maker of a change, who alone can undo it.
     """
 
-    def __init__(self, rows: Rows, study: Study, file: LabelFile, seed: int = 0) -> None:
+    def __init__(self, rows: Rows, scored: ScoredCollection, file: LabelFile, seed: int = 0) -> None:
         self.rows = rows
         self.file = file
-        self._study = study
-        self._questions = Questions(study, rows, seed)
+        self._scored = scored
+        self._questions = Questions(scored, rows, seed)
         self._changes = Changes()
         self._arrivals: dict[Subject, int] = {}
         self._take(locate(file.read(), rows))
         self.refresh()
-        study.warm_up(self._knowledge)
+        scored.warm_up(self._knowledge)
 
     @property
     def candidates(self) -> int:
-        return len(self._study.candidates.pairs.left)
+        return len(self._scored.candidates.pairs.left)
 
     @property
     def threshold(self) -> float:
@@ -108,7 +108,7 @@ class Session:
 
     def answer(self, pair: RowPair, label: int, tab: str = "") -> None:
         """It replaces an earlier answer about the same rows."""
-        if pair[0] == pair[1] or NO_TEXT in self._study.collection.positions[list(pair)]:
+        if pair[0] == pair[1] or NO_TEXT in self._scored.collection.positions[list(pair)]:
             raise AnasError("A pair needs two different rows, each with a text.")
         self.refresh()
         earlier = self.answers.get(pair) or self.answers.get((pair[1], pair[0]))
@@ -168,8 +168,8 @@ class Session:
         return overruled_pairs(self.answers)
 
     @cached_property
-    def progress(self) -> Progress:
-        return Progress.of(self._study, self._knowledge, self._decision)
+    def progress(self) -> LabellingProgress:
+        return LabellingProgress.of(self._scored, self._knowledge, self._decision)
 
     @cached_property
     def groups(self) -> Review:
@@ -181,7 +181,7 @@ class Session:
 
     @cached_property
     def _decision(self) -> Decision:
-        return self._study.decide(self._knowledge)
+        return self._scored.decide(self._knowledge)
 
     @cached_property
     def _collection_digest(self) -> str:
@@ -218,7 +218,7 @@ class Session:
         earlier = {each.subject: each for _, each in replaced}
         kept = [each for each in self.labels if each.subject not in written]
         self._save(kept + [each.with_notes_of(earlier.get(each.subject, each)) for each in new])
-        self._changes.add(Change(tab, description, written, replaced))
+        self._changes.add(LabelChange(tab, description, written, replaced))
 
     def _save(self, labels: list[Label]) -> None:
         self.file.write(labels)

@@ -15,7 +15,7 @@ class ConflictError(AnasError):
 
 
 @dataclass(eq=False)
-class Change:
+class LabelChange:
     tab: str | None
     """None once it can no longer be undone."""
     description: str
@@ -33,15 +33,15 @@ class Change:
 
 class Changes:
     def __init__(self) -> None:
-        self._changes: deque[Change] = deque(maxlen=MOST_CHANGES)
+        self._changes: deque[LabelChange] = deque(maxlen=MOST_CHANGES)
 
-    def add(self, change: Change) -> None:
+    def add(self, change: LabelChange) -> None:
         self._changes.append(change)
 
-    def remove(self, change: Change) -> None:
+    def remove(self, change: LabelChange) -> None:
         self._changes.remove(change)
 
-    def last_of(self, tab: str, labels: Sequence[Label]) -> Change:
+    def last_of(self, tab: str, labels: Sequence[Label]) -> LabelChange:
         """The change to undo. One that has been built on is refused, and the next call passes over it."""
         touched_since: set[Subject] = set()
         for change in reversed(self._changes):

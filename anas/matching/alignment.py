@@ -47,7 +47,7 @@ class Relation(Enum):
     OPPOSITE = auto()
 
 
-class Reading:
+class IndexedTokens:
     """A text's tokens, with the tables that aligning it takes."""
 
     def __init__(self, folded: str) -> None:
@@ -82,7 +82,8 @@ class Reading:
     def run_with_initials(self, form: str) -> list[Token]:
         """The words in a row whose initials are `form`. Fillers may be passed over."""
         for initials, words in self._initials():
-            if (start := initials.find(form)) >= 0:
+            start = initials.find(form)
+            if start >= 0:
                 return words[start : start + len(form)]
         return []
 
@@ -91,23 +92,24 @@ class Reading:
         return [("".join([token.form[0] for token in words]), words) for words in (main_words, self.tokens)]
 
 
-def reading_at(texts: Texts, position: int) -> Reading:
+def reading_at(texts: Texts, position: int) -> IndexedTokens:
     return texts.derived(_read, position)
 
 
-def _read(texts: Texts, position: int) -> Reading:
-    return Reading(texts.folded[position])
+def _read(texts: Texts, position: int) -> IndexedTokens:
+    return IndexedTokens(texts.folded[position])
 
 
 class Alignment:
     """Two texts, token by token.
 
-    >>> alignment = Alignment(Reading("14 north larkspur street"), Reading("16 n larkspur st"))
+    >>> left = IndexedTokens("14 north larkspur street")
+    >>> alignment = Alignment(left, IndexedTokens("16 n larkspur st"))
     >>> [[token.form for token in side] for side in alignment.left_over]
     [['14'], ['16']]
     """
 
-    def __init__(self, one: Reading, other: Reading) -> None:
+    def __init__(self, one: IndexedTokens, other: IndexedTokens) -> None:
         self.readings = one, other
         self.shared = one.key_set & other.key_set
         self.relations: list[Relation] = []

@@ -40,14 +40,14 @@ class Job(Enum):
     """One text against those that an index found for it, whose own neighbours are not known."""
 
 
-class Pairs(NamedTuple):
+class PositionPairs(NamedTuple):
     """Positions of texts. In a link or a query, `left` is the text that is looked for."""
 
     left: Positions
     right: Positions
 
-    def take(self, which: Any) -> "Pairs":
-        return Pairs(self.left[which], self.right[which])
+    def take(self, which: Any) -> "PositionPairs":
+        return PositionPairs(self.left[which], self.right[which])
 
     def keys(self) -> Positions:
         """One number for each pair. Those of candidates are in rising order."""
@@ -83,7 +83,7 @@ class Ranking:
 class Candidates:
     texts: Texts
     job: Job
-    pairs: Pairs
+    pairs: PositionPairs
     """In `dedupe`, each has its earlier position on the left."""
     sides: tuple[Positions, Positions]
     """The texts of the left and the right file. In `dedupe`, all texts twice."""
@@ -97,7 +97,7 @@ class Candidates:
     def is_large(self) -> bool:
         return len(self.texts) >= LARGE
 
-    def are_nearest(self, pairs: Pairs, count: int) -> NDArray[np.bool_]:
+    def are_nearest(self, pairs: PositionPairs, count: int) -> NDArray[np.bool_]:
         """Whether either text of a pair is among the other's `count` nearest."""
         forward = self.across[0].partners[pairs.left, :count] == pairs.right[:, None]
         backward = self.across[1].partners[pairs.right, :count] == pairs.left[:, None]
@@ -113,7 +113,7 @@ class Candidates:
     @classmethod
     def within_collection(cls, collection: Collection) -> Self:
         everything = np.arange(len(collection))
-        search = _Search(collection, everything, everything)
+        search = _NeighbourSearch(collection, everything, everything)
         left, right = search.closest()
         pairs = distinct_pairs(np.minimum(left, right), np.maximum(left, right))
         both = search.ranking, search.ranking
@@ -127,10 +127,13 @@ class Candidates:
         ours, theirs = (
             distinct(side[side != NO_TEXT]) for side in np.split(collection.positions, [left_rows])
         )
-        forward = _Search(collection, ours, theirs, copies=True)
-        backward = _Search(collection, theirs, ours, copies=True)
+        forward = _NeighbourSearch(collection, ours, theirs, copies=True)
+        backward = _NeighbourSearch(collection, theirs, ours, copies=True)
         pairs = distinct_pairs(*np.hstack([forward.closest(), backward.closest()[::-1]]))
-        within = _Search(collection, ours, ours).ranking, _Search(collection, theirs, theirs).ranking
+        within = (
+            _NeighbourSearch(collection, ours, ours).ranking,
+            _NeighbourSearch(collection, theirs, theirs).ranking,
+        )
         across = forward.ranking, backward.ranking
         return cls(collection.texts, Job.LINK, pairs, (ours, theirs), across, within, collection.memory)
 
@@ -138,7 +141,7 @@ class Candidates:
     def of_query(cls, texts: Texts, found: Positions, similarity: Scores) -> Self:
         """The first text is the query. `found` are the texts that an index gave, and may repeat."""
         others, firsts = np.unique(found, return_index=True)
-        pairs = Pairs(0 * others, others)
+        pairs = PositionPairs(0 * others, others)
         ranking = Ranking(len(texts), *pairs, similarity[firsts], NEIGHBOURS)
         unknown = Ranking(len(texts), others[:0], others[:0], similarity[:0], NEIGHBOURS)
         return cls(
@@ -162,7 +165,7 @@ def nearest_in_blocks(collection: Collection, count: int, queries: Positions, am
     return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
 
 
-class _Search:
+class _NeighbourSearch:
     """The nearest of some texts among others."""
 
     def __init__(
@@ -233,6 +236,6 @@ def _initials(folded: str) -> set[str]:
     return {"".join(word.form[0] for word in each) for each in (words, main_words) if len(each) > 1}
 
 
-def distinct_pairs(left: Positions, right: Positions) -> Pairs:
-    keys = distinct(Pairs(left, right).keys())
-    return Pairs(keys >> 32, keys & 0xFFFFFFFF)
+def distinct_pairs(left: Positions, right: Positions) -> PositionPairs:
+    keys = distinct(PositionPairs(left, right).keys())
+    return PositionPairs(keys >> 32, keys & 0xFFFFFFFF)

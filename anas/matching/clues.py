@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from anas.matching.alignment import Alignment, Reading, Relation, reading_at
+from anas.matching.alignment import Alignment, IndexedTokens, Relation, reading_at
 from anas.matching.collection import CELL_CHARACTERS, Texts
 from anas.matching.edits import EditedText
 from anas.matching.tokens import Kind, Token, shortened, tokens
@@ -48,7 +48,7 @@ class _Role(NamedTuple):
     """A noun such as "code", or one of `_SPELLINGS`."""
 
 
-class Row:
+class RowWords:
     """One text of a collection, word by word."""
 
     def __init__(self, texts: Texts, position: int) -> None:
@@ -74,16 +74,15 @@ class Row:
         return EditedText(origin, without(self.text, (word.span for word in words)), tuple(cells))
 
 
-class Comparison:
+class PairClues:
     """Two rows of a collection, and the clues in their words. No word is in two clues.
 
-    >>> [clue.phrase for clue in Comparison(texts, 0, 1).clues]
-    ['same city', 'shared word Kestrel', 'number differs: 14 vs 16']
+    A clue's phrase is like "same city", "shared word Kestrel" or "number differs: 14 vs 16".
     """
 
     def __init__(self, texts: Texts, left: int, right: int) -> None:
         self._positions = left, right
-        self.rows = texts.derived(Row, left), texts.derived(Row, right)
+        self.rows = texts.derived(RowWords, left), texts.derived(RowWords, right)
         alignment = Alignment(self.rows[0].reading, self.rows[1].reading)
         self._roles = [_roles(row, alignment, side) for side, row in enumerate(self.rows)]
         columns = {name: clue for name in texts.cells if (clue := self._column_clue(name))}
@@ -122,7 +121,7 @@ class Comparison:
         if agreements != {True}:
             return None
         # The other row may have these words in another column.
-        alignment = Alignment(Reading(one), Reading(other))
+        alignment = Alignment(IndexedTokens(one), IndexedTokens(other))
         if any(token.kind is not Kind.FILLER for side in alignment.left_over for token in side):
             return None
         found = set(alignment.related.values())
@@ -196,7 +195,7 @@ def _columns(words: list[str], cells: dict[str, str]) -> list[str | None]:
     return columns
 
 
-def _tokens_of_words(words: list[str], reading: Reading) -> list[list[Token]]:
+def _tokens_of_words(words: list[str], reading: IndexedTokens) -> list[list[Token]]:
     by_form = {token.form: token for token in reading.tokens}
     numbers = [token for token in by_form.values() if token.kind is Kind.NUMBER]
 
@@ -207,7 +206,7 @@ def _tokens_of_words(words: list[str], reading: Reading) -> list[list[Token]]:
     return [list(filter(None, map(token_of, _forms(word)))) for word in words]
 
 
-def _roles(row: Row, alignment: Alignment, side: int) -> dict[Word, _Role]:
+def _roles(row: RowWords, alignment: Alignment, side: int) -> dict[Word, _Role]:
     """What each word of one side is to the other text. Fillers and punctuation have no role."""
     roles = {}
     for word, found in zip(row.words, row.tokens, strict=True):

@@ -15,7 +15,7 @@ from anas.retrieval.arrays import Positions, Scores
 from anas.retrieval.encoders.base import Encoder
 from anas.retrieval.encoders.choice import EncoderName, choose_encoder
 from anas.retrieval.memory import Memory
-from anas.retrieval.progress import Spread
+from anas.retrieval.progress import MapFunction
 from anas.retrieval.retrievers.base import Retriever
 from anas.retrieval.retrievers.few_words import FewWords, bag_of
 from anas.retrieval.retrievers.fusion import Fusion, weight_of_meaning
@@ -106,7 +106,7 @@ class Collection:
         matcher: Matcher | None = None,
         ignore_numbers: bool = False,
         remember: bool = False,
-        spread: Spread = map,
+        map_function: MapFunction = map,
     ) -> None:
         """Prepare the records.
 
@@ -117,23 +117,22 @@ class Collection:
             remember: Whether to keep vectors and neighbours in the cache, for a later run on the same texts.
             spread: Where the texts are encoded.
         """
-        self.spread = spread
+        self.map_function = map_function
         self.filled_cells = records.filled_cells
         self._fold = _fold_without_numbers if ignore_numbers else fold
         with reporting("Preparing texts"):
             self.preparation, cleaned = Preparation.learn(records.texts())
             keys = list(map(self._fold, cleaned))
             blocks = _block_numbers(records)
-            spellings = _number_in_order(keys, blocks, cleaned)
-        self.positions: Positions = spellings[0]
+            positions, spelling_rows = _number_in_order(keys, blocks, cleaned)
+        self.positions: Positions = positions
         """For each row, the position of its text, or `NO_TEXT`."""
-        rows = spellings[1].tolist()
+        rows = spelling_rows.tolist()
         self.folded = [keys[row] for row in rows]
         self.cleaned = [cleaned[row] for row in rows]
         self.blocks: Positions = blocks[rows]
-        self.first_rows: Positions = np.unique(self.positions, return_index=True)[1][-len(rows) :][
-            : len(rows)
-        ]
+        distinct, first_rows = np.unique(positions, return_index=True)
+        self.first_rows: Positions = first_rows[distinct != NO_TEXT]
         """For each position, the first row that has its text."""
         columns = records.columns.items() if len(records.columns) > 1 else ()
         self._cells = {
@@ -158,7 +157,7 @@ class Collection:
         )
         if self.encoder is None:
             return texts
-        vectors = Vectors(self.memory.vectors(self.encoder, self.cleaned, self.spread))
+        vectors = Vectors(self.memory.vectors(self.encoder, self.cleaned, self.map_function))
         weight = weight_of_meaning(self.encoder.trust, words.share_of_codes)
         return replace(texts, vectors=vectors, weight_of_meaning=weight, is_static=self.encoder.is_static)
 

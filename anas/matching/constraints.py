@@ -11,7 +11,7 @@ from anas.retrieval.arrays import Positions
 
 
 @dataclass(frozen=True)
-class Earlier:
+class PreviousGroups:
     """The groups of an earlier output."""
 
     numbers: Mapping[int, int] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Constraints:
     different: Sequence[RowPair] = ()
     alone: Collection[int] = ()
     """Rows that join nothing, not even a copy."""
-    earlier: Earlier = field(default_factory=Earlier)
+    earlier: PreviousGroups = field(default_factory=PreviousGroups)
 
     def contradiction(self, size: int) -> RowPair | None:
         """A pair of `different` that pairs of `same` connect, among `size` rows."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import COMPARED, Pairs, distinct_pairs, nearest_in_blocks
+from anas.matching.candidates import COMPARED, PositionPairs, distinct_pairs, nearest_in_blocks
 from anas.matching.collection import NO_TEXT, Collection
 from anas.matching.constraints import Constraints, as_columns
 from anas.matching.grouping import SETTLED, Dendrogram, Edges, components
@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """Rows are known by their numbers in the collection, from 0."""
+    """Decides which rows match. Rows are known by their numbers in the collection, from 0."""
 
     collection: Collection
     scorer: Scorer
@@ -41,17 +41,17 @@ class Decision:
     constraints: Constraints = field(default_factory=Constraints)
 
     def groups(self, ranks: Scores | None = None) -> Outcome:
-        """A group's representative is its row of the least rank, or else its most complete one."""
+        """Group the rows. A group's representative is its row of the least rank, or its most complete one."""
         dendrogram = self.dendrogram(self.threshold)
         groups = dendrogram.groups(self.threshold)
         leaders = self.leaders(groups, ranks)
         partners = np.where(leaders == np.arange(len(leaders)), NO_LINK, leaders)
 
-        left, right, chances = self._edges
-        is_open = (groups[left] != groups[right]) & (chances < self.threshold)
+        left, right, probabilities = self._edges
+        is_open = (groups[left] != groups[right]) & (probabilities < self.threshold)
         nearest = np.zeros(len(groups))
         for side in (left, right):
-            np.maximum.at(nearest, groups[side[is_open]], chances[is_open])
+            np.maximum.at(nearest, groups[side[is_open]], probabilities[is_open])
         # A missed pair is seen from both of its groups.
         return self._outcome(partners, dendrogram.probabilities(leaders), nearest.sum() / 2)
 
@@ -79,11 +79,11 @@ class Decision:
         edges = Edges.joined(
             given, self._edges.take(connected[self._edges.left] == connected[self._edges.right])
         )
-        barred = self.constraints.different
-        return Dendrogram.grow(len(positions), edges, lowest, barred, self.constraints.earlier.numbers)
+        rejected = self.constraints.different
+        return Dendrogram.grow(len(positions), edges, lowest, rejected, self.constraints.earlier.numbers)
 
     def links(self, left_rows: int, *, one_to_one: bool = False) -> Outcome:
-        """For a collection of two files, of which the first has `left_rows` rows."""
+        """Link each left row to a right one. The collection's first `left_rows` rows are the left file."""
         every_copy = one_to_one or bool(self.constraints.different or self.constraints.alone)
         edges = self._possible_links(left_rows, every_copy)
         same = np.sort(as_columns(self.constraints.same), axis=0)
@@ -119,8 +119,8 @@ class Decision:
         pairs = self.scorer.candidates.pairs
         which, left, right = between_rows(pairs, self.collection.positions, left_rows, every_copy)
         size = len(self.collection.positions)
-        barred = np.sort(as_columns(self.constraints.different), axis=0)
-        is_free = ~np.isin(left * size + right, barred[0] * size + barred[1])
+        rejected = np.sort(as_columns(self.constraints.different), axis=0)
+        is_free = ~np.isin(left * size + right, rejected[0] * size + rejected[1])
         is_free &= ~self._is_alone[left] & ~self._is_alone[right]
         return Edges(left, right, self.scorer.probabilities(pairs)[which]).take(is_free)
 
@@ -128,7 +128,9 @@ class Decision:
         wrong = (1 - np.minimum(probabilities[partners != NO_LINK], 1)).sum()
         # Rows that were joined whatever their probability still show it.
         settled = np.flatnonzero((probabilities == SETTLED) & (partners != NO_LINK))
-        pairs = Pairs(self.collection.positions[settled], self.collection.positions[partners[settled]])
+        pairs = PositionPairs(
+            self.collection.positions[settled], self.collection.positions[partners[settled]]
+        )
         have_texts = (pairs.left != NO_TEXT) & (pairs.right != NO_TEXT)
         probabilities[settled] = 0
         probabilities[settled[have_texts]] = self.scorer.probabilities(pairs.take(have_texts))
@@ -163,13 +165,13 @@ class Decision:
             known = distinct(np.append(known, new.keys()))
         return edges
 
-    def _as_edges(self, pairs: Pairs) -> Edges:
+    def _as_edges(self, pairs: PositionPairs) -> Edges:
         rows = self._rows_of_texts
         edges = Edges(rows[pairs.left], rows[pairs.right], self.scorer.probabilities(pairs))
         is_free = (edges.left != NO_LINK) & (edges.right != NO_LINK) & (pairs.left != pairs.right)
         return edges if is_free.all() else edges.take(is_free)
 
-    def _between_crowds(self, edges: Edges) -> Pairs:
+    def _between_crowds(self, edges: Edges) -> PositionPairs:
         """Candidates among the groups of near copies, each standing as its first text."""
         positions = self.collection.positions
         is_link = edges.probability >= CROWD_THRESHOLD
@@ -191,10 +193,9 @@ class Decision:
 
     def _strengths(self, groups: Positions) -> Scores:
         """How well each row is linked within its group."""
-        left, right, chances = self._edges.take(groups[self._edges.left] == groups[self._edges.right])
-        return (
-            np.bincount(np.append(left, right), np.tile(chances, 2), len(groups)).astype(np.float64).round(1)
-        )
+        left, right, probabilities = self._edges.take(groups[self._edges.left] == groups[self._edges.right])
+        totals = np.bincount(np.append(left, right), np.tile(probabilities, 2), len(groups))
+        return totals.astype(np.float64).round(1)
 
 
 def _least(groups: Positions, *ranks: NDArray[Any]) -> Positions:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import Candidates, Pairs, Ranking
+from anas.matching.candidates import Candidates, PositionPairs, Ranking
 from anas.matching.collection import few_words
 from anas.retrieval.arrays import Positions
 from anas.retrieval.memory import Memory
@@ -50,7 +50,7 @@ class Edits:
             cells={name: [text.cells[place] for text in edited] for place, name in enumerate(whole.cells)},
             memo=memos.__getitem__,
         )
-        own = Pairs(*np.array([[positions[text] for text in pair] for pair in pairs]).T)
+        own = PositionPairs(*np.array([[positions[text] for text in pair] for pair in pairs]).T)
 
         def inherited(rankings: tuple[Ranking, Ranking]) -> tuple[Ranking, Ranking]:
             return _Inherited(rankings[0], origins), _Inherited(rankings[1], origins)
@@ -65,7 +65,7 @@ class Edits:
             memory=Memory(),
         )
         """The edited texts, and their pairs."""
-        self.originals = Pairs(origins[own.left], origins[own.right])
+        self.originals = PositionPairs(origins[own.left], origins[own.right])
         """For each of those, the pair of the collection that it was made from."""
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anas.matching.candidates import Pairs
+from anas.matching.candidates import PositionPairs
 from anas.matching.grouping import Edges
 from anas.retrieval.arrays import Positions, ranges
 
@@ -11,7 +11,7 @@ COPIES_OFFERED = 10
 
 
 def between_rows(
-    pairs: Pairs, positions: Positions, left_rows: int, every_copy: bool
+    pairs: PositionPairs, positions: Positions, left_rows: int, every_copy: bool
 ) -> tuple[Positions, Positions, Positions]:
     """From pairs of texts to pairs of rows: which pair of texts each is, and its two rows."""
     our_rows, our_starts, our_copies = _copies(positions[:left_rows], pairs.left)

@@ -1,5 +1,6 @@
 """The one way from records to a decision."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -7,20 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anas.matching.candidates import Candidates, Pairs
+from anas.matching.candidates import Candidates, PositionPairs
 from anas.matching.collection import NO_TEXT, Collection
 from anas.matching.constraints import Constraints, as_columns
 from anas.matching.decision import Decision
 from anas.matching.grouping import RowPair
 from anas.matching.records import Records
 from anas.matching.scorers.base import Scorer
-from anas.matching.scorers.general import General
-from anas.matching.scorers.taught import OF_THE_PAIR, Features, Lesson, Taught, Teacher, anchors
-from anas.matching.scorers.trained import Asked, Trained, model_threshold
+from anas.matching.scorers.general import GeneralScorer
+from anas.matching.scorers.taught import OF_THE_PAIR, FeatureScorer, Lesson, TaughtScorer, Teacher, anchors
+from anas.matching.scorers.trained import ModelAnswers, ModelScorer, model_threshold
 from anas.model.matcher import Matcher
 from anas.retrieval.arrays import Scores
 from anas.retrieval.encoders.choice import EncoderName
-from anas.retrieval.progress import Spread
+from anas.retrieval.progress import MapFunction
 
 MOST_SURROUNDING_ROWS = 3000
 """Answers about other texts are judged among at most so many of the collection's rows."""
@@ -47,9 +48,11 @@ class Knowledge:
 
 @dataclass(frozen=True, kw_only=True)
 class Pipeline:
-    """
-    >>> decision = Pipeline(encoder="none").decide(Records.of_texts(texts))
-    >>> decision.groups().partners
+    """How records are encoded, scored and decided.
+
+    >>> records = Records.of_texts(["Login fails", "Export is slow", "login fails"])
+    >>> Pipeline(encoder="none").decide(records).groups().partners
+    array([-1, -1,  0])
     """
 
     encoder: EncoderName = "auto"
@@ -59,13 +62,13 @@ class Pipeline:
     ignore_numbers: bool = False
     remember: bool = False
     """Whether to keep vectors, neighbours and scores in the cache, for a later run on the same texts."""
-    spread: Spread = map
+    map_function: MapFunction = map
 
     def decide(
         self, records: Records, left_rows: int | None = None, knowledge: Knowledge | None = None
     ) -> Decision:
         """With `left_rows`, so many of the records are a left file and the rest a right one."""
-        return Study(self, records, left_rows).decide(knowledge or Knowledge())
+        return ScoredCollection(self, records, left_rows).decide(knowledge or Knowledge())
 
     def score(self, records: Records, left_rows: int | None = None) -> tuple[Collection, Scorer]:
         """The prepared records, and a scorer that no answer has taught."""
@@ -75,20 +78,23 @@ class Pipeline:
             matcher=self.matcher,
             ignore_numbers=self.ignore_numbers,
             remember=self.remember,
-            spread=self.spread,
+            map_function=self.map_function,
         )
         if left_rows is None:
-            scorer: Scorer = General(Candidates.within_collection(collection))
+            scorer: Scorer = GeneralScorer(Candidates.within_collection(collection))
         else:
-            scorer = General(Candidates.between(collection, left_rows))
+            scorer = GeneralScorer(Candidates.between(collection, left_rows))
         if self.matcher:
-            scorer = Trained(Asked(scorer, self.matcher, self.cut, self.spread), self.matcher.say)
+            scorer = ModelScorer(
+                ModelAnswers(scorer, self.matcher, self.effective_threshold, self.map_function),
+                self.matcher.influence,
+            )
         return collection, scorer
 
     def lesson_from(self, answers: Sequence[Answer], records: Records, left_rows: int | None) -> Lesson:
         """From answers about other texts. A pair's evidence needs neighbours, which the records give."""
         answers = answers[-MOST_ANSWERS:]
-        step = -(-len(records) // MOST_SURROUNDING_ROWS)
+        step = math.ceil(len(records) / MOST_SURROUNDING_ROWS)
         texts = records.texts()
         ours = [*texts[:left_rows:step], *(answer.left for answer in answers)]
         theirs = [*(answer.right for answer in answers), *texts[left_rows or len(texts) :: step]]
@@ -105,16 +111,17 @@ class Pipeline:
         return teacher.lesson(scorer.assess(pairs), truth)
 
     @property
-    def cut(self) -> float:
-        """The threshold in force."""
+    def effective_threshold(self) -> float:
+        """The threshold that was given, or else the default."""
         return model_threshold(self.matcher) if self.threshold is None else self.threshold
 
 
-class Study:
+class ScoredCollection:
     """Records that are scored once, and can then be decided quickly with any knowledge.
 
-    >>> study = Study(Pipeline(), records)
-    >>> study.decide(Knowledge(Constraints(same=[(0, 1)]))).groups()
+    >>> scored = ScoredCollection(Pipeline(encoder="none"), Records.of_texts(["Login fails", "No entry"]))
+    >>> scored.decide(Knowledge(Constraints(same=[(0, 1)]))).groups().partners
+    array([-1,  0])
     """
 
     def __init__(self, pipeline: Pipeline, records: Records, left_rows: int | None = None) -> None:
@@ -126,11 +133,16 @@ class Study:
         self._prepared = lru_cache(1)(self._prepare)
 
     def decide(self, knowledge: Knowledge) -> Decision:
-        return Decision(self.collection, self._scorer(knowledge), self._pipeline.cut, knowledge.constraints)
+        return Decision(
+            self.collection,
+            self._scorer(knowledge),
+            self._pipeline.effective_threshold,
+            knowledge.constraints,
+        )
 
-    def model_answers(self, pairs: Pairs) -> Scores | None:
+    def model_answers(self, pairs: PositionPairs) -> Scores | None:
         """The trained model's own probabilities for pairs of texts, if there is such a model."""
-        return self._untaught.asked.answers(pairs) if isinstance(self._untaught, Trained) else None
+        return self._untaught.asked.answers(pairs) if isinstance(self._untaught, ModelScorer) else None
 
     def warm_up(self, knowledge: Knowledge) -> None:
         """Do the slow work now, which the first lesson would otherwise wait for."""
@@ -145,34 +157,33 @@ class Study:
     def _scorer(self, knowledge: Knowledge) -> Scorer:
         matcher = self._pipeline.matcher
         is_graded = matcher is not None and matcher.scale is not None
+        has_labels = knowledge.answers or knowledge.constraints.same or knowledge.constraints.different
         # A graded model's scores keep their scale.
-        if is_graded or not (
-            knowledge.answers or knowledge.constraints.same or knowledge.constraints.different
-        ):
+        if is_graded or not has_labels:
             return self._untaught
         features, teacher = self._prepared(tuple(knowledge.answers))
         pairs, labels, _ = self._examples(features, knowledge)
-        return Taught(features, teacher.lesson(features.assess(pairs), labels))
+        return TaughtScorer(features, teacher.lesson(features.assess(pairs), labels))
 
-    def _prepare(self, answers: Sequence[Answer]) -> tuple[Features, Teacher]:
+    def _prepare(self, answers: Sequence[Answer]) -> tuple[FeatureScorer, Teacher]:
         """Answers about other texts teach first."""
         lesson = self._pipeline.lesson_from(answers, self._records, self._left_rows) if answers else {}
-        features = Features(Taught(self._untaught, lesson))
+        features = FeatureScorer(TaughtScorer(self._untaught, lesson))
         return features, Teacher(features.assess(self.candidates.pairs))
 
-    def _examples(self, scorer: Scorer, knowledge: Knowledge) -> tuple[Pairs, Scores, int]:
+    def _examples(self, scorer: Scorer, knowledge: Knowledge) -> tuple[PositionPairs, Scores, int]:
         """The pairs to learn from, their labels, and how many of the first were questions."""
         labels = dict.fromkeys(knowledge.constraints.same, True)
         labels |= dict.fromkeys(knowledge.constraints.different, False)
         asked, answers = examples(self.collection, {pair: labels.pop(pair) for pair in knowledge.labelled})
         corrected, corrections = examples(self.collection, labels)
         anchored, probabilities = anchors(scorer, corrected)
-        pairs = Pairs(*np.hstack([asked, corrected, anchored]))
+        pairs = PositionPairs(*np.hstack([asked, corrected, anchored]))
         return pairs, np.concatenate([answers, corrections, probabilities]), len(answers)
 
 
-def examples(collection: Collection, labels: dict[RowPair, bool]) -> tuple[Pairs, Scores]:
+def examples(collection: Collection, labels: dict[RowPair, bool]) -> tuple[PositionPairs, Scores]:
     """From pairs of rows to pairs of texts, with 1 or 0 for each. Copies and empty rows teach nothing."""
-    pairs = Pairs(*collection.positions[as_columns(list(labels))])
+    pairs = PositionPairs(*collection.positions[as_columns(list(labels))])
     teaches = (pairs.left != NO_TEXT) & (pairs.right != NO_TEXT) & (pairs.left != pairs.right)
     return pairs.take(teaches), np.array(list(labels.values()), np.float64)[teaches]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anas.matching.candidates import Pairs
-from anas.matching.clues import MEANING, Clue, Comparison
+from anas.matching.candidates import PositionPairs
+from anas.matching.clues import MEANING, Clue, PairClues
 from anas.matching.collection import NO_TEXT, Texts
 from anas.matching.constraints import as_columns
 from anas.matching.decision import Decision
@@ -49,11 +49,11 @@ class Reason:
         return {word.span.word: clue.is_agreement for clue, _ in self.findings for word in clue.words[side]}
 
 
-def weigh_clues(scorer: Scorer, pairs: Pairs) -> Iterator[list[Finding]]:
+def weigh_clues(scorer: Scorer, pairs: PositionPairs) -> Iterator[list[Finding]]:
     """For each pair of the scorer's collection, all of its clues with their weights."""
     texts = scorer.candidates.texts
     for part in parts(len(pairs.left), PAIRS_AT_ONCE, "Finding reasons"):
-        comparisons = [Comparison(texts, *pair) for pair in np.transpose(pairs.take(part)).tolist()]
+        comparisons = [PairClues(texts, *pair) for pair in np.transpose(pairs.take(part)).tolist()]
         for place in _alike_in_meaning(texts, pairs.take(part)):
             comparisons[place].clues.append(MEANING)
         edited = [pair for each in comparisons for pair in (each.unedited(), *map(each.without, each.clues))]
@@ -63,7 +63,7 @@ def weigh_clues(scorer: Scorer, pairs: Pairs) -> Iterator[list[Finding]]:
             yield [Finding(clue, whole - next(logits)) for clue in comparison.clues]
 
 
-def reasons_for_texts(scorer: Scorer, pairs: Pairs) -> list[Reason]:
+def reasons_for_texts(scorer: Scorer, pairs: PositionPairs) -> list[Reason]:
     """Say why each pair of the scorer's collection has its score."""
     are_copies = pairs.left == pairs.right
     weighed = weigh_clues(scorer, pairs.take(~are_copies))
@@ -73,7 +73,7 @@ def reasons_for_texts(scorer: Scorer, pairs: Pairs) -> list[Reason]:
 def reasons_for_rows(decision: Decision, pairs: Sequence[RowPair]) -> list[Reason]:
     """Say why each pair of rows has its score, and whether people or an earlier output have joined it."""
     positions = decision.collection.positions
-    texts = Pairs(*positions[as_columns(pairs)])
+    texts = PositionPairs(*positions[as_columns(pairs)])
     have_texts = (texts.left != NO_TEXT) & (texts.right != NO_TEXT)
     weighed = iter(reasons_for_texts(decision.scorer, texts.take(have_texts)))
     known = components(len(positions), *as_columns(decision.constraints.same))
@@ -89,7 +89,7 @@ def reasons_for_rows(decision: Decision, pairs: Sequence[RowPair]) -> list[Reaso
     return reasons
 
 
-def _alike_in_meaning(texts: Texts, pairs: Pairs) -> list[int]:
+def _alike_in_meaning(texts: Texts, pairs: PositionPairs) -> list[int]:
     """The places of the pairs that are closer in meaning than their wording shows."""
     if texts.vectors is None:
         return []

@@ -15,7 +15,7 @@ USUAL = (0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 FINE = (*(step / 20 for step in range(2, 20)), 0.98)
 
 
-class Trial(NamedTuple):
+class ThresholdTrial(NamedTuple):
     threshold: float
     duplicates: int
     precision: float | None = None
@@ -28,7 +28,7 @@ class Trial(NamedTuple):
         return 2 / (1 / self.precision + 1 / self.recall) if self.precision and self.recall else 0
 
 
-def try_thresholds(decision: Decision) -> list[Trial]:
+def try_thresholds(decision: Decision) -> list[ThresholdTrial]:
     """The known pairs are judged here, and not joined."""
     known = as_columns(decision.constraints.same)
     thresholds = sorted({decision.threshold, *(FINE if known.size else USUAL)})
@@ -38,11 +38,13 @@ def try_thresholds(decision: Decision) -> list[Trial]:
     trials = []
     for threshold in thresholds:
         figures = _figures(dendrogram.groups(threshold), known) if known.size else ()
-        trials.append(Trial(threshold, int((dendrogram.merges.probability >= threshold).sum()), *figures))
+        trials.append(
+            ThresholdTrial(threshold, int((dendrogram.merges.probability >= threshold).sum()), *figures)
+        )
     return trials
 
 
-def best_threshold(trials: Sequence[Trial]) -> float | None:
+def best_threshold(trials: Sequence[ThresholdTrial]) -> float | None:
     """The one of the highest F1; of equals, the strictest."""
     best = max(trials, key=lambda trial: (trial.f1, trial.threshold))
     return best.threshold if best.f1 else None

@@ -17,13 +17,16 @@ from anas.mining.splits import Component
 from anas.retrieval.retrievers.neighbours import look_alikes
 from anas.tasks.matching import STRANGERS
 
-HELD_OUT_SHARE, MOST_QUERIES = 0.1, 120
+HELD_OUT_SHARE = 0.1
+MOST_QUERIES = 120
 """For validation, and as much for the test."""
 LARGE_GROUP = 5
 """A group of so many texts lends some as queries and trains on the others. A smaller one goes whole."""
-MATCHES, ALIKE = 3, 8
+MATCHES = 3
+ALIKE = 8
 NEIGHBOURS = 40
-PER_GROUP, NEGATIVES = 45, 2
+PER_GROUP = 45
+NEGATIVES = 2
 
 
 def retrieval_pairs(
@@ -95,13 +98,14 @@ def _candidates(
     texts: Sequence[str], pool: Sequence[list[int]], queries: Sequence[int], part: str, random: Random
 ) -> Iterator[MinedPair]:
     group_of = {text: group for group in pool for text in group}
-    everyone, asked = list(group_of), set(queries)
+    everyone = list(group_of)
+    asked = set(queries)
     nearest = dict(zip(everyone, look_alikes([texts[text] for text in everyone], NEIGHBOURS)[0], strict=True))
     for query in queries:
         barred = asked | set(group_of[query])
         near = [everyone[row] for row in nearest[query] if row >= 0 and everyone[row] not in asked]
         alike = [text for text in near if text not in barred][:ALIKE]
-        # Matches must come up as the strangers do, or sharing few words with the query would give them away.
+        # Matches must come up as the negatives do, or sharing few words with the query would give them away.
         found = near[: near.index(alike[-1])] if len(alike) == ALIKE else near
         own = [text for text in [*near, *group_of[query]] if text in barred and text not in asked]
         drawn = [

@@ -33,16 +33,16 @@ def draw_negatives(
 
 
 def _alike(texts: Sequence[str], components: Sequence[Component], anchors: list[int]) -> Iterator[Pair]:
-    """Every anchor with its nearest stranger, then with its second nearest, and so on."""
+    """Every anchor with its nearest non-duplicate, then with its second nearest, and so on."""
     family_of = {text: number for number, component in enumerate(components) for text in component.texts}
     members = list(family_of)
     nearest = dict(zip(members, look_alikes([texts[text] for text in members], NEIGHBOURS)[0], strict=True))
-    strangers = {
+    negatives = {
         anchor: [members[i] for i in nearest[anchor] if i >= 0 and family_of[members[i]] != family_of[anchor]]
         for anchor in anchors
     }
     for rank in range(NEIGHBOURS):
-        yield from ((anchor, others[rank]) for anchor, others in strangers.items() if rank < len(others))
+        yield from ((anchor, others[rank]) for anchor, others in negatives.items() if rank < len(others))
 
 
 def _at_random(components: Sequence[Component], anchors: list[int], random: Random) -> Iterator[Pair]:

@@ -14,8 +14,10 @@ from anas.mining.negatives import Pair, draw_negatives
 from anas.mining.splits import Component, split_components
 from anas.retrieval.retrievers.neighbours import look_alikes
 
-LINKED, TO_LABEL = "linked", "look-alike"
-ASSUMED_ALIKE, ASSUMED_RANDOM = f"{ASSUMED}look-alike", f"{ASSUMED}random"
+LINKED = "linked"
+TO_LABEL = "look-alike"
+ASSUMED_ALIKE = f"{ASSUMED}look-alike"
+ASSUMED_RANDOM = f"{ASSUMED}random"
 BANDS = 10
 NEIGHBOURS_TO_LABEL = 5
 

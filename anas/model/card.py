@@ -9,7 +9,8 @@ from anas.model.manifest import Manifest
 from anas.tasks import task_from
 from anas.tools.files import replacing, write_json
 
-FACTS_FILE, CARD_FILE = "summary.json", "README.md"
+FACTS_FILE = "summary.json"
+CARD_FILE = "README.md"
 PARTS = ("test", "unseen")
 SNIPPET = """import json
 from pathlib import Path
@@ -49,14 +50,16 @@ def summary_of(manifest: Manifest, facts: dict[str, Any]) -> dict[str, Any]:
 
 
 def write_card(folder: Path, manifest: Manifest, facts: dict[str, Any]) -> None:
-    write_json(folder / FACTS_FILE, summary := summary_of(manifest, facts))
+    summary = summary_of(manifest, facts)
+    write_json(folder / FACTS_FILE, summary)
     with replacing(folder / CARD_FILE) as scratch:
         scratch.write_text(render(summary), encoding="utf-8", errors="replace")
 
 
 def render(summary: dict[str, Any]) -> str:
     """Markdown below a YAML header, as the Hugging Face hub reads it."""
-    task, data = task_from(summary["task"]), summary["data"]
+    task = task_from(summary["task"])
+    data = summary["data"]
     starts = summary["starting_models"]
     header = {
         "library_name": "anas",

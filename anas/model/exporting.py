@@ -31,7 +31,8 @@ def write_export(
             shutil.copyfile(model / name, target / name)
         complete(target)
 
-    (out := out.resolve()).parent.mkdir(parents=True, exist_ok=True)
+    out = out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
     write_model(out, manifest, members, copy_features)
     _write_feed(out / FEED_PACKAGE)
     facts = read_facts(model)

@@ -10,9 +10,9 @@ from anas.runs.candidate import Candidate
 
 FORMAT = 3
 MANIFEST_FILE = "manifest.json"
-SAYS = (0.0, 0.3, 0.5, 0.7, 0.85, 1.0)
-"""Those that are tried."""
-USUAL_SAY = 0.3
+INFLUENCES = (0.0, 0.3, 0.5, 0.7, 0.85, 1.0)
+"""The values of `Manifest.influence` that are tried."""
+DEFAULT_INFLUENCE = 0.3
 """Of a model of format 1, whose search did not measure it."""
 
 
@@ -60,7 +60,7 @@ class Manifest:
     student: Estimate | None = None
     task: dict[str, Any] | None = None
     """What the labels meant. Without it, duplicate or not."""
-    say: float = USUAL_SAY
+    influence: float = DEFAULT_INFLUENCE
     """How much it knows beyond a similarity, from 0 to 1. It sets its weight in a collection."""
     scarcity: float = 1.0
     """The collection that it learned from has so many texts for each one with a known duplicate."""
@@ -103,6 +103,8 @@ class Manifest:
 
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> "Manifest":
+        # Format 2 has the influence under the key "say".
+        content = {"influence" if key == "say" else key: value for key, value in content.items()}
         upgrade = _from_format_1 if content["format"] == 1 else dict
         members = [Member(**upgrade(member)) for member in content["members"]]
         if not members:
@@ -129,7 +131,8 @@ class Manifest:
             )
         manifest = cls.from_dict(content)
         for name, size in manifest.sizes.items():
-            if (found := (folder / name).stat().st_size) != size:
+            found = (folder / name).stat().st_size
+            if found != size:
                 raise ValueError(f"{name} has {found:,} bytes instead of {size:,}")
         return manifest
 

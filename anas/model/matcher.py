@@ -23,7 +23,7 @@ from anas.model.checksums import check_files
 from anas.model.exporting import write_export
 from anas.model.fitted import FittedClassifier
 from anas.model.manifest import MANIFEST_FILE, Manifest
-from anas.model.scorer import GraphScorer, Scorer
+from anas.model.scorer import GraphScorer, MemberScorer
 from anas.model.transformer_scorer import GRAPH, TOKENIZER, TransformerScorer
 from anas.model.voting import Voter
 from anas.model.writing import SPARE_PREFIX
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 MODEL_FOLDER = "model"
 """Where a run folder keeps its model."""
-OpenScorer = Callable[[Path, str], Scorer]
+OpenScorer = Callable[[Path, str], MemberScorer]
 SCORERS: Mapping[str, OpenScorer] = {"graph": GraphScorer, "transformer": TransformerScorer}
 
 
@@ -40,8 +40,6 @@ class Matcher(Voter, FittedClassifier):
     """A trained model. Get one from `anas.load` or `anas.search`. Threads may share it, and it pickles.
 
     To scikit-learn it is a fitted classifier of pairs.
-
-    >>> anas.load("runs/quora").predict_proba([("How do I learn Go?", "How can I learn Go?")])
     """
 
     _has_warned = False
@@ -52,7 +50,8 @@ class Matcher(Voter, FittedClassifier):
         super().__init__(manifest, feeder, open_scorers(folder, manifest))
         # Last, so that it also tells of files that were replaced while they were being read.
         check_files(folder, manifest.checksums)
-        self.folder, self._facts = folder.resolve(), read_facts(folder)
+        self.folder = folder.resolve()
+        self._facts = read_facts(folder)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -79,6 +78,10 @@ class Matcher(Voter, FittedClassifier):
 
         Args:
             texts: They are prepared as those of a pair are.
+
+        Example:
+            >>> if model.has_vectors:
+            ...     vectors = model.encode(["How do I learn Go?"])
         """
         if isinstance(texts, str):
             raise AnasError('expected a list of texts, got one text. Write encode(["the text"]).')
@@ -93,7 +96,16 @@ class Matcher(Voter, FittedClassifier):
         return self._frozen_encoder().encode(prepared)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write it to a new folder, as `anas export` does."""
+        """Write the model to a new folder, as `anas export` does.
+
+        Args:
+            path: The folder to make.
+
+        Example:
+            >>> model.save("copy")
+            >>> anas.load("copy").threshold == model.threshold
+            True
+        """
         write_export(Path(path), self._manifest, model=self.folder, members=self.folder)
 
     def sentence_encoder(self) -> SentenceEncoder:
@@ -126,7 +138,15 @@ class Matcher(Voter, FittedClassifier):
 
 
 def load(path: str | os.PathLike[str]) -> Matcher:
-    """Open a model folder, the model of a run folder, or one on the Hugging Face hub as `owner/name`."""
+    """Open a trained model for prediction. It runs no code from the folder, and does not load TensorFlow.
+
+    Args:
+        path: A model folder, the run folder of a search, or `owner/name` on the Hugging Face hub.
+
+    Example:
+        >>> model = anas.load("runs/first")
+        >>> [[different, same]] = model.predict_proba([("How do I learn Go?", "How can I learn Go?")])
+    """
     with opening(hub.locate_repository(os.fspath(path), MANIFEST_FILE) or path) as folder:
         manifest = Manifest.load(folder)
         if manifest.lacking_graphs:
@@ -151,7 +171,7 @@ def from_files(files: Mapping[str, bytes]) -> Matcher:
     return model
 
 
-def open_scorers(folder: Path, manifest: Manifest, kind: OpenScorer | None = None) -> dict[str, Scorer]:
+def open_scorers(folder: Path, manifest: Manifest, kind: OpenScorer | None = None) -> dict[str, MemberScorer]:
     """`kind` replaces the members' own."""
     return {each.name: (kind or SCORERS[each.scorer])(folder, each.name) for each in manifest.parts}
 

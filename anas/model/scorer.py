@@ -17,7 +17,7 @@ Answer = Callable[[NDArray[np.intp], Batch], NDArray[np.float32]]
 """From some of `Prepared.pairs`, and their batch, to a logit for each. Threads may share it."""
 
 
-class Scorer(Protocol):
+class MemberScorer(Protocol):
     """Opened with the model's folder and the member's name."""
 
     @property
@@ -32,7 +32,7 @@ class Scorer(Protocol):
 
 
 @runtime_checkable
-class Encoder(Protocol):
+class EncodingScorer(Protocol):
     """A scorer that may give each text a vector."""
 
     gives_vectors: bool

@@ -14,7 +14,7 @@ from anas.data.pretrained.saving import save_sentence_model
 from anas.errors import AnasError
 from anas.features.encoder import SentenceEncoder, open_tokenizer
 from anas.features.encoder_settings import EncoderSettings
-from anas.features.pieces import Reading
+from anas.features.pieces import InputFormat
 from anas.model.card import CARD_FILE, code, credit, front_matter, read_facts
 from anas.model.exporting import check_export
 from anas.model.manifest import Manifest, Member
@@ -37,7 +37,7 @@ def write_sentence_transformer(
         suffix: (members / (member.name + suffix)).read_bytes() for suffix in (GRAPH, TOKENIZER, SETTINGS)
     }
     settings = json.loads(files[SETTINGS])
-    reading = Reading(**settings["reading"])
+    reading = InputFormat(**settings["reading"])
     start = _starting_model(member.blueprint["model"])
     out.resolve().parent.mkdir(parents=True, exist_ok=True)
     with replacing(out) as scratch:
@@ -69,7 +69,7 @@ def _starting_model(name: str) -> Pretrained:
         ) from None
 
 
-def _answers_alike(folder: Path, member: TransformerMember, reading: Reading) -> bool:
+def _answers_alike(folder: Path, member: TransformerMember, reading: InputFormat) -> bool:
     settings = EncoderSettings(prompt=reading.prompt, most_pieces=reading.tokens // 2)
     written = Pretrained.open(folder)
     try:

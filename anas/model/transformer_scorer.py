@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from anas.features.batches import Batch
 from anas.features.encoder import Limits, SentenceEncoder
 from anas.features.feeder import Prepared
-from anas.features.pieces import PIECES_A_BATCH, Reader, Reading
+from anas.features.pieces import PIECES_A_BATCH, InputFormat, PieceReader
 from anas.model.scorer import Answer, open_graph
 
-GRAPH, TOKENIZER, SETTINGS = ".onnx", ".tokenizer.json", ".json"
+GRAPH = ".onnx"
+TOKENIZER = ".tokenizer.json"
+SETTINGS = ".json"
 REMEMBERED_BYTES = 50_000_000
 """About 20,000 vectors. An index asks about the same texts for query after query."""
 PIECES_A_CALL = 12
@@ -25,8 +27,8 @@ class TransformerMember:
 
     def __init__(self, files: Mapping[str, bytes], name: str = "member") -> None:
         self._settings = json.loads(files[SETTINGS])
-        reading = Reading(**self._settings["reading"])
-        self._reader = Reader(files[TOKENIZER], reading)
+        reading = InputFormat(**self._settings["reading"])
+        self._reader = PieceReader(files[TOKENIZER], reading)
         self.gives_vectors = reading.layout == "alone"
         if self.gives_vectors:
             # Its callers give each of their threads a share of the pairs.

@@ -16,12 +16,13 @@ from anas.features.batches import batch_with, group_by_length
 from anas.features.feeder import Feeder, Prepared
 from anas.model.explanation import Explanation, Vote, word_effects
 from anas.model.manifest import Manifest, Member
-from anas.model.scorer import Encoder, Scorer
+from anas.model.scorer import EncodingScorer, MemberScorer
 from anas.tasks import task_from
 from anas.tools.cores import usable_cores
 
 PAIRS_AT_ONCE = 8192
-PAIRS_A_BATCH, TOKENS_A_BATCH = 128, 4096
+PAIRS_A_BATCH = 128
+TOKENS_A_BATCH = 4096
 TEXTS_A_THREAD = 256
 MOST_THREADS = 8
 
@@ -29,7 +30,7 @@ MOST_THREADS = 8
 class Voter:
     """A model's members, and how their logits become its answer."""
 
-    def __init__(self, manifest: Manifest, feeder: Feeder, scorers: Mapping[str, Scorer]) -> None:
+    def __init__(self, manifest: Manifest, feeder: Feeder, scorers: Mapping[str, MemberScorer]) -> None:
         self._manifest = manifest
         self._feeder = feeder
         self._scorers = scorers
@@ -39,7 +40,7 @@ class Voter:
         self._encoders = [
             (member.name, scorer)
             for member in manifest.members
-            if isinstance(scorer := scorers[member.name], Encoder) and scorer.gives_vectors
+            if isinstance(scorer := scorers[member.name], EncodingScorer) and scorer.gives_vectors
         ]
 
     @property
@@ -49,10 +50,7 @@ class Voter:
 
     @property
     def student(self) -> "Voter | None":
-        """The fast model that learned from this one, if it has one. It has the same methods for pairs.
-
-        >>> (model.student or model).predict(pairs)
-        """
+        """The fast model that learned from this one, or None. It has the same methods for pairs."""
         if self._manifest.student is None:
             return None
         manifest = self._manifest.answering_by(self._manifest.student)
@@ -75,17 +73,26 @@ class Voter:
         return raised / (raised + (1 - self.threshold))
 
     @property
-    def say(self) -> float:
-        """How far it may overrule a collection's similarity, from 0 to 1."""
-        return self._manifest.say
+    def influence(self) -> float:
+        """How much it counts beside the general matcher in a collection, from 0 to 1."""
+        return self._manifest.influence
 
     def predict_proba(
         self, pairs: Iterable[Sequence[str]], *, screen_at: float | None = None
     ) -> NDArray[np.float64]:
-        """Shape (pairs, 2): the probability that the two texts differ, and that they mean the same.
+        """Give each pair the probability that its texts differ, and that they mean the same.
 
-        `screen_at` is for bulk work: a cheap first stage settles the pairs that are far from
-        this probability, and only the doubtful ones get the whole ensemble.
+        Args:
+            pairs: A list, an iterator, an (n, 2) array or a two-column DataFrame. A missing text is empty.
+            screen_at: A probability, usually `threshold`, for quicker bulk work. A cheap first stage then
+                settles the pairs that are far from it, and only the doubtful ones get the whole model.
+
+        Returns:
+            An array of shape (pairs, 2). Column 1 is the probability of a duplicate.
+
+        Example:
+            >>> model.predict_proba([("How do I learn Go?", "How can I learn Go?")]).shape
+            (1, 2)
         """
         rows = checked_pairs(pairs)
         logits = [np.zeros(0)]
@@ -95,7 +102,15 @@ class Voter:
         return np.column_stack([1 - duplicate, duplicate])
 
     def predict(self, pairs: Iterable[Sequence[str]]) -> NDArray[np.int64]:
-        """Shape (pairs,): 1 for a duplicate, else 0."""
+        """Give each pair 1 if its probability reaches `threshold`, and else 0.
+
+        Args:
+            pairs: As for `predict_proba`.
+
+        Example:
+            >>> model.predict([("How do I learn Go?", "How can I learn Go?")]).shape
+            (1,)
+        """
         return (self.predict_proba(pairs)[:, 1] >= self.threshold).astype(np.int64)
 
     @overload
@@ -112,11 +127,16 @@ class Voter:
         labels: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> NDArray[np.float64] | float:
-        """Shape (pairs,): how alike the texts are, on graded labels' scale, or else as a probability.
+        """Say how alike each pair's texts are: on the scale of graded labels, or else as a probability.
 
         Args:
+            pairs: As for `predict_proba`.
             labels: With them, it gives one figure, as in scikit-learn: the accuracy, or a graded model's R².
             sample_weight: How much each pair counts in that figure.
+
+        Example:
+            >>> model.score([("How do I learn Go?", "How can I learn Go?")]).shape
+            (1,)
         """
         if labels is None:
             return np.asarray(self.task.to_scale(self.predict_proba(pairs)[:, 1]))
@@ -134,8 +154,9 @@ class Voter:
             second: The other.
             top: The most words to list. With None, all that matter.
 
-        >>> model.explain("How do I learn Go?", "How do I learn Rust?").words[0]
-        WordEffect(word='Rust', text=2, effect=-0.61)
+        Example:
+            >>> explanation = model.explain("How do I learn Go?", "How do I learn Rust?", top=1)
+            >>> [(word, text, effect)] = explanation.words
         """
         if top is not None and (not isinstance(top, Integral) or top < 1):
             raise AnasError(f"top is the number of words, a whole number from 1, got {top!r:.80}.")
@@ -150,16 +171,24 @@ class Voter:
         return Explanation(float(self.score([pair])[0]), words, votes, self._manifest.intercept)
 
     def cuts(self, texts: Sequence[str]) -> NDArray[np.bool_]:
-        """Shape (texts,): whether a text is so long that the model may not read all of it."""
+        """Tell for each text whether it is so long that the model may not read all of it.
+
+        Args:
+            texts: Single texts.
+
+        Example:
+            >>> model.cuts(["How do I learn Go?", "very " * 1000]).tolist()
+            [False, True]
+        """
         if not len(texts):
             return np.zeros(0, bool)
         prepared = Feeder(self._feeder.featurizer).prepare([(text, text) for text in texts])
         return self._cut(prepared)[prepared.pairs[:, 0]]
 
-    def _votes_of(self, members: Sequence[Member]) -> list[tuple[Scorer, float]]:
+    def _votes_of(self, members: Sequence[Member]) -> list[tuple[MemberScorer, float]]:
         return [(self._scorers[member.name], member.weight) for member in members]
 
-    def _bi_encoder(self) -> tuple[str, Encoder]:
+    def _bi_encoder(self) -> tuple[str, EncodingScorer]:
         """The member's name, and its scorer."""
         if not self._encoders:
             raise AnasError("this model holds no bi-encoder. Search with --families bi-encoder for one.")
@@ -188,7 +217,7 @@ class Voter:
         screen = self._manifest.screen
         if screen_at is None or not 0 < screen_at < 1 or screen is None:
             return self._manifest.intercept + self._weighted_sum(self._votes, self._prepare(texts))
-        # The frozen encoder is dear, so it reads the settled pairs only if the first stage needs it.
+        # The frozen encoder is costly, so it reads the settled pairs only if the first stage needs it.
         prepared = self._prepare(texts, with_encoder=any(each.reads_encoder for each in screen.members))
         logits = screen.intercept + self._weighted_sum(self._votes_of(screen.members), prepared)
         doubtful = np.flatnonzero(np.abs(logits - math.log(screen_at / (1 - screen_at))) <= screen.margin)
@@ -196,7 +225,9 @@ class Voter:
             logits[doubtful] = self._logits([texts[row] for row in doubtful], screen_at=None)
         return logits
 
-    def _weighted_sum(self, votes: Sequence[tuple[Scorer, float]], prepared: Prepared) -> NDArray[np.float64]:
+    def _weighted_sum(
+        self, votes: Sequence[tuple[MemberScorer, float]], prepared: Prepared
+    ) -> NDArray[np.float64]:
         self._notice(prepared)
         pairs = prepared.pairs
         if self._symmetric and len(pairs) > 1:
@@ -212,7 +243,7 @@ def _threads() -> int:
 
 
 def _vote(
-    votes: Sequence[tuple[Scorer, float]], prepared: Prepared, pairs: NDArray[np.intp]
+    votes: Sequence[tuple[MemberScorer, float]], prepared: Prepared, pairs: NDArray[np.intp]
 ) -> NDArray[np.float64]:
     """The weighted sum of the members' logits."""
     answers = [(scorer.reading(prepared), weight) for scorer, weight in votes]
@@ -220,7 +251,8 @@ def _vote(
     logits = np.zeros(len(pairs))
 
     def score(rows: NDArray[np.intp] | slice) -> None:
-        batch = batch_with(inputs, prepared.texts, some := pairs[rows])
+        some = pairs[rows]
+        batch = batch_with(inputs, prepared.texts, some)
         logits[rows] = sum(weight * answer(some, batch) for answer, weight in answers)
 
     if len(pairs) <= 16:

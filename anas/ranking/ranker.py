@@ -24,9 +24,6 @@ RIVALS = 32
 class PairwiseRanker(BaseEstimator):  # type: ignore[misc]
     """Learns from scored vectors which of two is better, by classifying their difference.
 
-        ranker = PairwiseRanker(learner="svm", random_state=0).fit(vectors, scores)
-        ranker.compare(left, right)
-
     Args:
         learner: `svm`, `gbdt`, `tree` or `forest`.
         protocol: `pairwise`, or a yardstick for it. `regression` predicts the score from the vector,
@@ -35,6 +32,11 @@ class PairwiseRanker(BaseEstimator):  # type: ignore[misc]
             cross-validation over the rows. The winner is kept in `settings_`.
         max_pairs: Train on a random sample of this many pairs when there are more.
         random_state: Seeds the sampling, the tuning and the learner.
+
+    Example:
+        >>> ranker = anas.PairwiseRanker(random_state=0).fit([[1], [2], [3], [4]], [0.6, 0.7, 0.8, 0.9])
+        >>> ranker.compare([[4]], [[2]]).tolist()
+        [True]
     """
 
     def __init__(
@@ -53,7 +55,15 @@ class PairwiseRanker(BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, vectors: ArrayLike, scores: ArrayLike) -> Self:
-        """Learn from vectors `(n, features)` and scores `(n,)`. Higher is better; a failure may be `-inf`."""
+        """Learn which of two vectors scores higher.
+
+        Args:
+            vectors: Shape (n, features).
+            scores: Shape (n,). Higher is better, and a failure may be `-inf`.
+
+        Example:
+            >>> ranker = anas.PairwiseRanker().fit([[1], [2], [3]], [0.6, 0.7, 0.8])
+        """
         self._check_options()
         rows = _as_rows("vectors", vectors)
         values = _as_scores(scores, len(rows))
@@ -62,16 +72,32 @@ class PairwiseRanker(BaseEstimator):  # type: ignore[misc]
         return self._train(rows, values, settings, seed)
 
     def compare(self, left: ArrayLike, right: ArrayLike) -> NDArray[np.bool_]:
-        """True where the row of `left` is expected to beat the row of `right`. Never true both ways round."""
-        lefts, rights = self._as_known_rows("left", left), self._as_known_rows("right", right)
+        """Tell for each row of `left` whether it should beat that of `right`. Never true both ways round.
+
+        Args:
+            left: Vectors of shape (n, features).
+            right: As many others.
+
+        Example:
+            >>> ranker.compare([[4], [1]], [[2], [3]]).tolist()
+            [True, False]
+        """
+        lefts = self._as_known_rows("left", left)
+        rights = self._as_known_rows("right", right)
         if len(lefts) != len(rights):
             raise AnasError(f"left has {len(lefts)} rows and right has {len(rights)}; they must pair up.")
         return self._lead(lefts, rights) > 0
 
     def order(self, vectors: ArrayLike, *, rivals: ArrayLike | None = None) -> Indices:
-        """The row numbers of `vectors`, best first, by each row's mean lead over the rivals.
+        """Give the row numbers of some vectors, best first, by each row's mean lead over the rivals.
 
-        The rivals are by default the rows themselves, or 32 of them in a longer list.
+        Args:
+            vectors: Shape (n, features).
+            rivals: By default the rows themselves, or 32 of them in a longer list.
+
+        Example:
+            >>> ranker.order([[1], [3], [2]]).tolist()
+            [1, 2, 0]
         """
         rows = self._as_known_rows("vectors", vectors)
         if rivals is None:
@@ -82,14 +108,25 @@ class PairwiseRanker(BaseEstimator):  # type: ignore[misc]
         return np.argsort(-leads.reshape(len(rows), -1).mean(axis=1), kind="stable")
 
     def score(self, vectors: ArrayLike, scores: ArrayLike) -> float:
-        """The share of pairs with unequal scores that are put in the right order. Undecided counts half."""
+        """Give the share of pairs with unequal scores that are put in the right order. Undecided counts half.
+
+        Args:
+            vectors: Shape (n, features).
+            scores: Their true scores.
+
+        Example:
+            >>> ranker.score([[1], [2], [3]], [0.1, 0.2, 0.3])
+            1.0
+        """
         rows = self._as_known_rows("vectors", vectors)
         return self._accuracy(rows, _as_scores(scores, len(rows)), SCORING_PAIRS)
 
     def _train(self, rows: Floats, scores: Floats, settings: Settings, seed: int) -> Self:
         spans = np.ptp(rows, axis=0)
         self.scale_ = np.where(spans > 0, spans, 1.0)
-        self.n_features_in_, self.settings_, self.seed_ = rows.shape[1], dict(settings), seed
+        self.n_features_in_ = rows.shape[1]
+        self.settings_ = dict(settings)
+        self.seed_ = seed
         samples = training_samples(
             self.protocol,
             rows / self.scale_,
@@ -130,7 +167,8 @@ class PairwiseRanker(BaseEstimator):  # type: ignore[misc]
 
     def _lead(self, left: Floats, right: Floats) -> Floats:
         """How far left is ahead. Asking both ways round makes a swap flip the sign exactly."""
-        left, right = left / self.scale_, right / self.scale_
+        left = left / self.scale_
+        right = right / self.scale_
         forth, back = (left, right) if self.protocol == "regression" else (left - right, right - left)
         return graded_output(self.model_, forth) - graded_output(self.model_, back)
 
@@ -145,10 +183,12 @@ class PairwiseRanker(BaseEstimator):  # type: ignore[misc]
 
     def _check_options(self) -> None:
         for name, choices in [("learner", LEARNERS), ("protocol", PROTOCOLS)]:
-            if (value := getattr(self, name)) not in choices:
+            value = getattr(self, name)
+            if value not in choices:
                 raise AnasError(f"{name} must be one of {', '.join(choices)}, but is {value!r}.")
         for name, least in [("tuning_draws", 0), ("max_pairs", 1)]:
-            if not isinstance(value := getattr(self, name), Integral) or value < least:
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or value < least:
                 raise AnasError(f"{name} must be a whole number, {least} or more, but is {value!r}.")
 
 

@@ -29,11 +29,13 @@ def training_samples(
     if protocol == "regression":
         return vectors, _standardised(scores)
     better, worse = unequal_pairs(scores, max_pairs, rng)
-    left, right = np.concatenate([better, worse]), np.concatenate([worse, better])
+    left = np.concatenate([better, worse])
+    right = np.concatenate([worse, better])
     # One pair cannot be halved and still show both labels.
     if protocol == "g2" and len(better) > 1:
         kept = np.arange(len(better)) + len(better) * (rng.permutation(len(better)) % 2)
-        left, right = left[kept], right[kept]
+        left = left[kept]
+        right = right[kept]
     if protocol == "g1":
         targets = _standardised(scores)
         return vectors[left] - vectors[right], targets[left] - targets[right]

@@ -10,7 +10,9 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-ACCENT, SECOND, GREY = "#0b6257", "#c2571a", "#8a9099"
+ACCENT = "#0b6257"
+SECOND = "#c2571a"
+GREY = "#8a9099"
 _INCHES = 4.2, 2.9
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -39,7 +41,8 @@ def chart(draw: Callable[Concatenate[Axes, Details], None]) -> Callable[Details,
         with matplotlib.rc_context(STYLE):
             figure = Figure(_INCHES)
             draw(figure.add_axes((0.18, 0.17, 0.79, 0.79)), *arguments, **options)
-            figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+            svg = io.BytesIO()
+            figure.savefig(svg, format="svg", metadata={"Date": None})
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
 
     return picture

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-import anas
 from anas.families.base import Box
 from anas.families.registry import Families
 from anas.report import model_charts, published, search_charts, tried, wording
@@ -15,6 +14,7 @@ from anas.tasks import Task, task_from
 from anas.tools.clock import format_duration
 from anas.tools.masking import mask
 from anas.tools.wording import counted
+from anas.version import __version__
 
 FEWEST_TO_COMPARE = 4
 
@@ -65,7 +65,7 @@ def render(story: Story) -> str:
         published=published,
         diagram=_diagram(story),
         task=story.task,
-        version=anas.__version__,
+        version=__version__,
         scored=scored,
         trained=trained,
         first_rung=first_rung,

@@ -22,7 +22,8 @@ TICK_CHARACTERS = 44
 def score_over_time(axes: Axes, trials: Sequence[Trial], score_name: str) -> None:
     """`trials` have scores, and are in the order in which they ended."""
     minutes = np.array([(trial.started + trial.result.seconds) / 60 for trial in trials if trial.result])
-    scores, rungs = np.array([trial.score for trial in trials]), np.array([trial.rung for trial in trials])
+    scores = np.array([trial.score for trial in trials])
+    rungs = np.array([trial.rung for trial in trials])
     levels = np.unique(rungs)
     for rung, shade in zip(levels, np.linspace(0.9, 0.4, len(levels))[::-1], strict=True):
         rows = _some(np.flatnonzero(rungs == rung))
@@ -39,8 +40,10 @@ def score_over_time(axes: Axes, trials: Sequence[Trial], score_name: str) -> Non
 
 @chart
 def score_by(axes: Axes, field: str, trials: Sequence[Trial], log_scale: bool, score_name: str) -> None:
-    values, scores = [t.candidate.to_dict()[field] for t in trials], np.array([t.score for t in trials])
-    levels, shown = sorted(set(values)), _some(np.arange(len(trials)))
+    values = [t.candidate.to_dict()[field] for t in trials]
+    scores = np.array([t.score for t in trials])
+    levels = sorted(set(values))
+    shown = _some(np.arange(len(trials)))
     discrete = len(levels) <= MOST_LEVELS or field == "blocks"
     places = np.array([levels.index(value) for value in values] if discrete else values)
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(shown)) * discrete

@@ -19,7 +19,8 @@ def write_report(run: RunFolder, output: Path | None = None) -> Path:
     """It only reads the run, which may be going on meanwhile."""
     from anas.report.page import Story, render
 
-    if not (settings := run.read_settings()):
+    settings = run.read_settings()
+    if not settings:
         raise AnasError(f"{run.path} is not a run folder: it has no {run.settings.name}.")
     if output:
         check_destination(output)

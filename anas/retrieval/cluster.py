@@ -28,7 +28,8 @@ class Cluster(Connection):
 
     def check(self) -> None:
         self.check_scheduler()
-        if not (present := self.roll_call()):
+        present = self.roll_call()
+        if not present:
             raise AnasError(f"the Dask cluster has no worker. Start one: dask worker {self.address}")
         for worker in present:
             self.check_worker(worker, SCHEDULER_REPLY_SECONDS)

@@ -12,14 +12,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-import anas
 from anas.data.cache import cache_folder
 from anas.errors import AnasError
 from anas.retrieval.encoders.base import Encoder
-from anas.retrieval.progress import Spread
+from anas.retrieval.progress import MapFunction
 from anas.retrieval.retrievers.vectors import Codes
 from anas.retrieval.vector_cache import cached_vectors
 from anas.tools.files import replacing
+from anas.version import __version__
 
 COLLECTIONS_KEPT = 4
 
@@ -33,7 +33,7 @@ class Memory:
     @classmethod
     def of(cls, sources: Iterable[str]) -> Self:
         """`sources` are all that the arrays depend on."""
-        digest = hashlib.sha256(anas.__version__.encode())
+        digest = hashlib.sha256(__version__.encode())
         for source in sources:
             digest.update(source.encode(errors="replace") + b"\xff")
         folder = cache_folder() / "collections" / digest.hexdigest()[:32]
@@ -55,15 +55,18 @@ class Memory:
             with suppress(OSError, AnasError), replacing(self.folder / f"{name}.npy") as scratch:
                 np.save(scratch, array)
 
-    def vectors(self, encoder: Encoder, texts: Sequence[str], spread: Spread) -> Codes:
+    def vectors(self, encoder: Encoder, texts: Sequence[str], map_function: MapFunction) -> Codes:
         """Texts that any command has encoded lately are not encoded again."""
         if self.folder is None:
-            return encoder.encode(texts, spread)
-        return self.once(f"vectors-{encoder.digest}", lambda: cached_vectors(encoder, texts, spread))
+            return encoder.encode(texts, map_function)
+        return self.once(f"vectors-{encoder.digest}", lambda: cached_vectors(encoder, texts, map_function))
 
     def once(self, name: str, work: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """The array is mapped from its file where it has one, so that the system can page it out."""
-        if (array := self.recall(name)) is not None:
+        array = self.recall(name)
+        if array is not None:
             return array
-        self.keep(name, array := work())
-        return array if (mapped := self.recall(name)) is None else mapped
+        array = work()
+        self.keep(name, array)
+        mapped = self.recall(name)
+        return array if mapped is None else mapped

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 SECONDS_A_NOTICE = 10
 
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+MapFunction = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 """Where parts are worked on: `map`, or `Cluster.map`."""
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from anas.data.cache import cache_folder
 from anas.retrieval.encoders.base import Encoder
-from anas.retrieval.progress import Spread, slices
+from anas.retrieval.progress import MapFunction, slices
 from anas.retrieval.retrievers.vectors import Codes
 
 MOST_BYTES = 250_000_000
@@ -22,11 +22,11 @@ KEYS_AT_ONCE = 500
 WAIT_SECONDS = 2
 
 
-def cached_vectors(encoder: Encoder, texts: Sequence[str], spread: Spread = map) -> Codes:
+def cached_vectors(encoder: Encoder, texts: Sequence[str], map_function: MapFunction = map) -> Codes:
     """Give what `encoder.encode` gives, and encode only the texts that the cache lacks."""
     # Static vectors are summed about as fast as they would be read.
     if encoder.is_static:
-        return encoder.encode(texts, spread)
+        return encoder.encode(texts, map_function)
     keys = [_key(encoder, text) for text in texts]
     codes = np.zeros((len(texts), encoder.dimensions), np.int8)
     is_missing = np.ones(len(texts), bool)
@@ -35,7 +35,7 @@ def cached_vectors(encoder: Encoder, texts: Sequence[str], spread: Spread = map)
         is_missing[place] = False
     missing = np.flatnonzero(is_missing)
     # Each part is kept as it is done, so an interrupted command loses little.
-    for part, found in encoder.encode_in_parts([texts[place] for place in missing.tolist()], spread):
+    for part, found in encoder.encode_in_parts([texts[place] for place in missing.tolist()], map_function):
         codes[missing[part]] = found
         _write([keys[place] for place in missing[part].tolist()], found)
     return codes

@@ -79,9 +79,11 @@ class Journal:
         self._apply(json.loads(line))
 
     def _apply(self, line: dict[str, Any]) -> None:
-        self.elapsed, self.ended = line["elapsed"], line["event"] == "end"
+        self.elapsed = line["elapsed"]
+        self.ended = line["event"] == "end"
         if line["event"] == "round":
-            self.limit, self.round_start = line["limit"] or math.inf, len(self.trials)
+            self.limit = line["limit"] or math.inf
+            self.round_start = len(self.trials)
         elif line["event"] == "start":
             candidate = Candidate.from_dict(line["blueprint"])
             # A budget of format 2 has a `least_score` too.

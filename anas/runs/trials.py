@@ -7,8 +7,9 @@ from typing import Any
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Result, Training
 
-LEAST_STEPS, LEAST_PAIRS = 30, 4000
-"""A candidate counts as trained after so much, or all pairs that there are, and then a score."""
+LEAST_STEPS = 30
+LEAST_PAIRS = 4000
+"""A candidate counts as trained after so many steps and pairs, or all pairs that there are."""
 FIRST_STEPS = -1
 """The rung of the short trial among starting models. It lies below every whole training."""
 
@@ -35,7 +36,7 @@ class Trial:
     def is_brief(self, training_pairs: int) -> bool:
         """Whether it trained too little for its score to say much."""
         result = self.result or Result()
-        # What is too dear for folds starts pretrained, and learns from far fewer pairs.
+        # What is too costly for folds starts pretrained, and learns from far fewer pairs.
         least = 0 if self.job.budget.held_out else min(LEAST_PAIRS, training_pairs)
         return self.rung == FIRST_STEPS or result.steps < LEAST_STEPS or result.pairs_seen < least
 

@@ -85,5 +85,6 @@ def levels(distribution: BaseDistribution) -> Sequence[Any]:
 def _ends(distribution: IntDistribution | FloatDistribution) -> tuple[float, float]:
     # Half a step beyond each end, or rounding would give the end values half the chance of the others.
     margin = (distribution.step or 0) / 2
-    start, end = distribution.low - margin, distribution.high + margin
+    start = distribution.low - margin
+    end = distribution.high + margin
     return (math.log(start), math.log(end)) if distribution.log else (start, end)

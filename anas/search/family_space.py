@@ -35,7 +35,8 @@ class FamilySpace:
     @classmethod
     def from_dict(cls, family: type[Family], entries: Mapping[str, Any]) -> "FamilySpace":
         """Each entry is a value, a list of choices or a range."""
-        ranges, fixed = {}, {}
+        ranges = {}
+        fixed = {}
         for name, entry in entries.items():
             if isinstance(entry, list):
                 ranges[name] = _read_choices(family, name, entry)
@@ -61,7 +62,8 @@ class FamilySpace:
 
     def on(self, data: DataProfile) -> "FamilySpace":
         """With what that data settles."""
-        declared, own = self.family.space(), self.to_dict()
+        declared = self.family.space()
+        own = self.to_dict()
         usual = {
             name: each for name, each in self.family.usual_on(data).items() if own[name] == declared[name]
         }
@@ -101,7 +103,9 @@ def _read_range(family: type[Family], name: str, entry: dict[str, Any]) -> BaseD
         raise AnasError(
             f'the range of {name} takes "low", "high" and optionally "log", but is {json.dumps(entry)}.'
         )
-    low, high, log = entry["low"], entry["high"], entry.get("log", False)
+    low = entry["low"]
+    high = entry["high"]
+    log = entry.get("log", False)
     family.of({name: low})
     family.of({name: high})
     kind = type(getattr(family, name))

@@ -1,6 +1,5 @@
 """A user's own families and strategy, as classes or from a Python file."""
 
-import os
 import runpy
 from collections.abc import Iterable, Sequence
 from inspect import isabstract
@@ -27,9 +26,9 @@ class Parts(NamedTuple):
     strategy: type[Strategy]
 
 
-def choose_parts(families: Any, strategy: Any, plugin: Any, *, usual: str) -> Parts:
-    """From the arguments of `anas.search`. A plugin's strategy takes the place of the `usual` one."""
-    plugins = load_plugins(map(Path, [plugin] if isinstance(plugin, str | os.PathLike) else plugin or ()))
+def choose_parts(families: Any, strategy: Any, plugin_files: Sequence[Path], *, default: str) -> Parts:
+    """From the arguments of `anas.search`. A plugin's strategy takes the place of the `default` one."""
+    plugins = load_plugins(plugin_files)
     asked: Sequence[Any] = [families] if isinstance(families, type | Family) else families or ()
     if isinstance(asked, str):
         asked = [name.strip() for name in asked.split(",")]
@@ -40,7 +39,7 @@ def choose_parts(families: Any, strategy: Any, plugin: Any, *, usual: str) -> Pa
     if strategy is None and len(plugins.strategies) > 1:
         names = ", ".join(each.name for each in plugins.strategies)
         raise AnasError(f"the plugins define several strategies. Choose one with --strategy: {names}.")
-    strategy = strategy or next(iter(plugins.strategies), usual)
+    strategy = strategy or next(iter(plugins.strategies), default)
     if isinstance(strategy, str):
         strategy = strategy_named(strategy, plugins.strategies)
     _check_class(strategy, Strategy, "strategy")

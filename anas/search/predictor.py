@@ -37,7 +37,8 @@ class Predictor:
     def _ranker(self, ranges: Ranges, known: History) -> "PairwiseRanker":
         from anas.ranking.ranker import PairwiseRanker
 
-        if (last := self._last_fit) and last[:2] == (ranges, known):
+        last = self._last_fit
+        if last and last[:2] == (ranges, known):
             return last[2]
         params, scores = zip(*known, strict=True)
         ranker = PairwiseRanker(self.learner, max_pairs=MAX_PAIRS, random_state=self.seed % 2**32)
@@ -47,7 +48,9 @@ class Predictor:
 
 def _milestone(scores: int) -> int:
     """How many scores to learn from. Growing by a fifth keeps fits few, and the same after a resume."""
-    reached, following = 0, FEWEST_SCORES
+    reached = 0
+    following = FEWEST_SCORES
     while following <= scores:
-        reached, following = following, following + following // 5
+        reached = following
+        following = following + following // 5
     return reached

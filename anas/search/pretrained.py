@@ -24,18 +24,19 @@ SET_UP_SECONDS = 15.0
 """To load, trace and export one pretrained model."""
 FEWEST_PAIRS = 400
 """Fine-tuning on fewer changes too little to be worth its set-up."""
-HELD_OUT_A_SECOND, HELD_OUT = 0.8, range(200, 2001)
+HELD_OUT_A_SECOND = 0.8
+HELD_OUT = range(200, 2001)
 WHOLE_VALIDATION = 1500
 STUDENT_SHARE = 0.12
 """Of the time limit, the most for a student that is a transformer."""
 STUDENT_WORK = 2.5
-"""Its labels and its further pairs make a student so many times as dear as a plain training."""
+"""Its labels and its further pairs make a student so many times as costly as a plain training."""
 USABLE_SHARE = 0.7
 """Of the time limit, about so much is left after the start, the cheap families and the report."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Means:
+class Resources:
     """What the search has to work with."""
 
     data: DataProfile
@@ -55,7 +56,7 @@ class Means:
 
     @property
     def held_out(self) -> int:
-        """The pairs that judge a dear candidate."""
+        """The pairs that judge a pretrained candidate."""
         wanted = int(np.clip(HELD_OUT_A_SECOND * self.seconds, HELD_OUT[0], HELD_OUT[-1]))
         if self.folds:
             return min(wanted, self.validation_pairs + self.data.pairs // (2 * self.folds))
@@ -69,7 +70,8 @@ class Means:
 
     def least_seconds(self, model: Family) -> float:
         """For a training that is worth starting. Infinite where the model would miss --max-latency."""
-        if (latency := self.scoring_seconds(model)) > self.max_latency:
+        latency = self.scoring_seconds(model)
+        if latency > self.max_latency:
             return math.inf
         pairs = min(FEWEST_PAIRS, self.data.pairs) + SCORING_COST * self.held_out + self.refit_pairs
         return SET_UP_SECONDS + pairs * model.cost(self.data) / self.speed + latency * self.delivery_pairs
@@ -102,36 +104,37 @@ def model_finder(clock: Stopwatch) -> Callable[[str], bool]:
     return has_model
 
 
-def dear_starters(space: Space, data: DataProfile) -> list[Candidate]:
+def pretrained_starters(space: Space, data: DataProfile) -> list[Candidate]:
     """Those of the pretrained families, in the order in which they get the time."""
     starters = [each for each in space.started_on(data).starters if each.family in space.pretrained]
     return sorted(starters, key=lambda each: -space.families[each.family].family.precedence(data))
 
 
-def student_for(space: Space, means: Means) -> Family | None:
+def student_for(space: Space, resources: Resources) -> Family | None:
     """The small transformer that will learn from the ensemble, if there is time for one."""
-    if TASKS[means.data.task].retrieves or STUDENT_SHARE * means.seconds < 2 * SET_UP_SECONDS:
+    if TASKS[resources.data.task].retrieves or STUDENT_SHARE * resources.seconds < 2 * SET_UP_SECONDS:
         return None
-    starters = [space.configure(each) for each in dear_starters(space, means.data)]
+    starters = [space.configure(each) for each in pretrained_starters(space, resources.data)]
     # The quickest starter loses least of what it knows.
-    for starter in sorted(starters, key=lambda each: each.scoring_cost(means.data)):
-        student = starter.as_student(means.data)
-        if student and means.allow(student, means.seconds):
+    for starter in sorted(starters, key=lambda each: each.scoring_cost(resources.data)):
+        student = starter.as_student(resources.data)
+        if student and resources.allow(student, resources.seconds):
             return student
     return None
 
 
-def within_means(space: Space, means: Means, clock: Stopwatch) -> Space:
+def affordable_space(space: Space, resources: Resources, clock: Stopwatch) -> Space:
     """Without its pretrained families if none can be used, unless they were asked for by name."""
-    models = [space.configure(each) for each in dear_starters(space, means.data)]
+    models = [space.configure(each) for each in pretrained_starters(space, resources.data)]
     if asked := [each for each in models if each.name not in space.optional]:
         with clock.paused():
             for name in asked[0].downloads:
                 hub.locate_model(name, catalogue.Form.WEIGHTS)
         return space
-    if not models or any(means.allow(each, USABLE_SHARE * means.seconds) for each in models):
+    if not models or any(resources.allow(each, USABLE_SHARE * resources.seconds) for each in models):
         return space
-    if means.seconds < (needed := min(map(means.least_seconds, models)) / USABLE_SHARE) < math.inf:
+    needed = min(map(resources.least_seconds, models)) / USABLE_SHARE
+    if resources.seconds < needed < math.inf:
         enough = format_duration(60 * math.ceil(needed / 60))
         log.info(f"Going on without fine-tuning, for lack of time. --time {enough} would allow it.")
     return space.without(space.pretrained)

@@ -64,11 +64,13 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
 def _in_a_notebook() -> Callable[[Progress], None]:
     from IPython.display import DisplayHandle
 
-    handle, shown = DisplayHandle(), ""
+    handle = DisplayHandle()
+    shown = ""
 
     def show(progress: Progress) -> None:
         nonlocal shown
-        if (line := _line(progress, "\n")) != shown:
+        line = _line(progress, "\n")
+        if line != shown:
             (handle.update if shown else handle.display)({"text/plain": line}, raw=True)
             shown = line
 

@@ -23,14 +23,19 @@ _FINISHED = (TrialState.COMPLETE, TrialState.PRUNED, TrialState.FAIL)
 class PairwiseRankingSampler(BaseSampler):
     """Breeds offspring of the best trials, and runs the one that a `PairwiseRanker` expects most of.
 
-        study = optuna.create_study(sampler=PairwiseRankingSampler(seed=0))
-
     It takes one objective, in either direction, and any mix of parameters, conditional ones included.
     Pruned and failed trials count as worse than every complete one.
 
     Args:
         learner: The ranker's learner: `svm`, `gbdt`, `tree` or `forest`.
         seed: Draws depend on it and on the trial's number, so parallel workers may share one.
+
+    Example:
+        >>> import optuna
+        >>> study = optuna.create_study(sampler=anas.PairwiseRankingSampler(seed=0))
+        >>> study.optimize(lambda trial: trial.suggest_float("x", -1, 1) ** 2, n_trials=20)
+        >>> study.best_value < 0.1
+        True
     """
 
     def __init__(self, *, learner: str = "svm", seed: int | None = None) -> None:

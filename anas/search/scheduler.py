@@ -28,8 +28,12 @@ class Scheduler:
         deadline: float,
         seed: int,
     ) -> None:
-        self.strategy, self.plan, self.journal = strategy, plan, journal
-        self.clock, self.deadline, self.seed = clock, deadline, seed
+        self.strategy = strategy
+        self.plan = plan
+        self.journal = journal
+        self.clock = clock
+        self.deadline = deadline
+        self.seed = seed
         self.standings = Standings(journal)
         self.strategy_seconds = 0.0
         this_round = journal.trials[journal.round_start :]
@@ -49,12 +53,14 @@ class Scheduler:
             generated=self.strategy.generated,
             propose=self._propose,
         )
-        if not (step := self.plan.next_step(situation)):
+        step = self.plan.next_step(situation)
+        if not step:
             return None
         seed = self.seed + self.plan.seed_offset(self.standings)
         job = Training(candidate=step.candidate, budget=step.budget, seed=seed)
         if step.rung != self.rung:
-            self.rung, self._on_rung = step.rung, []
+            self.rung = step.rung
+            self._on_rung = []
         self._on_rung.append(self.journal.start(step.rung, job, situation.now))
         self.standings.refresh()
         return self._on_rung[-1]
@@ -67,7 +73,8 @@ class Scheduler:
     def _propose(
         self, rung: int, last: bool, progress: float, passed: Set[Candidate] = frozenset()
     ) -> Candidate | None:
-        scores, before = self.standings.scores[rung], self.clock()
+        scores = self.standings.scores[rung]
+        before = self.clock()
         tried = self.standings.tried | passed if passed else self.standings.tried
         candidate = self.strategy.propose(
             Evidence(rung=rung, last=last, scores=scores, tried=tried, progress=progress)

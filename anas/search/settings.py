@@ -16,7 +16,7 @@ from anas.search.plans.fine_tuning import FineTuning
 from anas.search.plans.folds import Folds
 from anas.search.plans.full import FullTraining
 from anas.search.plans.rungs import Rungs
-from anas.search.pretrained import Means
+from anas.search.pretrained import Resources
 from anas.search.space import Space
 from anas.search.space_files import PAPER, WORDS, load_space
 from anas.search.strategies import Strategy
@@ -71,10 +71,11 @@ class SearchSettings:
         space: Space,
         corpus: Corpus,
         workers: int,
-        means: Means | None = None,
+        resources: Resources | None = None,
         continued: Sequence[Candidate] = (),
     ) -> Plan:
-        data, epochs = replace(corpus.profile, on_gpu=bool(means and means.data.on_gpu)), self.epochs
+        data = replace(corpus.profile, on_gpu=bool(resources and resources.data.on_gpu))
+        epochs = self.epochs
         if self.preset:
             return FullTraining(space, data, epochs)
         if space.base == "paper":
@@ -85,8 +86,8 @@ class SearchSettings:
         if not space.starters:
             return Rungs(space, data, epochs)
         noise = corpus.task.noise(corpus.targets(corpus.judged))
-        if means and space.pretrained:
-            return FineTuning(space, data, epochs, noise, means, continued)
+        if resources and space.pretrained:
+            return FineTuning(space, data, epochs, noise, resources, continued)
         if not data.is_small:
             return EnsembleRungs(space, data, epochs, self.time * max(1, workers))
         return Folds(space, data, epochs, noise)

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
-from anas.families.networks.features import FeatureNetwork
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import FeatureNetwork, WordNetwork
 from anas.families.registry import Families
 from anas.search.family_space import FamilySpace
 from anas.search.space import Space
@@ -21,7 +20,8 @@ PAPER = {
     "schedule": "linear",
     "both_orders": True,
 }
-WORDS, FEATURES = WordNetwork.name, FeatureNetwork.name
+WORDS = WordNetwork.name
+FEATURES = FeatureNetwork.name
 
 Entries = Mapping[str, Any]
 

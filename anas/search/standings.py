@@ -38,7 +38,8 @@ class Standings:
             self.running.remove(trial)
             self.scores[trial.rung][trial.candidate] = trial.score
             self._rank(trial)
-        self._started, self._settled = len(self._journal.trials), len(self._journal.settled)
+        self._started = len(self._journal.trials)
+        self._settled = len(self._journal.settled)
 
     def _rank(self, trial: Trial) -> None:
         if trial.result and trial.result.error:
@@ -49,7 +50,8 @@ class Standings:
 
     def _was_cut_too_short(self, trial: Trial) -> bool:
         """A final training that lost its time to an accident must not displace longer ones below it."""
-        budget, below = trial.job.budget, self.rungs_below(trial.rung)
+        budget = trial.job.budget
+        below = self.rungs_below(trial.rung)
         if budget.seconds is None or trial.result is None or not below:
             return False
         return trial.result.pairs_seen < min(budget.pairs, self._ranked[below[0]][0].job.budget.pairs)
@@ -68,7 +70,8 @@ class Standings:
         rungs = self.rungs_below(float("inf"))
         if not rungs:
             return []
-        leaders = list(islice(ranking := self.ranking(rungs[0]), MOST_LEADERS))
+        ranking = self.ranking(rungs[0])
+        leaders = list(islice(ranking, MOST_LEADERS))
         lacking = self._families[rungs[0]] - {trial.candidate.family for trial in leaders}
         for trial in takewhile(lambda _: lacking, ranking):
             if trial.candidate.family in lacking:

@@ -8,7 +8,7 @@ from anas.index.index import Index
 from anas.model.matcher import Matcher
 from anas.service.marks import deciding_runs
 from anas.service.schemas import (
-    Explanation,
+    ExplanationReply,
     Found,
     ManyQueriesReply,
     QueryMatch,
@@ -17,8 +17,8 @@ from anas.service.schemas import (
     ScoreReply,
     ScoreRequest,
     Verdict,
-    Vote,
-    WordEffect,
+    VoteReply,
+    WordEffectReply,
 )
 
 
@@ -62,15 +62,15 @@ def _score_reply(matcher: Matcher, request: ScoreRequest, scored: list[tuple[flo
     return ScoreReply(results=results, threshold=task.to_scale(least), **_scale_notice(matcher))
 
 
-def _explanation(matcher: Matcher, pair: list[str]) -> Explanation:
+def _explanation(matcher: Matcher, pair: list[str]) -> ExplanationReply:
     found = matcher.explain(pair[0], pair[1])
     deciding = [
         deciding_runs(text, {each.word: each.effect > 0 for each in found.words if each.text == number})
         for number, text in enumerate(pair, 1)
     ]
-    return Explanation(
-        words=[WordEffect(**each._asdict()) for each in found.words],
-        votes=[Vote(**each._asdict()) for each in found.votes],
+    return ExplanationReply(
+        words=[WordEffectReply(**each._asdict()) for each in found.words],
+        votes=[VoteReply(**each._asdict()) for each in found.votes],
         intercept=found.intercept,
         deciding=deciding,
     )

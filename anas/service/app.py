@@ -8,7 +8,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-import anas
 from anas.errors import AnasError
 from anas.features.sessions import use_gpu
 from anas.index.index import Index
@@ -22,6 +21,7 @@ from anas.service.routes import api_routes
 from anas.service.schemas import MAX_BODY_BYTES
 from anas.service.writing import writing_routes
 from anas.tools.cores import usable_cores
+from anas.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def create_app(
     """
     app = FastAPI(
         title="anas",
-        version=anas.__version__,
+        version=__version__,
         description=f"Tells whether texts mean the same. A body is JSON of at most {MAX_BODY_BYTES:,} bytes.",
         # Swagger UI and ReDoc fetch their scripts from other hosts.
         docs_url=None,

@@ -27,7 +27,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        headers, received = Headers(scope=scope), 0
+        headers = Headers(scope=scope)
+        received = 0
 
         # A web page can point its own name at 127.0.0.1, and would then be free to read the index.
         host = _host_name(headers)

@@ -26,7 +26,8 @@ def deciding_runs(text: str, deciding: Mapping[str, bool]) -> list[Run]:
     # Texts are compared without their markup, and a tag must not stick to the word beside it.
     plain = _TAG.sub(lambda tag: " " * len(tag[0]), text[:MOST_MARKED])
     for span in word_spans(plain):
-        if (is_for := sides.get(span.word.casefold())) is not None:
+        is_for = sides.get(span.word.casefold())
+        if is_for is not None:
             runs += [(text[end : span.start], None), (span.word, "for" if is_for else "against")]
             end = span.end
     return [run for run in [*runs, (text[end:], None)] if run[0]]

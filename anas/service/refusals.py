@@ -13,7 +13,8 @@ FAULTS_NAMED = 3
 
 async def explain_invalid(request: Request, error: RequestValidationError) -> JSONResponse:
     faults = error.errors()
-    if (first := faults[0])["type"] == "json_invalid":
+    first = faults[0]
+    if first["type"] == "json_invalid":
         return _refusal(400, f"The body is not JSON: {first['ctx']['error']} (character {first['loc'][1]}).")
     more = f"; and {len(faults) - FAULTS_NAMED:,} more" if len(faults) > FAULTS_NAMED else ""
     return _refusal(422, f"{'; '.join(map(_describe, faults[:FAULTS_NAMED]))}{more}.")

@@ -6,7 +6,6 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
 
-import anas
 from anas.index.index import Index
 from anas.model.matcher import Matcher
 from anas.service.answers import query_replies, score_replies
@@ -21,7 +20,8 @@ from anas.service.schemas import (
     ScoreReply,
     ScoreRequest,
 )
-from anas.service.workers import Workers
+from anas.service.workers import QueryWorkers
+from anas.version import __version__
 
 LOOK_UP_SIZE = 8
 """A text that is looked up counts as so many pairs of a batch, so that other threads get their share."""
@@ -44,7 +44,8 @@ def api_routes(served: Matcher | None, index: Index | None, workers: int, *, nee
     @router.post("/score", response_model_exclude_unset=True)
     async def score(request: ScoreRequest) -> ScoreReply:
         """Tell, for each pair, whether its two texts mean the same."""
-        if (matcher := served or await asyncio.to_thread(model)) is None:
+        matcher = served or await asyncio.to_thread(model)
+        if matcher is None:
             raise HTTPException(404, "This service has no model. Start it with anas serve MODEL --index DIR.")
         _check_against_model(request, matcher)
         if request.explain and len(request.pairs) > MAX_EXPLAINED_PAIRS:
@@ -69,9 +70,10 @@ def api_routes(served: Matcher | None, index: Index | None, workers: int, *, nee
     @router.head("/health", include_in_schema=False)
     def health() -> Health:
         """Answers once the model and the index are loaded."""
-        matcher, indexed = model(), None if index is None else len(index)
+        matcher = model()
+        indexed = None if index is None else len(index)
         threshold = matcher.task.to_scale(matcher.threshold) if matcher else None
-        state = Health(status="ok", version=anas.__version__, threshold=threshold, indexed=indexed)
+        state = Health(status="ok", version=__version__, threshold=threshold, indexed=indexed)
         if needs_token:
             state.needs_token = True
         return state
@@ -81,7 +83,7 @@ def api_routes(served: Matcher | None, index: Index | None, workers: int, *, nee
 
 def _looking_up(index: Index, workers: int) -> Batcher[QueryRequest, str]:
     work = partial(query_replies, index)
-    return Batcher(Workers(work, workers), workers) if workers > 1 else Batcher(work)
+    return Batcher(QueryWorkers(work, workers), workers) if workers > 1 else Batcher(work)
 
 
 def _check_texts(request: QueryRequest) -> None:

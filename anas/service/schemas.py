@@ -38,22 +38,22 @@ class ScoreRequest(_Request):
     explain: bool = Field(False, description=f"Add `explanation`, for up to {MAX_EXPLAINED_PAIRS} pairs.")
 
 
-class WordEffect(BaseModel):
+class WordEffectReply(BaseModel):
     word: str
     text: int = Field(description="Which text has it: 1 or 2.")
     effect: float = Field(description="How far the score falls when the word is taken out of that text.")
 
 
-class Vote(BaseModel):
+class VoteReply(BaseModel):
     member: str
     family: str
     weight: float
     log_odds: float = Field(description="What it adds to the model's log-odds, its weight included.")
 
 
-class Explanation(BaseModel):
-    words: list[WordEffect] = Field(description="The strongest first.")
-    votes: list[Vote]
+class ExplanationReply(BaseModel):
+    words: list[WordEffectReply] = Field(description="The strongest first.")
+    votes: list[VoteReply]
     intercept: float
     deciding: list[Deciding] = Field(description="For each of the two texts.")
 
@@ -64,7 +64,7 @@ class Verdict(BaseModel):
     score: float | None = Field(None, description="Only from a graded model: on its labels' scale.")
     grade: str | None = Field(None, description="Only where those labels have names.")
     truncated: bool | None = Field(None, description="Only where a text is longer than the model reads.")
-    explanation: Explanation | None = Field(None, description="Only on request.")
+    explanation: ExplanationReply | None = Field(None, description="Only on request.")
 
 
 class ScoreReply(BaseModel):

@@ -56,8 +56,9 @@ def run(app: ASGIApp, listener: socket.socket, *, has_token: bool = False) -> No
     if not _is_loopback(listener):
         lacking = "TLS" if has_token else "authentication or TLS"
         log.warning(f"The service is open to other machines, and has no {lacking}.")
+    cancellable = _Cancellable(app)
     config = uvicorn.Config(
-        cancellable := _Cancellable(app),
+        cancellable,
         log_level="warning",
         access_log=False,
         lifespan="off",  # A second Ctrl-C would end it with a traceback.

@@ -22,7 +22,7 @@ OBJECTS_A_COLLECTION = 20_000
 Work = Callable[[Sequence[Request]], Iterable[Reply]]
 
 
-class Workers(Generic[Request, Reply]):
+class QueryWorkers(Generic[Request, Reply]):
     """Does `work` in this process until two batches overlap, and from then on in `count` others.
 
     So a service that is seldom busy holds its models only once. If a process ends, this one takes its place.

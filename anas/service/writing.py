@@ -20,7 +20,8 @@ def writing_routes(index: Index) -> APIRouter:
     async def add(request: AddRequest) -> AddReply:
         """Add texts to the index, or update those of known ids. They are on disk when the reply comes."""
         items = request.texts
-        ids, groups = [item.id for item in items if item.id is not None], [item.group for item in items]
+        ids = [item.id for item in items if item.id is not None]
+        groups = [item.group for item in items]
         names = {frozenset(item.columns) for item in items}
         if 0 < len(ids) < len(items) or len(names) > 1 or len({group is None for group in groups}) > 1:
             raise HTTPException(422, "texts: all must have the same keys, and the same columns.")

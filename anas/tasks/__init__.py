@@ -20,7 +20,8 @@ def task_of(pairs: "Pairs", grades: Sequence[str] = ()) -> Task:
     """The one that these labelled pairs set."""
     if pairs.scores is None:
         return Matching() if pairs.has_queries else Binary()
-    low, high = float(pairs.scores.min()), float(pairs.scores.max())
+    low = float(pairs.scores.min())
+    high = float(pairs.scores.max())
     return Graded(0, len(grades) - 1, tuple(grades)) if grades else Graded(low, high)
 
 

@@ -98,7 +98,7 @@ class Task(ABC):
         """For one pair."""
 
     @abstractmethod
-    def say(self, answer: dict[str, Any]) -> str: ...
+    def describe_answer(self, answer: dict[str, Any]) -> str: ...
 
     def rows(self, figures: Mapping[str, Figures | None]) -> list[list[str]]:
         """Of its `table`, for those of its `parts` that have figures."""

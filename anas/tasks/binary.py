@@ -41,7 +41,8 @@ class Binary(Task):
         from anas.evaluation.metrics import area_under_curve
 
         # Not `metrics`, whose further figures would take a tenth of a short trial's time.
-        auc, accuracy = area_under_curve(targets, logits), float(np.mean((logits >= 0) == targets))
+        auc = area_under_curve(targets, logits)
+        accuracy = float(np.mean((logits >= 0) == targets))
         return auc, {"accuracy": accuracy, "auc": auc, "log_loss": log_loss(logits.astype(float), targets)}
 
     def noise(self, targets: Array) -> float:
@@ -76,6 +77,6 @@ class Binary(Task):
     def answer(self, share: float, threshold: float) -> dict[str, Any]:
         return {"probability": share, "is_duplicate": share >= threshold}
 
-    def say(self, answer: dict[str, Any]) -> str:
+    def describe_answer(self, answer: dict[str, Any]) -> str:
         verdict = "duplicate" if answer["is_duplicate"] else "not a duplicate"
         return f"{verdict} (probability {answer['probability']:.3f})"

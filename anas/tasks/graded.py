@@ -98,6 +98,6 @@ class Graded(Task):
         grade = {"grade": self.grades[round(score)]} if self.grades else {}
         return {"score": score, **grade, "is_duplicate": share >= threshold}
 
-    def say(self, answer: dict[str, Any]) -> str:
+    def describe_answer(self, answer: dict[str, Any]) -> str:
         grade = f"{answer['grade']}, " if self.grades else ""
         return f"{grade}score {answer['score']:.2f} on a scale from {self.low:g} to {self.high:g}"

@@ -36,7 +36,7 @@ class Matching(Binary):
     }
     note = (
         "The non-duplicates are assumed, not labelled. Each held-out query is ranked among its matches\n"
-        "and nine strangers, mostly look-alikes; a whole collection is harder. MRR is the mean of one over\n"
+        "and nine others, mostly look-alikes; a whole collection is harder. MRR is the mean of one over\n"
         "the first match's rank. The threshold is {threshold:.2f}."
     )
     ranking = ("top_1", "top_5", "mrr")

@@ -18,7 +18,7 @@ class Preparation:
 
     What is left keeps its spelling, and is what a trained model reads. Retrievers read it after `fold`.
 
-    >>> preparation, cleaned = Preparation.learn(tickets)
+    >>> preparation, cleaned = Preparation.learn(["Export is slow", "Printing hangs"])
     >>> preparation.clean("<p>Login fails</p>")
     'Login fails'
     """

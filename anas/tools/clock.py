@@ -20,7 +20,8 @@ class _AwakeClock:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._last, self._total = time.monotonic(), 0.0
+        self._last = time.monotonic()
+        self._total = 0.0
         threading.Thread(target=self._tick, daemon=True).start()
 
     def read(self) -> float:
@@ -94,7 +95,8 @@ def format_duration(seconds: float) -> str:
     """In the form that `parse_duration` reads, to the second."""
     if math.isinf(seconds):
         return "none"
-    parts, left = [], max(0, round(seconds))
+    parts = []
+    left = max(0, round(seconds))
     for unit, size in _UNITS.items():
         amount, left = divmod(left, size)
         parts.append(f"{amount}{unit}" if amount else "")

@@ -9,7 +9,8 @@ _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 def keep_freed_memory() -> None:
     """glibc hands large arrays back at once, and each training step would pay to fault them in again."""
     if _LIBC:
-        trim_threshold, mmap_threshold = -1, -3
+        trim_threshold = -1
+        mmap_threshold = -3
         _LIBC.mallopt(trim_threshold, 256 << 20)
         _LIBC.mallopt(mmap_threshold, 32 << 20)
 

@@ -20,9 +20,11 @@ def answer_seconds(
     limit: float = math.inf,
 ) -> list[float]:
     """For each of `repeats` batches, drawn from `pairs` in turn; for fewer once they took `limit` seconds."""
-    rows, seconds = cycle(pairs), []
+    rows = cycle(pairs)
+    seconds = []
     for _ in range(repeats):
-        batch, started = list(islice(rows, size)), time.perf_counter()
+        batch = list(islice(rows, size))
+        started = time.perf_counter()
         answer(batch)
         seconds.append(time.perf_counter() - started)
         if len(seconds) > 4 and sum(seconds) > limit:

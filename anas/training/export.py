@@ -20,7 +20,8 @@ Sample = tuple[Batch, Batch]
 
 def keras_file(model: keras.Model) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        model.save(path := Path(folder, "model.keras"))
+        path = Path(folder, "model.keras")
+        model.save(path)
         return path.read_bytes()
 
 

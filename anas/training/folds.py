@@ -18,10 +18,12 @@ Train = Callable[[Training, Corpus, Monitor], Result]
 
 def cross_validate(train: Train, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
     """Each training pair is scored by a model that never saw its fold; the one that saw all is kept."""
-    clock, folds = monitor.clock, int(corpus.folds.max()) + 1
+    clock = monitor.clock
+    folds = int(corpus.folds.max()) + 1
     logits = np.empty(len(corpus.judged), np.float32)
     for fold in range(folds + 1):
-        part, is_last = corpus.without_fold(fold), fold == folds
+        part = corpus.without_fold(fold)
+        is_last = fold == folds
         budget = replace(
             job.budget,
             pairs=max(1, job.budget.pairs * len(part.train) // len(corpus.train)),
@@ -38,7 +40,7 @@ def cross_validate(train: Train, job: Training, corpus: Corpus, monitor: Monitor
 
 
 def hold_out(train: Train, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
-    """For a model too dear to train once a fold. A part of the first fold tops up the validation pairs."""
+    """For a model too costly to train once a fold. A part of the first fold tops up the validation pairs."""
     rows, lent = held_out_rows(corpus, job.budget.held_out or 0)
     part = replace(corpus, train=np.delete(corpus.train, lent, axis=0))
     pairs = max(1, job.budget.pairs * len(part.train) // len(corpus.train))

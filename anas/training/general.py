@@ -39,7 +39,8 @@ def train(
 
 
 def export(build: Build, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
-    restore(model := _built(build, corpus), checkpoint)
+    model = _built(build, corpus)
+    restore(model, checkpoint)
     files = {".keras": keras_file(model)}
     if not ON_JAX:
         batches = [corpus.batch(corpus.validation[:size], compared=True) for size in (1, 64)]

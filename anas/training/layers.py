@@ -13,7 +13,8 @@ def with_word_rows(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         return batch
     batch = dict(batch)
     for side in SIDES:
-        vectors, shape = batch[f"{side}_vectors"], ops.shape(batch[f"{side}_tokens"])
+        vectors = batch[f"{side}_vectors"]
+        shape = ops.shape(batch[f"{side}_tokens"])
         batch[f"{side}_vectors"] = ops.reshape(vectors, (-1, vectors.shape[2]))
         batch[f"{side}_ranks"] = ops.reshape(batch[f"{side}_ranks"], (-1,))
         batch[f"{side}_tokens"] = ops.reshape(ops.arange(shape[0] * shape[1], dtype="int32"), shape)

@@ -29,13 +29,15 @@ class KerasLearner:
     """
 
     def __init__(self, model: keras.Model, recipe: Recipe, most_tokens: int) -> None:
-        self.model, self._most_tokens = model, most_tokens
+        self.model = model
+        self._most_tokens = most_tokens
         self._fixes_shapes = ON_JAX or on_gpu()
         self._averaged = _values(model) if recipe.averaging else None
         model.compile(optimizer_for(model, recipe), soft_cross_entropy, jit_compile=self._fixes_shapes)
 
     def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
-        batch, real = self._shaped(batch), len(targets)
+        batch = self._shaped(batch)
+        real = len(targets)
         rows = len(batch["left_tokens"])
         weights = (np.arange(rows) < real) * np.float32(rows / real)
         self.model.optimizer.learning_rate = learning_rate

@@ -27,7 +27,8 @@ def device_names() -> list[str]:
 @cache
 def warm_up() -> None:
     """Load Keras and its backend without their log noise."""
-    if find_spec(name := backend_name()) is None:
+    name = backend_name()
+    if find_spec(name) is None:
         raise AnasError(f"this needs {name}, which is not installed. Run: pip install {name}")
     os.environ["KERAS_BACKEND"] = name
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

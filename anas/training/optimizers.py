@@ -8,7 +8,9 @@ from keras import ops
 from anas.training.backend import Product, Tensor
 from anas.training.recipe import Recipe
 
-BETA_1, BETA_2, ADAM_EPSILON = 0.9, 0.999, 1e-7
+BETA_1 = 0.9
+BETA_2 = 0.999
+ADAM_EPSILON = 1e-7
 MUON_MOMENTUM = 0.95
 _POLYNOMIAL = 3.4445, -4.7750, 2.0315
 _ROUNDS = 5

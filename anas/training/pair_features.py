@@ -15,7 +15,8 @@ _known: WeakKeyDictionary[TokenizedTexts, dict[str, dict[int, NDArray[np.float32
 
 def pair_features(name: str, texts: TokenizedTexts, pairs: NDArray[np.int32]) -> NDArray[np.float32]:
     """The array of a batch that has this name, which must be the same for both orders of a pair."""
-    known, keys = _known.setdefault(texts, {}).setdefault(name, {}), key_of(pairs).tolist()
+    known = _known.setdefault(texts, {}).setdefault(name, {})
+    keys = key_of(pairs).tolist()
     new = pairs[[key not in known for key in keys]]
     # Without padding, the last digits do not depend on which pairs were asked for first.
     shapes = texts.lengths[new[:, :2]] @ [1 << 16, 1]

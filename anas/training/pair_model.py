@@ -41,7 +41,8 @@ class PairModel(keras.Model):
         given = getattr(inner, "inputs", None) if isinstance(inner, keras.Model) else None
         if not given or not {each.name for each in given} <= offered.keys():
             raise AnasError(f"build must return a keras.Model whose inputs are among {', '.join(offered)}.")
-        if (shapes := [each.shape for each in inner.outputs]) not in ([(None,)], [(None, 1)]):  # type: ignore[attr-defined]
+        shapes = [each.shape for each in inner.outputs]
+        if shapes not in ([(None,)], [(None, 1)]):  # type: ignore[attr-defined]
             raise AnasError(f"the model must give one logit for each pair, but its outputs are {shapes}.")
         return cls(inner)
 
@@ -54,7 +55,8 @@ class PairModel(keras.Model):
         return [f"{side}_{name}" for side in SIDES for name in each_side] + ["overlap"] * bool(self.overlap)
 
     def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:
-        batch, logits = with_word_rows(batch), []
+        batch = with_word_rows(batch)
+        logits = []
         for order in [SIDES] if training else [SIDES, SIDES[::-1]]:
             inputs = [self._input(batch, name, size, order) for name, size in self._shapes]
             structured = keras.tree.pack_sequence_as(self.inner.input, inputs)

@@ -73,19 +73,23 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
     A budget that is scored at its end keeps the last; others are then scored for the monitor alone.
     Raises FloatingPointError when training diverges.
     """
-    corpus, clock = feed.corpus, monitor.clock
+    corpus = feed.corpus
+    clock = monitor.clock
     wanted_size = budget.batch_size or recipe.batch_size
     batch_size = feed.batch_size(wanted_size)
     validation = corpus.validation[: budget.validation_pairs]
     stepping = _Stepping(clock, budget, len(validation))
 
-    seen, progress, averaged = 0, 0.0, 0.0
+    seen = 0
+    progress = 0.0
+    averaged = 0.0
     history: list[Epoch] = []
     best = Result()
     while progress < 1:
         losses = []
         for pairs in feed.epoch(budget.pairs - seen, wanted_size):
-            before, rate = clock(), recipe.rate(batch_size, progress + len(pairs) / 2 / budget.pairs)
+            before = clock()
+            rate = recipe.rate(batch_size, progress + len(pairs) / 2 / budget.pairs)
             losses.append(learner.step(feed.for_training(pairs), corpus.targets(pairs), rate))
             stepping.count(len(pairs), clock() - before)
             if not math.isfinite(losses[-1]):
@@ -131,8 +135,10 @@ class _Stepping:
         if self.steps == 1:
             self.began = self._clock()
         if self.steps == 2:
-            self._pairs, self._seconds = 0, 0.0
-        self._pairs, self._seconds = self._pairs + pairs, self._seconds + seconds
+            self._pairs = 0
+            self._seconds = 0.0
+        self._pairs = self._pairs + pairs
+        self._seconds = self._seconds + seconds
 
     @property
     def pace(self) -> float:

@@ -78,7 +78,8 @@ class _Replies:
             self._outgoing.flush()
 
     def beat(self) -> None:
-        if (now := time.monotonic()) >= self._next_beat:
+        now = time.monotonic()
+        if now >= self._next_beat:
             self._next_beat = now + self._beat_seconds
             self.send(BEAT)
 

@@ -89,7 +89,8 @@ class Connection:
     def close(self) -> None:
         # With the scheduler gone, Dask would raise, or log a traceback of its attempt to reconnect.
         dask_logger = logging.getLogger("distributed.client")
-        was_disabled, dask_logger.disabled = dask_logger.disabled, True
+        was_disabled = dask_logger.disabled
+        dask_logger.disabled = True
         try:
             with suppress(OSError):
                 self._client.close()
@@ -117,7 +118,8 @@ class Connection:
 
 def _check_versions(place: str, run: Callable[..., str]) -> None:
     """Only functions of the standard library are sent, as the other side may lack anas."""
-    ours, theirs = platform.python_version(), run(platform.python_version)
+    ours = platform.python_version()
+    theirs = run(platform.python_version)
     if theirs.split(".")[:2] != ours.split(".")[:2]:
         raise _mismatch(place, f"Python {theirs}", f"Python {ours}")
     for package in MATCHING_PACKAGES:
@@ -125,7 +127,8 @@ def _check_versions(place: str, run: Callable[..., str]) -> None:
             theirs = f"{package} {run(version, package)}"
         except PackageNotFoundError:
             theirs = f"no {package}"
-        if theirs != (ours := f"{package} {version(package)}"):
+        ours = f"{package} {version(package)}"
+        if theirs != ours:
             raise _mismatch(place, theirs, ours)
 
 

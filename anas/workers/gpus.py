@@ -107,7 +107,8 @@ def _ask_the_driver(field: str) -> list[str]:
 
 
 def _visible_gpus() -> list[str]:
-    present, chosen = _ask_the_driver("uuid"), os.environ.get("CUDA_VISIBLE_DEVICES")
+    present = _ask_the_driver("uuid")
+    chosen = os.environ.get("CUDA_VISIBLE_DEVICES")
     if chosen is None or not present:
         return present
     # CUDA reads the list up to the first entry that names no device, such as -1.

@@ -59,7 +59,8 @@ def usable_memory(root: Path = Path("/")) -> int:
         own = PurePosixPath(group.lstrip("/"))
         for level in [own, *own.parents]:
             folder = root / "sys/fs/cgroup" / controllers / level
-            if (limit := _read(folder / limit_file)).isdigit():
+            limit = _read(folder / limit_file)
+            if limit.isdigit():
                 figures = dict(line.split() for line in _read(folder / "memory.stat").splitlines())
                 # The usage includes cached files, which the kernel drops when it needs room.
                 cached = sum(int(figures.get(cache_key.format(kind), 0)) for kind in ("active", "inactive"))

@@ -102,7 +102,8 @@ class Workers(ABC):
             # Held back until another worker has proved itself: if all are unfit, one error says so.
             while self._results and self._unreported:
                 log.warning(self._unreported.pop(0))
-            results, self._results = self._results, []
+            results = self._results
+            self._results = []
             return results
 
     def cancel(self) -> None:

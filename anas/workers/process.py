@@ -44,7 +44,8 @@ class WorkerProcess:
     def wait_until_ready(self, timeout: float) -> bool:
         try:
             if self._child.receive(0 if self._ready else timeout, self._routine.reply_seconds) == child.READY:
-                self._ready, self._failed_starts = True, 0
+                self._ready = True
+                self._failed_starts = 0
         except JobLostError as loss:
             if not self._ready:
                 self._failed_starts += 1

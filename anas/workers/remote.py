@@ -27,7 +27,8 @@ class RemoteWorker:
         self._just_seen_ready = False
 
     def wait_until_ready(self, timeout: float) -> bool:
-        ready, self._just_seen_ready = self._just_seen_ready, False
+        ready = self._just_seen_ready
+        self._just_seen_ready = False
         return ready or self._ask(dask_host.wait_until_ready, timeout)
 
     def use(self, data: Path) -> None:
@@ -41,7 +42,8 @@ class RemoteWorker:
         self._unsent = job
 
     def wait_for_result(self, timeout: float) -> Result | None:
-        job, self._unsent = self._unsent, None
+        job = self._unsent
+        self._unsent = None
         result, self._just_seen_ready = self._ask(dask_host.work, job, timeout)
         return result
 

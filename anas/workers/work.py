@@ -52,7 +52,8 @@ def _perform(job: Job, corpus: Corpus, families: Families, starts: Starts, monit
     if isinstance(job, Export):
         return Result(files=families.configure(job.trained.candidate).export(job.trained.checkpoint, corpus))
     if isinstance(job, Reference):
-        model, plain = families.configure(job.training.candidate), corpus.plain(job.max_tokens)
+        model = families.configure(job.training.candidate)
+        plain = corpus.plain(job.max_tokens)
         result = model.train(job.training, plain, monitor)
         return replace(result, checkpoint=None, files=model.export(result.checkpoint or b"", plain))
     if isinstance(job, Distillation):

@@ -36,18 +36,18 @@ def _for_each_set(measure):
 
 def _replay(name, folder):
     truth = sets.whole(name, folder)
-    untaught = truth.study.decide(Knowledge())
+    untaught = truth.scored.decide(Knowledge())
     for seed in SEEDS:
         session = _session(truth, folder, seed)
         run = {"none": truth.figures(untaught)["f1"]}
 
         _answer(session, truth, FEW)
         knowledge = knowledge_of(session.labels, truth.rows)
-        run["few"] = truth.figures(truth.study.decide(knowledge))["f1"]
+        run["few"] = truth.figures(truth.scored.decide(knowledge))["f1"]
         run["few_untaught"] = truth.figures(replace(untaught, constraints=knowledge.constraints))["f1"]
 
         _answer(session, truth, MANY - FEW)
-        figures = truth.figures(truth.study.decide(knowledge_of(session.labels, truth.rows)))
+        figures = truth.figures(truth.scored.decide(knowledge_of(session.labels, truth.rows)))
         run["many"] = figures["f1"]
         for figure, interval in session.progress.estimate._asdict().items():
             run[f"{figure}_error"] = 100 * interval.middle - figures[figure]
@@ -57,16 +57,16 @@ def _replay(name, folder):
 
 def _next_month(name, folder):
     earlier, later = sets.halves(name, folder)
-    untaught = later.figures(later.study.decide(Knowledge()))["f1"]
+    untaught = later.figures(later.scored.decide(Knowledge()))["f1"]
     for seed in SEEDS:
         session = _session(earlier, folder, seed)
         _answer(session, earlier, FEW)
         knowledge = knowledge_of(locate(session.file.read(), later.rows), later.rows)
-        yield {"none": untaught, "few": later.figures(later.study.decide(knowledge))["f1"]}
+        yield {"none": untaught, "few": later.figures(later.scored.decide(knowledge))["f1"]}
 
 
 def _session(truth, folder, seed):
-    return Session(truth.rows, truth.study, LabelFile(Path(folder, f"labels-{seed}.csv")), seed)
+    return Session(truth.rows, truth.scored, LabelFile(Path(folder, f"labels-{seed}.csv")), seed)
 
 
 def _answer(session, truth, count):

@@ -6,8 +6,9 @@ from random import Random
 
 import numpy as np
 
-from anas.api.label import study_of
-from anas.data.texts import TextOptions, read_texts
+from anas.api.label import scored_collection_of
+from anas.data.options import TextOptions
+from anas.data.texts import read_texts
 from anas.labelling.rows import Rows
 from anas.matching.linking import NO_LINK
 from anas.matching.pipeline import Pipeline
@@ -25,7 +26,7 @@ class Truth:
                 csv.writer(file).writerows(rows)
             tables.append(read_texts(path, TextOptions(id="id")))
         self.rows = Rows(tables)
-        self.study = study_of(self.rows, Pipeline())
+        self.scored = scored_collection_of(self.rows, Pipeline())
         self.groups = np.array([groups.get(id, id) for id in self.rows.ids])
 
     def is_same(self, pair):

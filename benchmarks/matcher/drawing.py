@@ -8,7 +8,7 @@ import numpy as np
 
 from anas.data import catalogue
 from anas.features.tokens import may_be_english
-from anas.matching.candidates import NEIGHBOURS, Candidates, Job, Pairs, Ranking
+from anas.matching.candidates import NEIGHBOURS, Candidates, Job, PositionPairs, Ranking
 from anas.matching.collection import Collection
 from anas.matching.comparators import COMPARATORS
 from anas.matching.records import Records
@@ -100,7 +100,7 @@ def as_queries(candidates):
     """Each left text as it would meet an index of the right ones."""
     ranking = candidates.across[0]
     texts, ranks = np.nonzero(ranking.partners[:, :QUERY_CANDIDATES] >= 0)
-    pairs = Pairs(texts, ranking.partners[texts, ranks].astype(np.int64))
+    pairs = PositionPairs(texts, ranking.partners[texts, ranks].astype(np.int64))
     unknown = Ranking(len(ranking.values), texts[:0], texts[:0], np.zeros(0), NEIGHBOURS)
     return replace(
         candidates, job=Job.QUERY, pairs=pairs, across=(ranking, unknown), within=(unknown, unknown)

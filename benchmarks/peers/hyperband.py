@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from anas.data.vectors import open_vectors
 from anas.dataset.encoding import PAPER_TOKENS
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import WordNetwork
 from anas.features.featurizer import Featurizer
 from anas.features.tokens import Tokens, tokenize
 from benchmarks.common import GLOVE_300, data_file

@@ -5,16 +5,16 @@ import json
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from functools import partial
 
 import numpy as np
 
 import anas
-from anas.api.known_duplicates import Known, drawn_pairs
 from anas.data.options import ReadOptions
 from anas.dataset.dataset import Dataset, DataSettings
-from anas.search.pretrained import dear_starters
+from anas.learning.known_duplicates import drawn_pairs
+from anas.options.reading import KnownDuplicateOptions
+from anas.search.pretrained import pretrained_starters
 from anas.search.space_files import load_space
 from anas.tools.clock import Stopwatch
 from benchmarks.common import release_code
@@ -35,9 +35,11 @@ def first_starter(data, seconds, seed, folder):
     """The same search, but with no transformer other than the one that the rule would choose."""
     pairs = data.path("train")
     if data.figure == "top-1":
-        pairs, _ = drawn_pairs(pairs, None, Known(False, "text", "group", *[None] * 4), ReadOptions(), seed)
+        pairs, _ = drawn_pairs(
+            pairs, None, KnownDuplicateOptions(text="text", group="group"), ReadOptions(), seed
+        )
     profile = Dataset.read(DataSettings(data=pairs, seed=seed), Stopwatch()).outline
-    first = dear_starters(load_space("wide").suited_to(profile), profile)[0]
+    first = pretrained_starters(load_space("wide").suited_to(profile), profile)[0]
     space = {"base": "wide", "features": {}, "trees": {}, "words": {}, first.family: first.settings}
     (folder / "space.json").write_text(json.dumps(space))
     return search(data, seconds, seed, folder, "--space", folder / "space.json")
@@ -70,11 +72,6 @@ def search(data, seconds, seed, folder, *options, code=None):
         return np.array([groups.get(number, "") for number in range(len(texts))])
 
     return best_groups
-
-
-def majority(data, seconds, seed, folder):
-    [(commonest, _)] = Counter(data.read("train")[1].tolist()).most_common(1)
-    return lambda rows: [commonest] * len(rows)
 
 
 def baselines(data, seed):

@@ -6,12 +6,12 @@ python -m benchmarks.tables
 import re
 from pathlib import Path
 
-from benchmarks.tables import accuracy, labelling, matching, origins, plumbing, searching, speed, suite, using
+from benchmarks.tables import accuracy, labelling, matching, origins, searching, speed, suite
 
 PAGES = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
 TABLES = {
     table.__name__: table
-    for module in (accuracy, labelling, matching, origins, plumbing, searching, speed, suite, using)
+    for module in (accuracy, labelling, matching, origins, searching, speed, suite)
     for table in module.TABLES
 }
 

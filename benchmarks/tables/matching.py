@@ -14,8 +14,8 @@ def whole_collections():
         "F1",
         "anas",
         "Its precision",
-        "The precision that it announced",
-        "anas, `--encoder none`",
+        "Announced",
+        "`--encoder none`",
         *PEERS.values(),
     )
 
@@ -30,14 +30,6 @@ def whole_collections():
         yield name, cell(own), percent(own["precision"]), percent(own["announced"]), *others
 
 
-def ticket_verdicts():
-    found = load("matching")["anas"]["tickets"]
-    yield "Looked up among Hadoop's tickets", "Gets a likely duplicate"
-    yield "A ticket whose linked duplicate ranks first", f"{found['first_and_likely']} of {found['in_top_1']}"
-    yield "A ticket with no link", percent(found["unlinked_likely"])
-    yield "A question or a sentence of news", percent(found["unrelated_likely"])
-
-
 def matching():
     found = load("matching")
     yield "No labels", "Banking, top 1", "Hadoop, top 5 of 66", "Abt-Buy, top 1", "Abt-Buy, one to one"
@@ -46,7 +38,6 @@ def matching():
         "anas_static": "anas, `--encoder static`",
         "anas_words": "anas, `--encoder none`",
         "tfidf": "TF-IDF of words",
-        "tfidf_stop_words": "The same without stop words",
         "tfidf_characters": "TF-IDF of 3 to 5 characters",
         "cosine": "The encoder's plain cosine",
         "semhash": "SemHash",
@@ -64,15 +55,6 @@ def matching():
             )
 
 
-def with_models():
-    found = load("with_models")
-    yield "Model trained on", "Set", "F1 with none", "With the model", "Precision with none", "With the model"
-    for source in ("quora", "mrpc"):
-        for name, both in found[source]["sets"].items():
-            scores = (f"{100 * each['f1']:.1f}" for each in both.values())
-            yield source, name, *scores, *(percent(each["precision"]) for each in both.values())
-
-
 def quora_groups():
     found = load("dedupe")
 
@@ -80,8 +62,6 @@ def quora_groups():
         return title, f"{threshold:.2f}", percent(figures["duplicates"]), percent(figures["non_duplicates"])
 
     yield "", "Threshold", "Duplicates joined", "Other pairs joined"
-    default = found["no_model"]["default"]
-    yield row("`anas dedupe` at its default", default, default["threshold"])
     for name, title in {
         "no_model": "`anas dedupe`",
         "semhash": "SemHash",
@@ -91,20 +71,13 @@ def quora_groups():
         yield row(title, found[name]["tuned"], found[name]["tuned"]["threshold"])
 
 
-def living_index():
-    found = load("index")
-    yield f"{found['texts']:,} texts, {found['megabytes']} MB on disk", "Median, ms", "95th percentile, ms"
-    for name, title in {"query": "A query", "add": "Adding a text", "remove": "Removing a text"}.items():
-        yield title, found[name]["median"], found[name]["p95"]
-
-
 def large_collections():
     found = load("dedupe")
-    yield "", "Texts", "Seconds", "Peak memory, GB", "Test duplicates and others joined"
+    yield "", "Texts", "Seconds", "Peak memory, GB", "Duplicates, others joined"
     for name, title in {
         "million": "`anas dedupe` with static vectors",
         "tenth": "The same on a tenth of the texts",
-        "million_release": "anas 0.2, on the same machine",
+        "million_release": "anas 0.2",
     }.items():
         if not (row := found.get(name)):
             continue
@@ -116,12 +89,4 @@ def large_collections():
     yield title, f"{peer['texts']:,}", took, "", ""
 
 
-TABLES = (
-    whole_collections,
-    matching,
-    ticket_verdicts,
-    with_models,
-    quora_groups,
-    large_collections,
-    living_index,
-)
+TABLES = whole_collections, matching, quora_groups, large_collections

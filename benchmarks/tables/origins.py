@@ -2,15 +2,16 @@
 
 from benchmarks.common import RESULTS, load
 from benchmarks.tables.cells import processor
+from benchmarks.tables.suite import runs
 
 
 def origins():
-    yield "Result file", "Commits", "Seeds", "Cores"
-    for path in sorted(RESULTS.glob("*.json")):
-        runs = load(path.stem)["measured"]
-        commits = ", ".join(dict.fromkeys(run["commit"] for run in runs))
-        seeds = max(len(run["seeds"]) for run in runs)
-        yield f"`{path.stem}`", commits, seeds, ", ".join(dict.fromkeys(map(processor, runs)))
+    measured = {path.stem: load(path.stem)["measured"] for path in RESULTS.glob("*.json")}
+    measured["suite"] = list(runs().values())
+    yield "Results", "Commits", "Cores"
+    for name, parts in sorted(measured.items()):
+        commits = ", ".join(dict.fromkeys(part["commit"] for part in parts))
+        yield f"`{name}`", commits, ", ".join(dict.fromkeys(map(processor, parts)))
 
 
 TABLES = (origins,)

@@ -10,10 +10,8 @@ import numpy as np
 import pytest
 
 import anas
-from anas.api.baselines import baselines_of_run
 from anas.cli.outcome import print_outcome
 from anas.data.pairs import Pairs
-from anas.dataset.dataset import DataSettings
 from anas.dataset.splits import split_pairs
 from anas.ensemble.earlier import EarlierRun
 from tests.transformers import write_tiny_transformer
@@ -120,7 +118,7 @@ def test_the_baselines_of_a_continued_run_get_its_split(tmp_path):
     with (file := tmp_path / "all.csv").open("w", newline="") as opened:
         csv.writer(opened).writerows([("a", "b", "label"), *old, *word_pairs(100, seed=2)])
     result = anas.search(file, start=tmp_path / "old", out=tmp_path / "new", **options)
-    found = baselines_of_run(tmp_path / "new", DataSettings(data=""), "engineered", seconds=5)
+    found = anas.baselines(run=tmp_path / "new", time=20, verbose=False)
     assert found["forest"]["test"]["pairs"] == result.summary["test"]["pairs"]
 
 

@@ -11,7 +11,8 @@ import pytest
 
 import anas
 from anas.cli import main
-from anas.data.texts import TextOptions, read_texts
+from anas.data.options import TextOptions
+from anas.data.texts import read_texts
 from anas.matching.merging import ranked_values
 
 FIRMS = """\

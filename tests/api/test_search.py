@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 import anas
-from anas.api.inputs import as_part, as_source
 from anas.data.demo import demo_rows
 from anas.data.options import ReadOptions
 from anas.dataset.splits import folds_by_question, split_pairs
+from anas.learning.inputs import as_part, as_source
 from harness.manual import read_page, save_examples
 
 ROWS = demo_rows(900)
@@ -106,7 +106,7 @@ def test_the_test_labels_change_no_weight_threshold_or_choice(tmp_path):
 @pytest.mark.slow
 def test_trees_are_scored_without_pickle_and_without_their_libraries(tmp_path):
     result = anas.search(TEXTS, LABELS, families="trees", candidates=2, **QUICK)
-    assert result.summary["best"]["family"] == "trees" and result.summary["best"]["blocks"] is None
+    assert result.summary["best"]["family"] == "trees" and "blocks" not in result.summary["best"]
     pickle.loads(pickle.dumps(result)).model.save(tmp_path / "model")
     code = """
 import sys

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import anas
-from anas.baselines.features import Features
+from anas.baselines.features import BaselineFeatures
 from anas.cli import main
 from anas.data.demo import demo_rows
 from anas.features.featurizer import Featurizer
@@ -65,10 +65,10 @@ def test_refusals(baselines, tmp_path):
 
 def test_features_depend_on_the_pair_alone_and_not_on_its_order(model_folder):
     pairs = [*(row[:2] for row in demo_rows(40)), ("", "zzq " * 100)]
-    features = Features(Featurizer.load(model_folder), "engineered")
+    features = BaselineFeatures(Featurizer.load(model_folder), "engineered")
     alone = np.concatenate([features.of([pair[::-1]]) for pair in pairs])
     np.testing.assert_allclose(features.of(pairs), alone, atol=1e-4)
-    assert Features(features.featurizer, "paper").of(pairs[:1]).shape == (1, 50)
+    assert BaselineFeatures(features.featurizer, "paper").of(pairs[:1]).shape == (1, 50)
 
 
 def test_a_time_limit_takes_a_sample_and_each_step_is_told(baselines, monkeypatch):

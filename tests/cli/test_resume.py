@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 import anas
-from harness.dask_cluster import DaskCluster
 from harness.searching import Search
+from tests.dask_cluster import DaskCluster
 
 pytestmark = pytest.mark.slow
 

@@ -333,15 +333,6 @@ def test_fetch_gets_every_form(server):
     assert fetch_by_name(catalogue.INFERENCE) == cached_model(catalogue.INFERENCE, Form.WEIGHTS)
 
 
-def test_the_first_releases_cache_is_still_used(server):
-    folder = Path("cache", ENGLISH).absolute()
-    folder.mkdir(parents=True)
-    for name in ("model.onnx", "tokenizer.json"):
-        (folder / name).touch()
-    assert locate_encoder("auto", wanted=True) == folder
-    assert not server.asked
-
-
 def test_a_path_is_never_sent_to_the_hub(server):
     Path("mine").mkdir()
     assert locate_encoder("mine", wanted=False) == Path("mine")

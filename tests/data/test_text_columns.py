@@ -1,6 +1,7 @@
 import pytest
 
-from anas.data.texts import TextOptions, read_texts
+from anas.data.options import TextOptions
+from anas.data.texts import read_texts
 
 CELLS = {
     "id": "{n}",

@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 from anas import AnasError
+from anas.data.options import TextOptions
 from anas.data.tables import spool
-from anas.data.texts import TextOptions, read_texts
+from anas.data.texts import read_texts
 
 LINES = ["How do I learn Go, fast?", "Why is the sky blue?", "Well, what is love, really?", "Who are you?"]
 

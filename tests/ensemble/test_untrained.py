@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from anas.dataset.dataset import Dataset, DataSettings
-from anas.ensemble.untrained import earned_say
+from anas.ensemble.untrained import fit_influence
 from anas.tools.clock import Stopwatch
 
 
@@ -16,10 +16,10 @@ def corpus(demo_pairs):
 
 def test_a_model_earns_its_say_by_beating_the_similarity(corpus):
     right = corpus.targets(corpus.judged).astype(float)
-    assert earned_say(corpus, right) >= 0.5
-    assert earned_say(corpus, 1 - right) == 0
+    assert fit_influence(corpus, right) >= 0.5
+    assert fit_influence(corpus, 1 - right) == 0
 
 
 def test_a_few_right_answers_earn_none(corpus):
     few = replace(corpus, folds=corpus.folds[:0], validation=corpus.validation[:4])
-    assert earned_say(few, np.append(few.targets(few.validation)[:3], np.nan)) == 0
+    assert fit_influence(few, np.append(few.targets(few.validation)[:3], np.nan)) == 0

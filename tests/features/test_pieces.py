@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from anas.features.pieces import MARKS, PADDING, Reader, Reading, by_length, stacked
+from anas.features.pieces import MARKS, PADDING, InputFormat, PieceReader, by_length, stacked
 
 PIECES = ["?", "<", ">", *"abcdefghxy-", "kx", "tg1032", "kxtg1032", "tg2000", "12", "13"]
 
@@ -12,7 +12,7 @@ def reader(tokens=64, **options):
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
     tokenizer.post_processor = processors.BertProcessing((">", 2), ("<", 1))
     tokenizer.enable_padding(length=100)
-    return Reader(tokenizer.to_str().encode(), Reading(tokens, **options))
+    return PieceReader(tokenizer.to_str().encode(), InputFormat(tokens, **options))
 
 
 def row_of(first, second, **options):

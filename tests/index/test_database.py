@@ -10,7 +10,7 @@ import pytest
 from anas import AnasError, Index
 from anas.index.database import transaction
 from anas.index.folder import IndexFolder
-from anas.index.updating import Request, update
+from anas.index.updating import UpdateRequest, update
 from tests.samples import STORED_MODEL
 
 TEXTS = ["The login page is blank", "Export to PDF is slow"]
@@ -71,7 +71,7 @@ def test_an_index_on_a_windows_share_opens(tmp_path):
 )
 def test_a_saved_threshold_lasts_as_long_as_what_it_was_found_for(tmp_path, tiny_encoder, change, threshold):
     Index.build(tmp_path, TEXTS, encoder=tiny_encoder)
-    update(IndexFolder(tmp_path), Request(settings={"threshold": 0.4}))
+    update(IndexFolder(tmp_path), UpdateRequest(settings={"threshold": 0.4}))
     options = {
         "same encoder": {"encoder": tiny_encoder},
         "another encoder": {"encoder": "none"},

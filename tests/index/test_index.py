@@ -17,7 +17,7 @@ import pytest
 import anas
 from anas import AnasError, Index
 from anas.api.evaluate_index import evaluate
-from anas.data.texts import TextOptions
+from anas.data.options import TextOptions
 from anas.index import archive, building
 from anas.index.database import Database
 from anas.model.manifest import Manifest
@@ -454,7 +454,7 @@ def test_a_models_own_vectors_are_of_more_than_a_texts_start():
 
 def test_a_model_brings_its_say_and_its_threshold_for_collections(tmp_path):
     model = shutil.copytree(STORED_MODEL, tmp_path / "model")
-    replace(Manifest.load(model), say=1.0, scarcity=1e9).save(model)
+    replace(Manifest.load(model), influence=1.0, scarcity=1e9).save(model)
     texts = ["Can I master chess in 9 days?", "How do I learn chess in 9 days?"]
     index = Index.build(tmp_path / "index", texts[:1], model=model)
     [match] = index.query(texts[1])

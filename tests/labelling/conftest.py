@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import pytest
 
 from anas.api.label import labelling
-from anas.data.texts import TextOptions
+from anas.data.options import TextOptions
 from tests.labelling.shop import OURS, THEIRS, write_texts
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from anas.api.label import labelling
+from anas.data.options import TextOptions
 from anas.data.pairs import read_pairs
-from anas.data.texts import TextOptions
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE
 
 STORED = Path(__file__).parent / "format-1"

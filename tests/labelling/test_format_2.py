@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from anas.data.texts import TextOptions, read_texts
+from anas.data.options import TextOptions
+from anas.data.texts import read_texts
 from anas.errors import AnasError
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE
 from anas.labelling.history import history_path

@@ -1,8 +1,8 @@
 import pytest
 
 from anas.api.label import labelling
+from anas.data.options import TextOptions
 from anas.data.pairs import read_pairs
-from anas.data.texts import TextOptions
 from anas.dataset.splits import split_pairs
 from anas.errors import AnasError
 from anas.labelling.clusters import DIFFERENT, SAME, UNSURE

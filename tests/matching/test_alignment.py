@@ -1,13 +1,13 @@
 import pytest
 
-from anas.matching.alignment import Alignment, Reading
+from anas.matching.alignment import Alignment, IndexedTokens
 from anas.matching.differences import difference
 from anas.matching.tokens import Kind
 from anas.text.folding import fold
 
 
 def left_over(one, other):
-    sides = Alignment(Reading(fold(one)), Reading(fold(other))).left_over
+    sides = Alignment(IndexedTokens(fold(one)), IndexedTokens(fold(other))).left_over
     return [token.form for side in sides for token in side if token.kind is not Kind.FILLER]
 
 
@@ -54,4 +54,4 @@ def test_two_things_that_are_spelt_alike_stay_two(one, other):
     ],
 )
 def test_a_small_difference_is_named(one, other, expected):
-    assert difference(Reading(fold(one)), Reading(fold(other))) == expected
+    assert difference(IndexedTokens(fold(one)), IndexedTokens(fold(other))) == expected

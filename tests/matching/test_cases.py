@@ -7,8 +7,9 @@ from random import Random
 import pytest
 
 import anas
-from anas.data.texts import TextOptions, read_texts
-from harness.cases import CASES, NAME_CASES, mistakes, texts_of, wrong_answers
+from anas.data.options import TextOptions
+from anas.data.texts import read_texts
+from tests.cases import CASES, NAME_CASES, mistakes, texts_of, wrong_answers
 
 
 def groups_of(texts):

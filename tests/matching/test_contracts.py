@@ -6,23 +6,23 @@ import numpy as np
 import pytest
 
 import anas
-from anas.matching.candidates import Candidates, Pairs
-from anas.matching.clues import Comparison
+from anas.matching.candidates import Candidates, PositionPairs
+from anas.matching.clues import PairClues
 from anas.matching.collection import Collection
 from anas.matching.comparators import COMPARATORS, Wording
 from anas.matching.edits import Edits
 from anas.matching.records import Records
 from anas.matching.scorers import general
-from anas.matching.scorers.general import General
-from anas.matching.scorers.taught import Taught
-from anas.matching.scorers.trained import Asked, Trained
+from anas.matching.scorers.general import GeneralScorer
+from anas.matching.scorers.taught import TaughtScorer
+from anas.matching.scorers.trained import ModelAnswers, ModelScorer
 from tests.samples import STORED_MODEL, sentences
 
 TEXTS = [*sentences(30), "Kessa WM-450 washer, 7 kg", "Kessa WM450 washer 7000 g", "😀", "如何学习编程"]
 SCORERS = {
     "general": lambda scorer: scorer,
-    "taught": lambda scorer: Taught(scorer, {"bias": 1.0, "words": 0.5, "column town": 2.0}),
-    "trained": lambda scorer: Trained(Asked(scorer, anas.load(STORED_MODEL)), 0.5),
+    "taught": lambda scorer: TaughtScorer(scorer, {"bias": 1.0, "words": 0.5, "column town": 2.0}),
+    "trained": lambda scorer: ModelScorer(ModelAnswers(scorer, anas.load(STORED_MODEL)), 0.5),
 }
 
 
@@ -39,7 +39,7 @@ def candidates():
 def test_evidence_is_finite_and_the_same_in_both_orders(comparator, candidates):
     pairs = candidates.pairs
     evidence = comparator(candidates).compare(pairs)
-    swapped = comparator(candidates).compare(Pairs(pairs.right, pairs.left))
+    swapped = comparator(candidates).compare(PositionPairs(pairs.right, pairs.left))
     for name, values in evidence.items():
         assert values.shape == pairs.left.shape and np.isfinite(values).all(), name
         assert np.allclose(values, swapped[name], atol=1e-5), name
@@ -64,17 +64,17 @@ def test_the_shipped_matcher_reads_all_evidence_and_holds_only_its_names_and_num
 
 @pytest.mark.parametrize("kind", SCORERS)
 def test_a_scorer_gives_any_pair_a_probability_in_either_order(kind, candidates):
-    scorer = SCORERS[kind](General(candidates))
+    scorer = SCORERS[kind](GeneralScorer(candidates))
     left, right = np.random.default_rng(0).integers(len(TEXTS), size=(2, 200))
-    found = scorer.probabilities(Pairs(left, right))
+    found = scorer.probabilities(PositionPairs(left, right))
     assert (found[left == right] == 1).all() and found.min() >= 0 and np.median(found) < 0.1
-    assert found == pytest.approx(scorer.probabilities(Pairs(right, left)), abs=1e-4)
-    assert len(scorer.probabilities(Pairs(left[:0], right[:0]))) == 0
+    assert found == pytest.approx(scorer.probabilities(PositionPairs(right, left)), abs=1e-4)
+    assert len(scorer.probabilities(PositionPairs(left[:0], right[:0]))) == 0
 
 
 @pytest.mark.parametrize("kind", SCORERS)
 def test_a_scorer_finds_the_one_duplicate(kind, candidates):
-    found = SCORERS[kind](General(candidates)).probabilities(candidates.pairs)
+    found = SCORERS[kind](GeneralScorer(candidates)).probabilities(candidates.pairs)
     best = candidates.pairs.take(found.argmax())
     assert all("kessa" in candidates.texts.folded[text] for text in best)
 
@@ -97,8 +97,8 @@ def test_a_scorer_reassesses_unedited_texts_as_it_assessed_them(kind, tiny_encod
     candidates = candidates_of(
         {"name": TEXTS, "town": ["Leeds", "", "York", "York"] * 8 + ["", ""]}, tiny_encoder
     )
-    scorer = SCORERS[kind](General(candidates))
+    scorer = SCORERS[kind](GeneralScorer(candidates))
     pairs = candidates.pairs.take(slice(None))
-    unedited = [Comparison(candidates.texts, *pair).unedited() for pair in zip(*pairs, strict=True)]
+    unedited = [PairClues(candidates.texts, *pair).unedited() for pair in zip(*pairs, strict=True)]
     again = scorer.reassess(Edits(candidates, unedited))
     assert again["logit"] == pytest.approx(scorer.assess(pairs)["logit"], abs=1e-3)

@@ -1,6 +1,6 @@
 import pytest
 
-from anas.matching.alignment import Reading
+from anas.matching.alignment import IndexedTokens
 from anas.matching.differences import difference
 from anas.text.folding import fold
 
@@ -37,5 +37,5 @@ WASHER = (
     ],
 )
 def test_small_differences_that_matter(one, other, expected):
-    readings = Reading(fold(one)), Reading(fold(other))
+    readings = IndexedTokens(fold(one)), IndexedTokens(fold(other))
     assert difference(*readings) == difference(*reversed(readings)) == expected

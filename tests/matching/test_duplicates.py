@@ -21,7 +21,7 @@ class Agreeable:
     scale = None
     student = None
     has_bi_encoder = False
-    say = 1.0
+    influence = 1.0
 
     def __init__(self, probability=0.95, threshold=0.5):
         self._probability = probability

@@ -9,20 +9,20 @@ import pandas as pd
 import pytest
 
 import anas
-from anas.matching.candidates import Pairs
-from anas.matching.clues import Comparison
+from anas.matching.candidates import PositionPairs
+from anas.matching.clues import PairClues
 from anas.matching.collection import Collection
 from anas.matching.pipeline import Pipeline
 from anas.matching.reasons import reasons_for_texts, weigh_clues
 from anas.matching.records import Records
 from anas.matching.scorers.base import logit
-from anas.matching.scorers.taught import Taught
+from anas.matching.scorers.taught import TaughtScorer
 from tests.samples import made_up_words
 
 
 def phrases(columns):
     collection = Collection(Records.of(columns), "none")
-    return {clue.phrase for clue in Comparison(collection.texts, *collection.positions).clues}
+    return {clue.phrase for clue in PairClues(collection.texts, *collection.positions).clues}
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def scored(left, right):
     """The scorer of a link, and the pairs of rows that have the same number."""
     records = Records.of(left.to_dict("list")).followed_by(Records.of(right.to_dict("list")))
     collection, scorer = Pipeline(encoder="none").score(records, len(left))
-    return scorer, Pairs(*collection.positions.reshape(2, -1))
+    return scorer, PositionPairs(*collection.positions.reshape(2, -1))
 
 
 def with_words_deleted(frame, row, words):
@@ -136,7 +136,8 @@ def test_the_reason_follows_what_answers_have_taught():
 
     def times_named(lesson):
         return sum(
-            str(each).startswith("same town") for each in reasons_for_texts(Taught(scorer, lesson), pairs)
+            str(each).startswith("same town")
+            for each in reasons_for_texts(TaughtScorer(scorer, lesson), pairs)
         )
 
     assert times_named({}) < 5
@@ -144,7 +145,7 @@ def test_the_reason_follows_what_answers_have_taught():
 
 
 def test_a_large_collection_explains_its_most_doubtful_pairs_unless_asked_for_all(monkeypatch, notices):
-    monkeypatch.setattr("anas.api.matching.MOST_REASONS", 10)
+    monkeypatch.setattr("anas.matching.tables.results.MOST_REASONS", 10)
     left, right = catalogue()
     links = pd.DataFrame(anas.link(left, right)).dropna(subset="score").sort_values("score")
     assert links["reason"].notna().tolist() == [True] * 10 + [False] * (len(links) - 10)

@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 
 from anas import AnasError
-from anas.api.known_duplicates import Known, drawn_pairs
 from anas.data.options import ReadOptions
 from anas.dataset.dataset import Dataset, DataSettings
+from anas.learning.known_duplicates import drawn_pairs
 from anas.mining.held_out import retrieval_pairs
+from anas.options.reading import KnownDuplicateOptions
 from anas.tools.clock import Stopwatch
 from tests.samples import sentences
 
-ALL_POSITIVE = Known(True, *[None] * 6)
+ALL_POSITIVE = KnownDuplicateOptions(all_positive=True)
 
 
 @pytest.mark.parametrize("size", [2, 3, 10])
@@ -50,7 +51,9 @@ def test_drawn_pairs_show_how_scarce_duplicates_are(tmp_path, unlinked, least, m
         csv.writer(file).writerows([("text", "cluster"), *rows])
     command = "pairs", "--data", tickets, "--group", "cluster", "--output", tmp_path / "pairs.csv"
     subprocess.run([sys.executable, "-m", "anas", *command], check=True, capture_output=True)
-    drawn, _ = drawn_pairs(str(tickets), None, Known(False, "text", "cluster", *[None] * 4), ReadOptions(), 0)
+    drawn, _ = drawn_pairs(
+        str(tickets), None, KnownDuplicateOptions(text="text", group="cluster"), ReadOptions(), 0
+    )
     for data in (str(tmp_path / "pairs.csv"), drawn):
         assert least <= Dataset.read(DataSettings(data=data), Stopwatch()).scarcity <= most
 
@@ -81,7 +84,7 @@ def intents(tmp_path, name, examples):
     rows = [(texts[20 * n + group], name(group)) for n in range(examples) for group in range(20)]
     with (path := tmp_path / f"intents-{examples}.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("text", "intent"), *rows])
-    return str(path), None, Known(False, "text", "intent", *[None] * 4), ReadOptions(), 0
+    return str(path), None, KnownDuplicateOptions(text="text", group="intent"), ReadOptions(), 0
 
 
 def test_the_name_of_a_group_is_a_training_example_unless_it_is_a_code(tmp_path):

@@ -12,7 +12,6 @@ import pytest
 
 import anas
 from anas.api.export import export, export_sentence_transformer
-from anas.api.train import train
 from anas.data.demo import demo_rows
 from anas.data.pairs import Pairs
 from anas.dataset.dataset import Dataset, DataSettings
@@ -20,6 +19,7 @@ from anas.evaluation.goals import Goals
 from anas.families.registry import Families
 from anas.features.feeder import Feeder
 from anas.features.overlap import RARE_WORDS_SHARED
+from anas.learning.train import train
 from anas.tools.clock import Stopwatch
 from tests.transformers import write_tiny_transformer
 

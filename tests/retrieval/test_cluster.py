@@ -5,7 +5,7 @@ import pytest
 from anas.cli import main
 from anas.features.encoder import SentenceEncoder
 from anas.retrieval.encoders.passages import PassageEncoder
-from harness.dask_cluster import DaskCluster
+from tests.dask_cluster import DaskCluster
 from tests.samples import STORED_MODEL, sentences
 
 

@@ -13,7 +13,7 @@ from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.runs.trials import FIRST_STEPS
 from anas.search.plans.fine_tuning import DELIVERY_SET_UPS, FineTuning
-from anas.search.pretrained import Means, dear_starters, within_means
+from anas.search.pretrained import Resources, affordable_space, pretrained_starters
 from anas.search.space_files import load_space
 from anas.search.strategies.guided import Guided
 from anas.tools.clock import Stopwatch
@@ -22,7 +22,7 @@ from harness.replay import replay
 
 WIDE = load_space("wide")
 DATA = DataProfile(pairs=4000, tokens=45)
-MEANS = Means(
+MEANS = Resources(
     data=DATA,
     seconds=600,
     speed=2,
@@ -36,12 +36,12 @@ MEANS = Means(
 SET_UP = 2
 
 
-def search(folder, means, noise=0.01, space=WIDE, lead=lambda candidate: 0, continued=()):
-    plan = FineTuning(space.started_on(means.data), means.data, 50, noise, means, continued)
+def search(folder, resources, noise=0.01, space=WIDE, lead=lambda candidate: 0, continued=()):
+    plan = FineTuning(space.started_on(resources.data), resources.data, 50, noise, resources, continued)
 
     def perform(job):
         budget, is_dear = job.budget, job.candidate.family in WIDE.pretrained
-        pace = (means.speed if is_dear else 1) / plan.cost(job.candidate)
+        pace = (resources.speed if is_dear else 1) / plan.cost(job.candidate)
         reserved = SCORING_COST * budget.reserved_pairs / pace + budget.reserved_set_ups * SET_UP
         work = budget.pairs * (1 if budget.held_out else 4) / pace + SET_UP
         seconds = min(work, (budget.seconds or math.inf) - reserved)
@@ -51,10 +51,10 @@ def search(folder, means, noise=0.01, space=WIDE, lead=lambda candidate: 0, cont
         )
 
     journal = Journal(folder / "journal.jsonl")
-    journal.open_round(means.seconds, 0)
+    journal.open_round(resources.seconds, 0)
     strategy = Guided(plan.space, candidates=400, seed=0)
     return replay(
-        strategy=strategy, plan=plan, journal=journal, perform=perform, deadline=means.seconds
+        strategy=strategy, plan=plan, journal=journal, perform=perform, deadline=resources.seconds
     ).journal
 
 
@@ -79,7 +79,7 @@ def test_a_family_that_the_user_asked_for_is_tried_beside_the_transformer(tmp_pa
     assert {family, "cross-encoder"} <= {trial.candidate.family for trial in trials}
 
 
-def dear_trials(journal):
+def pretrained_trials(journal):
     return [
         trial for trial in journal.trials if trial.rung == 0 and trial.candidate.family in WIDE.pretrained
     ]
@@ -87,12 +87,15 @@ def dear_trials(journal):
 
 def test_cheap_families_come_first_and_a_dear_candidate_gets_the_time(tmp_path):
     journal = search(tmp_path, MEANS)
-    [dear] = dear_trials(journal)
-    assert {trial.candidate.family for trial in journal.trials[: dear.number]} >= {"features", "trees"}
-    assert (dear.candidate.family, dear.candidate["model"]) == ("cross-encoder", catalogue.DEBERTA)
-    assert dear.started < 100 and dear.job.budget.held_out == 480
+    [pretrained] = pretrained_trials(journal)
+    assert {trial.candidate.family for trial in journal.trials[: pretrained.number]} >= {"features", "trees"}
+    assert (pretrained.candidate.family, pretrained.candidate["model"]) == (
+        "cross-encoder",
+        catalogue.DEBERTA,
+    )
+    assert pretrained.started < 100 and pretrained.job.budget.held_out == 480
     pairs = SCORING_COST * MEANS.delivery_pairs + MEANS.refit_pairs
-    assert 590 < journal.elapsed + DELIVERY_SET_UPS * SET_UP + pairs / dear.result.pace <= 600
+    assert 590 < journal.elapsed + DELIVERY_SET_UPS * SET_UP + pairs / pretrained.result.pace <= 600
 
 
 @pytest.mark.parametrize(("lead", "winner"), [(0.02, "cross-encoder"), (0.08, "bi-encoder")])
@@ -106,26 +109,28 @@ def test_a_trial_within_a_tenth_of_the_time_overrules_the_rule_only_beyond_noise
     assert {trial.candidate.family for trial in tried} == {"cross-encoder", "bi-encoder"}
     assert len({trial.candidate["model"] for trial in tried}) > 1
     assert sum(trial.result.seconds for trial in tried) <= 60
-    assert dear_trials(journal)[0].candidate.family == winner
+    assert pretrained_trials(journal)[0].candidate.family == winner
 
 
 def test_there_is_no_trial_where_every_starter_can_train_in_full(tmp_path):
     journal = search(tmp_path, replace(MEANS, speed=100))
     assert {trial.rung for trial in journal.trials} == {0}
-    assert set(dear_starters(WIDE, DATA)) <= {trial.candidate for trial in journal.trials}
+    assert set(pretrained_starters(WIDE, DATA)) <= {trial.candidate for trial in journal.trials}
 
 
 def test_a_candidate_that_goes_on_from_an_earlier_run_comes_first(tmp_path):
-    earlier = dear_starters(WIDE, DATA)[1].replace(rank=32)
+    earlier = pretrained_starters(WIDE, DATA)[1].replace(rank=32)
     journal = search(tmp_path, replace(MEANS, folds=0), continued=[earlier])
-    assert dear_trials(journal)[0].candidate == earlier
+    assert pretrained_trials(journal)[0].candidate == earlier
     assert {trial.rung for trial in journal.trials} == {0}
 
 
 def test_on_little_data_a_transformer_is_cross_validated_and_others_follow(tmp_path):
-    means = replace(MEANS, data=DataProfile(pairs=200, tokens=20), seconds=1800)
-    dear = [trial for trial in search(tmp_path, means).trials if trial.candidate.family in WIDE.pretrained]
-    assert len(dear) > 3 and dear[0].job.budget.held_out is None
+    resources = replace(MEANS, data=DataProfile(pairs=200, tokens=20), seconds=1800)
+    pretrained = [
+        trial for trial in search(tmp_path, resources).trials if trial.candidate.family in WIDE.pretrained
+    ]
+    assert len(pretrained) > 3 and pretrained[0].job.budget.held_out is None
 
 
 @pytest.mark.parametrize(
@@ -172,15 +177,15 @@ def test_a_gpu_also_gets_larger_models_unless_the_processor_would_score_them_too
 )
 def test_the_task_says_which_family_gets_the_time(change, family):
     data = replace(DATA, **change)
-    assert dear_starters(WIDE.suited_to(data), data)[0].family == family
+    assert pretrained_starters(WIDE.suited_to(data), data)[0].family == family
 
 
 def test_too_short_a_search_downloads_nothing_and_says_what_would_do(notices):
     asked = []
-    space = within_means(WIDE, replace(MEANS, seconds=40, has_model=asked.append), Stopwatch())
+    space = affordable_space(WIDE, replace(MEANS, seconds=40, has_model=asked.append), Stopwatch())
     assert not space.pretrained and not asked and "would allow it" in notices.text
 
 
 def test_a_family_that_was_asked_for_must_get_its_model():
     with pytest.raises(AnasError, match="ANAS_OFFLINE"):
-        within_means(load_space("wide", only=["bi-encoder"]), MEANS, Stopwatch())
+        affordable_space(load_space("wide", only=["bi-encoder"]), MEANS, Stopwatch())

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from anas.dataset.corpus import DataProfile
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import WordNetwork
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.plans.ensemble_rungs import EnsembleRungs
@@ -174,9 +174,9 @@ def test_time_that_the_finalists_leave_goes_to_further_starters(tmp_path, first_
 
 def test_a_dearer_candidate_sees_fewer_pairs_but_takes_more_work():
     plan = EnsembleRungs(WORDS, LARGE, 50, 3600)
-    cheap, dear = STARTERS[0], STARTERS[0].replace(width=300)
-    pairs = [plan.budget(0, each).pairs for each in (cheap, dear)]
-    assert pairs[0] > 2 * pairs[1] and pairs[0] * cost(cheap) < pairs[1] * cost(dear)
+    cheap, costly = STARTERS[0], STARTERS[0].replace(width=300)
+    pairs = [plan.budget(0, each).pairs for each in (cheap, costly)]
+    assert pairs[0] > 2 * pairs[1] and pairs[0] * cost(cheap) < pairs[1] * cost(costly)
     assert plan.budget(plan.final, WordNetwork().candidate).pairs == 50 * PAIRS
 
 
@@ -196,8 +196,8 @@ def test_no_offspring_differs_only_in_parts_that_it_does_not_have(tmp_path):
     )
     linear = [WIDE.configure(each) for each in scheduler.standings.tried if each.family == "features"]
     linear = [each for each in linear if not each.blocks]
-    assert len(linear) > 15 and len({each.essence for each in linear}) >= len(linear) - 2
-    assert linear[0].essence == replace(linear[0], dropout=0.4, units=9).essence
+    assert len(linear) > 15 and len({each.canonical for each in linear}) >= len(linear) - 2
+    assert linear[0].canonical == replace(linear[0], dropout=0.4, units=9).canonical
 
 
 def test_a_resumed_finalist_keeps_its_turn_as_far_as_the_deadline_allows(tmp_path):

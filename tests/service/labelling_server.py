@@ -9,7 +9,7 @@ import httpx
 import uvicorn
 
 from anas.api.label import labelling
-from anas.data.texts import TextOptions
+from anas.data.options import TextOptions
 from anas.service import server
 from anas.service.labelling.app import create_app
 from tests.labelling.shop import read_rows, truth

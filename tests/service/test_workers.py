@@ -5,7 +5,7 @@ from multiprocessing import active_children
 
 import pytest
 
-from anas.service.workers import Workers
+from anas.service.workers import QueryWorkers
 
 
 def inverses(numbers):
@@ -23,7 +23,7 @@ def processes_of(workers):
 
 @pytest.fixture
 def started():
-    workers = Workers(inverses, 2)
+    workers = QueryWorkers(inverses, 2)
     deadline = time.monotonic() + 120
     while os.getpid() in (processes := processes_of(workers)):
         assert time.monotonic() < deadline
@@ -33,7 +33,7 @@ def started():
 
 def test_batches_that_never_overlap_start_no_process():
     before = set(active_children())
-    workers = Workers(inverses, 2)
+    workers = QueryWorkers(inverses, 2)
     for _ in range(3):
         assert list(workers([1, 2])) == [(1, os.getpid()), (0.5, os.getpid())]
     assert set(active_children()) <= before

@@ -57,7 +57,9 @@ def test_it_tells_good_answers_from_useless_ones(case):
 def test_its_answer_fills_its_columns(case):
     task = case[0]
     answer = task.answer(0.8, threshold=0.7)
-    assert set(task.columns.values()) <= set(answer) and answer["is_duplicate"] and task.say(answer)
+    assert (
+        set(task.columns.values()) <= set(answer) and answer["is_duplicate"] and task.describe_answer(answer)
+    )
 
 
 def test_a_graded_answer_is_on_the_labels_scale_and_names_its_grade():

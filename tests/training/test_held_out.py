@@ -66,9 +66,9 @@ def test_no_text_or_group_is_on_both_sides_and_no_epoch_is_added(grouped):
 def test_unlike_members_are_weighed_on_the_pairs_that_both_answered():
     random = np.random.default_rng(0)
     targets = random.integers(2, size=3000)
-    cheap, dear = (strength * (targets - 0.5) + random.normal(size=3000) for strength in (1, 2))
-    dear[500:] = np.nan
-    finalists = Finalists(np.array([cheap, dear]), targets)
+    cheap, costly = (strength * (targets - 0.5) + random.normal(size=3000) for strength in (1, 2))
+    costly[500:] = np.nan
+    finalists = Finalists(np.array([cheap, costly]), targets)
     alone, both = finalists.grow(2, first=1)
     assert both.loss < alone.loss < finalists.ensemble([0]).loss
     assert both.weights[1] == pytest.approx(2 * both.weights[0], rel=0.35)

@@ -10,7 +10,7 @@ import pytest
 from anas.errors import AnasError
 from anas.workers import open_workers
 from anas.workers.remote import CHUNK_BYTES
-from harness.dask_cluster import ROOT, DaskCluster
+from tests.dask_cluster import ROOT, DaskCluster
 from tests.workers import chores
 from tests.workers.chores import attempts, chore, gather, has_ended, run, seen, wait_until
 

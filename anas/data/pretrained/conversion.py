@@ -7,7 +7,7 @@ from pathlib import Path
 
 from anas.data.cache import cache_folder
 from anas.data.pretrained.folder import Pretrained
-from anas.data.pretrained.pipeline import WEIGHTS_FILE, Pipeline
+from anas.data.pretrained.pipeline import WEIGHTS_FILE, SentencePipeline
 from anas.errors import AnasError
 from anas.tools.files import replacing
 
@@ -59,7 +59,7 @@ def encoder_graph(model: Pretrained) -> bytes:
 
 def lacks_dense_layers(folder: Path) -> bool:
     """Tell whether a model has dense layers after its pooling, and its published graph ends before them."""
-    if not folder.is_dir() or not Pipeline.of_folder(folder).dense:
+    if not folder.is_dir() or not SentencePipeline.of_folder(folder).dense:
         return False
     # Parsing a graph would take seconds, and the names of its outputs stand in the file as they are.
     return not any(_mentions(graph, b"sentence_embedding") for graph in folder.glob("**/model.onnx"))

@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 from anas.data.pretrained.backbones import BACKBONES
 from anas.data.pretrained.backbones.base import Backbone, kernels_and_biases
 from anas.data.pretrained.operations import UNSEEN, Operations, Tensor, Weights
-from anas.data.pretrained.pipeline import WEIGHTS_FILE, Pipeline, cannot_reproduce, model_name, read_json
+from anas.data.pretrained.pipeline import (
+    WEIGHTS_FILE,
+    SentencePipeline,
+    cannot_reproduce,
+    model_name,
+    read_json,
+)
 from anas.errors import AnasError
 
 FILES = ("config.json", WEIGHTS_FILE, "tokenizer.json")
@@ -24,7 +30,7 @@ class Pretrained:
 
     folder: Path
     backbone: Backbone
-    pipeline: Pipeline
+    pipeline: SentencePipeline
     labels: tuple[str, ...]
     """Those of a classifier."""
 
@@ -36,7 +42,7 @@ class Pretrained:
             raise AnasError(f"{folder} has no {missing[0]}. A pretrained model needs {', '.join(FILES)}.")
         config = read_json(folder / "config.json")
         backbone = _backbone(folder, config)
-        pipeline = Pipeline.of_folder(folder)
+        pipeline = SentencePipeline.of_folder(folder)
         pipeline.check(POOLINGS, allow_dense=True)
         return cls(folder, backbone, pipeline, _labels(config))
 

@@ -39,7 +39,7 @@ class Dense:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pipeline:
+class SentencePipeline:
     name: str
     """Of the model, for messages."""
     prompt: str

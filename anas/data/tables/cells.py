@@ -112,3 +112,8 @@ def filled_width(cells: Sequence[str], least: int) -> int:
     while len(cells) > least and not is_blank(cells[least:]):
         least += 1
     return least
+
+
+def score_cell(score: float) -> str:
+    """A score as the cell of an output table."""
+    return Typed(f"{score:.6f}", round(float(score), 6))

@@ -60,7 +60,8 @@ class _Lines:
 
     def record(self, first: str) -> Iterator[str]:
         """`first` and the lines after it, for as long as a parser asks."""
-        self._taken, self.record_size = [], len(first)
+        self._taken = []
+        self.record_size = len(first)
         yield first
         while self.record_size <= MAX_QUOTED_CHARACTERS and (
             item := self._returned.pop() if self._returned else next(self._unread, None)
@@ -76,17 +77,20 @@ class _Lines:
 
 class _Records:
     def __init__(self, text: Text, dialect: Dialect) -> None:
-        self._text, self._dialect = text, dialect
+        self._text = text
+        self._dialect = dialect
         self._warned = False
 
     def rows(self) -> Iterator[Row]:
         lines = _Lines(self._text)
-        split, quoted = self._dialect.split, self._dialect.quoted
+        split = self._dialect.split
+        quoted = self._dialect.quoted
         for number, line in lines:
             if quoted and '"' in line:
                 cells, size = self._parse_quoted(number, line, lines)
             else:
-                cells, size = split(line), len(line)
+                cells = split(line)
+                size = len(line)
             # A shorter row can break no limit.
             if size >= MAX_COLUMNS:
                 self._check_size(number, cells, size)

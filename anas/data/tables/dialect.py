@@ -67,13 +67,15 @@ def detect_dialect(text: Text, delimiter: str | None) -> Dialect:
 
 
 def _sample(lines: Iterable[str]) -> list[str]:
-    sample, size = [], 0
+    sample = []
+    size = 0
     for line in lines:
         if not (line.isspace() or is_ornament(line)):
             # A huge line keeps both ends, and so the quotes that enclose its huge field.
             half = 5 * SAMPLE_CHARACTERS
             sample.append(line if len(line) <= 2 * half else line[:half] + line[-half:])
-        if (size := size + len(line)) > SAMPLE_CHARACTERS and len(sample) > 10:
+        size = size + len(line)
+        if size > SAMPLE_CHARACTERS and len(sample) > 10:
             break
     return sample
 
@@ -99,7 +101,8 @@ def _regularity(sample: list[str], delimiter: str) -> float:
         return 0.0
     dialect = Dialect(delimiter, quoted=len(delimiter) == 1, padded=_is_padded(sample, delimiter))
     widths = Counter(_widths(sample, dialect))
-    if (usual := _usual_width(widths)) < 2:
+    usual = _usual_width(widths)
+    if usual < 2:
         return 0.0
     return (widths.total() - widths[0] - widths[1] + widths[usual]) / widths.total()
 

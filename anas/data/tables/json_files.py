@@ -82,7 +82,8 @@ def _parse(source: str, place: str) -> Any:
 
 
 def _depth(value: Any) -> int:
-    depth, level = 0, [value]
+    depth = 0
+    level = [value]
     while containers := [item for item in level if isinstance(item, list | dict)]:
         level = [
             inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)

@@ -23,7 +23,8 @@ from anas.tools.files import replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _UNWRITABLE = (".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".xlsx.gz", ".parquet.gz")
-_SHEET_ROWS, _SHEET_CELL_CHARACTERS = 1_048_576, 32_767
+_SHEET_ROWS = 1_048_576
+_SHEET_CELL_CHARACTERS = 32_767
 # What XML cannot hold is written as _x0000_, so text that already looks like that needs it too.
 _NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _PARQUET_GROUP_ROWS = 50_000
@@ -53,7 +54,8 @@ class Output:
             raise AnasError(
                 f"{self.option} and {beside.option} would write to one place. Choose another name."
             )
-        if (path := self.path) is None:
+        path = self.path
+        if path is None:
             return
         if path.name.lower().endswith(_UNWRITABLE):
             raise AnasError(
@@ -200,7 +202,8 @@ def _write_parquet(file: IO[bytes], names: list[str], rows: Rows) -> None:
 
     def infer(cells: list[str]) -> Any:
         with suppress(pyarrow.ArrowException, OverflowError):
-            if not pyarrow.types.is_null(kind := pyarrow.array(map(value_of, cells)).type):
+            kind = pyarrow.array(map(value_of, cells)).type
+            if not pyarrow.types.is_null(kind):
                 return kind
         return pyarrow.string()
 

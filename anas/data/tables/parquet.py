@@ -20,7 +20,8 @@ def parquet_grid(stream: IO[bytes], name: str) -> Grid:
     limit = unpacked_limit(stream)
     with _reporting_damage(name):
         file = pyarrow.parquet.ParquetFile(stream, pre_buffer=False)
-        schema, names = file.schema_arrow, file.schema_arrow.names
+        schema = file.schema_arrow
+        names = file.schema_arrow.names
     if file.metadata.num_rows * file.metadata.num_columns > limit:
         raise too_large(name, limit)
     # Only nested columns need the slower form of records, which are flattened.
@@ -30,7 +31,8 @@ def parquet_grid(stream: IO[bytes], name: str) -> Grid:
         size = 0
         with _reporting_damage(name):
             for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
-                if (size := size + batch.nbytes) > limit:
+                size = size + batch.nbytes
+                if size > limit:
                     raise too_large(name, limit)
                 yield from batch.to_pylist() if nested else zip(*batch.to_pydict().values(), strict=True)
 

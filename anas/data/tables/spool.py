@@ -18,7 +18,9 @@ class Spool(Sequence[list[str]]):
     """Append all rows, then read them. Each has `width` cells, which grows to hold the fullest."""
 
     def __init__(self, width: int) -> None:
-        self.width, self._starts, self._lock = width, array("q"), Lock()
+        self.width = width
+        self._starts = array("q")
+        self._lock = Lock()
         self._file = tempfile.SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 

@@ -40,7 +40,8 @@ class Table:
         if not self.grid.hand_made:
             yield from self.grid.rows()
             return
-        start, header = self.start, self.header
+        start = self.start
+        header = self.header
         # One name clears nearly every row: the last, since a byte-order mark may precede the first.
         probe, word = [(0, None), *((i, name) for i, name in enumerate(header or ()) if name.strip())][-1]
         for row in self.grid.rows():
@@ -83,7 +84,8 @@ class Table:
 
     def find_columns(self, spec: str) -> tuple[int, ...]:
         """The positions that a name, a position from 1, or several joined by + stand for."""
-        if (position := self._find_column(spec)) is not None:
+        position = self._find_column(spec)
+        if position is not None:
             return (position,)
         if "+" in spec:
             return tuple(position for part in spec.split("+") for position in self.find_columns(part))
@@ -152,7 +154,8 @@ def _lay_out(grid: Grid, name: str, is_name: Callable[[str], bool]) -> Table:
     rows = [cells for _, cells in top]
     if not rows:
         return Table(name, grid, None, [])
-    if (index := find_header(rows, is_name)) is None:
+    index = find_header(rows, is_name)
+    if index is None:
         titles = count_titles(rows)
         return Table(name, grid, None, rows[titles:], titles, top[titles - 1][0] if titles else 0)
     start, header = top[index]

@@ -88,7 +88,8 @@ def _read_text(stream: IO[bytes], name: str, dimension: int, first_line: int) ->
 
 
 def _parse_lines(lines: list[bytes], dimension: int) -> Block:
-    words, numbers = [], []
+    words = []
+    numbers = []
     for line in lines:
         line = line.rstrip()
         word, _, rest = line.partition(b" ")
@@ -123,10 +124,13 @@ def _parses(line: bytes, dimension: int) -> bool:
 def _read_binary(stream: IO[bytes], name: str, dimension: int) -> Iterator[Block]:
     # The original tool ends each vector with a line feed; gensim does not.
     entry = re.compile(rb"\n?([^ ]{0,4096}) (.{%d})" % (dimension * FLOAT.itemsize), re.DOTALL)
-    buffer, count = b"", 0
+    buffer = b""
+    count = 0
     while chunk := stream.read(BLOCK_VALUES * FLOAT.itemsize):
         buffer += chunk
-        words, vectors, position = [], [], 0
+        words = []
+        vectors = []
+        position = 0
         while match := entry.match(buffer, position):
             words.append(_decode(match[1]))
             vectors.append(match[2])
@@ -135,7 +139,8 @@ def _read_binary(stream: IO[bytes], name: str, dimension: int) -> Iterator[Block
         if not words:
             break
         table = np.frombuffer(b"".join(vectors), FLOAT).reshape(-1, dimension)
-        if not (finite := np.isfinite(table).all(axis=1)).all():
+        finite = np.isfinite(table).all(axis=1)
+        if not finite.all():
             raise AnasError(f"{name}, word {count + finite.argmin() + 1:,}: a number is not finite.")
         count += len(words)
         yield words, table

@@ -20,7 +20,8 @@ from anas.tools.files import replacing, write_json
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-INDEX, TABLE = "index.json", "table.f32"
+INDEX = "index.json"
+TABLE = "table.f32"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +48,14 @@ def open_vectors(path: str | Path) -> WordVectors:
     home = cache_folder() / "vectors" / hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
     status = path.stat()
     entry = home / f"{FORMAT_VERSION}-{status.st_size}-{status.st_mtime_ns}"
-    if (vectors := _load(entry)) is not None:
+    vectors = _load(entry)
+    if vectors is not None:
         return vectors
     home.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(home.with_suffix(".lock")):
         # Another process may have filled the entry while this one waited.
-        if (vectors := _load(entry)) is None:
+        vectors = _load(entry)
+        if vectors is None:
             # Earlier versions of the file, and whatever a killed process left, go too.
             shutil.rmtree(home, ignore_errors=True)
             home.mkdir(exist_ok=True)

@@ -2,26 +2,20 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Self
 
-from anas.dataset.corpus import Corpus, DataProfile
+from anas.dataset.corpus import DataProfile
 from anas.families.base import Box, Family
 from anas.families.settings import POSITIVE, SHARE, at_least, one_of, setting
-from anas.features.feeder import Prepared
-from anas.runs.jobs import Result, Training
 from anas.tools.wording import counted
-from anas.training.trainer import Monitor
 
 OPERATIONS_A_SECOND = 45e9
-_SCHEDULES, _NORMALIZATIONS, _OPTIMIZERS = (
-    ("constant", "linear"),
-    ("batch", "layer", "none"),
-    ("adam", "muon"),
-)
+_SCHEDULES = ("constant", "linear")
+_NORMALIZATIONS = ("batch", "layer", "none")
+_OPTIMIZERS = ("adam", "muon")
 
 
-class NetworkFamily(Family):
+class NetworkSettings(Family):
     """The defaults are `--config paper`. A new setting's default must leave stored networks as they are."""
 
     continues = True
@@ -68,11 +62,11 @@ class NetworkFamily(Family):
     def structure(self) -> Self:
         """Equal for networks that differ only in the sizes of their weights and in how fast they learn."""
         idle = ("dropout", "learning_rate", "batch_size", "schedule", "averaging", "epochs")
-        usual = {name: getattr(NetworkFamily, name) for name in idle}
+        usual = {name: getattr(NetworkSettings, name) for name in idle}
         return replace(self, units=min(self.units, 2), weight_decay=float(self.weight_decay > 0), **usual)
 
     @property
-    def essence(self) -> Hashable:
+    def canonical(self) -> Hashable:
         return self if self.blocks else replace(self, units=1, residual=False, normalization="none")
 
     @classmethod
@@ -85,22 +79,6 @@ class NetworkFamily(Family):
         operations = 6 * sum(inputs * self.units for inputs in widths[:-1])
         operations += round(30_000 * data.tokens) * (self.reads_overlap or self.reads_in_context)
         return operations / OPERATIONS_A_SECOND
-
-    def train(self, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None) -> Result:
-        from anas.families.networks.training import train
-
-        return train(self, job, corpus, monitor, start)
-
-    def export(self, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
-        from anas.families.networks.export import export
-
-        return export(self, checkpoint, corpus)
-
-    @classmethod
-    def missing_graph(cls, member: Path, prepared: Prepared) -> bytes:
-        from anas.families.networks.export import missing_graph
-
-        return missing_graph(member, prepared)
 
     def describe(self) -> str:
         blocks = f"{self.blocks} × {self.units} units, dropout {self.dropout:.2g}"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from anas.dataset.corpus import Corpus
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
-from anas.families.networks.base import NetworkFamily
+from anas.families.networks.base import NetworkSettings
 from anas.families.networks.folding import without_batch_normalization
 from anas.features.batches import SIDES, Batch, make_batch, with_vectors
 from anas.features.feeder import Prepared
@@ -21,10 +21,12 @@ from anas.training.checkpoint import restore
 from anas.training.export import checked, keras_file, to_onnx
 
 
-def export(settings: NetworkFamily, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
-    restore(network := Network(settings, corpus.sizes), checkpoint)
+def export(settings: NetworkSettings, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
+    network = Network(settings, corpus.sizes)
+    restore(network, checkpoint)
     table = _word_table(network, corpus)
-    np.save(rows := io.BytesIO(), table.rows)
+    rows = io.BytesIO()
+    np.save(rows, table.rows)
     files = {".keras": keras_file(network), ".npy": rows.getvalue()}
     if not ON_JAX:
         files[".onnx"] = _graph(network, table, corpus.texts, corpus.table, corpus.validation[:64])

@@ -1,17 +1,17 @@
-"""Feature networks: dense blocks on what the two texts have in common. They read no single word."""
+"""The settings of feature networks, which weigh what two texts have in common and read no single word."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Self
 
 from anas.dataset.corpus import DataProfile
-from anas.families.networks.base import NetworkFamily
+from anas.families.networks.base import NetworkSettings
 
 MOST_PAIRS = 50_000
 """With more, word networks leave a pair's features far behind."""
 
 
-class FeatureNetwork(NetworkFamily):
+class FeatureSettings(NetworkSettings):
     name = "features"
 
     @classmethod
@@ -31,7 +31,7 @@ class FeatureNetwork(NetworkFamily):
         ]
 
     @property
-    def essence(self) -> Hashable:
+    def canonical(self) -> Hashable:
         if self.blocks:
             return self
         return replace(self, units=1, residual=False, normalization="none", dropout=0.0, optimizer="adam")

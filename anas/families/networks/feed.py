@@ -38,7 +38,8 @@ class NetworkFeed(WordFeed):
         return super().overlap_sample()
 
     def for_training(self, pairs: Rows) -> Batch:
-        reader, texts = self.network.reader, self.corpus.texts
+        reader = self.network.reader
+        texts = self.corpus.texts
         if reader and self.learner_has_table:
             batch = with_distinct_words(make_batch(texts, pairs, compared=self.compared), texts.ranks)
         else:

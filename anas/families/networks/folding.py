@@ -14,8 +14,10 @@ def without_batch_normalization(network: Network) -> Network:
     if settings.normalization != "batch" or settings.residual:
         return network
     folded = Network(replace(settings, normalization="none"), network.sizes)
-    folded.reader, folded.overlap = network.reader, network.overlap
-    scale, shift = np.ones(1), np.zeros(len(([*network.blocks, network.verdict])[0].kernel.numpy()))
+    folded.reader = network.reader
+    folded.overlap = network.overlap
+    scale = np.ones(1)
+    shift = np.zeros(len(([*network.blocks, network.verdict])[0].kernel.numpy()))
     for own, source in zip([*folded.blocks, folded.verdict], [*network.blocks, network.verdict], strict=True):
         kernel, bias, *normalization = source.get_weights()
         own.set_weights([kernel * scale[:, None], bias + shift @ kernel])

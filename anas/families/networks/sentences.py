@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from anas.dataset.corpus import Corpus
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.words import WordSettings
 from anas.features.batches import SIDES, Batch
 from anas.training.checkpoint import pack
 from anas.training.feed import WordFeed
@@ -45,15 +45,18 @@ class Sentences:
             batch = corpus.batch(np.column_stack([some, some]))
             encoded.append(np.reshape(source.describe(batch, SIDES, Pass()), (len(some), len(SIDES), -1)))
         vectors = np.concatenate(encoded)
-        mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + LEAST_SPREAD
+        mean = vectors.mean(axis=0)
+        spread = vectors.std(axis=0) + LEAST_SPREAD
         sampled = replace(corpus, train=pairs[: len(sample)], validation=pairs[len(sample) :])
         return cls(pack(source.reader), (vectors - mean) / spread, mean.ravel(), spread.ravel(), sampled)
 
-    def complete(self, settings: WordNetwork, stack: bytes) -> bytes:
+    def complete(self, settings: WordSettings, stack: bytes) -> bytes:
         """A stack's checkpoint with the encoder and the standardisation, so that it reads text."""
-        values, units = np.frombuffer(stack, np.float32).copy(), settings.units if settings.blocks else 1
+        values = np.frombuffer(stack, np.float32).copy()
+        units = settings.units if settings.blocks else 1
         first = values[: (settings.word_inputs + 1) * units].reshape(-1, units)
-        kernel, bias = first[:-1], first[-1]
+        kernel = first[:-1]
+        bias = first[-1]
         kernel /= self.spread[:, None]
         bias -= self.mean @ kernel
         return self.reader + values.tobytes()

@@ -7,10 +7,10 @@ import numpy as np
 
 from anas.dataset.corpus import Corpus
 from anas.families.networks.architecture.network import MOMENTUM, Network
-from anas.families.networks.base import NetworkFamily
+from anas.families.networks.base import NetworkSettings
 from anas.families.networks.feed import NetworkFeed
 from anas.families.networks.sentences import SentenceFeed, Sentences
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.words import WordSettings
 from anas.runs.jobs import Budget, Result, Training
 from anas.training.backend import ON_JAX, on_gpu
 from anas.training.checkpoint import restore
@@ -21,24 +21,25 @@ from anas.training.trainer import Learner, Monitor, fit
 
 WORTH_COMPILING = 500_000
 """Training pairs. XLA compiles for each network anew, which a GPU cannot make up for in a short training."""
-ENCODER = WordNetwork(blocks=1, dropout=0.0, learning_rate=0.003, batch_size=256, schedule="linear")
-ENCODER_PAIRS, ENCODER_EPOCHS = 65_536, 6
+ENCODER = WordSettings(blocks=1, dropout=0.0, learning_rate=0.003, batch_size=256, schedule="linear")
+ENCODER_PAIRS = 65_536
+ENCODER_EPOCHS = 6
 """Cached sentences come from this network, after the lesser of these trainings."""
 
 _encoded: WeakKeyDictionary[Corpus, dict[Training, Sentences]] = WeakKeyDictionary()
 
 
 def train(
-    settings: NetworkFamily, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None
+    settings: NetworkSettings, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None
 ) -> Result:
     if job.budget.cached_sentences:
-        assert isinstance(settings, WordNetwork)
+        assert isinstance(settings, WordSettings)
         return _train_stack(settings, job, _sentences(settings, job, corpus, monitor), monitor)
     return fit(*equip(settings, job, corpus, start), settings.recipe, job.budget, monitor)
 
 
 def equip(
-    settings: NetworkFamily, job: Training, corpus: Corpus, start: bytes | None = None
+    settings: NetworkSettings, job: Training, corpus: Corpus, start: bytes | None = None
 ) -> tuple[Learner, NetworkFeed]:
     """A new network's feed, and the learner that suits the device."""
     seed_keras(job.seed)
@@ -65,16 +66,17 @@ def equip(
     return FastLearner(network, corpus, feed.random), feed
 
 
-def _momentum(settings: NetworkFamily, budget: Budget, corpus: Corpus) -> float:
+def _momentum(settings: NetworkSettings, budget: Budget, corpus: Corpus) -> float:
     """Keras's momentum needs hundreds of steps to settle; this one settles within an epoch."""
     steps = min(budget.pairs, len(corpus.train)) / (budget.batch_size or settings.batch_size)
     return float(np.clip(1 - 8 / steps, 0.5, MOMENTUM))
 
 
-def _train_stack(settings: WordNetwork, job: Training, sentences: Sentences, monitor: Monitor) -> Result:
+def _train_stack(settings: WordSettings, job: Training, sentences: Sentences, monitor: Monitor) -> Result:
     from anas.families.networks.fast.stack import StackLearner
 
-    corpus, random = sentences.corpus, np.random.default_rng(job.seed)
+    corpus = sentences.corpus
+    random = np.random.default_rng(job.seed)
     feed = SentenceFeed(
         corpus=corpus, random=random, compared=False, swaps=settings.is_symmetric, sentences=sentences
     )
@@ -83,15 +85,17 @@ def _train_stack(settings: WordNetwork, job: Training, sentences: Sentences, mon
     return replace(result, checkpoint=sentences.complete(settings, result.checkpoint or b""))
 
 
-def _sentences(settings: NetworkFamily, job: Training, corpus: Corpus, monitor: Monitor) -> Sentences:
+def _sentences(settings: NetworkSettings, job: Training, corpus: Corpus, monitor: Monitor) -> Sentences:
     """Each worker trains their encoder itself, once; the seed makes it the same in all."""
     encoder = replace(ENCODER, both_orders=settings.is_symmetric)
-    key, known = replace(job, candidate=encoder.candidate), _encoded.setdefault(corpus, {})
+    key = replace(job, candidate=encoder.candidate)
+    known = _encoded.setdefault(corpus, {})
     if key not in known:
         budget = Budget(
             pairs=min(ENCODER_PAIRS, ENCODER_EPOCHS * len(corpus.train)), validation_pairs=SCORING_BATCH
         )
         trained = train(encoder, replace(key, budget=budget), corpus, Monitor(monitor.beat))
-        restore(network := Network(encoder, corpus.sizes), trained.checkpoint or b"")
+        network = Network(encoder, corpus.sizes)
+        restore(network, trained.checkpoint or b"")
         known[key] = Sentences.encode(network, corpus, job.budget.pairs, job.budget.validation_pairs)
     return known[key]

@@ -1,4 +1,4 @@
-"""Word networks: the paper's network, and the models that align the words of the two texts."""
+"""The settings of word networks: the paper's network, and those that align the words of the two texts."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Self
 
 from anas.dataset.corpus import DataProfile
 from anas.families.base import Box
-from anas.families.networks.base import OPERATIONS_A_SECOND, NetworkFamily
+from anas.families.networks.base import OPERATIONS_A_SECOND, NetworkSettings
 from anas.families.settings import POSITIVE, SHARE, at_least, one_of, setting
 
 PAPER_EPOCHS = 50
@@ -15,7 +15,7 @@ PAIRS_FOR_LARGE_BATCHES = 30_000
 """With fewer, a starter's few epochs would be too few steps."""
 
 
-class WordNetwork(NetworkFamily):
+class WordSettings(NetworkSettings):
     name = "words"
     grid = "blocks"
 
@@ -97,7 +97,8 @@ class WordNetwork(NetworkFamily):
         )
 
     def cost(self, data: DataProfile) -> float:
-        tokens, width = data.tokens, self.width
+        tokens = data.tokens
+        width = self.width
         new_words = min(20, 120 * self.batch_size**-0.42) * tokens / DataProfile.tokens
         token_layers: float = self.alignments + self.convolution * max(1, self.alignments)
         # The first convolution works on distinct words, and the maximum spares most of a last gradient.

@@ -12,7 +12,7 @@ from anas.families.base import Family
 from anas.families.settings import POSITIVE, SHARE, at_least, one_of, setting
 from anas.families.transformers.checkpoint import Checkpoint
 from anas.families.transformers.design import Design
-from anas.features.pieces import Reading
+from anas.features.pieces import InputFormat
 from anas.runs.jobs import Result, Training
 from anas.training.trainer import Monitor
 
@@ -110,13 +110,15 @@ class Transformer(Family):
             words=words,
         )
 
-    def reading(self, model: Pretrained) -> Reading:
+    def reading(self, model: Pretrained) -> InputFormat:
         raise NotImplementedError
 
     def train(self, job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None = None) -> Result:
         from anas.families.transformers.training import train
 
-        return train(self, job, corpus, monitor, start)
+        return train(
+            self.design(), self.recipe, job, corpus, monitor, start, focus=self.focus, loss=self.loss
+        )
 
     def export(self, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
         from anas.families.transformers.export import export

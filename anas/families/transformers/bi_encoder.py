@@ -12,7 +12,7 @@ from anas.dataset.corpus import Corpus, DataProfile
 from anas.families.base import Box
 from anas.families.settings import at_least, one_of, setting
 from anas.families.transformers.base import LONG_PAIR, Transformer
-from anas.features.pieces import Reading
+from anas.features.pieces import InputFormat
 from anas.runs.jobs import Result, Training
 from anas.tasks.graded import Graded
 from anas.tasks.matching import Matching
@@ -61,8 +61,8 @@ class BiEncoder(Transformer):
             job = replace(job, budget=replace(job.budget, pairs=min(job.budget.pairs, most)))
         return super().train(job, corpus, monitor, start)
 
-    def reading(self, model: Pretrained) -> Reading:
-        return Reading(min(self.max_pieces, 2 * model.most_tokens), "alone", prompt=model.pipeline.prompt)
+    def reading(self, model: Pretrained) -> InputFormat:
+        return InputFormat(min(self.max_pieces, 2 * model.most_tokens), "alone", prompt=model.pipeline.prompt)
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
         return [[Box(self.short_name, self.training_words)] * 2, [Box("Cosine of the two vectors")]]

@@ -22,7 +22,8 @@ class Checkpoint(NamedTuple):
 
     def packed(self) -> bytes:
         arrays: dict[str, Any] = self.weights | dict(zip(_OWN, self[1:], strict=True))
-        np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
+        content = io.BytesIO()
+        np.savez(content, allow_pickle=False, **arrays)
         return content.getvalue()
 
     @classmethod

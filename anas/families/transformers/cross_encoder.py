@@ -10,7 +10,7 @@ from anas.dataset.corpus import DataProfile
 from anas.families.base import Box
 from anas.families.settings import at_least, setting
 from anas.families.transformers.base import LONG_PAIR, Transformer
-from anas.features.pieces import Reading
+from anas.features.pieces import InputFormat
 from anas.tasks.matching import Matching
 
 
@@ -53,11 +53,11 @@ class CrossEncoder(Transformer):
         student = super().as_student(data)
         return student and replace(student, context=2)
 
-    def reading(self, model: Pretrained) -> Reading:
+    def reading(self, model: Pretrained) -> InputFormat:
         # A sentence model starts best from what it knows: single texts and their cosine.
         layout = "parallel" if model.pipeline.pooling else "joint"
         tokens = min(self.max_pieces, model.most_tokens)
-        return Reading(tokens, layout, self.marks, self.context, model.pipeline.prompt)
+        return InputFormat(tokens, layout, self.marks, self.context, model.pipeline.prompt)
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
         pieces = Box("Word pieces of both texts", "marked where they are shared" * self.marks)

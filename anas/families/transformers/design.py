@@ -9,7 +9,7 @@ from anas.data.labels import known_label
 from anas.data.pretrained.folder import Pretrained
 from anas.data.pretrained.operations import Weights
 from anas.errors import AnasError
-from anas.features.pieces import Reading
+from anas.features.pieces import InputFormat
 
 ADAPTED = ("query", "key", "value", "mix", "expand", "reduce")
 """The dense layers of a trained transformer layer."""
@@ -20,7 +20,7 @@ ADAPTER_GAIN = 32
 @dataclass(frozen=True, kw_only=True)
 class Design:
     model: Pretrained
-    reading: Reading
+    reading: InputFormat
     layers: int
     frozen: int
     rank: int
@@ -36,7 +36,7 @@ class Design:
     def weights(self) -> Weights:
         weights = self.model.weights(self.layers, with_head=self.has_classifier)
         if self.has_classifier:
-            weights["lean"] = _sameness(self.model) @ weights.pop("classes/kernel")
+            weights["prior"] = _sameness(self.model) @ weights.pop("classes/kernel")
         return weights
 
 

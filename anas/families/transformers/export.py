@@ -19,8 +19,9 @@ from anas.model.transformer_scorer import GRAPH, SETTINGS, TOKENIZER, Transforme
 
 INT8_ERROR = 0.1
 """Of the validation logits' spread. Noise of this size lowers their correlation with the labels by 0.5%."""
-FLOAT_ERROR, FLOAT_PAIRS = 0.1, 8
+FLOAT_ERROR = 0.1
 """In logits. It admits a training in bfloat16."""
+FLOAT_PAIRS = 8
 
 
 def export(design: Design, checkpoint: Checkpoint, corpus: Corpus) -> dict[str, bytes]:

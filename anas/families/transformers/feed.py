@@ -13,7 +13,7 @@ from anas.dataset.corpus import Corpus
 from anas.families.transformers.design import Design
 from anas.families.transformers.focus import Focus
 from anas.features.batches import Batch
-from anas.features.pieces import Reader, Row, stacked
+from anas.features.pieces import PieceReader, PieceRow, stacked
 from anas.training.trainer import Logits, Rows
 
 BATCHES_SORTED_AT_ONCE = 32
@@ -35,10 +35,12 @@ class PieceFeed:
         own_words: NDArray[np.int64] | None = None,
     ) -> None:
         """`own_words` are those of a checkpoint that trains further. By default, the training text's."""
-        self.corpus, self._random = corpus, random
-        self._reader, self._table = Reader(design.model.tokenizer, design.reading), design.model.table()
+        self.corpus = corpus
+        self._random = random
+        self._reader = PieceReader(design.model.tokenizer, design.reading)
+        self._table = design.model.table()
         self._focus = Focus(corpus, wanted=focus)
-        self._rows: dict[tuple[int, int], Row] = {}
+        self._rows: dict[tuple[int, int], PieceRow] = {}
         if own_words is None:
             own_words = self._used_pieces() if design.words else np.zeros(0, np.int64)
         self.own_words = own_words
@@ -56,9 +58,11 @@ class PieceFeed:
             drawn = self._random.permutation(self.corpus.train)
             for chunk in self._focus.chunks(drawn, batch_size * BATCHES_SORTED_AT_ONCE, self._random):
                 self._rows.clear()
-                batches = self._by_length(chunk := chunk[:left], batch_size)
+                chunk = chunk[:left]
+                batches = self._by_length(chunk, batch_size)
                 yield from (chunk[batches[index]] for index in self._random.permutation(len(batches)))
-                if not (left := left - len(chunk)):
+                left = left - len(chunk)
+                if not left:
                     return
 
     def for_training(self, pairs: Rows) -> Batch:
@@ -81,8 +85,9 @@ class PieceFeed:
         ids = batch["ids"]
         return batch | {"words": self._table[ids], "slots": self._slots[ids]}
 
-    def _read(self, pairs: Rows) -> list[Row]:
-        keys, strings = [(left, right) for left, right in pairs[:, :2].tolist()], self.corpus.strings
+    def _read(self, pairs: Rows) -> list[PieceRow]:
+        keys = [(left, right) for left, right in pairs[:, :2].tolist()]
+        strings = self.corpus.strings
         new = [key for key in keys if key not in self._rows]
         rows = self._reader.pairs([(strings[left], strings[right]) for left, right in new])
         self._rows.update(zip(new, rows, strict=True))
@@ -100,7 +105,8 @@ class PieceFeed:
     @cached_property
     def _groups(self) -> NDArray[np.int32]:
         """For each text, a number that it shares with those that a chain of duplicates leads to."""
-        train, size = self.corpus.train, len(self.corpus.strings)
+        train = self.corpus.train
+        size = len(self.corpus.strings)
         left, right, _ = train[self.corpus.targets(train) > 0.5].T
         links = coo_array((np.ones(len(left)), (left, right)), shape=(size, size))
         return np.asarray(connected_components(links, directed=False)[1], np.int32)

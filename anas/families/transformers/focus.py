@@ -26,7 +26,8 @@ class Focus:
     """It keeps every pair unless it is `wanted` and each label is yes or no."""
 
     def __init__(self, corpus: Corpus, *, wanted: bool) -> None:
-        self._corpus, self._pilot = corpus, None
+        self._corpus = corpus
+        self._pilot = None
         sample = corpus.train[:: 1 + len(corpus.train) // PILOT_PAIRS]
         if wanted and set(corpus.targets(sample).tolist()) == {0, 1}:
             pilot = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=500))

@@ -45,16 +45,16 @@ def _layers(
 
 
 def _head(ops: Operations, design: Design, pieces: Tensor, sides: Tensor) -> tuple[Tensor, Tensor | None]:
-    """The published model's own `lean` towards a match, rescaled, plus a trained verdict on a summary."""
+    """The logits: the published model's own score as a `prior`, rescaled, plus a trained linear layer."""
     model = design.model
     vectors = None
     if design.has_classifier:
         first = ops.reshape(pieces, (0, model.backbone.width))
         summary = ops.apply(model.backbone.head_activation, ops.dense(first, "pool"))
-        lean = ops.sum(summary * ops.weight("lean"), axis=1)
+        prior = ops.sum(summary * ops.weight("prior"), axis=1)
     elif design.reading.layout == "joint":
         summary = pooled(ops, pieces, 1.0 - ops.equal(sides, np.int32(PADDING)), "mean")
-        lean = 0.0
+        prior = 0.0
     else:
         left = model.text_vectors(ops, pieces, ops.equal(sides, np.int32(0)))
         right = model.text_vectors(ops, pieces, ops.equal(sides, np.int32(1)))
@@ -63,9 +63,9 @@ def _head(ops: Operations, design: Design, pieces: Tensor, sides: Tensor) -> tup
         )
         left = ops.apply("normalize", left)
         right = ops.apply("normalize", right)
-        lean = ops.sum(left * right, axis=1)
+        prior = ops.sum(left * right, axis=1)
         vectors = ops.concatenate([left, right], axis=0)
-    standardised = (lean - ops.weight("centre")) / ops.weight("spread")
+    standardised = (prior - ops.weight("centre")) / ops.weight("spread")
     logits = standardised * ops.apply("exp", ops.weight("scale")) + ops.weight("shift")
     if ops.has("verdict"):
         logits = logits + ops.sum(summary * ops.weight("verdict"), axis=1)

@@ -14,7 +14,7 @@ MOST_BYTES = 300_000_000
 """About 4,500 pairs of sentences at a width of 768. Two workers must stay within 4 GB."""
 
 
-class Span(NamedTuple):
+class PieceSpan(NamedTuple):
     """Pieces of a batch that the frozen layers read together."""
 
     row: int
@@ -46,14 +46,14 @@ class FrozenCache:
             output[span] = found[key]
         return output
 
-    def _spans(self, sides: NDArray[np.int32]) -> Iterator[Span]:
+    def _spans(self, sides: NDArray[np.int32]) -> Iterator[PieceSpan]:
         """Unless rows are joint, frozen layers keep the texts apart. So a text is known again in any pair."""
         for row, own in enumerate(sides):
             length = int(np.count_nonzero(own != PADDING))
             middle = int(np.count_nonzero(own == 0)) if self._by_text else length
-            yield Span(row, slice(0, middle))
+            yield PieceSpan(row, slice(0, middle))
             if middle < length:
-                yield Span(row, slice(middle, length))
+                yield PieceSpan(row, slice(middle, length))
 
     def _keep(self, key: bytes, output: NDArray[np.float16]) -> None:
         if self._bytes + output.nbytes <= MOST_BYTES:
@@ -61,7 +61,7 @@ class FrozenCache:
             self._bytes += output.nbytes
 
 
-def _as_rows(batch: Batch, spans: Sequence[Span]) -> Batch:
+def _as_rows(batch: Batch, spans: Sequence[PieceSpan]) -> Batch:
     """A batch in which each span has a row of its own."""
     length = max(span.places.stop - span.places.start for span in spans)
     rows = {}

@@ -16,7 +16,7 @@ from anas.families.transformers.frozen_cache import FrozenCache
 from anas.families.transformers.losses import loss
 from anas.families.transformers.network import PairTransformer
 from anas.features.batches import Batch
-from anas.features.pieces import PADDING, Row
+from anas.features.pieces import PADDING, PieceRow
 from anas.training.backend import ON_JAX, Tensor, multiplies_bfloat16, on_gpu
 
 if ON_JAX:
@@ -24,7 +24,9 @@ if ON_JAX:
 else:
     import tensorflow as tf
 
-BETA_1, BETA_2, EPSILON = 0.9, 0.99, 1e-8
+BETA_1 = 0.9
+BETA_2 = 0.99
+EPSILON = 1e-8
 RATES = {"marks": 5.0, "gate": 30.0, "scale": 10.0, "shift": 10.0, "words": 0.5}
 """Times the learning rate. These few numbers have far to go in few steps; word vectors must stay near."""
 LENGTH_STEP = 32 if ON_JAX else 4
@@ -33,13 +35,17 @@ LENGTH_STEP = 32 if ON_JAX else 4
 
 class AdapterLearner:
     def __init__(self, network: PairTransformer, loss_name: str, beat: Callable[[], None]) -> None:
-        self._network, self._loss_name, self._beat, self._steps = network, loss_name, beat, 0
+        self._network = network
+        self._loss_name = loss_name
+        self._beat = beat
+        self._steps = 0
         first = [(name, weight.numpy()) for name, weight in network.trained.items()]
         self._weights = ops.convert_to_tensor(np.concatenate([each.ravel() for _, each in first]))
         self._moments = [ops.zeros_like(self._weights)] * 2
         rates = [np.full(each.size, RATES.get(name.split("/")[-1], 1), np.float32) for name, each in first]
         self._rates = ops.convert_to_tensor(np.concatenate(rates))
-        self._train, self._predict = _compiled(self._step), _compiled(self._answer)
+        self._train = _compiled(self._step)
+        self._predict = _compiled(self._answer)
         self._run_frozen = _compiled(self._frozen_layers)
         self._cache = FrozenCache(network.design)
 
@@ -97,7 +103,7 @@ class AdapterLearner:
         return self._outputs(*held, batch)[0]
 
     def _step(self, held: tuple[Tensor, ...], batch: Batch) -> tuple[Tensor, ...]:
-        weights, speed, spread, rates, rate, fixed = held
+        weights, first_moment, second_moment, rates, rate, fixed = held
 
         def objective(weights: Tensor) -> Tensor:
             logits, vectors = self._outputs(weights, fixed, batch)
@@ -106,11 +112,13 @@ class AdapterLearner:
         if ON_JAX:
             value, gradient = jax.value_and_grad(objective)(weights)
         else:
-            [gradient] = tf.gradients(value := objective(weights), weights)
+            value = objective(weights)
+            [gradient] = tf.gradients(value, weights)
         gradient *= ops.rsqrt(ops.maximum(ops.sum(ops.square(gradient)), 1.0))
-        speed = BETA_1 * speed + (1 - BETA_1) * gradient
-        spread = BETA_2 * spread + (1 - BETA_2) * ops.square(gradient)
-        return value, weights - rate * rates * speed / (ops.sqrt(spread) + EPSILON), speed, spread
+        first_moment = BETA_1 * first_moment + (1 - BETA_1) * gradient
+        second_moment = BETA_2 * second_moment + (1 - BETA_2) * ops.square(gradient)
+        update = rate * rates * first_moment / (ops.sqrt(second_moment) + EPSILON)
+        return value, weights - update, first_moment, second_moment
 
 
 @cache
@@ -121,7 +129,8 @@ def fastest_products() -> str:
         return "bfloat16" if not ON_JAX and multiplies_bfloat16() else "float32"
 
     def seconds(dtype: str) -> float:
-        matrix, times = ops.ones((4096, 4096), dtype), []  # A GPU shows its speed only on large ones.
+        matrix = ops.ones((4096, 4096), dtype)  # A GPU shows its speed only on large ones.
+        times = []
         for _ in range(5):
             before = time.perf_counter()
             np.asarray(ops.matmul(matrix, matrix)[0])
@@ -173,5 +182,5 @@ def _shaped(batch: Batch) -> Batch:
             [(0, more * (axis == 1)) for axis in range(batch[name].ndim)],
             constant_values=PADDING if name == "sides" else 0,
         )
-        for name in batch.keys() & {"words", "frozen_output", "slots", *Row._fields}
+        for name in batch.keys() & {"words", "frozen_output", "slots", *PieceRow._fields}
     }

@@ -12,7 +12,8 @@ SHARPNESS = 20.0
 
 
 def loss(name: str, logits: Tensor, vectors: Tensor, batch: Mapping[str, Tensor]) -> Tensor:
-    logits, targets = logits + batch["offsets"], batch["targets"]
+    logits = logits + batch["offsets"]
+    targets = batch["targets"]
     entropy = ops.mean(ops.softplus(logits) - targets * logits)
     if name == "ranking":
         return entropy + _ranking(logits, targets)

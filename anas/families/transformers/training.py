@@ -1,21 +1,19 @@
 """Fine-tuning one candidate."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import logit
 
 from anas.dataset.corpus import Corpus
 from anas.families.transformers.checkpoint import CHECKING_PAIRS, Checkpoint
+from anas.families.transformers.design import Design
 from anas.families.transformers.feed import PieceFeed
 from anas.families.transformers.learner import AdapterLearner, fastest_products
 from anas.families.transformers.network import PairTransformer
 from anas.runs.jobs import Result, Training
+from anas.training.recipe import Recipe
 from anas.training.trainer import Monitor, fit
-
-if TYPE_CHECKING:
-    from anas.families.transformers.base import Transformer
 
 CALIBRATING_PAIRS = 48
 LEAST_CORRELATION = 0.3
@@ -23,21 +21,28 @@ LEAST_CORRELATION = 0.3
 
 
 def train(
-    family: "Transformer", job: Training, corpus: Corpus, monitor: Monitor, start: bytes | None
+    design: Design,
+    recipe: Recipe,
+    job: Training,
+    corpus: Corpus,
+    monitor: Monitor,
+    start: bytes | None,
+    *,
+    focus: bool,
+    loss: str,
 ) -> Result:
-    design, random = family.design(), np.random.default_rng(job.seed)
+    """Train the adapters, afresh or on from the checkpoint `start`. `focus` and `loss` are the family's."""
+    random = np.random.default_rng(job.seed)
     earlier = Checkpoint.unpacked(start) if start else None
-    feed = PieceFeed(
-        corpus, design, random, focus=family.focus, own_words=earlier.word_ids if earlier else None
-    )
+    feed = PieceFeed(corpus, design, random, focus=focus, own_words=earlier.word_ids if earlier else None)
     network = PairTransformer(design, random, own_words=len(feed.own_words), products=fastest_products())
     prior = {"shift": logit(np.clip(corpus.targets(corpus.train).mean(), 0.01, 0.99))}
     for name, values in (earlier.weights if earlier else prior).items():
         (network.trained if name in network.trained else network.fixed)[name].assign(values)
-    learner = AdapterLearner(network, family.loss, monitor.beat)
+    learner = AdapterLearner(network, loss, monitor.beat)
     if not start and (design.has_classifier or design.reading.layout != "joint"):
         _calibrate(network, learner, feed, random)
-    result = fit(learner, feed, family.recipe, job.budget, monitor)
+    result = fit(learner, feed, recipe, job.budget, monitor)
 
     assert result.checkpoint is not None and result.logits is not None
     weights = learner.named(np.frombuffer(result.checkpoint, np.float32))
@@ -52,11 +57,13 @@ def _calibrate(
     network: PairTransformer, learner: AdapterLearner, feed: PieceFeed, random: np.random.Generator
 ) -> None:
     """Scale what the model already says of pairs to a fair logit, so that no steps are spent on that."""
-    targets = feed.corpus.targets(train := feed.corpus.train)
+    train = feed.corpus.train
+    targets = feed.corpus.targets(train)
     some = random.choice(len(train), min(len(train), CALIBRATING_PAIRS), replace=False)
-    leans = feed.score(learner.predict, train[some]) - network.trained["shift"].numpy()
-    spread, rate = max(leans.std(), 1e-3), np.clip(targets.mean(), 0.01, 0.99)
-    correlation = np.mean((leans - leans.mean()) * targets[some]) / spread / max(targets[some].std(), 0.1)
+    priors = feed.score(learner.predict, train[some]) - network.trained["shift"].numpy()
+    spread = max(priors.std(), 1e-3)
+    rate = np.clip(targets.mean(), 0.01, 0.99)
+    correlation = np.mean((priors - priors.mean()) * targets[some]) / spread / max(targets[some].std(), 0.1)
     slope = max(correlation, LEAST_CORRELATION) * max(targets.std(), 0.1) / (rate * (1 - rate))
-    network.fixed["centre"].assign(leans.mean())
+    network.fixed["centre"].assign(priors.mean())
     network.fixed["spread"].assign(spread / slope)

@@ -11,15 +11,18 @@ from anas.training.export import OPSET, checked, keras_file
 
 
 def export(checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
-    nodes, batch = Nodes.from_bytes(checkpoint), batch_with(INPUTS, corpus.texts, corpus.validation[:64])
+    nodes = Nodes.from_bytes(checkpoint)
+    batch = batch_with(INPUTS, corpus.texts, corpus.validation[:64])
     model = TreeEnsemble.of(nodes)
     return {".keras": keras_file(model), ".onnx": checked(_graph(nodes), model, [(batch, batch)])}
 
 
 def _graph(nodes: Nodes) -> bytes:
     trees = np.searchsorted(nodes.roots, np.arange(len(nodes.values)), side="right") - 1
-    firsts, leaves = nodes.roots[trees], nodes.is_leaf
-    numbers, children = np.arange(len(trees)) - firsts, (nodes.children - firsts[:, None]) * ~leaves[:, None]
+    firsts = nodes.roots[trees]
+    leaves = nodes.is_leaf
+    numbers = np.arange(len(trees)) - firsts
+    children = (nodes.children - firsts[:, None]) * ~leaves[:, None]
     ensemble = {
         "nodes_treeids": trees,
         "nodes_nodeids": numbers,

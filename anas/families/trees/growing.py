@@ -11,8 +11,8 @@ from scipy.special import logit
 from sklearn.ensemble import RandomForestRegressor
 
 from anas.dataset.corpus import Corpus
-from anas.families.trees.family import Trees
 from anas.families.trees.nodes import INPUTS, LEAST_SHARE, Nodes
+from anas.families.trees.settings import TreeSettings
 from anas.features.overlap import FEATURES
 from anas.runs.jobs import Result, Training
 from anas.training.pair_features import pair_features
@@ -27,9 +27,10 @@ Grown = tuple[Nodes, Callable[[Floats], NDArray[Any]]]
 """The trees, and the library's own logits for rows of features."""
 
 
-def train(settings: Trees, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
+def train(settings: TreeSettings, job: Training, corpus: Corpus, monitor: Monitor) -> Result:
     """A budget of fewer pairs than there are takes a sample. One of seconds may end with fewer trees."""
-    budget, clock = job.budget, monitor.clock
+    budget = job.budget
+    clock = monitor.clock
     pairs = np.random.default_rng(job.seed).permutation(corpus.train)[: budget.pairs]
     validation = corpus.validation[: budget.validation_pairs]
 
@@ -60,7 +61,7 @@ def _features(corpus: Corpus, pairs: NDArray[np.int32]) -> Floats:
 
 
 def _forest(
-    settings: Trees, features: Floats, targets: Floats, seed: int, has_time: Callable[[], bool]
+    settings: TreeSettings, features: Floats, targets: Floats, seed: int, has_time: Callable[[], bool]
 ) -> Grown:
     forest = RandomForestRegressor(
         n_estimators=0,
@@ -88,7 +89,7 @@ def _forest(
 
 
 def _boost(
-    settings: Trees, features: Floats, targets: Floats, seed: int, has_time: Callable[[], bool]
+    settings: TreeSettings, features: Floats, targets: Floats, seed: int, has_time: Callable[[], bool]
 ) -> Grown:
     import lightgbm
 
@@ -116,7 +117,8 @@ def _boost(
 
 
 def _flattened(root: dict[str, Any]) -> list[NDArray[Any]]:
-    nodes, rows = [root], []
+    nodes = [root]
+    rows = []
     for node in nodes:
         if "leaf_value" in node:
             rows.append((0, 0.0, (-1, -1), node["leaf_value"]))

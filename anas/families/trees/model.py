@@ -15,13 +15,16 @@ class TreeEnsemble(keras.Model):
 
     def __init__(self, nodes: int, trees: int, depth: int, sums_to_share: bool) -> None:
         super().__init__(name="trees")
-        self.depth, self.sums_to_share = depth, sums_to_share
+        self.depth = depth
+        self.sums_to_share = sums_to_share
 
         def table(shape: tuple[int, ...], kind: str) -> keras.Variable:
             return self.add_weight(shape=shape, dtype=kind, initializer="zeros", trainable=False)
 
-        self.features, self.thresholds = table((nodes,), "int32"), table((nodes,), "float32")
-        self.children, self.values = table((nodes, 2), "int32"), table((nodes,), "float32")
+        self.features = table((nodes,), "int32")
+        self.thresholds = table((nodes,), "float32")
+        self.children = table((nodes, 2), "int32")
+        self.values = table((nodes,), "float32")
         self.roots = table((trees,), "int32")
         self.built = True
 

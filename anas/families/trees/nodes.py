@@ -54,13 +54,16 @@ class Nodes:
 
     @property
     def depth(self) -> int:
-        level, depth, leaves = self.roots, 0, self.is_leaf
+        level = self.roots
+        depth = 0
+        leaves = self.is_leaf
         while len(level := self.children[level[~leaves[level]]].ravel()):
             depth += 1
         return depth
 
     def to_bytes(self) -> bytes:
-        np.savez(file := io.BytesIO(), **vars(self))
+        file = io.BytesIO()
+        np.savez(file, **vars(self))
         return file.getvalue()
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import Candidates, Pairs
+from anas.matching.candidates import Candidates, PositionPairs
 
 Evidence = dict[str, NDArray[Any]]
 """Under each name, a number for each pair."""
@@ -23,7 +23,7 @@ class Comparator(ABC):
         self.texts = candidates.texts
 
     @abstractmethod
-    def compare(self, pairs: Pairs) -> Evidence:
+    def compare(self, pairs: PositionPairs) -> Evidence:
         """For any pairs of the collection, with the same names for every collection.
 
         In `dedupe`, the order of a pair's texts must not matter.

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.process import cpdist
 from rapidfuzz.utils import default_process
 
-from anas.matching.candidates import Pairs
+from anas.matching.candidates import PositionPairs
 from anas.matching.comparators.base import Comparator, Evidence
 from anas.retrieval.arrays import Scores
 
@@ -16,12 +16,12 @@ DISAGREEING = 0.6
 SAME_WORDS = 0.999
 
 
-class Columns(Comparator):
+class ColumnComparator(Comparator):
     """A column counts by how well it tells rows apart. An empty cell is no evidence."""
 
     is_cheap = False
 
-    def compare(self, pairs: Pairs) -> Evidence:
+    def compare(self, pairs: PositionPairs) -> Evidence:
         likeness = self.likeness(pairs)
         is_filled = np.isfinite(likeness)
         likeness = np.nan_to_num(likeness)
@@ -46,13 +46,13 @@ class Columns(Comparator):
             "first_column_unlike": (is_filled * (1 - likeness))[first].sum(axis=0),
         }
 
-    def likeness(self, pairs: Pairs) -> Scores:
+    def likeness(self, pairs: PositionPairs) -> Scores:
         """Shape (columns, pairs): from 0 to 1, and NaN where a cell is empty."""
         columns = [_likeness(cells, pairs) for cells in self.texts.cells.values()]
         return np.array(columns).reshape(len(columns), len(pairs.left))
 
 
-def _likeness(cells: Sequence[str], pairs: Pairs) -> Scores:
+def _likeness(cells: Sequence[str], pairs: PositionPairs) -> Scores:
     ours, theirs = (
         [cells[text] for text in side.tolist()] for side in (np.minimum(*pairs), np.maximum(*pairs))
     )

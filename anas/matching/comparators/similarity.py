@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anas.matching.candidates import Job, Pairs, Ranking
+from anas.matching.candidates import Job, PositionPairs, Ranking
 from anas.matching.comparators.base import Comparator, Evidence, low_and_high
 from anas.retrieval.arrays import Positions, Scores
 from anas.retrieval.retrievers.fusion import fuse
@@ -14,11 +14,12 @@ SMOOTHING = 0.03
 class Similarity(Comparator):
     """A cosine means something else in each collection. A rank and a lead mean the same in all."""
 
-    def compare(self, pairs: Pairs) -> Evidence:
+    def compare(self, pairs: PositionPairs) -> Evidence:
         words, letters = self.texts.words.cosines(*pairs)
         meaning: Scores = np.zeros(len(words))
         is_read = np.zeros(len(words), bool)
-        if (vectors := self.texts.vectors) is not None:
+        vectors = self.texts.vectors
+        if vectors is not None:
             is_read = vectors.has_read(pairs.left) & vectors.has_read(pairs.right)
             meaning = vectors.similarity(*pairs)
         similarity = fuse((words + letters) / 2, meaning, self.texts.weight_of_meaning * is_read)
@@ -32,7 +33,7 @@ class Similarity(Comparator):
             **self._neighbourhoods(pairs, similarity),
         }
 
-    def _neighbourhoods(self, pairs: Pairs, similarity: Scores) -> Evidence:
+    def _neighbourhoods(self, pairs: PositionPairs, similarity: Scores) -> Evidence:
         job = self.candidates.job
         across = self.candidates.across
         within = self.candidates.within

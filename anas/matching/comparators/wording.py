@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
-from anas.matching.alignment import Alignment, Reading, Relation, reading_at, zipf
-from anas.matching.candidates import Pairs
+from anas.matching.alignment import Alignment, IndexedTokens, Relation, reading_at, zipf
+from anas.matching.candidates import PositionPairs
 from anas.matching.collection import Texts
 from anas.matching.comparators.base import Comparator, Evidence, low_and_high
 from anas.matching.tokens import Kind, Token
@@ -68,7 +68,7 @@ _Weight = tuple[int, float, float]
 
 
 class _Text(NamedTuple):
-    reading: Reading
+    reading: IndexedTokens
     by_token: dict[Token, _Weight]
     by_key: dict[str, _Weight]
     tally: _Tally
@@ -81,7 +81,7 @@ _PARTS = 5 * [_Tally._fields] + [tuple(each.name.lower() for each in Relation), 
 class Wording(Comparator):
     is_cheap = False
 
-    def compare(self, pairs: Pairs) -> Evidence:
+    def compare(self, pairs: PositionPairs) -> Evidence:
         rows = list(map(self._row, pairs.left.tolist(), pairs.right.tolist()))
         columns = iter(np.array(rows, np.float32).reshape(-1, sum(map(len, _PARTS))).T)
         shared, *sides, relations, details = ({name: next(columns) for name in names} for names in _PARTS)

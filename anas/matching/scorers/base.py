@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from anas.matching.candidates import Candidates, Pairs
+from anas.matching.candidates import Candidates, PositionPairs
 from anas.matching.comparators.base import Evidence
 from anas.matching.edits import Edits
 from anas.retrieval.arrays import Scores
@@ -21,13 +21,13 @@ class Scorer(ABC):
         self._of_candidates: Evidence | None = None
 
     @abstractmethod
-    def _assess(self, pairs: Pairs) -> Evidence: ...
+    def _assess(self, pairs: PositionPairs) -> Evidence: ...
 
     @abstractmethod
     def reassess(self, edits: Edits) -> Evidence:
         """What `assess` would give for some pairs, had their texts been the edited ones."""
 
-    def assess(self, pairs: Pairs) -> Evidence:
+    def assess(self, pairs: PositionPairs) -> Evidence:
         """The log-odds of any pairs under "logit", beside their "similarity" and other main evidence."""
         if pairs is not self.candidates.pairs:
             return self._assess(pairs)
@@ -36,7 +36,7 @@ class Scorer(ABC):
             self._of_candidates = self._assess(pairs)
         return self._of_candidates
 
-    def probabilities(self, pairs: Pairs) -> Scores:
+    def probabilities(self, pairs: PositionPairs) -> Scores:
         """A text and its copy have a probability of 1."""
         # Rounded as it is printed, so that a score that is shown as the threshold reaches it.
         rounded = sigmoid(self.assess(pairs)["logit"]).round(6)

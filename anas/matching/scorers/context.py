@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anas.matching.candidates import COMPARED, Candidates, Job, Pairs, Ranking
+from anas.matching.candidates import COMPARED, Candidates, Job, PositionPairs, Ranking
 from anas.matching.comparators.base import Evidence
 from anas.matching.comparators.similarity import closeness
 from anas.matching.scorers.base import logit, sigmoid
@@ -39,7 +39,7 @@ class Context:
             self._left = _Side(candidates, 0, Ranking(size, left, right, chances, COMPARED))
             self._right = _Side(candidates, 1, Ranking(size, right, left, chances, COMPARED))
 
-    def evidence(self, pairs: Pairs, logits: Scores, similarity: Scores) -> Evidence:
+    def evidence(self, pairs: PositionPairs, logits: Scores, similarity: Scores) -> Evidence:
         left = self._left.evidence(pairs.left, pairs.right, logits, similarity)
         right = self._right.evidence(pairs.right, pairs.left, logits, similarity)
         evidence = {"logit": logits, "is_dedupe": np.full(len(logits), self._is_dedupe)}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import COMPARED, Candidates, Job, Pairs
+from anas.matching.candidates import COMPARED, Candidates, Job, PositionPairs
 from anas.matching.comparators import COMPARATORS
 from anas.matching.comparators.base import Evidence
 from anas.matching.edits import Edits
@@ -69,7 +69,7 @@ def load_networks(file: Path) -> Networks:
     return Networks(**networks, digest=hashlib.sha256(content).hexdigest()[:16])
 
 
-class General(Scorer):
+class GeneralScorer(Scorer):
     """Scores each pair by itself, and then again in the light of the whole collection."""
 
     def __init__(self, candidates: Candidates, *, screened: bool = False) -> None:
@@ -81,15 +81,15 @@ class General(Scorer):
         # The more texts there are, the more pairs look alike by chance.
         self._chance = CHANCE_SLOPE * math.log(max(1, len(candidates.texts) / USUAL_TEXTS))
 
-    def _assess(self, pairs: Pairs) -> Evidence:
+    def _assess(self, pairs: PositionPairs) -> Evidence:
         alone = self._candidates_alone if pairs is self.candidates.pairs else self._alone(pairs)
         return self._in_context(pairs, alone)
 
     def reassess(self, edits: Edits) -> Evidence:
-        alone = General(edits.candidates)._alone(edits.candidates.pairs)
+        alone = GeneralScorer(edits.candidates)._alone(edits.candidates.pairs)
         return self._in_context(edits.originals, alone)
 
-    def _in_context(self, pairs: Pairs, alone: NDArray[Any]) -> Evidence:
+    def _in_context(self, pairs: PositionPairs, alone: NDArray[Any]) -> Evidence:
         evidence = {name: alone[name] for name in ("logit", *MAIN_EVIDENCE)}
         if self.candidates.job is Job.QUERY:
             return evidence
@@ -128,7 +128,7 @@ class General(Scorer):
         name = f"general-{self._networks.digest}"
         return self.candidates.remembered(name, lambda: self._alone(self.candidates.pairs))
 
-    def _alone(self, pairs: Pairs) -> NDArray[Any]:
+    def _alone(self, pairs: PositionPairs) -> NDArray[Any]:
         assessed = np.zeros(len(pairs.left), _ASSESSMENT)
         if self.candidates.is_large:
             self._fill_large(assessed, pairs)
@@ -138,7 +138,7 @@ class General(Scorer):
         assessed["logit"][pairs.left == pairs.right] = SURE
         return assessed
 
-    def _fill(self, assessed: NDArray[Any], pairs: Pairs) -> None:
+    def _fill(self, assessed: NDArray[Any], pairs: PositionPairs) -> None:
         evidence = self._compare(pairs, cheap=True)
         close = np.arange(len(assessed))
         if self._is_screened:
@@ -150,7 +150,7 @@ class General(Scorer):
             evidence = {name: values[close] for name, values in evidence.items()}
         self._compare_closely(assessed, close, pairs, evidence)
 
-    def _fill_large(self, assessed: NDArray[Any], pairs: Pairs) -> None:
+    def _fill_large(self, assessed: NDArray[Any], pairs: PositionPairs) -> None:
         """Screen on all cores first. The close comparison is Python, which would hold up other threads."""
 
         def screen(part: slice) -> None:
@@ -173,13 +173,13 @@ class General(Scorer):
         return np.asarray(assessed["logit"] >= LEAST_SCREENED + self._chance)
 
     def _compare_closely(
-        self, assessed: NDArray[Any], rows: Positions, pairs: Pairs, cheap: Evidence
+        self, assessed: NDArray[Any], rows: Positions, pairs: PositionPairs, cheap: Evidence
     ) -> None:
         """`cheap` is the evidence on those rows so far."""
         evidence = cheap | self._compare(pairs.take(rows), cheap=False)
         _store(assessed, rows, evidence | {"logit": self._networks.pair.logits(evidence)})
 
-    def _compare(self, pairs: Pairs, *, cheap: bool) -> Evidence:
+    def _compare(self, pairs: PositionPairs, *, cheap: bool) -> Evidence:
         evidence: Evidence = {}
         for comparator in self._comparators:
             if comparator.is_cheap == cheap:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import Job, Pairs
+from anas.matching.candidates import Job, PositionPairs
 from anas.matching.comparators.base import Evidence
-from anas.matching.comparators.columns import Columns
+from anas.matching.comparators.columns import ColumnComparator
 from anas.matching.edits import Edits
 from anas.matching.scorers.base import Scorer, sigmoid
 from anas.matching.scorers.context import Context
@@ -37,18 +37,18 @@ DOUBTFUL_ANCHORS = 10
 """Both for each correction."""
 
 
-class Features(Scorer):
+class FeatureScorer(Scorer):
     """Another scorer's log-odds, beside all else that a lesson weighs. A candidate's are worked out once."""
 
     def __init__(self, base: Scorer) -> None:
         super().__init__(base.candidates)
         self._base = base
 
-    def _assess(self, pairs: Pairs) -> Evidence:
+    def _assess(self, pairs: PositionPairs) -> Evidence:
         if pairs is self.candidates.pairs:
             return self._work_out(pairs)
         if self.candidates.job is Job.DEDUPE:
-            pairs = Pairs(np.minimum(*pairs), np.maximum(*pairs))
+            pairs = PositionPairs(np.minimum(*pairs), np.maximum(*pairs))
         places, is_candidate = find(self._keys, pairs.keys())
         found = {}
         for name, others in self._work_out(pairs.take(~is_candidate)).items():
@@ -58,13 +58,15 @@ class Features(Scorer):
         return found
 
     def reassess(self, edits: Edits) -> Evidence:
-        likeness = Columns(edits.candidates).likeness(edits.candidates.pairs)
+        likeness = ColumnComparator(edits.candidates).likeness(edits.candidates.pairs)
         return self._gathered(edits.originals, self._base.reassess(edits), likeness)
 
-    def _work_out(self, pairs: Pairs) -> Evidence:
-        return self._gathered(pairs, self._base.assess(pairs), Columns(self.candidates).likeness(pairs))
+    def _work_out(self, pairs: PositionPairs) -> Evidence:
+        return self._gathered(
+            pairs, self._base.assess(pairs), ColumnComparator(self.candidates).likeness(pairs)
+        )
 
-    def _gathered(self, pairs: Pairs, evidence: Evidence, likeness: Scores) -> Evidence:
+    def _gathered(self, pairs: PositionPairs, evidence: Evidence, likeness: Scores) -> Evidence:
         found = {name: evidence[name] for name in ("logit", *MAIN_EVIDENCE)}
         for name, values in zip(self.candidates.texts.cells, likeness, strict=True):
             found[f"column {name}"] = np.nan_to_num(values - NO_EVIDENCE)
@@ -82,13 +84,13 @@ class Features(Scorer):
         return Context(self.candidates, self._base.assess(self.candidates.pairs)["logit"])
 
 
-class Taught(Scorer):
+class TaughtScorer(Scorer):
     def __init__(self, base: Scorer, lesson: Lesson) -> None:
         super().__init__(base.candidates)
-        self._base = Features(base) if lesson and not isinstance(base, Features) else base
+        self._base = FeatureScorer(base) if lesson and not isinstance(base, FeatureScorer) else base
         self._lesson = lesson
 
-    def _assess(self, pairs: Pairs) -> Evidence:
+    def _assess(self, pairs: PositionPairs) -> Evidence:
         return self._corrected(self._base.assess(pairs))
 
     def reassess(self, edits: Edits) -> Evidence:
@@ -102,8 +104,7 @@ class Taught(Scorer):
 class Teacher:
     """Bayesian logistic regression, which with no answers gives the log-odds that it is given.
 
-    >>> teacher = Teacher(features(general, general.candidates.pairs))
-    >>> taught = Taught(general, teacher.lesson(features(general, answered_pairs), labels))
+    It is made with the `features` of all candidates. A `TaughtScorer` applies the `lesson` that it gives.
     """
 
     def __init__(self, candidates: Evidence, *, keep_slope: bool = False) -> None:
@@ -144,12 +145,12 @@ class Teacher:
         return np.column_stack([(table - self._means) / self._scales, np.ones(len(table))])
 
 
-def features(base: Scorer, pairs: Pairs) -> Evidence:
+def features(base: Scorer, pairs: PositionPairs) -> Evidence:
     """What a lesson weighs."""
-    return Features(base).assess(pairs)
+    return FeatureScorer(base).assess(pairs)
 
 
-def anchors(base: Scorer, corrections: Pairs) -> tuple[Pairs, Scores]:
+def anchors(base: Scorer, corrections: PositionPairs) -> tuple[PositionPairs, Scores]:
     """Candidates that nobody has corrected, with their probabilities as labels.
 
     People list the pairs that are duplicates, or the mistakes. Alone, those would teach that all pairs are.
@@ -166,7 +167,7 @@ def anchors(base: Scorer, corrections: Pairs) -> tuple[Pairs, Scores]:
     quantiles = (np.arange(count) + 0.5) / count
     doubtful = np.searchsorted(_shares_of_doubt(logits[order]).cumsum(), quantiles)
     chosen = np.unique(order.take(np.append(nearby, doubtful), mode="clip"))
-    corrected = np.append(corrections.keys(), Pairs(corrections.right, corrections.left).keys())
+    corrected = np.append(corrections.keys(), PositionPairs(corrections.right, corrections.left).keys())
     chosen = chosen[~np.isin(pairs.take(chosen).keys(), corrected)]
     return pairs.take(chosen), sigmoid(logits[chosen])
 

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.matching.candidates import Job, Pairs
+from anas.matching.candidates import Job, PositionPairs
 from anas.matching.comparators.base import Evidence
 from anas.matching.edits import Edits
 from anas.matching.scorers.base import Scorer, logit
 from anas.model.matcher import Matcher
 from anas.retrieval.arrays import Scores, find
 from anas.retrieval.digests import folder_digest
-from anas.retrieval.progress import Spread, parts, slices
+from anas.retrieval.progress import MapFunction, parts, slices
 
 PAIRS_AT_ONCE = 2048
 LEAST_SIMILARITY = 0.15
@@ -35,26 +35,26 @@ def model_threshold(matcher: Matcher | None) -> float:
     return matcher.collection_threshold if matcher and matcher.scale else 0.5
 
 
-class Asked(Scorer):
+class ModelAnswers(Scorer):
     """Adds a model's own probability to the evidence as "model", which is NaN where it was not asked.
 
     A model's student answers first. The model itself gets the pairs whose verdict it could turn.
     """
 
     def __init__(
-        self, general: Scorer, matcher: Matcher, threshold: float = 0.5, spread: Spread = map
+        self, general: Scorer, matcher: Matcher, threshold: float = 0.5, map_function: MapFunction = map
     ) -> None:
         super().__init__(general.candidates)
         self.matcher = matcher
         self._general = general
         self._threshold = threshold
-        self._spread = spread
+        self._map_function = map_function
         # A graded model's score is the result, so it is never an estimate.
         screen_at = None if matcher.scale else _with_odds(threshold, matcher.collection_threshold)
         self._by_model = partial(matcher.predict_proba, screen_at=screen_at)
         self._by_student = partial(_estimate, matcher) if matcher.student else None
 
-    def answers(self, pairs: Pairs) -> Scores:
+    def answers(self, pairs: PositionPairs) -> Scores:
         """The model's own probability for any pairs. It is not asked about a candidate again."""
         candidates = self.candidates.pairs
         places, is_candidate = find(candidates.keys(), pairs.keys())
@@ -64,7 +64,7 @@ class Asked(Scorer):
         answers[lacking] = self._ask(self._by_model, self.candidates.texts.cleaned, pairs.take(lacking))
         return answers
 
-    def _assess(self, pairs: Pairs) -> Evidence:
+    def _assess(self, pairs: PositionPairs) -> Evidence:
         evidence = self._general.assess(pairs)
         asked = self._is_worth_asking(pairs, evidence)
         ask = partial(self._ask_in_stages, pairs.take(asked), evidence["logit"][asked])
@@ -82,49 +82,49 @@ class Asked(Scorer):
         answers = self._ask(predict, edits.candidates.texts.cleaned, edits.candidates.pairs)
         return self._general.reassess(edits) | {"model": answers}
 
-    def _is_worth_asking(self, pairs: Pairs, evidence: Evidence) -> NDArray[np.bool_]:
+    def _is_worth_asking(self, pairs: PositionPairs, evidence: Evidence) -> NDArray[np.bool_]:
         if pairs is not self.candidates.pairs or self.candidates.job is Job.QUERY:
             return np.ones(len(pairs.left), bool)
         is_near = self.candidates.are_nearest(pairs, NEAREST_ASKED)
         is_alike = evidence["similarity"] >= LEAST_SIMILARITY
         return np.asarray(is_alike & (is_near | (evidence["logit"] >= LEAST_ASKED)))
 
-    def _ask_in_stages(self, pairs: Pairs, general_logits: Scores) -> Scores:
+    def _ask_in_stages(self, pairs: PositionPairs, general_logits: Scores) -> Scores:
         texts = self.candidates.texts.cleaned
         if self._by_student is None or self.matcher.scale:
             return self._ask(self._by_model, texts, pairs)
         answers = self._ask(self._by_student, texts, pairs)
-        weight = _weight(self.matcher.say)
+        weight = _weight(self.matcher.influence)
         distances = np.abs(_average(self.matcher, weight, answers, general_logits) - logit(self._threshold))
         is_open = distances <= weight * MOST_MISESTIMATED
         answers[is_open] = self._ask(self._by_model, texts, pairs.take(is_open))
         return answers
 
-    def _ask(self, predict: Predict, texts: Sequence[str], pairs: Pairs) -> Scores:
+    def _ask(self, predict: Predict, texts: Sequence[str], pairs: PositionPairs) -> Scores:
         answers = np.zeros(len(pairs.left))
         batches = (
             [(texts[one], texts[other]) for one, other in np.transpose(pairs.take(part)).tolist()]
             for part in slices(len(answers), PAIRS_AT_ONCE)
         )
-        found = self._spread(predict, batches)
+        found = self._map_function(predict, batches)
         for part in parts(len(answers), PAIRS_AT_ONCE, "Scoring pairs"):
             answers[part] = next(found)[:, 1]
         return answers
 
 
-class Trained(Scorer):
+class ModelScorer(Scorer):
     """A model knows its kind of text, but has learned from chosen pairs, and sees no pair's rivals.
 
     So its log-odds are averaged with those of the general matcher. A graded model's score stands as it is.
     """
 
-    def __init__(self, asked: Asked, say: float) -> None:
-        """`say` runs from 0 to 1, as `Matcher.say` does."""
+    def __init__(self, asked: ModelAnswers, influence: float) -> None:
+        """`influence` runs from 0 to 1, as `Matcher.influence` does."""
         super().__init__(asked.candidates)
         self.asked = asked
-        self._weight = _weight(say)
+        self._weight = _weight(influence)
 
-    def _assess(self, pairs: Pairs) -> Evidence:
+    def _assess(self, pairs: PositionPairs) -> Evidence:
         return self._averaged(self.asked.assess(pairs))
 
     def reassess(self, edits: Edits) -> Evidence:
@@ -136,8 +136,8 @@ class Trained(Scorer):
         return evidence | {"logit": np.where(counts, logits, evidence["logit"])}
 
 
-def _weight(say: float) -> float:
-    return LEAST_WEIGHT + say * (MOST_WEIGHT - LEAST_WEIGHT)
+def _weight(influence: float) -> float:
+    return LEAST_WEIGHT + influence * (MOST_WEIGHT - LEAST_WEIGHT)
 
 
 def _average(matcher: Matcher, weight: float, answers: Scores, general_logits: Scores) -> Scores:

@@ -31,7 +31,7 @@ _ENDS = ("inwardIssue", "outwardIssue", "issue")
 _ID_KEYS = ("key", "web_url", "html_url", "iid", "number", "id")
 
 
-class Reference(NamedTuple):
+class TicketReference(NamedTuple):
     id: str
     project: str = ""
     """Empty where the spelling names none. Some trackers number each project's tickets from 1."""
@@ -40,13 +40,13 @@ class Reference(NamedTuple):
         return f"{self.project}#{self.id}" if self.project else self.id
 
 
-def reference(cell: str) -> Reference:
+def reference(cell: str) -> TicketReference:
     """The id is the same for "12", "#12", "12.0" and "https://tracker.example/issues/12"."""
     found = _SPELLING.fullmatch(cell.strip().rstrip("/"))
     assert found
     steps = (found["address"] or found["path"] or "").casefold().split("/")
     id = found["id"] if _OPAQUE_ID.fullmatch(found["id"]) else found["id"].casefold()
-    return Reference(id, "/".join(step for step in steps if step not in _ROUTES))
+    return TicketReference(id, "/".join(step for step in steps if step not in _ROUTES))
 
 
 def is_unset(cell: str) -> bool:
@@ -60,12 +60,13 @@ def means_duplicate(link_type: str) -> bool | None:
     return True if _DUPLICATE.search(link_type) else None
 
 
-def duplicates_in(cell: str, known: Container[str], *, untyped: bool = True) -> list[Reference]:
+def duplicates_in(cell: str, known: Container[str], *, untyped: bool = True) -> list[TicketReference]:
     """A cell holds one id, a list, or links with types. An id that is `known` may have spaces and commas.
 
     `untyped` says whether a link of no stated type is a duplicate.
     """
-    if (whole := reference(cell)).id in known:
+    whole = reference(cell)
+    if whole.id in known:
         return [whole] * untyped
     records = _records(cell)
     found = _in_records(records, known, untyped) if records else _in_prose(cell, known, untyped)
@@ -73,13 +74,14 @@ def duplicates_in(cell: str, known: Container[str], *, untyped: bool = True) -> 
     return [each for each in found if each.id in known or not (is_unset(each.id) or each.id == "0")]
 
 
-def _in_prose(cell: str, known: Container[str], counts: bool) -> Iterator[Reference]:
+def _in_prose(cell: str, known: Container[str], counts: bool) -> Iterator[TicketReference]:
     """As in "12, 34", or Redmine's "Blocks #5, Is duplicate of #7". A type holds until the next one."""
     for clause in _BETWEEN_CLAUSES.split(cell):
         words: list[str] = []
-        phrases: list[tuple[bool | None, Reference]] = []
+        phrases: list[tuple[bool | None, TicketReference]] = []
         for token in filter(None, _BETWEEN_IDS.split(clause)):
-            if (found := reference(token)).id in known or any(map(str.isdigit, found.id)):
+            found = reference(token)
+            if found.id in known or any(map(str.isdigit, found.id)):
                 phrases.append((means_duplicate(" ".join(words)), found))
                 words = []
             else:
@@ -104,7 +106,9 @@ def _records(cell: str) -> list[dict[Any, Any]]:
     return []
 
 
-def _in_records(records: list[dict[Any, Any]], known: Container[str], untyped: bool) -> Iterator[Reference]:
+def _in_records(
+    records: list[dict[Any, Any]], known: Container[str], untyped: bool
+) -> Iterator[TicketReference]:
     for record in records:
         types = [str(value) for key, value in record.items() if TYPE_NAME.fullmatch(plain_name(str(key)))]
         if not (means_duplicate(" ".join(types)) if types else untyped):

@@ -1,34 +1,43 @@
 """From links and group columns to groups of duplicate tickets."""
 
 import logging
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from scipy.cluster.hierarchy import DisjointSet
 
 from anas.data.tables.table import Table, open_table
 from anas.data.texts import PROJECT_NUMBER_NAMES
 from anas.errors import AnasError
-from anas.mining.trackers.cells import Reference, duplicates_in, is_unset, reference
+from anas.mining.trackers.cells import TicketReference, duplicates_in, is_unset, reference
 from anas.mining.trackers.columns import announce, columns_named, evident_link_columns, mixed_link_columns
 from anas.mining.trackers.links_file import is_links_file_name, linked_cells
 from anas.mining.trackers.tickets import Ticket, Tickets
 from anas.mining.trackers.tracker_export import TrackerExport
+from anas.options.reading import TrackerOptions
 
 log = logging.getLogger(__name__)
 
-Mention = tuple[int | Reference, Reference]
+Mention = tuple[int | TicketReference, TicketReference]
 """A link as it is written: in a row of the export, or between two ids."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class LinkOptions:
+class DuplicateLinks:
     columns: Sequence[str] = ()  # Those that hold the ids of a ticket's duplicates.
     group: str | None = None  # A column whose value duplicates share.
     file: str | None = None  # A table of links.
     type: str | None = None  # The type of link, in that table, that marks a duplicate.
+
+    @classmethod
+    def of(cls, options: TrackerOptions) -> Self:
+        columns = (options.link,) if isinstance(options.link, str) else tuple(options.link or ())
+        file = os.fspath(options.links) if options.links else None
+        return cls(columns, options.group, file, options.link_type)
 
 
 @dataclass(frozen=True)
@@ -40,27 +49,29 @@ class Duplicates:
     names: dict[int, str]  # The values of the group column, by the position of each group's first ticket.
 
 
-def find_duplicates(export: TrackerExport, options: LinkOptions) -> Duplicates:
+def find_duplicates(export: TrackerExport, options: DuplicateLinks) -> Duplicates:
     mentions = list(_read_links(export, options))
     tickets = Tickets(export, _id_column_meant(export, mentions))
-    keys, links = tickets.by_key, set()
+    keys = tickets.by_key
+    links = set()
     for start, end in mentions:
         origin = tickets.keys[start] if isinstance(start, int) else tickets.resolve(start)
-        if origin != (target := tickets.resolve(end, origin)):
+        target = tickets.resolve(end, origin)
+        if origin != target:
             links.add((min(origin, target), max(origin, target)))
     outside = sorted(link for link in links if not all(key in keys for key in link))
     if links and len(outside) == len(links):
-        stranger = next(key for key in outside[0] if key not in keys)
+        unknown = next(key for key in outside[0] if key not in keys)
         log.warning(
-            f'No link joins two tickets of the export. Links name ids like "{stranger!s:.60}", and tickets '
+            f'No link joins two tickets of the export. Links name ids like "{unknown!s:.60}", and tickets '
             f'have ids like "{tickets.keys[0]!s:.60}". Is --id the right column?'
         )
 
     # Two duplicates of an absent ticket are duplicates of each other. Two that say "pending" are not.
     shapes = set(map(_shape, keys))
     joins = [link for link in links if shapes.issuperset(map(_shape, link))]
-    firsts: dict[Reference, Reference] = {}
-    names: dict[Reference, str] = {}
+    firsts: dict[TicketReference, TicketReference] = {}
+    names: dict[TicketReference, str] = {}
     for row, cell in _group_cells(export, options):
         key = tickets.keys[row]
         joins.append((key, firsts.setdefault(reference(cell), key)))
@@ -84,7 +95,7 @@ def find_duplicates(export: TrackerExport, options: LinkOptions) -> Duplicates:
 
 def _id_column_meant(export: TrackerExport, mentions: list[Mention]) -> str | None:
     """Of several id columns, the one that holds most of the ids that the links name."""
-    named = {end.id for mention in mentions for end in mention if isinstance(end, Reference)}
+    named = {end.id for mention in mentions for end in mention if isinstance(end, TicketReference)}
     hits = {name: len(ids & named) for name, ids in export.ids.items()}
     if len(hits) < 2 or not any(hits.values()):
         return None
@@ -97,12 +108,13 @@ def _id_column_meant(export: TrackerExport, mentions: list[Mention]) -> str | No
     return best
 
 
-def _read_links(export: TrackerExport, options: LinkOptions) -> Iterator[Mention]:
+def _read_links(export: TrackerExport, options: DuplicateLinks) -> Iterator[Mention]:
     if options.type is not None and options.file is None:
         raise AnasError("--link-type chooses among the rows of a file of links, and needs --links.")
     # Beside a file of links, a position counts that file's columns.
     specs = [spec for spec in options.columns if options.file is None or any(map(str.isalpha, spec))]
-    known, guessing = set().union(*export.ids.values()), options == LinkOptions()
+    known = set().union(*export.ids.values())
+    guessing = options == DuplicateLinks()
 
     def choose(table: Table) -> list[int]:
         if guessing:
@@ -131,9 +143,10 @@ def _read_links(export: TrackerExport, options: LinkOptions) -> Iterator[Mention
         _require(spec, tables)
 
 
-def _group_cells(export: TrackerExport, options: LinkOptions) -> Iterator[tuple[int, str]]:
+def _group_cells(export: TrackerExport, options: DuplicateLinks) -> Iterator[tuple[int, str]]:
     """The rows that have a group, each with its value."""
-    if (spec := options.group) is None:
+    spec = options.group
+    if spec is None:
         return
     _require(spec, export.tables)
     for row, cell in export.cells(lambda table: columns_named(table, spec)):
@@ -146,5 +159,5 @@ def _require(spec: str, tables: list[Table]) -> None:
         raise AnasError(f'{tables[0].name} has no column "{spec}". {tables[0].list_columns()}')
 
 
-def _shape(key: Reference) -> str:
+def _shape(key: TicketReference) -> str:
     return re.sub(r"\d+", "0", key.id)

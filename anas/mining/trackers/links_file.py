@@ -53,9 +53,11 @@ def _id_columns(table: Table, id_names: Collection[str], specs: Sequence[str]) -
     own = [i for i, name in enumerate(names) if name in map(plain_name, id_names)][:1]
     if len(set(named)) == 2 and any("+" in spec for spec in specs):
         return named
-    if len(both := list(dict.fromkeys(ends + named))) == 2 and ends:
+    both = list(dict.fromkeys(ends + named))
+    if len(both) == 2 and ends:
         return both
-    if len(found := list(dict.fromkeys(own + named))) < 2:
+    found = list(dict.fromkeys(own + named))
+    if len(found) < 2:
         raise AnasError(
             f"{table.name} has more than two columns, and I can't tell which hold the linked ids. "
             f"Name both, as in --link from+to. {table.list_columns()}"
@@ -77,7 +79,8 @@ def _type_filter(table: Table, positions: list[int], wanted: str | None) -> Call
     types = Counter(type_of(cells) for _, cells in table.rows())
     listed = ", ".join(f'"{name[:40]}"' for name, _ in types.most_common(10))
     if wanted is not None:
-        if (kept := {wanted.strip().casefold()}).isdisjoint(types):
+        kept = {wanted.strip().casefold()}
+        if kept.isdisjoint(types):
             raise AnasError(f'--link-type: {table.name} has no type "{wanted}". Its types are {listed}.')
     elif {"linktypeid", "relatedpostid"} <= set(names):
         kept = {_STACK_EXCHANGE_DUPLICATE}

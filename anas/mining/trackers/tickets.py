@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from anas.data.tables.cells import plain_name
 from anas.data.texts import PROJECT_NUMBER_NAMES, TextTable
-from anas.mining.trackers.cells import Reference, reference
+from anas.mining.trackers.cells import TicketReference, reference
 from anas.mining.trackers.tracker_export import TrackerExport
 
 log = logging.getLogger(__name__)
@@ -27,11 +27,12 @@ class Tickets:
         """`id_name` is one of `export.ids`; None takes each page's own id column."""
         rows = [row for page in export.pages for row in _identified(page, id_name)]
         self._projects = {key.project for key, _ in rows}
-        self.keys: list[Reference] = []  # For each row of the export.
-        self.by_key: dict[Reference, Ticket] = {}
+        self.keys: list[TicketReference] = []  # For each row of the export.
+        self.by_key: dict[TicketReference, Ticket] = {}
         for number, (key, ticket) in enumerate(rows, 1):
             if not key.id:
-                key, ticket = Reference(f"row {number}"), Ticket(f"row {number}", ticket.text)
+                key = TicketReference(f"row {number}")
+                ticket = Ticket(f"row {number}", ticket.text)
             elif len(self._projects) > 1 and not reference(ticket.id).project:
                 ticket = Ticket(str(key), ticket.text)
             self.keys.append(key)
@@ -43,18 +44,18 @@ class Tickets:
         if repeats := len(rows) - len(self.by_key):
             log.info(f"Rows that repeat an id: {repeats:,}. A ticket has its last text and all of its links.")
 
-    def resolve(self, link: Reference, origin: Reference | None = None) -> Reference:
+    def resolve(self, link: TicketReference, origin: TicketReference | None = None) -> TicketReference:
         """The key of the ticket meant, or one outside the export. A bare id is in `origin`'s project."""
         namesakes = self._by_id.get(link.id, [])
         if self._projects == {""}:
-            return Reference(link.id)
+            return TicketReference(link.id)
         if project := link.project or (origin.project if origin else ""):
             # owner/project#12 leaves out the host.
             namesakes = [key for key in namesakes if f"/{key.project}".endswith(f"/{project}")]
-        return namesakes[0] if len(namesakes) == 1 else Reference(link.id, project)
+        return namesakes[0] if len(namesakes) == 1 else TicketReference(link.id, project)
 
 
-def _identified(page: TextTable, id_name: str | None) -> Iterator[tuple[Reference, Ticket]]:
+def _identified(page: TextTable, id_name: str | None) -> Iterator[tuple[TicketReference, Ticket]]:
     names = list(map(plain_name, page.names))
     column = names.index(id_name) if id_name in names else page.id_column
     # GitHub and GitLab number each project's tickets from 1.
@@ -62,7 +63,8 @@ def _identified(page: TextTable, id_name: str | None) -> Iterator[tuple[Referenc
     addresses = [names.index(name) for name in ADDRESS_NAMES if name in names and per_project]
     projects = [names.index(name) for name in PROJECT_NAMES if name in names and per_project]
     for cells, text in zip(page.cells, page.texts, strict=True):
-        key = reference(id := "" if column is None else cells[column].strip())
+        id = "" if column is None else cells[column].strip()
+        key = reference(id)
         spellings = [key, *(reference(cells[i]) for i in addresses)]
-        spellings += [Reference(key.id, cells[i].strip().casefold()) for i in projects]
+        spellings += [TicketReference(key.id, cells[i].strip().casefold()) for i in projects]
         yield next((each for each in spellings if each.project and each.id == key.id), key), Ticket(id, text)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from anas.data.options import TextOptions
 from anas.data.tables.cells import plain_name
 from anas.data.tables.table import Table
-from anas.data.texts import TextOptions, TextTable, id_columns, read_texts
+from anas.data.texts import TextTable, id_columns, read_texts
 from anas.errors import AnasError
 from anas.mining.trackers.cells import reference
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anas.features.encoder import open_tokenizer
-from anas.retrieval.progress import Spread, parts, slices
+from anas.retrieval.progress import MapFunction, parts, slices
 from anas.retrieval.retrievers.vectors import Codes, quantise
 
 MOST_UNKNOWN = 0.25
@@ -47,16 +47,18 @@ class Encoder(ABC):
     @abstractmethod
     def _codes(self, texts: Sequence[str]) -> Codes: ...
 
-    def encode(self, texts: Sequence[str], spread: Spread = map) -> Codes:
+    def encode(self, texts: Sequence[str], map_function: MapFunction = map) -> Codes:
         """Shape (texts, dimensions), with zeros for a text that it cannot read."""
         codes = np.zeros((len(texts), self.dimensions), np.int8)
-        for part, found in self.encode_in_parts(texts, spread):
+        for part, found in self.encode_in_parts(texts, map_function):
             codes[part] = found
         return codes
 
-    def encode_in_parts(self, texts: Sequence[str], spread: Spread = map) -> Iterator[tuple[slice, Codes]]:
+    def encode_in_parts(
+        self, texts: Sequence[str], map_function: MapFunction = map
+    ) -> Iterator[tuple[slice, Codes]]:
         """Yield each part of the texts with its vectors, as soon as it has them."""
-        found = spread(self._codes, (texts[part] for part in slices(len(texts), self.texts_at_once)))
+        found = map_function(self._codes, (texts[part] for part in slices(len(texts), self.texts_at_once)))
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         costs = np.minimum(lengths + CHARACTERS_BESIDE_A_TEXT, self.most_characters)
         for part in parts(len(texts), self.texts_at_once, "Encoding texts", costs):

@@ -45,7 +45,8 @@ def choose_encoder(
     if name == "auto" and matcher and matcher.has_bi_encoder and seconds <= MOST_SECONDS:
         return TrainedEncoder(matcher)
     english = may_be_english([text[:500] for text in folded[:: max(1, len(folded) // 2000)]])
-    if (path := locate_encoder(source, wanted=True, english=english)) is None:
+    path = locate_encoder(source, wanted=True, english=english)
+    if path is None:
         if name != "none":
             log.info("Texts are matched by their wording alone.")
         return None
@@ -81,7 +82,8 @@ def check_encoder(name: EncoderName) -> None:
 
 def load_encoder(folder: Path) -> Encoder:
     """One that was saved there."""
-    if (encoder := SentenceEncoder.load(folder) if not (folder / TABLE_FILE).exists() else None) is not None:
+    encoder = SentenceEncoder.load(folder) if not (folder / TABLE_FILE).exists() else None
+    if encoder is not None:
         return PassageEncoder(encoder)
     return StaticEncoder.load(folder)
 

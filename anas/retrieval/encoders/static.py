@@ -36,7 +36,8 @@ class StaticEncoder(PieceEncoder):
 
     def __init__(self, table: NDArray[np.float16], tokenizer_json: bytes) -> None:
         super().__init__(tokenizer_json)
-        self._table, self._tokenizer_json = table.astype(np.float32), tokenizer_json
+        self._table = table.astype(np.float32)
+        self._tokenizer_json = tokenizer_json
         self._known: dict[str, list[int]] = {}
         self.dimensions = table.shape[1]
         self.digest = hashlib.sha256(table.tobytes() + tokenizer_json).hexdigest()[:16]

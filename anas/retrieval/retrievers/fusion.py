@@ -24,14 +24,18 @@ def fuse(wording: Scores, meaning: Scores, weights: Scores) -> Scores:
 class Fusion(Retriever):
     def __init__(self, words: WordRetriever, vectors: Vectors, weight: float) -> None:
         """`weight` is the vectors' share of a similarity."""
-        self.size, self._words, self._vectors, self._weight = words.size, words, vectors, weight
+        self.size = words.size
+        self._words = words
+        self._vectors = vectors
+        self._weight = weight
 
     def similarity(self, left: Positions, right: Positions) -> Scores:
         weights = self._weight * (self._vectors.has_read(left) & self._vectors.has_read(right))
         return fuse(self._words.similarity(left, right), self._vectors.similarity(left, right), weights)
 
     def search(self, among: Positions) -> Search:
-        by_words, by_vectors = self._words.search(among), self._vectors.search(among)
+        by_words = self._words.search(among)
+        by_vectors = self._vectors.search(among)
 
         def find(queries: Positions, count: int) -> tuple[Positions, Positions]:
             left, right = np.hstack([by_words(queries, count), by_vectors(queries, count)])

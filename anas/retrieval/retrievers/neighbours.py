@@ -15,7 +15,9 @@ def look_alikes(texts: Sequence[str], count: int) -> tuple[NDArray[np.int32], ND
     Where fewer than `count` others share a term with a text, the rest are -1 with a similarity of 0.
     """
     left, right, similarity = Words(list(map(fold, texts))).nearest(count)
-    positions, cosines = np.full((len(texts), count), -1, np.int32), np.zeros((len(texts), count), np.float32)
+    positions = np.full((len(texts), count), -1, np.int32)
+    cosines = np.zeros((len(texts), count), np.float32)
     ranks = np.arange(len(left)) - np.searchsorted(left, left)
-    positions[left, ranks], cosines[left, ranks] = right, similarity
+    positions[left, ranks] = right
+    cosines[left, ranks] = similarity
     return positions, cosines

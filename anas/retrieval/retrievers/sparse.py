@@ -28,7 +28,8 @@ class SparseRows:
         keys = rows << 32 | columns
         order = np.argsort(keys)
         firsts = run_starts(keys[order])
-        keys, sums = keys[order[firsts]], np.add.reduceat(values[order], firsts)
+        keys = keys[order[firsts]]
+        sums = np.add.reduceat(values[order], firsts)
         return cls(
             np.searchsorted(keys >> 32, np.arange(size + 1)), keys.astype(np.int32), sums.astype(np.float32)
         )

@@ -57,7 +57,8 @@ def count_parts(texts: Sequence[str], split: Callable[[str], Iterable[str]]) -> 
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     blocks = []
     for start in range(0, len(texts) or 1, ROWS_AT_ONCE):
-        found, ends = array("q"), array("q", [0])
+        found = array("q")
+        ends = array("q", [0])
         for text in texts[start : start + ROWS_AT_ONCE]:
             found.extend(map(numbers.__getitem__, split(text)))
             ends.append(len(found))

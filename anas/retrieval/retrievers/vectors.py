@@ -34,7 +34,8 @@ def restore(codes: Codes) -> NDArray[np.float32]:
 class Vectors(Retriever):
     def __init__(self, codes: Codes) -> None:
         """A row of zeros stands for a text that the encoder cannot read."""
-        self.size, self._codes = len(codes), codes
+        self.size = len(codes)
+        self._codes = codes
         self._lengths = np.sqrt(np.einsum("td,td->t", codes, codes, dtype=np.int32))
 
     def take(self, texts: Positions, is_read: NDArray[np.bool_]) -> "Vectors":
@@ -78,7 +79,9 @@ class Vectors(Retriever):
                 f"IVF{cells},PQ{dimensions // (2 - dimensions % 2)}x4fs",
                 faiss.METRIC_INNER_PRODUCT,
             )
-            index.nprobe, index.cp.niter, index.cp.min_points_per_centroid = PROBES, 6, 1
+            index.nprobe = PROBES
+            index.cp.niter = 6
+            index.cp.min_points_per_centroid = 1
             index.pq.cp.min_points_per_centroid = 1
             index.train(restore(self._codes[among[:: max(1, len(among) // (cells * EXAMPLES_A_CELL))]]))
         for start in range(0, len(among), 8 * ROWS_AT_ONCE):

@@ -22,7 +22,8 @@ from anas.tools.cores import usable_cores
 
 VISITS = 2_000_000_000
 """How many postings the searches of all texts may read together, rarest first."""
-LEAST_VISITS, MOST_VISITS = 1000, 20_000
+LEAST_VISITS = 1000
+MOST_VISITS = 20_000
 MOST_GRAMS_SEARCHED = 3_000_000
 """A larger collection is searched by whole words, which are fewer."""
 MOST_GRAMS_KEPT = 20_000_000
@@ -105,11 +106,13 @@ class Words(WordRetriever):
         _drop(postings, np.arange(postings.nnz) - _row_starts(postings) >= visits)
         lengths = np.diff(postings.indptr).astype(np.int64)
         rarest_first = np.argsort(lengths, kind="stable")
-        postings, costs = postings[rarest_first], np.maximum(0, lengths[rarest_first] - 1)
+        postings = postings[rarest_first]
+        costs = np.maximum(0, lengths[rarest_first] - 1)
 
         def find(queries: Positions, count: int) -> tuple[Positions, Positions]:
             probes = by_text[queries][:, rarest_first].sorted_indices()
-            spent = np.cumsum(own := costs[probes.indices])
+            own = costs[probes.indices]
+            spent = np.cumsum(own)
             _drop(probes, spent - (spent - own)[_row_starts(probes)] > visits)
             rows, columns = _largest_products(probes, postings, count)
             return queries[rows], among[columns]

@@ -60,7 +60,9 @@ class Plan(ABC):
     """How many the delivered ensemble may have: the first however short the time, the last however long."""
 
     def __init__(self, space: Space, data: DataProfile, epochs: int) -> None:
-        self.space, self.data, self.epochs = space, data, epochs
+        self.space = space
+        self.data = data
+        self.epochs = epochs
 
     @abstractmethod
     def next_step(self, situation: Situation) -> Step | None:

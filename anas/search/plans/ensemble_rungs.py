@@ -30,7 +30,7 @@ OVERRUN = 1.2
 
 
 class EnsembleRungs(Rungs):
-    """On a rung, a candidate that is dearer than its family's first starter sees fewer pairs."""
+    """On a rung, a candidate that is costlier than its family's first starter sees fewer pairs."""
 
     members = range(2, 7)
     largest_first_share = 0.5
@@ -112,7 +112,8 @@ class EnsembleRungs(Rungs):
         A further member gains even from a short training, whereas further epochs of the others do not.
         """
         assert best.result is not None
-        standings, starters = situation.standings, set(self._works)
+        standings = situation.standings
+        starters = set(self._works)
         if not TRACING_SECONDS + SHORTEST_TURN * best.result.seconds <= situation.left < math.inf:
             return None
         for each in sorted(self._works, key=self._works.__getitem__):

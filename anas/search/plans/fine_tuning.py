@@ -1,9 +1,9 @@
-"""For a search with pretrained models: cheap candidates, a trial of the dear ones, then their training."""
+"""The plan of a search that fine-tunes: cheap candidates, a trial of the pretrained ones, their training."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, repeat, takewhile
+from itertools import takewhile
 from statistics import median
 
 from anas.dataset.corpus import DataProfile
@@ -13,7 +13,7 @@ from anas.runs.trials import FIRST_STEPS, Trial
 from anas.search.plans import first_steps
 from anas.search.plans.base import Situation, Step, timed
 from anas.search.plans.folds import Folds
-from anas.search.pretrained import SET_UP_SECONDS, Means, dear_starters
+from anas.search.pretrained import SET_UP_SECONDS, Resources, pretrained_starters
 from anas.search.space import Space
 from anas.search.standings import Standings
 from anas.training.trainer import SCORING_COST, TIMED_STEPS
@@ -32,7 +32,7 @@ MOST_NOISE = 0.03
 
 
 class FineTuning(Folds):
-    """A dear candidate is judged on one held-out part, unless its folds fit too.
+    """A pretrained candidate is judged on one held-out part, unless its folds fit too.
 
     Rough costs only say what is worth starting. Each training then times its own set-up and steps, and fits
     its schedule to the time that its scoring and its delivery will leave.
@@ -44,12 +44,12 @@ class FineTuning(Folds):
         data: DataProfile,
         epochs: int,
         noise: float,
-        means: Means,
+        resources: Resources,
         continued: Sequence[Candidate] = (),
     ) -> None:
         """The `continued` candidates go on from an earlier run, and so need no trial to come first."""
         super().__init__(space, data, epochs, noise)
-        self.means = means
+        self.resources = resources
         cheap = [each for each in space.starters if each.family not in space.pretrained]
         # The quickest of each family comes before any family's second.
         turns = {
@@ -59,11 +59,11 @@ class FineTuning(Folds):
         self._cheap_starters = frozenset(cheap)
         self._requested = {each for each in cheap if not turns[each] and each.family in space.requested}
 
-        dear = dear_starters(space, data)
-        judged = means.validation_pairs + data.pairs * bool(means.folds)
+        pretrained = pretrained_starters(space, data)
+        judged = resources.validation_pairs + data.pairs * bool(resources.folds)
         trial_noise = noise * math.sqrt(max(1, judged / first_steps.HELD_OUT))
-        self._trial = first_steps.FirstSteps(space, [] if continued else dear, means, trial_noise)
-        order = dict.fromkeys([*cheap, *continued, *self._trial.contenders, *dear])
+        self._trial = first_steps.FirstSteps(space, [] if continued else pretrained, resources, trial_noise)
+        order = dict.fromkeys([*cheap, *continued, *self._trial.contenders, *pretrained])
         self.space = replace(space, starters=tuple(order))
 
     def stage(self, rung: int) -> str:
@@ -71,28 +71,32 @@ class FineTuning(Folds):
 
     def next_step(self, situation: Situation) -> Step | None:
         standings = situation.standings
-        left = situation.left - sum(map(self._seconds_to_deliver, self._dear(standings.leaders())))
+        left = situation.left - sum(map(self._seconds_to_deliver, self._pretrained(standings.leaders())))
         # However short the time, a search needs something to deliver.
         is_needed = not standings.leaders() and not standings.running
         if not is_needed and (left <= 0 or self._is_done(standings)):
             return None
-        cheap_left = self._cheap_seconds_left(standings)
-        # Cheap starters that had to wait for a dear one still come before the strategy's own candidates.
-        turns = chain(
-            zip(self._starters_in_line(situation), repeat(cheap_left)),
-            zip([] if self._trial.is_running(standings) else self._proposals(situation), repeat(left)),
-        )
-        for candidate, room in turns:
-            means = self._measured_means(candidate, standings)
+        for candidate, room in self._turns(situation, left):
+            resources = self._measured_resources(candidate, standings)
             if self._trial.is_due(candidate, standings):
-                if means.allow(self.space.configure(candidate), left):
+                if resources.allow(self.space.configure(candidate), left):
                     return Step(FIRST_STEPS, candidate, self._trial.budget(candidate))
-            elif budget := self._budget(candidate, means, left, room, is_needed):
+            elif budget := self._budget(candidate, resources, left, room, is_needed):
                 return Step(0, candidate, budget)
         return None
 
+    def _turns(self, situation: Situation, left: float) -> Iterator[tuple[Candidate, float]]:
+        """The candidates in the order of their turns, each with the seconds that a cheap one may take."""
+        cheap_left = self._cheap_seconds_left(situation.standings)
+        # Cheap starters that had to wait for fine-tuning still come before the strategy's own candidates.
+        for candidate in self._starters_in_line(situation):
+            yield candidate, cheap_left
+        if not self._trial.is_running(situation.standings):
+            for candidate in self._proposals(situation):
+                yield candidate, left
+
     def _starters_in_line(self, situation: Situation) -> Iterator[Candidate]:
-        """The cheap starters, the trial's contenders, its winners, and then the other dear starters."""
+        """The cheap starters, the trial's contenders, its winners, and then the other pretrained starters."""
         standings = situation.standings
         untried = list(takewhile(self.space.starters.__contains__, self._proposals(situation)))
         first = [
@@ -110,7 +114,7 @@ class FineTuning(Folds):
             yield candidate
             passed.add(candidate)
 
-    def _measured_means(self, candidate: Candidate, standings: Standings) -> Means:
+    def _measured_resources(self, candidate: Candidate, standings: Standings) -> Resources:
         """With the speed that trainings have shown: those from its own starting model, if there are any."""
         timed_trials = [
             (trial.candidate, trial.result.pace)
@@ -123,17 +127,17 @@ class FineTuning(Folds):
         model = candidate.settings.get("model")
         own = [(each, pace) for each, pace in timed_trials if each.settings.get("model") == model]
         speeds = [pace * self.cost(each) for each, pace in own or timed_trials]
-        return replace(self.means, speed=median(speeds)) if speeds else self.means
+        return replace(self.resources, speed=median(speeds)) if speeds else self.resources
 
-    def _dear(self, trials: Sequence[Trial]) -> list[Trial]:
+    def _pretrained(self, trials: Sequence[Trial]) -> list[Trial]:
         return [each for each in trials if each.rung == 0 and each.candidate.family in self.space.pretrained]
 
     def _cheap_seconds_left(self, standings: Standings) -> float:
-        """By measured times, since rough costs leave out tracing. Once a dear one has run, all the rest."""
+        """By measured times, since rough costs leave out tracing. After a fine-tuning there is no limit."""
         trials = list(standings.entered[0].values())
-        if self._dear(trials):
+        if self._pretrained(trials):
             return math.inf
-        return CHEAP_SHARE * self.means.seconds - sum(
+        return CHEAP_SHARE * self.resources.seconds - sum(
             trial.result.seconds for trial in trials if trial.result
         )
 
@@ -141,11 +145,11 @@ class FineTuning(Folds):
         if self._trial.waiting(standings):
             return False
         scores = list(standings.scores[0].values())
-        starters_alone = math.isinf(self.means.seconds) or self.noise > MOST_NOISE
+        starters_alone = math.isinf(self.resources.seconds) or self.noise > MOST_NOISE
         return (starters_alone and standings.tried >= set(self.space.starters)) or self._has_settled(scores)
 
     def _budget(
-        self, candidate: Candidate, means: Means, left: float, cheap_left: float, is_needed: bool
+        self, candidate: Candidate, resources: Resources, left: float, cheap_left: float, is_needed: bool
     ) -> Budget | None:
         """None for one that does not fit."""
         if candidate in self._requested:
@@ -154,32 +158,34 @@ class FineTuning(Folds):
             room = min(left, cheap_left) if candidate in self._cheap_starters else left
             return timed(self.budget(candidate), room) if is_needed or self._work(candidate) < room else None
         model = self.space.configure(candidate)
-        if not is_needed and not means.allow(model, left):
+        if not is_needed and not resources.allow(model, left):
             return None
         budget = Budget(pairs=self.data.pairs * self.own_epochs(candidate))
-        in_folds = self._work(candidate) / means.speed + (means.folds + 1) * SET_UP_SECONDS
-        if means.folds and in_folds < left / 2 < math.inf:
+        in_folds = self._work(candidate) / resources.speed + (resources.folds + 1) * SET_UP_SECONDS
+        if resources.folds and in_folds < left / 2 < math.inf:
             return timed(budget, left / 2)
-        reserved = round(means.refit_pairs / SCORING_COST)
+        reserved = round(resources.refit_pairs / SCORING_COST)
         # A training on the processor times its own delivery, but a GPU's pace says nothing of that.
-        if means.scoring_speed:
-            left -= means.delivery_pairs * means.scoring_seconds(model)
+        if resources.scoring_speed:
+            left -= resources.delivery_pairs * resources.scoring_seconds(model)
         else:
-            reserved += means.delivery_pairs
-        budget = replace(budget, held_out=means.held_out, reserved_pairs=reserved)
+            reserved += resources.delivery_pairs
+        budget = replace(budget, held_out=resources.held_out, reserved_pairs=reserved)
         return timed(replace(budget, reserved_set_ups=DELIVERY_SET_UPS), left)
 
     def _work(self, candidate: Candidate) -> float:
         """Rough seconds of one core for its whole training, with its folds."""
-        pairs = self.data.pairs * self.own_epochs(candidate) * max(1, self.means.folds)
-        return pairs * self.cost(candidate) + (self.means.folds + 1) * FOLD_SECONDS
+        pairs = self.data.pairs * self.own_epochs(candidate) * max(1, self.resources.folds)
+        return pairs * self.cost(candidate) + (self.resources.folds + 1) * FOLD_SECONDS
 
     def _seconds_to_deliver(self, trial: Trial) -> float:
-        """What a dear leader will need beyond the usual reserve, by the times of its training."""
+        """What a pretrained leader will need beyond the usual reserve, by the times of its training."""
         result = trial.result
         assert result is not None
-        scoring = self.means.scoring_seconds(self.space.configure(trial.candidate), result.pace)
-        refit_pairs = self.means.refit_pairs if trial.job.budget.held_out else result.pairs_seen
+        scoring = self.resources.scoring_seconds(self.space.configure(trial.candidate), result.pace)
+        refit_pairs = self.resources.refit_pairs if trial.job.budget.held_out else result.pairs_seen
         return (
-            DELIVERY_SET_UPS * result.set_up + self.means.delivery_pairs * scoring + refit_pairs / result.pace
+            DELIVERY_SET_UPS * result.set_up
+            + self.resources.delivery_pairs * scoring
+            + refit_pairs / result.pace
         )

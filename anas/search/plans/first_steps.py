@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget
 from anas.runs.trials import FIRST_STEPS
-from anas.search.pretrained import Means
+from anas.search.pretrained import Resources
 from anas.search.space import Space
 from anas.search.standings import Standings
 from anas.training.trainer import SCORING_COST
@@ -28,23 +28,25 @@ class FirstSteps:
     There is no trial where the time holds fewer than two contenders, or every starter's whole training.
     """
 
-    def __init__(self, space: Space, starters: Sequence[Candidate], means: Means, noise: float) -> None:
+    def __init__(
+        self, space: Space, starters: Sequence[Candidate], resources: Resources, noise: float
+    ) -> None:
         """`starters` come in the order of their precedence, and `noise` is the error of a trial's score."""
         self._noise = noise
-        self._seconds = TIME_SHARE * means.seconds
+        self._seconds = TIME_SHARE * resources.seconds
         models = {each: space.configure(each) for each in starters}
         self._pair_seconds = {
-            each: model.cost(means.data) / means.speed
+            each: model.cost(resources.data) / resources.speed
             for each, model in models.items()
-            if means.least_seconds(model) < means.seconds
+            if resources.least_seconds(model) < resources.seconds
         }
-        epoch_seconds = {each: seconds * means.data.pairs for each, seconds in self._pair_seconds.items()}
+        epoch_seconds = {each: seconds * resources.data.pairs for each, seconds in self._pair_seconds.items()}
         whole = sum(seconds * models[each].recipe.epochs for each, seconds in epoch_seconds.items())
 
         # One of each family and starting model.
         unlike = {(each.family, *models[each].downloads): each for each in reversed(self._pair_seconds)}
         contenders = [each for each in self._pair_seconds if each in unlike.values()]
-        self.contenders = contenders[:MOST_CONTENDERS] if whole > means.seconds / 2 else []
+        self.contenders = contenders[:MOST_CONTENDERS] if whole > resources.seconds / 2 else []
         while self.contenders and self._pairs < FEWEST_PAIRS:
             self.contenders.pop()
         if len(self.contenders) < 2:

@@ -10,7 +10,7 @@ from anas.search.plans.base import Plan, Situation, Step, timed
 from anas.search.space import Space
 
 COSTLIEST = 2.0
-"""No candidate gets more than so many times the work of the dearest of its families' own starters."""
+"""No candidate gets more than so many times the work of the costliest of its families' own starters."""
 
 
 class Folds(Plan):
@@ -19,9 +19,10 @@ class Folds(Plan):
     def __init__(self, space: Space, data: DataProfile, epochs: int, noise: float) -> None:
         """`noise` is the standard error of a score."""
         super().__init__(space, data, epochs)
-        self.noise, self.patience = noise, 2 * len(space.starters) + 4
-        dearest = max(self.cost(each) * self.own_epochs(each) for each in space.started_on(data).starters)
-        self._most_work = COSTLIEST * data.pairs * dearest
+        self.noise = noise
+        self.patience = 2 * len(space.starters) + 4
+        costliest = max(self.cost(each) * self.own_epochs(each) for each in space.started_on(data).starters)
+        self._most_work = COSTLIEST * data.pairs * costliest
 
     def next_step(self, situation: Situation) -> Step | None:
         standings = situation.standings

@@ -16,7 +16,8 @@ class FullTraining(Plan):
     def next_step(self, situation: Situation) -> Step | None:
         if situation.left <= 0 and situation.standings.leaders():
             return None
-        candidate, budget = situation.propose(0, True, 0.0), Budget(pairs=self.data.pairs * self.epochs)
+        candidate = situation.propose(0, True, 0.0)
+        budget = Budget(pairs=self.data.pairs * self.epochs)
         return Step(0, candidate, timed(budget, situation.left)) if candidate else None
 
     def stage(self, rung: int) -> str:

@@ -67,7 +67,10 @@ class Rungs(Plan):
         return None
 
     def _halving_step(self, situation: Situation) -> Step | None:
-        standings, rung, on_rung, now = situation.standings, situation.rung, situation.on_rung, situation.now
+        standings = situation.standings
+        rung = situation.rung
+        on_rung = situation.on_rung
+        now = situation.now
         began = on_rung[0].started if on_rung else now
         span = (situation.deadline - began) * self._share(rung)
         if rung == 0:
@@ -77,7 +80,8 @@ class Rungs(Plan):
         enough = standings.leaders() and len(on_rung) >= min(situation.workers, len(self.space.starters))
         if left <= 0 and (rung > 0 or enough):
             return None
-        below, candidate = standings.rungs_below(rung), None
+        below = standings.rungs_below(rung)
+        candidate = None
         if below:
             typical = seconds_for(self.budgets[rung].pairs, next(standings.ranking(below[0])))
             if not on_rung and typical * FEWEST_PROMOTED > span * situation.workers:
@@ -97,18 +101,21 @@ class Rungs(Plan):
 
     def _first_span(self, situation: Situation, span: float, began: float) -> float:
         """Longer than usual where that lets it try all candidates, or where it has hardly tried any."""
-        tried, started = len(situation.standings.tried), len(situation.on_rung)
+        tried = len(situation.standings.tried)
+        started = len(situation.on_rung)
         waiting = situation.generated - tried
         longest = (situation.deadline - began) * self.largest_first_share
         all_fit = started and waiting > 0 and (situation.now - began) * (1 + waiting / started) < longest
         return max(span, longest) if all_fit or tried < self.fewest_tried else span
 
     def _promote(self, standings: Standings, rung: int, source: int, seconds: float) -> Candidate | None:
-        entered, scored = standings.entered[rung], len(standings.scores[source])
+        entered = standings.entered[rung]
+        scored = len(standings.scores[source])
         if len(entered) >= max(FEWEST_PROMOTED, math.ceil(scored / GROWTH)):
             return None
         # Kept, since a ranking may be very long.
-        if (state := (standings, rung, source, scored)) != self._waiting_state:
+        state = (standings, rung, source, scored)
+        if state != self._waiting_state:
             self._waiting = {
                 each.candidate: each for each in standings.ranking(source) if each.candidate not in entered
             }
@@ -132,7 +139,8 @@ class Rungs(Plan):
         return candidate.family, grid and candidate[grid]
 
     def _final_step(self, situation: Situation) -> Step | None:
-        standings, left = situation.standings, situation.left
+        standings = situation.standings
+        left = situation.left
         started = sum(trial.candidate not in standings.failed for trial in situation.on_rung)
         if left < CLOSING_SECONDS or (math.isinf(left) and started >= FINALISTS):
             return None

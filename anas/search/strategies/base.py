@@ -37,9 +37,18 @@ class Strategy(ABC):
 
     It must decide from `self.seed` and the evidence alone, so that a search can resume.
 
-    >>> class Lottery(anas.Strategy):
-    ...     def choose(self, evidence):
-    ...         return self.space.draw(self.rng(evidence), avoid=evidence.tried)
+    Args:
+        space: The candidates to choose from. The search passes this and the other arguments.
+        candidates: The most candidates to propose.
+        seed: The seed of the search.
+        predictor: The learner for a strategy that ranks candidates. None runs it without one.
+
+    Example:
+        >>> class Lottery(anas.Strategy):
+        ...     def choose(self, evidence):
+        ...         return self.space.draw(self.rng(evidence), avoid=evidence.tried)
+        >>> Lottery.name
+        'lottery'
     """
 
     name: ClassVar[str]
@@ -51,8 +60,9 @@ class Strategy(ABC):
         cls.name = vars(cls).get("name", cls.__name__.lower())
 
     def __init__(self, space: Space, *, candidates: int, seed: int, predictor: str | None = "svm") -> None:
-        """`predictor` is the learner for a strategy that ranks candidates. None runs it without one."""
-        self.space, self.candidates, self.seed = space, candidates, seed
+        self.space = space
+        self.candidates = candidates
+        self.seed = seed
         self.predictor = None if predictor is None else Predictor(predictor, seed=seed)
 
     @abstractmethod

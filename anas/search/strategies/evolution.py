@@ -20,7 +20,8 @@ class Evolution(Strategy):
 
     def _brood(self, family: str, evidence: Evidence, rng: np.random.Generator) -> list[Candidate]:
         """Without those that would only train a scored model again."""
-        space, history = self.space.families[family], evidence.history(family)
+        space = self.space.families[family]
+        history = evidence.history(family)
         brood = [space.candidate(params) for params in breed(space.ranges, history, rng)]
-        known = {space.family.of(settings).essence for settings, _ in history}
-        return [child for child in brood if self.space.configure(child).essence not in known]
+        known = {space.family.of(settings).canonical for settings, _ in history}
+        return [child for child in brood if self.space.configure(child).canonical not in known]

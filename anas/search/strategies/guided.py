@@ -35,7 +35,8 @@ class Guided(GridRandom, Evolution):
         return super().propose(evidence) if len(evidence.tried) < self.picks else None
 
     def choose(self, evidence: Evidence) -> Candidate | None:
-        started, rng = len(evidence.tried), self.rng(evidence)
+        started = len(evidence.tried)
+        rng = self.rng(evidence)
         if self.space.starters:
             family = self._promising_family(evidence, rng)
             shortlist = [*self._brood(family, evidence, rng), *self._drawn(family, DRAWN, rng)]

@@ -50,7 +50,8 @@ class _Estimator:
     def _tell(self, history: History) -> None:
         """Make the study hold exactly these scores. It is only a cache of them."""
         if history[: len(self._told)] != self._told:
-            self._study, self._told = _new_study(), []
+            self._study = _new_study()
+            self._told = []
         for settings, score in history[len(self._told) :]:
             positions = {name: position_of(each, settings[name]) for name, each in self._ordered.items()}
             params = {name: settings[name] for name in self._ranges} | positions

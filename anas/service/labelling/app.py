@@ -8,7 +8,6 @@ from typing import Annotated
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Response
 from fastapi.exceptions import RequestValidationError
 
-import anas
 from anas.errors import AnasError
 from anas.labelling.result import result_file
 from anas.labelling.session import Session
@@ -17,6 +16,7 @@ from anas.service.guard import Guard
 from anas.service.labelling import schemas, views
 from anas.service.page import SHARED_FILES, page_routes
 from anas.service.refusals import explain_invalid, explain_unreadable
+from anas.version import __version__
 
 FILES = {"/": "label.html", "/label.css": "label.css", "/label.js": "label.js", **SHARED_FILES}
 LABELS = {word: label for label, word in views.WORDS.items()}
@@ -29,7 +29,7 @@ def create_app(
     """With `exact`, the download has no apostrophe before text that a spreadsheet would run."""
     app = FastAPI(
         title="anas label",
-        version=anas.__version__,
+        version=__version__,
         docs_url=None,
         redoc_url=None,
         exception_handlers={RequestValidationError: explain_invalid, 400: explain_unreadable},
@@ -73,20 +73,20 @@ def _routes(session: Session, exact: bool) -> APIRouter:
 
     # Its empty body is what lets the guard turn away other sites, which cannot send JSON.
     @router.post("/undo")
-    def undo(request: schemas.Request) -> schemas.Undone:
+    def undo(request: schemas.TabRequest) -> schemas.Undone:
         """Take back the last change that was made with this `tab` since the server started."""
         with turn():
             undone = session.undo(request.tab)
             return schemas.Undone(**dict(views.question(session)), undone=undone)
 
     @router.get("/answers")
-    def answers(start: Start = 0, search: str = "", overruled: bool = False) -> schemas.Answers:
+    def answers(start: Start = 0, search: str = "", overruled: bool = False) -> schemas.AnswersReply:
         """Those whose texts or ids have every word of `search`; with `overruled`, only the contradicted."""
         with turn():
             return views.answers(session, start, search, overruled)
 
     @router.get("/groups")
-    def groups(threshold: schemas.Threshold | None = None, start: Start = 0) -> schemas.Review:
+    def groups(threshold: schemas.Threshold | None = None, start: Start = 0) -> schemas.ReviewReply:
         with turn():
             return views.review(session, threshold, start)
 

@@ -11,13 +11,13 @@ Threshold = Annotated[float, Field(ge=0.05, le=1)]
 Interval = Annotated[tuple[float, float, float], Field(description="Low, middle and high of a 90% interval.")]
 
 
-class Request(BaseModel):
+class TabRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     tab: str = Field("", max_length=100, description="A name for the sender, who alone can undo the change.")
 
 
-class WriteRequest(Request):
+class WriteRequest(TabRequest):
     seen: str | None = Field(
         None, description="From the reply that showed the rows. If they have changed since, the reply is 409."
     )
@@ -38,7 +38,7 @@ class TakeOutRequest(WriteRequest):
     threshold: Threshold
 
 
-class Row(BaseModel):
+class ShownRow(BaseModel):
     id: str
     text: str
     lines: str = Field(description="The text with a line break between its columns.")
@@ -47,11 +47,11 @@ class Row(BaseModel):
     fields: list[tuple[str, str]] = Field(description="The names and values of its other columns.")
 
 
-class ExplainedRow(Row):
+class ExplainedRow(ShownRow):
     deciding: Deciding
 
 
-class Member(ExplainedRow):
+class GroupMember(ExplainedRow):
     reason: str | None = Field(description="Why it is with the group's representative, which has none.")
 
 
@@ -59,7 +59,7 @@ class MarkedRow(ExplainedRow):
     marks: list[tuple[str, bool]] = Field(description="The lines in runs, and whether the other lacks each.")
 
 
-class Progress(BaseModel):
+class ProgressReply(BaseModel):
     same: int
     different: int
     unsure: int
@@ -74,7 +74,7 @@ class Question(BaseModel):
     right: MarkedRow | None
     reason: str | None = Field(description="What the matcher weighs most in the pair.")
     seen: str | None
-    progress: Progress
+    progress: ProgressReply
 
 
 class Undone(Question):
@@ -82,35 +82,35 @@ class Undone(Question):
 
 
 class GivenAnswer(BaseModel):
-    left: Row
-    right: Row
+    left: ShownRow
+    right: ShownRow
     answer: Word
     overruled: bool = Field(description="Whether later answers contradict it.")
     seen: str
 
 
-class Answers(BaseModel):
+class AnswersReply(BaseModel):
     total: int
     overruled: int = Field(description="Of all answers, found by the search or not.")
     answers: list[GivenAnswer] = Field(description="The newest first.")
 
 
-class Group(BaseModel):
+class ReviewedGroup(BaseModel):
     size: int
-    rows: list[Member] = Field(description="A large group is cut short.")
+    rows: list[GroupMember] = Field(description="A large group is cut short.")
     certainty: float
     confirmed: bool
     confirmed_rows: int = Field(description="How many rows answers tie to the first, which counts too.")
     seen: str
 
 
-class Review(BaseModel):
+class ReviewReply(BaseModel):
     threshold: float
     suggested: float
     two_files: bool
     seen: str = Field(description="For the download.")
     total: int
-    groups: list[Group] = Field(description="The least certain first.")
+    groups: list[ReviewedGroup] = Field(description="The least certain first.")
     counts: list[tuple[float, int, int]] = Field(
         description="Each threshold, its groups, and the rows in them."
     )

@@ -30,7 +30,7 @@ def question(session: Session) -> schemas.Question:
             for side, (row, other) in enumerate((pair, pair[::-1]))
         )
     precision, recall = session.progress.estimate or (None, None)
-    progress = schemas.Progress(
+    progress = schemas.ProgressReply(
         same=counts[SAME],
         different=counts[DIFFERENT],
         unsure=counts[UNSURE],
@@ -43,7 +43,7 @@ def question(session: Session) -> schemas.Question:
     return schemas.Question(left=left, right=right, reason=reason, seen=seen, progress=progress)
 
 
-def answers(session: Session, start: int, search: str, only_overruled: bool) -> schemas.Answers:
+def answers(session: Session, start: int, search: str, only_overruled: bool) -> schemas.AnswersReply:
     overruled = session.overruled
     pairs = [pair for pair in session.newest_first() if pair in overruled or not only_overruled]
     if terms := fold(search).split():
@@ -58,13 +58,13 @@ def answers(session: Session, start: int, search: str, only_overruled: bool) -> 
         )
         for pair in pairs[start : start + PAGE_SIZE]
     ]
-    return schemas.Answers(total=len(pairs), overruled=len(overruled), answers=shown)
+    return schemas.AnswersReply(total=len(pairs), overruled=len(overruled), answers=shown)
 
 
-def review(session: Session, threshold: float | None, start: int) -> schemas.Review:
+def review(session: Session, threshold: float | None, start: int) -> schemas.ReviewReply:
     threshold = threshold or session.threshold
     groups = session.groups.at(threshold)
-    return schemas.Review(
+    return schemas.ReviewReply(
         threshold=threshold,
         suggested=session.threshold,
         two_files=session.rows.are_two_files,
@@ -84,9 +84,9 @@ def shown_rows(session: Session, group: list[int]) -> list[int]:
     return [group[0], *between[: MOST_ROWS_SHOWN - 2], group[-1]]
 
 
-def _group(session: Session, group: Group) -> schemas.Group:
+def _group(session: Session, group: Group) -> schemas.ReviewedGroup:
     shown = shown_rows(session, group.rows)
-    return schemas.Group(
+    return schemas.ReviewedGroup(
         size=len(group.rows),
         rows=_members(session, shown),
         certainty=min(1, group.certainty),
@@ -96,7 +96,7 @@ def _group(session: Session, group: Group) -> schemas.Group:
     )
 
 
-def _members(session: Session, shown: list[int]) -> list[schemas.Member]:
+def _members(session: Session, shown: list[int]) -> list[schemas.GroupMember]:
     """Each is compared with the group's representative, or of two files with the right row."""
     rows = session.rows
     leader = shown[-1] if rows.are_two_files else shown[0]
@@ -107,7 +107,9 @@ def _members(session: Session, shown: list[int]) -> list[schemas.Member]:
         reason = reasons.get(row)
         deciding = deciding_runs(rows.lines(row), reason.deciding_words(0) if reason else {})
         members.append(
-            schemas.Member(**dict(_row(rows, row)), deciding=deciding, reason=str(reason) if reason else None)
+            schemas.GroupMember(
+                **dict(_row(rows, row)), deciding=deciding, reason=str(reason) if reason else None
+            )
         )
     return members
 
@@ -117,8 +119,8 @@ def _mentions(rows: Rows, pair: RowPair, terms: list[str]) -> bool:
     return all(term in content for term in terms)
 
 
-def _row(rows: Rows, row: int) -> schemas.Row:
-    return schemas.Row(
+def _row(rows: Rows, row: int) -> schemas.ShownRow:
+    return schemas.ShownRow(
         id=rows.ids[row],
         text=rows.texts[row],
         lines=rows.lines(row),

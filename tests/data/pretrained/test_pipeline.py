@@ -9,7 +9,7 @@ from anas.data.pretrained.conversion import as_encoder
 from anas.errors import AnasError
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.features.encoder import SentenceEncoder
-from anas.features.pieces import Reader
+from anas.features.pieces import PieceReader
 from anas.retrieval.encoders.passages import PassageEncoder
 from tests.encoders import DIMENSIONS, write_tiny_encoder
 from tests.saved_pipelines import REFUSED, REPRODUCED, TEXTS, write_saved
@@ -22,7 +22,7 @@ def frozen(folder):
 
 def pieces_for_tuning(folder, text):
     design = BiEncoder(model=str(folder)).design()
-    reader = Reader(design.model.tokenizer, design.reading)
+    reader = PieceReader(design.model.tokenizer, design.reading)
     return reader.alone(*reader.texts([text])).ids.tolist()
 
 

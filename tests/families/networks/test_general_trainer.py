@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from anas.families.networks import training
 from anas.families.networks.architecture.network import Network
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.families import WordNetwork
 from anas.features.batches import SIDES
 from anas.runs.jobs import Budget, Training
 from anas.training import learner

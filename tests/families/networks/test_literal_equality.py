@@ -7,9 +7,9 @@ import tensorflow as tf
 from anas.families.networks.architecture import plain
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
+from anas.families.networks.families import WordNetwork
 from anas.families.networks.fast import fused
 from anas.families.networks.fast.learner import FastLearner
-from anas.families.networks.words import WordNetwork
 from anas.training.checkpoint import restore
 from harness.literal import literal_network
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from anas.families.networks.architecture.network import Network
+from anas.families.networks.families import WordNetwork
 from anas.families.networks.fast import learner
 from anas.families.networks.fast.stack import StackLearner
 from anas.families.networks.sentences import Sentences
 from anas.families.networks.training import equip
-from anas.families.networks.words import WordNetwork
 from anas.runs.jobs import Budget, Training
 from anas.training.checkpoint import restore
 from anas.training.general import seed_keras

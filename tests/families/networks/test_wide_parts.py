@@ -5,9 +5,9 @@ import tensorflow as tf
 from anas.families.networks.architecture import plain
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
+from anas.families.networks.families import WordNetwork
 from anas.families.networks.fast import fused
 from anas.families.networks.fast.kernels import compiled
-from anas.families.networks.words import WordNetwork
 from anas.runs.jobs import Budget, Training
 from anas.training.optimizers import orthogonalised
 from tests.families.networks.parts import ALIGNER, AVERAGER, POOLER, UNSHARED

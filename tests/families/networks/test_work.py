@@ -6,9 +6,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from anas.families.networks.architecture.network import Network
+from anas.families.networks.families import FeatureNetwork, WordNetwork
 from anas.families.networks.fast.learner import _Graphs
-from anas.families.networks.features import FeatureNetwork
-from anas.families.networks.words import WordNetwork
 from anas.families.registry import Families
 from anas.features.batches import make_batch
 from anas.features.word_table import WordTable

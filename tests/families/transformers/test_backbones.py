@@ -10,7 +10,7 @@ from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.families.transformers.export import member_files
 from anas.families.transformers.network import PairTransformer
-from anas.features.pieces import Reader, stacked
+from anas.features.pieces import PieceReader, stacked
 from anas.model.transformer_scorer import TransformerMember
 from tests import saved_pipelines
 from tests.transformers import write_tiny_transformer
@@ -32,7 +32,7 @@ def network_of(family, folder, **settings):
 def keras_answer(network, pairs):
     """In one padded batch, each pair in its own order."""
     design = network.design
-    reader = Reader(design.model.tokenizer, design.reading)
+    reader = PieceReader(design.model.tokenizer, design.reading)
     batch = stacked([reader.pair(*reader.texts(pair)) for pair in pairs])
     return network.answer(batch | {"words": design.model.table()[batch["ids"]]})
 

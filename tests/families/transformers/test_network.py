@@ -10,7 +10,7 @@ from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.families.transformers.feed import PieceFeed
 from anas.families.transformers.losses import loss
 from anas.families.transformers.network import PairTransformer
-from anas.features.pieces import Reader, stacked
+from anas.features.pieces import PieceReader, stacked
 from tests.transformers import write_tiny_transformer
 from tests.transformers_reference import PAIRS, answers
 
@@ -20,7 +20,7 @@ RANDOM = np.random.default_rng(0)
 def untrained_answer(family, **options):
     """For PAIRS in one padded batch, each in its own order."""
     design = family.design()
-    reader = Reader(design.model.tokenizer, design.reading)
+    reader = PieceReader(design.model.tokenizer, design.reading)
     batch = stacked([reader.pair(*reader.texts(pair)) for pair in PAIRS])
     return PairTransformer(design, RANDOM, **options).answer(
         batch | {"words": design.model.table()[batch["ids"]]}
@@ -50,7 +50,7 @@ def classifier(folder, labels):
 def test_the_class_that_means_a_match_is_found_by_its_name(labels, weights, tmp_path):
     design = classifier(tmp_path, labels)
     kernel = design.model.weights(0, with_head=True)["classes/kernel"]
-    np.testing.assert_allclose(design.weights()["lean"], weights @ kernel, atol=1e-6)
+    np.testing.assert_allclose(design.weights()["prior"], weights @ kernel, atol=1e-6)
 
 
 def test_classes_whose_names_do_not_tell_are_refused(tmp_path):

@@ -9,7 +9,7 @@ from keras import ops
 
 from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture import plain
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.words import WordSettings
 from anas.features.overlap import MARKS
 from anas.training.backend import Product, Tensor
 
@@ -34,7 +34,7 @@ class Pass:
 
     def activate(self, product: Tensor, bias: Tensor, *, dropout: bool = True) -> Tensor:
         if self.learning:
-            return self.steps.activate(product, bias, self.rate * dropout, self.next_seed())
+            return plain.activate(product, bias, self.rate * dropout, self.next_seed())
         return ops.relu(product + bias)
 
 
@@ -57,9 +57,11 @@ class Affine(keras.Layer):
 class WordEncoder(Affine):
     """TimeDistributed(Dense) over frozen vectors and their trainable offsets, once for each distinct word."""
 
-    def __init__(self, settings: WordNetwork, sizes: Sizes, name: str) -> None:
+    def __init__(self, settings: WordSettings, sizes: Sizes, name: str) -> None:
         super().__init__(sizes.dimensions, settings.width, name)
-        self.scale, self.offsets, self.lift = settings.word_scale, None, None
+        self.scale = settings.word_scale
+        self.offsets = None
+        self.lift = None
         if settings.offsets:
             shape = sizes.ranked_words + 1, settings.offsets
             self.offsets = self.add_weight(name="offsets", shape=shape, initializer="zeros")
@@ -74,7 +76,7 @@ class WordEncoder(Affine):
         return product + run.product(run.steps.lookup(self.offsets, ranks), self.lift)
 
 
-class Alignment(Affine):
+class SoftAlignment(Affine):
     """Compares each token with the tokens of the other text that it attends to."""
 
     def __init__(self, width: int, name: str) -> None:

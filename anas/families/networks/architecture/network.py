@@ -8,10 +8,10 @@ from keras import ops
 
 from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture.layers import Affine, Block, Pass
-from anas.families.networks.architecture.reader import Reader
-from anas.families.networks.base import NetworkFamily
-from anas.families.networks.features import FeatureNetwork
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.architecture.reader import TextReader
+from anas.families.networks.base import NetworkSettings
+from anas.families.networks.features import FeatureSettings
+from anas.families.networks.words import WordSettings
 from anas.features.batches import SIDES
 from anas.features.overlap import FEATURES
 from anas.features.similarity import SIMILARITY_FEATURES
@@ -24,17 +24,26 @@ MOMENTUM = 0.99
 
 @keras.saving.register_keras_serializable(package="anas")
 class Network(keras.Model):
-    """From a batch of `Corpus.batch` to each pair's log-odds of being a duplicate: shape (pairs,).
+    """The Keras model in a network's `.keras` file: from a batch to each pair's log-odds, of shape (pairs,).
 
-    >>> network.compile("adam", keras.losses.BinaryCrossentropy(from_logits=True))
-    >>> network.fit(feeder.prepare(pairs).for_fit(), labels)
+    To train it further, compile it with a loss on logits, and fit it on `Feeder.prepare(pairs).for_fit()`.
+
+    Args:
+        settings: The candidate that it is.
+        sizes: The sizes of its data's word vectors, vocabulary and sentence vectors.
+        momentum: That of the batch normalisation.
+
+    Example:
+        >>> network = keras.saving.load_model("runs/first/model/member-1.keras", {"Network": anas.Network})
+        >>> network.compile("adam", keras.losses.BinaryCrossentropy(from_logits=True))
     """
 
-    def __init__(self, settings: NetworkFamily, sizes: Sizes, momentum: float = MOMENTUM) -> None:
-        """`momentum` is that of the batch normalisation."""
+    def __init__(self, settings: NetworkSettings, sizes: Sizes, momentum: float = MOMENTUM) -> None:
         super().__init__(name="network")
-        self.settings, self.sizes, self.momentum = settings, sizes, momentum
-        self.reader = Reader(settings, sizes) if isinstance(settings, WordNetwork) else None
+        self.settings = settings
+        self.sizes = sizes
+        self.momentum = momentum
+        self.reader = TextReader(settings, sizes) if isinstance(settings, WordSettings) else None
         features = FEATURES + SIMILARITY_FEATURES * (sizes.sentence_dimensions > 0)
         self.overlap = Standardize(features, "overlap") if settings.reads_overlap else None
         self.reads_sentence_vectors = settings.sentence_vectors and sizes.sentence_dimensions > 0
@@ -96,7 +105,7 @@ class Network(keras.Model):
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Network":
         candidate = Candidate.from_dict(config["blueprint"])
-        family = WordNetwork if candidate.family == WordNetwork.name else FeatureNetwork
+        family = WordSettings if candidate.family == WordSettings.name else FeatureSettings
         return cls(family.of(candidate.settings), Sizes(**config["sizes"]))
 
 

@@ -86,7 +86,8 @@ def align(
     products = []
     for own, other, facing in [(0, 1, scores), (1, 0, ops.transpose(scores, (0, 2, 1)))]:
         found = ops.matmul(attend(facing, present[other][:, None, :]), texts[other])
-        found = ops.reshape(found, ops.shape(flat := tokens[own]))
+        flat = tokens[own]
+        found = ops.reshape(found, ops.shape(flat))
         view = [flat, ops.abs(flat - found), flat * found, ops.reshape(marks[own], (-1, len(MARKS)))]
         products.append(product(ops.concatenate(view, axis=1), kernel))
     return products

@@ -5,23 +5,23 @@ from keras import ops
 
 from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture import plain
-from anas.families.networks.architecture.layers import Affine, Alignment, Pass, WordEncoder
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.architecture.layers import Affine, Pass, SoftAlignment, WordEncoder
+from anas.families.networks.words import WordSettings
 from anas.features.batches import SIDES
 from anas.features.overlap import MARKS, PRESENT
 from anas.training.backend import Tensor
 
 
-class Reader(keras.Layer):
+class TextReader(keras.Layer):
     """Tokens travel as one matrix for each side, (pairs * length, width)."""
 
-    def __init__(self, settings: WordNetwork, sizes: Sizes) -> None:
+    def __init__(self, settings: WordSettings, sizes: Sizes) -> None:
         super().__init__(name="reader")
         self.settings = settings
         width = settings.width
         names = ["shared"] if settings.shared_encoder else SIDES
         self.encoders = [WordEncoder(settings, sizes, f"{name}_encoder") for name in names]
-        self.alignments = [Alignment(width, f"alignment_{i}") for i in range(settings.alignments)]
+        self.alignments = [SoftAlignment(width, f"alignment_{i}") for i in range(settings.alignments)]
         rounds = max(1, settings.alignments) if settings.convolution else 0
         self.convolutions = [Affine(3 * width, width, f"convolution_{i}") for i in range(rounds)]
         self.attention = (
@@ -64,10 +64,12 @@ class Reader(keras.Layer):
 
     def _tokens(self, batch: dict[str, Tensor], side: str, place: int, run: Pass) -> Tensor:
         """After the first convolution, if there is one."""
-        words, tokens = self._words(batch, side, place, run), batch[f"{side}_tokens"]
+        words = self._words(batch, side, place, run)
+        tokens = batch[f"{side}_tokens"]
         if not self.convolutions:
             return run.steps.lookup(words, ops.reshape(tokens, (-1,)))
-        layer, present = self.convolutions[0], batch[f"{side}_marks"][:, :, PRESENT]
+        layer = self.convolutions[0]
+        present = batch[f"{side}_marks"][:, :, PRESENT]
         seed = run.next_seed() if run.learning else None
         weights = layer.kernel, layer.bias
         return run.steps.convolve_words(words, tokens, present, *weights, run.rate, seed, run.product)

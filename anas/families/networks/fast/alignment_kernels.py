@@ -19,14 +19,18 @@ def _products(first: Floats, second: Floats, result: Floats) -> None:
     """Add `first @ second.T` to `result`. Four columns at once share the loads of a row."""
     last = len(second) - 1
     for column in range(0, len(second), 4):
-        a, b = second[column], second[min(column + 1, last)]
-        c, d = second[min(column + 2, last)], second[min(column + 3, last)]
+        a = second[column]
+        b = second[min(column + 1, last)]
+        c = second[min(column + 2, last)]
+        d = second[min(column + 3, last)]
         for row in range(len(first)):
             for_a = for_b = for_c = for_d = np.float32(0)
             for unit in range(first.shape[1]):
                 value = first[row, unit]
-                for_a, for_b = for_a + value * a[unit], for_b + value * b[unit]
-                for_c, for_d = for_c + value * c[unit], for_d + value * d[unit]
+                for_a = for_a + value * a[unit]
+                for_b = for_b + value * b[unit]
+                for_c = for_c + value * c[unit]
+                for_d = for_d + value * d[unit]
             for step, total in enumerate((for_a, for_b, for_c, for_d)):
                 if column + step <= last:
                     result[row, column + step] += total
@@ -35,10 +39,13 @@ def _products(first: Floats, second: Floats, result: Floats) -> None:
 @compiled
 def _mix(weights: Floats, tokens: Floats, result: Floats) -> None:
     """Add `weights @ tokens` to `result`. Four tokens at once share the stores of a row."""
-    last, zero = len(tokens) - 1, np.float32(0)
+    last = len(tokens) - 1
+    zero = np.float32(0)
     for column in range(0, len(tokens), 4):
-        a, b = tokens[column], tokens[min(column + 1, last)]
-        c, d = tokens[min(column + 2, last)], tokens[min(column + 3, last)]
+        a = tokens[column]
+        b = tokens[min(column + 1, last)]
+        c = tokens[min(column + 2, last)]
+        d = tokens[min(column + 3, last)]
         for row in range(len(result)):
             of_a = weights[row, column]
             of_b = weights[row, column + 1] if column + 1 <= last else zero
@@ -52,7 +59,8 @@ def _mix(weights: Floats, tokens: Floats, result: Floats) -> None:
 def _view(own: Floats, other: Floats, marks: Floats, scores: Floats, weights: Floats, view: Floats) -> None:
     units = own.shape[1]
     for row in range(len(own)):
-        top, total = np.float32(-np.inf), np.float32(0)
+        top = np.float32(-np.inf)
+        total = np.float32(0)
         for column in range(len(other)):
             top = max(top, scores[row, column])
         for column in range(len(other)):
@@ -63,10 +71,15 @@ def _view(own: Floats, other: Floats, marks: Floats, scores: Floats, weights: Fl
     found = np.zeros(own.shape, np.float32)
     _mix(weights, other, found)
     for row in range(len(own)):
-        same, gap, product = view[row], view[row, units:], view[row, 2 * units :]
+        same = view[row]
+        gap = view[row, units:]
+        product = view[row, 2 * units :]
         for unit in range(units):
-            token, match = own[row, unit], found[row, unit]
-            same[unit], gap[unit], product[unit] = token, abs(token - match), token * match
+            token = own[row, unit]
+            match = found[row, unit]
+            same[unit] = token
+            gap[unit] = abs(token - match)
+            product[unit] = token * match
         for mark in range(marks.shape[1]):
             same[3 * units + mark] = marks[row, mark]
 
@@ -121,12 +134,16 @@ def _view_gradient(
 ) -> Floats:
     """Adds to the gradients of both sides' tokens, and returns that of the scores."""
     units = own.shape[1]
-    found, for_found = np.zeros(own.shape, np.float32), np.empty(own.shape, np.float32)
+    found = np.zeros(own.shape, np.float32)
+    for_found = np.empty(own.shape, np.float32)
     _mix(weights, other, found)
     for row in range(len(own)):
-        same, gap, product = upstream[row], upstream[row, units:], upstream[row, 2 * units :]
+        same = upstream[row]
+        gap = upstream[row, units:]
+        product = upstream[row, 2 * units :]
         for unit in range(units):
-            token, match = own[row, unit], found[row, unit]
+            token = own[row, unit]
+            match = found[row, unit]
             flow = gap[unit] * (np.float32(token > match) - np.float32(token < match))
             for_own[row, unit] += same[unit] + flow + product[unit] * match
             for_found[row, unit] = product[unit] * token - flow
@@ -154,12 +171,17 @@ def align_gradient(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The gradients of the left tokens, the right tokens, the bonus and the focus."""
     pairs, left_slots, right_slots = left_weights.shape
-    for_left, for_right = np.zeros(left.shape, np.float32), np.zeros(right.shape, np.float32)
-    for_bonus, for_focus = np.zeros(left_weights.shape, np.float32), np.zeros(len(focus), np.float32)
+    for_left = np.zeros(left.shape, np.float32)
+    for_right = np.zeros(right.shape, np.float32)
+    for_bonus = np.zeros(left_weights.shape, np.float32)
+    for_focus = np.zeros(len(focus), np.float32)
     for pair in range(pairs):
         a, packed_a = _rows(starts, pair, pair * left_slots)
         b, packed_b = _rows(starts, pairs + pair, pair * right_slots)
-        first, second, for_first, for_second = left[a], right[b], for_left[a], for_right[b]
+        first = left[a]
+        second = right[b]
+        for_first = for_left[a]
+        for_second = for_right[b]
         of_left = _view_gradient(upstream[packed_a], first, second, left_weights[pair], for_first, for_second)
         of_right = _view_gradient(
             upstream[packed_b], second, first, right_weights[pair], for_second, for_first
@@ -186,11 +208,13 @@ def rectified_max(products: Floats, bias: Floats, starts: Ints) -> tuple[Floats,
     winners = np.empty((len(starts) - 1, units), np.int32)
     for text in range(len(maxima)):
         for unit in range(units):
-            maxima[text, unit], winners[text, unit] = -bias[unit], 0
+            maxima[text, unit] = -bias[unit]
+            winners[text, unit] = 0
         for position in range(starts[text], starts[text + 1]):
             row = np.uint32(position)
             for unit in range(units):
-                value, top = products[row, unit], maxima[text, unit]
+                value = products[row, unit]
+                top = maxima[text, unit]
                 # Without a masked store, as in `gather_max`.
                 winners[text, unit] = max(winners[text, unit], np.int32(position if value > top else 0))
                 maxima[text, unit] = max(value, top)
@@ -203,10 +227,17 @@ def rectified_max(products: Floats, bias: Floats, starts: Ints) -> tuple[Floats,
 def _add_rows(table: Floats, rows: Ints, weights: Floats, count: int, result: Floats) -> None:
     """Add the first `count` of these rows to `result`, weighted. The lists have room for three more."""
     for spare in range(count, count + 3):
-        rows[spare], weights[spare] = 0, 0
+        rows[spare] = 0
+        weights[spare] = 0
     for at in range(0, count, 4):
-        a, b, c, d = table[rows[at]], table[rows[at + 1]], table[rows[at + 2]], table[rows[at + 3]]
-        of_a, of_b, of_c, of_d = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
+        a = table[rows[at]]
+        b = table[rows[at + 1]]
+        c = table[rows[at + 2]]
+        d = table[rows[at + 3]]
+        of_a = weights[at]
+        of_b = weights[at + 1]
+        of_c = weights[at + 2]
+        of_d = weights[at + 3]
         for unit in range(len(result)):
             result[unit] += of_a * a[unit] + of_b * b[unit] + of_c * c[unit] + of_d * d[unit]
 
@@ -220,17 +251,22 @@ def rectified_max_gradient(
     Each unit hears from one token of a text, so this does a tenth of the work of two matrix products.
     """
     texts, units = upstream.shape
-    for_views, for_columns = np.zeros(views.shape, np.float32), np.zeros(columns.shape, np.float32)
-    for_bias, longest = np.zeros(units, np.float32), 1
+    for_views = np.zeros(views.shape, np.float32)
+    for_columns = np.zeros(columns.shape, np.float32)
+    for_bias = np.zeros(units, np.float32)
+    longest = 1
     for text in range(texts):
         longest = max(longest, starts[text + 1] - starts[text])
     shape = longest, max(units, TEXTS_AT_ONCE) + 3
-    rows, flows, counts = np.empty(shape, np.int32), np.empty(shape, np.float32), np.zeros(longest, np.int64)
+    rows = np.empty(shape, np.int32)
+    flows = np.empty(shape, np.float32)
+    counts = np.zeros(longest, np.int64)
     for text in range(texts):
         for unit in range(units):
             if winners[text, unit] > 0:
                 slot = winners[text, unit] - starts[text]
-                rows[slot, counts[slot]], flows[slot, counts[slot]] = unit, upstream[text, unit]
+                rows[slot, counts[slot]] = unit
+                flows[slot, counts[slot]] = upstream[text, unit]
                 counts[slot] += 1
         for slot in range(starts[text + 1] - starts[text]):
             _add_rows(columns, rows[slot], flows[slot], counts[slot], for_views[starts[text] + slot])
@@ -240,7 +276,8 @@ def rectified_max_gradient(
             count = 0
             for text in range(first, min(first + TEXTS_AT_ONCE, texts)):
                 if winners[text, unit] > 0:
-                    rows[0, count], flows[0, count] = winners[text, unit], upstream[text, unit]
+                    rows[0, count] = winners[text, unit]
+                    flows[0, count] = upstream[text, unit]
                     for_bias[unit] += upstream[text, unit]
                     count += 1
             _add_rows(views, rows[0], flows[0], count, for_columns[unit])

@@ -63,16 +63,6 @@ def finish_block(
 
 
 @_with_gradient
-def activate(products: Tensor, bias: Tensor, rate: Tensor, seed: Tensor) -> Tensor:
-    [kept] = _run(kernels.activate, [products, bias, rate, seed], _MATRIX)
-
-    def gradient(upstream: Tensor) -> Tensor:
-        return *_run(kernels.activate_gradient, [upstream, kept, rate], _MATRIX, _VECTOR), None, None
-
-    return kept, gradient
-
-
-@_with_gradient
 def lookup(table: Tensor, rows: Tensor) -> Tensor:
     def gradient(upstream: Tensor) -> Tensor:
         return *_run(token_kernels.scatter_sum, [upstream, rows, tf.shape(table)[0]], _MATRIX), None

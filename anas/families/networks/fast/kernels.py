@@ -30,13 +30,15 @@ def gather_max(words: Floats, tokens: Ints) -> tuple[Floats, Ints]:
     for text in range(len(tokens)):
         word = np.uint32(tokens[text, 0])
         for unit in range(units):
-            maxima[text, unit], winners[text, unit] = words[word, unit], 0
+            maxima[text, unit] = words[word, unit]
+            winners[text, unit] = 0
         for place in range(1, tokens.shape[1]):
             if word == 0:
                 break
             word = np.uint32(tokens[text, place])
             for unit in range(units):
-                value, top = words[word, unit], maxima[text, unit]
+                value = words[word, unit]
+                top = maxima[text, unit]
                 # A choice between old and new would compile to masked stores, slow on AMD processors.
                 winners[text, unit] = max(winners[text, unit], np.int32(place if value > top else 0))
                 maxima[text, unit] = max(value, top)
@@ -68,7 +70,8 @@ def finish_block(
     """Bias, ReLU, dropout and batch normalisation. Also returns what was normalised, and its moments."""
     rows, units = product.shape
     kept = activate(product, bias, rate, seed)
-    total, squares = np.zeros(units), np.zeros(units)
+    total = np.zeros(units)
+    squares = np.zeros(units)
     for row in range(rows):
         for unit in range(units):
             precise = np.float64(kept[row, unit])
@@ -101,10 +104,11 @@ def finish_block_gradient(
         for unit in range(units):
             for_beta[unit] += upstream[row, unit]
             for_gamma[unit] += upstream[row, unit] * (kept[row, unit] - mean[unit])
-    spread = np.sqrt(variance + epsilon.item())
-    for_gamma /= spread
-    scale = gamma / spread * np.float32(1 / (1 - rate.item()))
-    level, slope = for_beta / np.float32(rows), for_gamma / spread / np.float32(rows)
+    deviation = np.sqrt(variance + epsilon.item())
+    for_gamma /= deviation
+    scale = gamma / deviation * np.float32(1 / (1 - rate.item()))
+    level = for_beta / np.float32(rows)
+    slope = for_gamma / deviation / np.float32(rows)
     for_product = np.empty((rows, units), np.float32)
     for row in range(rows):
         for unit in range(units):
@@ -133,24 +137,16 @@ def activate(product: Floats, bias: Floats, rate: Floats, seed: Ints) -> Floats:
 
 
 @compiled
-def activate_gradient(upstream: Floats, kept: Floats, rate: Floats) -> tuple[Floats, Floats]:
-    """The gradients of the product and the bias."""
-    rows, units = upstream.shape
-    boost = np.float32(1 / (1 - rate.item()))
-    for_product, for_bias = np.empty((rows, units), np.float32), np.zeros(units, np.float32)
-    for row in range(rows):
-        for unit in range(units):
-            flow = upstream[row, unit] * boost * np.float32(kept[row, unit] > 0)
-            for_product[row, unit] = flow
-            for_bias[unit] += flow
-    return for_product, for_bias
-
-
-@compiled
-def adam(values: Floats, gradient: Floats, speed: Floats, spread: Floats, dials: Floats) -> None:
-    """One step, in place. The first of the `dials` is the learning rate, corrected for the start."""
-    size, beta_1, beta_2, epsilon = dials[0], dials[1], dials[2], dials[3]
+def adam(
+    values: Floats, gradient: Floats, first_moment: Floats, second_moment: Floats, hyperparameters: Floats
+) -> None:
+    """Take one step in place. The learning rate in `hyperparameters` is already bias-corrected."""
+    learning_rate = hyperparameters[0]
+    beta_1 = hyperparameters[1]
+    beta_2 = hyperparameters[2]
+    epsilon = hyperparameters[3]
     for at in range(len(values)):
-        speed[at] = gradient[at] + beta_1 * (speed[at] - gradient[at])
-        spread[at] = gradient[at] * gradient[at] + beta_2 * (spread[at] - gradient[at] * gradient[at])
-        values[at] -= size * speed[at] / (np.sqrt(spread[at]) + epsilon)
+        square = gradient[at] * gradient[at]
+        first_moment[at] = gradient[at] + beta_1 * (first_moment[at] - gradient[at])
+        second_moment[at] = square + beta_2 * (second_moment[at] - square)
+        values[at] -= learning_rate * first_moment[at] / (np.sqrt(second_moment[at]) + epsilon)

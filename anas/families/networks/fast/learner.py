@@ -19,7 +19,7 @@ from anas.dataset.corpus import Corpus, Sizes
 from anas.families.networks.architecture import plain
 from anas.families.networks.architecture.layers import Pass
 from anas.families.networks.architecture.network import Network
-from anas.families.networks.base import NetworkFamily
+from anas.families.networks.base import NetworkSettings
 from anas.families.networks.fast import fused
 from anas.features.batches import SIDES, Batch
 from anas.features.texts import TokenizedTexts
@@ -61,7 +61,7 @@ def _join(tensors: Sequence[Tensor]) -> Tensor:
 class _Graphs:
     """The traced functions of one structure."""
 
-    def __init__(self, structure: NetworkFamily, sizes: Sizes) -> None:
+    def __init__(self, structure: NetworkSettings, sizes: Sizes) -> None:
         self.network = Network(structure, sizes)
         self.steps = plain if on_gpu() else fused
         # bfloat16's three digits are enough to learn by. Answers stay in float32, as the export's are.
@@ -113,13 +113,13 @@ class _Graphs:
             shrink = 1 - learning_rate * decay
             values = [value * shrink if value.shape.rank == 2 else value for value in values]
         if places := muon_places(self.network, self.network.settings.recipe):
-            speeds = velocities.split([self.network.trainable_weights[place] for place in places])
+            momenta = velocities.split([self.network.trainable_weights[place] for place in places])
             for index, place in enumerate(places):
-                speeds[index], direction = muon_step(speeds[index], gradients[place], self.rough_product)
+                momenta[index], direction = muon_step(momenta[index], gradients[place], self.rough_product)
                 values[place] -= learning_rate * direction
                 # Adam leaves a weight alone whose gradient is always zero.
                 gradients[place] = tf.zeros_like(direction)
-            velocities.values.assign(_join(speeds))
+            velocities.values.assign(_join(momenta))
         if places or self.network.settings.weight_decay:
             weights.values.assign(_join(values))
         tf.raw_ops.ResourceApplyAdam(
@@ -143,7 +143,8 @@ _tables: WeakKeyDictionary[TokenizedTexts, dict[tf.DType, Tensor]] = WeakKeyDict
 
 def _table(corpus: Corpus, dtype: tf.DType) -> Tensor:
     """One copy of the word vectors serves all candidates and folds."""
-    if dtype not in (known := _tables.setdefault(corpus.texts, {})):
+    known = _tables.setdefault(corpus.texts, {})
+    if dtype not in known:
         known[dtype] = tf.constant(corpus.table.astype(dtype.as_numpy_dtype, copy=False))
     return known[dtype]
 
@@ -152,8 +153,10 @@ class FastLearner:
     """Trains a copy of a network's weights. It takes the steps that `KerasLearner` would."""
 
     def __init__(self, network: Network, corpus: Corpus, random: np.random.Generator) -> None:
-        self.network, self.random = network, random
-        self._steps, self._recipe = 0, network.settings.recipe
+        self.network = network
+        self.random = random
+        self._steps = 0
+        self._recipe = network.settings.recipe
         self._weights = _Flat.of(network.trainable_weights)
         self._moments = _Flat.of(network.non_trainable_weights)
         self._answering = _Flat.of(network.trainable_weights) if self._recipe.averaging else self._weights

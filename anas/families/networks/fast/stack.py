@@ -10,7 +10,7 @@ import numpy as np
 from anas.families.networks.architecture.plain import EPSILON
 from anas.families.networks.fast import kernels
 from anas.families.networks.fast.kernels import Floats
-from anas.families.networks.words import WordNetwork
+from anas.families.networks.words import WordSettings
 from anas.features.batches import SIDES, Batch
 from anas.training.optimizers import ADAM_EPSILON, BETA_1, BETA_2
 
@@ -18,8 +18,11 @@ from anas.training.optimizers import ADAM_EPSILON, BETA_1, BETA_2
 class StackLearner:
     """It takes the steps that `FastLearner` would. A checkpoint is that of a `Network`, less its reader."""
 
-    def __init__(self, settings: WordNetwork, momentum: float, random: np.random.Generator) -> None:
-        self._settings, self._momentum, self._random, self._steps = settings, momentum, random, 0
+    def __init__(self, settings: WordSettings, momentum: float, random: np.random.Generator) -> None:
+        self._settings = settings
+        self._momentum = momentum
+        self._random = random
+        self._steps = 0
         widths = [settings.word_inputs, *[settings.units] * settings.blocks]
         shapes = [shape for block in pairwise(widths) for shape in (block, *[block[1:]] * 3)]
         shapes += [(widths[-1], 1), (1,)]
@@ -39,7 +42,8 @@ class StackLearner:
 
     def step(self, batch: Batch, targets: Floats, learning_rate: float) -> float:
         rate, epsilon = np.array([self._settings.dropout, EPSILON], np.float32)[:, None]
-        inputs, records = [_side_by_side(batch, SIDES)], []
+        inputs = [_side_by_side(batch, SIDES)]
+        records = []
         with np.errstate(all="ignore"):  # The trainer tells a divergence by its loss.
             for block in range(self._settings.blocks):
                 kernel, *vectors = self._block(self._weights, block)
@@ -52,9 +56,11 @@ class StackLearner:
             loss = float(np.mean(np.logaddexp(0, logits) - targets * logits))
 
             flow = ((1 / (1 + np.exp(-logits)) - targets) / len(targets))[:, None]
-            self._gradients[-2][:], self._gradients[-1][:] = inputs[-1].T @ flow, flow.sum()
+            self._gradients[-2][:] = inputs[-1].T @ flow
+            self._gradients[-1][:] = flow.sum()
             for block in reversed(range(self._settings.blocks)):
-                gamma, above = self._block(self._weights, block)[2], self._weights[4 * block + 4]
+                gamma = self._block(self._weights, block)[2]
+                above = self._weights[4 * block + 4]
                 for_kernel, *for_vectors = self._block(self._gradients, block)
                 flow, *found = kernels.finish_block_gradient(
                     flow @ above.T, *records[block], gamma, rate, epsilon

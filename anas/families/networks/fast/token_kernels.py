@@ -15,7 +15,8 @@ def _length(present: Floats) -> int:
 
 @compiled
 def windows(tokens: Floats, present: Floats) -> Floats:
-    (texts, slots), units = present.shape, tokens.shape[1]
+    texts, slots = present.shape
+    units = tokens.shape[1]
     result = np.zeros((len(tokens), 3, units), np.float32)
     for text in range(texts):
         for slot in range(_length(present[text])):
@@ -28,7 +29,8 @@ def windows(tokens: Floats, present: Floats) -> Floats:
 
 @compiled
 def windows_gradient(upstream: Floats, present: Floats) -> Floats:
-    (texts, slots), units = present.shape, upstream.shape[1] // 3
+    texts, slots = present.shape
+    units = upstream.shape[1] // 3
     parts = upstream.reshape(len(upstream), 3, units)
     gradient = np.zeros((len(upstream), units), np.float32)
     for text in range(texts):
@@ -45,17 +47,18 @@ def convolve_words(
     words: Floats, parts: Floats, bias: Floats, tokens: Ints, present: Floats, rate: Floats, seed: Ints
 ) -> Floats:
     """`parts` is (words, 3 * units): what a word adds to the token after it, to itself and to that before."""
-    (texts, slots), units = tokens.shape, len(bias)
-    cut, boost = np.uint32(rate.item() * 2.0**32), np.float32(1 / (1 - rate.item()))
-    result, nothing = np.zeros((texts * slots, units), np.float32), np.zeros(units, np.float32)
+    texts, slots = tokens.shape
+    units = len(bias)
+    cut = np.uint32(rate.item() * 2.0**32)
+    boost = np.float32(1 / (1 - rate.item()))
+    result = np.zeros((texts * slots, units), np.float32)
+    nothing = np.zeros(units, np.float32)
     for text in range(texts):
         length = _length(present[text])
         for slot in range(length):
-            row, word, middle = (
-                text * slots + slot,
-                words[tokens[text, slot]],
-                parts[tokens[text, slot], units:],
-            )
+            row = text * slots + slot
+            word = words[tokens[text, slot]]
+            middle = parts[tokens[text, slot], units:]
             before = parts[tokens[text, slot - 1]] if slot else nothing
             after = parts[tokens[text, slot + 1], 2 * units :] if slot + 1 < length else nothing
             first = np.uint32(seed.item() + row * units)
@@ -71,14 +74,18 @@ def convolve_words_gradient(
     upstream: Floats, result: Floats, words: Floats, tokens: Ints, present: Floats, rate: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The gradients of the words, the parts and the bias."""
-    (texts, slots), units = tokens.shape, words.shape[1]
+    texts, slots = tokens.shape
+    units = words.shape[1]
     boost = np.float32(1 / (1 - rate.item()))
-    for_words, for_parts = np.zeros(words.shape, np.float32), np.zeros((len(words), 3, units), np.float32)
-    for_bias, flow = np.zeros(units, np.float32), np.empty(units, np.float32)
+    for_words = np.zeros(words.shape, np.float32)
+    for_parts = np.zeros((len(words), 3, units), np.float32)
+    for_bias = np.zeros(units, np.float32)
+    flow = np.empty(units, np.float32)
     for text in range(texts):
         length = _length(present[text])
         for slot in range(length):
-            row, word = text * slots + slot, np.uint32(tokens[text, slot])
+            row = text * slots + slot
+            word = np.uint32(tokens[text, slot])
             for unit in range(units):
                 flow[unit] = upstream[row, unit] * boost * np.float32(result[row, unit] > words[word, unit])
             for unit in range(units):
