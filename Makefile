@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# A file's tests stay in one process, since they share fixtures that train.
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 export ANAS_OFFLINE = 1
 
 .PHONY: demo test test-slow test-all lint site
@@ -11,10 +13,10 @@ demo: $(VENV)/.installed
 	$(BIN)/anas predict $$run "How do I learn Python?" "What is the best way to learn Python?"
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: $(VENV)/.installed-dev
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 test-all: test test-slow
 

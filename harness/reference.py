@@ -24,10 +24,9 @@ def page():
         lines += ["| Option | Default | Meaning |", "|---|---|---|", *map(_row, command.params), ""]
     lines += ["## Python", ""]
     for name in anas.__all__:
-        found = getattr(anas, name)
-        lines += [f"### anas.{name}", "", _first_paragraph(found.__doc__), ""]
-        if inspect.isfunction(found):
-            lines += [f"    {name}({', '.join(_parameters(found))})", ""]
+        # The options that a function shares with its command are listed above.
+        text = inspect.getdoc(getattr(anas, name)).partition("\n\nKeyword Args:")[0]
+        lines += [f"### anas.{name}", "", "```text", text, "```", ""]
     return "\n".join(lines)
 
 
@@ -49,11 +48,6 @@ def _row(option):
         + " | ".join(re.sub(r"([|<*])", r"\\\1", str(cell or "")) if cell != 0 else "0" for cell in cells)
         + " |"
     )
-
-
-def _parameters(function):
-    for each in inspect.signature(function).parameters.values():
-        yield each.name + (f"={each.default!r}" if each.default is not each.empty else "")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,7 +36,11 @@ class _PairEstimator(BaseEstimator):  # type: ignore[misc]
         return self._model.explain(first, second, top=top)
 
     def _search(
-        self, pairs: Iterable[Sequence[str]], labels: ArrayLike, groups: ArrayLike | None, task: str
+        self,
+        pairs: Iterable[Sequence[str]],
+        labels: ArrayLike,
+        groups: ArrayLike | None,
+        task: Literal["binary", "graded"],
     ) -> None:
         options = {
             name: each for name, each in self.get_params().items() if name not in ("positive", "random_state")

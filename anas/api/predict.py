@@ -57,7 +57,7 @@ def predict_table(
         fast = not (matcher.scale or explain)
     source = locate_data(data)
     columns = matcher.task.columns
-    added = [*columns, *["deciding_words", "votes"] * explain]
+    added = [*columns, *(["deciding_words", "votes"] if explain else [])]
     output.check(source)
     counts = {"rows": 0, "duplicates": 0, "unscored": 0}
     with open_pair_table(source, options, labelled=False) as found:

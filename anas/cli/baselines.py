@@ -23,14 +23,14 @@ def baselines(options: BaselineOptions, data: OptionalPairFile = None, as_json: 
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:
     on_quora = bool(rows[0]["published"])
-    accuracies = ["train", "test", *["published"] * on_quora, "unseen"]
+    accuracies = ["train", "test", *(["published"] if on_quora else []), "unseen"]
     header = ["", *accuracies, "F1", "fit", "ms for 1 / 10 / 100 pairs", "training"]
     cells = [
         [
             baseline_name(row),
             share(row, "train"),
             share(row, "test"),
-            *[published.accuracy_cell(row["model"])] * on_quora,
+            *([published.accuracy_cell(row["model"])] if on_quora else []),
             share(row, "unseen"),
             f"{row['test']['f1']:.3f}",
             f"{row['fit_seconds']} s",

@@ -50,7 +50,7 @@ def _print_devices(result: dict[str, Any]) -> None:
     print_table(
         ["", *(row["device"] for row in devices)], list(zip(names, *map(_cells, devices), strict=True))
     )
-    summed = " Each is the sum over the members." * (len(result["members"]) > 1)
+    summed = " Each is the sum over the members." if len(result["members"]) > 1 else ""
     print(f"Medians, with the least and the most in brackets.{summed}")
     if saved := result["saved_model"]:
         sizes = " / ".join(saved["latency_ms"])
@@ -65,8 +65,9 @@ def _cells(row: dict[str, Any]) -> list[str]:
     spread = "{:,.2f} ({:,.2f} to {:,.2f})".format
     return [
         f"{row['compile_seconds']:.1f}",
-        spread(row["epoch_seconds"], *row["epoch_seconds_range"]) + ", projected" * row["epoch_is_projected"],
-        f"{row['training_seconds']:,.1f}" + ", projected" * row["training_is_projected"],
+        spread(row["epoch_seconds"], *row["epoch_seconds_range"])
+        + (", projected" if row["epoch_is_projected"] else ""),
+        f"{row['training_seconds']:,.1f}" + (", projected" if row["training_is_projected"] else ""),
         *(spread(middle, *row["latency_ms_range"][size]) for size, middle in row["latency_ms"].items()),
         f"{row['times_the_cpu']:.2f}",
     ]

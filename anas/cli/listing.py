@@ -10,7 +10,7 @@ from anas.data.tables.output import Output, Rows
 class MatchListing(Output):
     def write(self, names: list[str], rows: Rows) -> None:
         figures = [name for name in ("score", "probability") if name in names]
-        labels = ["match_id", *["match_group"] * ("match_group" in names)]
+        labels = ["match_id", *(["match_group"] if "match_group" in names else [])]
         table = Table(
             *figures, *(name.removeprefix("match_") for name in labels), box=None, pad_edge=False, expand=True
         )

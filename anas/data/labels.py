@@ -122,7 +122,11 @@ def _by_themselves(counts: Counter[str], place: str) -> dict[str, int]:
         )
         raise AnasError(
             f"{place} holds {_list(counts)}, and I can't tell which means duplicate. Name it with {hint}."
-            + " To learn ordered grades, name them with --grades." * (len(counts) > 2 and not odd_numbers)
+            + (
+                " To learn ordered grades, name them with --grades."
+                if len(counts) > 2 and not odd_numbers
+                else ""
+            )
         )
     return {value: INVALID if label is None else label for value, label in labels.items()}
 

@@ -53,7 +53,7 @@ class Evaluator:
     def describe_training(self, *pairs_seen: int) -> str:
         """For one member, or several."""
         epochs = ", ".join(f"{round(seen / len(self.split.train), 1):g}" for seen in pairs_seen)
-        members = f"{len(pairs_seen)} members: " * (len(pairs_seen) > 1)
+        members = f"{len(pairs_seen)} members: " if len(pairs_seen) > 1 else ""
         return f"{len(self.split.train):,} pairs, {members}{epochs} epochs"
 
     @cached_property

@@ -36,7 +36,7 @@ def describe_choice(pool: Sequence[Finalist], corpus: Corpus, delivered: Ensembl
     finalists = answers_of(pool, corpus)
     rows = [
         {
-            "description": "student: " * each.is_student + each.model.describe(),
+            "description": ("student: " if each.is_student else "") + each.model.describe(),
             "family": each.model.name,
             "trial": each.trial.number if each.trial else None,
             "score": common_score(finalists.logits[place], finalists, corpus),

@@ -88,7 +88,7 @@ def train(
         journal.open_round(math.inf, clock())
         for number, member in enumerate(members):
             own_epochs = epochs or member.recipe.epochs or PAPER_EPOCHS
-            which = f"member {number + 1} of {len(members)} " * (len(members) > 1)
+            which = f"member {number + 1} of {len(members)} " if len(members) > 1 else ""
             log.info(
                 f"Training {which}in {run.path}, on the {place}: "
                 f"{own_epochs} epochs of {training_pairs:,} pairs."

@@ -100,11 +100,11 @@ def _read(texts: Texts, position: int) -> IndexedTokens:
     return IndexedTokens(texts.folded[position])
 
 
-class Alignment:
+class TokenAlignment:
     """Two texts, token by token.
 
     >>> left = IndexedTokens("14 north larkspur street")
-    >>> alignment = Alignment(left, IndexedTokens("16 n larkspur st"))
+    >>> alignment = TokenAlignment(left, IndexedTokens("16 n larkspur st"))
     >>> [[token.form for token in side] for side in alignment.left_over]
     [['14'], ['16']]
     """

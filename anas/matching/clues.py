@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from anas.matching.alignment import Alignment, IndexedTokens, Relation, reading_at
+from anas.matching.alignment import IndexedTokens, Relation, TokenAlignment, reading_at
 from anas.matching.collection import CELL_CHARACTERS, Texts
 from anas.matching.edits import EditedText
 from anas.matching.tokens import Kind, Token, shortened, tokens
@@ -83,7 +83,7 @@ class PairClues:
     def __init__(self, texts: Texts, left: int, right: int) -> None:
         self._positions = left, right
         self.rows = texts.derived(RowWords, left), texts.derived(RowWords, right)
-        alignment = Alignment(self.rows[0].reading, self.rows[1].reading)
+        alignment = TokenAlignment(self.rows[0].reading, self.rows[1].reading)
         self._roles = [_roles(row, alignment, side) for side, row in enumerate(self.rows)]
         columns = {name: clue for name in texts.cells if (clue := self._column_clue(name))}
         self.clues = [*columns.values(), *self._word_clues(set(columns))]
@@ -121,7 +121,7 @@ class PairClues:
         if agreements != {True}:
             return None
         # The other row may have these words in another column.
-        alignment = Alignment(IndexedTokens(one), IndexedTokens(other))
+        alignment = TokenAlignment(IndexedTokens(one), IndexedTokens(other))
         if any(token.kind is not Kind.FILLER for side in alignment.left_over for token in side):
             return None
         found = set(alignment.related.values())
@@ -206,7 +206,7 @@ def _tokens_of_words(words: list[str], reading: IndexedTokens) -> list[list[Toke
     return [list(filter(None, map(token_of, _forms(word)))) for word in words]
 
 
-def _roles(row: RowWords, alignment: Alignment, side: int) -> dict[Word, _Role]:
+def _roles(row: RowWords, alignment: TokenAlignment, side: int) -> dict[Word, _Role]:
     """What each word of one side is to the other text. Fillers and punctuation have no role."""
     roles = {}
     for word, found in zip(row.words, row.tokens, strict=True):
@@ -216,7 +216,7 @@ def _roles(row: RowWords, alignment: Alignment, side: int) -> dict[Word, _Role]:
     return roles
 
 
-def _role(own: list[Token], alignment: Alignment, side: int) -> _Role:
+def _role(own: list[Token], alignment: TokenAlignment, side: int) -> _Role:
     left_over = [token for token in own if token in alignment.left_over[side]]
     kinds = {token.kind for token in left_over or own}
     noun = next((noun for kind, noun in _NOUNS.items() if kind in kinds), None)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anas.matching.alignment import Alignment, Difference, IndexedTokens, reading_at
+from anas.matching.alignment import Difference, IndexedTokens, TokenAlignment, reading_at
 from anas.matching.decision import Decision
 from anas.retrieval.arrays import Positions
 from anas.tools.garbage import collector_paused
@@ -21,7 +21,7 @@ class KeptApart(NamedTuple):
 
 def difference(one: IndexedTokens, other: IndexedTokens) -> Difference | None:
     """The number, date, version, negation or marks in which two texts differ, if in little else."""
-    alignment = Alignment(one, other)
+    alignment = TokenAlignment(one, other)
     return alignment.difference if sum(map(len, alignment.left_over)) <= MOST_LEFT_OVER else None
 
 

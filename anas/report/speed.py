@@ -24,7 +24,7 @@ def epoch_bars(result: Mapping[str, Any]) -> list[Bar]:
     """One for each member on each device, then the paper's figures where they compare."""
     bars = []
     for number, member in enumerate(result["members"]):
-        name = f"{number + 1}. {member['family']}, " * (len(result["members"]) > 1)
+        name = f"{number + 1}. {member['family']}, " if len(result["members"]) > 1 else ""
         for row in result["devices"]:
             bars.append(Bar(name + row["device"].upper(), row["members"][number]["epoch_seconds"]))
     for device, seconds in (result["published_epoch_seconds"] or {}).items():

@@ -27,7 +27,9 @@ def rows(summary: dict[str, Any]) -> list[list[str]]:
     families = set()
     for each in finalists:
         if each["delivered"] or each["family"] in _WORTH_A_ROW or each["family"] not in families:
-            table.append(row(each["description"], f"{each['score']:.3f}", "member" * each["delivered"]))
+            table.append(
+                row(each["description"], f"{each['score']:.3f}", "member" if each["delivered"] else "")
+            )
         families.add(each["family"])
     trained = {each["description"] for each in finalists}
     return table + [row(description, "-", "") for description in first_steps if description not in trained]

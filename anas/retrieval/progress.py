@@ -49,15 +49,16 @@ def parts(total: int, size: int, doing: str, costs: NDArray[Any] | None = None) 
         return stop - start if costs is None else float(costs[start:stop].sum())
 
     since = told = time.monotonic()
-    first_timed = 0
     for part in slices(total, size):
         now = time.monotonic()
         if part.start and now - told >= SECONDS_A_NOTICE:
             told = now
-            left = (now - since) * work(part.start, total) / work(first_timed, part.start)
-            log.info(f"{doing}: {part.start:,} of {total:,}, about {format_duration(left)} left.")
-        # The first part also loads libraries and fills caches, so later ones set the pace.
+            notice = f"{doing}: {part.start:,} of {total:,}"
+            if part.start > size:
+                left = (now - since) * work(part.start, total) / work(size, part.start)
+                notice += f", about {format_duration(left)} left"
+            log.info(f"{notice}.")
+        # The first part also loads libraries and fills caches, so only later ones give an estimate.
         if part.start == size:
             since = now
-            first_timed = size
         yield part

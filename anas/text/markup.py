@@ -82,5 +82,5 @@ def _without_tags(markup: str) -> str:
         if name in ("script", "style"):
             open_code = None if open_code == name else name
         if open_code is None:
-            parts += ["\n" * (name in blocks), following]
+            parts += [("\n" if name in blocks else ""), following]
     return "".join(parts)

@@ -41,8 +41,8 @@ class PairModel(keras.Model):
         given = getattr(inner, "inputs", None) if isinstance(inner, keras.Model) else None
         if not given or not {each.name for each in given} <= offered.keys():
             raise AnasError(f"build must return a keras.Model whose inputs are among {', '.join(offered)}.")
-        shapes = [each.shape for each in inner.outputs]
-        if shapes not in ([(None,)], [(None, 1)]):  # type: ignore[attr-defined]
+        shapes = [each.shape for each in inner.outputs]  # type: ignore[attr-defined]
+        if shapes not in ([(None,)], [(None, 1)]):
             raise AnasError(f"the model must give one logit for each pair, but its outputs are {shapes}.")
         return cls(inner)
 
@@ -50,9 +50,11 @@ class PairModel(keras.Model):
     def batch_inputs(self) -> list[str]:
         """The arrays of a batch that it reads."""
         kinds = {name.partition("_")[2] for name, _ in self._shapes}
-        each_side = ["vectors", "tokens"] * ("words" in kinds)
-        each_side += ["sentence_vectors"] * ("sentence_vectors" in kinds)
-        return [f"{side}_{name}" for side in SIDES for name in each_side] + ["overlap"] * bool(self.overlap)
+        each_side = ["vectors", "tokens"] if "words" in kinds else []
+        if "sentence_vectors" in kinds:
+            each_side.append("sentence_vectors")
+        names = [f"{side}_{name}" for side in SIDES for name in each_side]
+        return [*names, "overlap"] if self.overlap else names
 
     def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:
         batch = with_word_rows(batch)

@@ -43,6 +43,7 @@ def as_pairs(rows):
 
 
 @pytest.mark.parametrize("final", [False, True])
+@pytest.mark.slow
 def test_the_model_learns_the_validation_pairs_and_under_final_the_test_pairs(tmp_path, capsys, final):
     pairs = as_pairs(rows := word_pairs(600, seed=0, noise=0.2))
     result = anas.search(
@@ -99,6 +100,7 @@ def test_a_search_goes_on_from_the_earlier_weights_and_judges_on_new_pairs(earli
     assert "pairs that neither had learned" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_earlier_model_stays_where_the_new_one_is_worse(tmp_path):
     options = {"families": "trees", "embeddings": "corpus", **QUICK}
     old = anas.search(word_pairs(300, seed=1), out=tmp_path / "old", **options)
@@ -112,6 +114,7 @@ def test_the_earlier_model_stays_where_the_new_one_is_worse(tmp_path):
     assert result.summary["test"]["accuracy"] > 0.9 and result.summary["test"]["pairs"] == 60
 
 
+@pytest.mark.slow
 def test_the_baselines_of_a_continued_run_get_its_split(tmp_path):
     options = {"families": "trees", "embeddings": "corpus", **QUICK}
     anas.search(old := word_pairs(200, seed=1), out=tmp_path / "old", **options)
@@ -131,6 +134,7 @@ def test_no_learned_pair_is_held_out(kind):
     assert len(split.train) + len(split.validation) + len(split.test) == 1000
 
 
+@pytest.mark.slow
 def test_what_cannot_be_gone_on_from_is_refused(earlier, tmp_path):
     run, options = earlier
 

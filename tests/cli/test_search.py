@@ -163,6 +163,7 @@ def test_the_help_names_every_strategy_and_family():
     assert all(name in options["families"] for name in Families())
 
 
+@pytest.mark.slow
 def test_the_coordinator_never_loads_keras(pairs_file, tmp_path):
     """It has trained, exported and scored a network by the time that it is asked."""
     code = """
@@ -198,6 +199,7 @@ def test_candidates_that_diverge_are_recorded_and_never_win(tmp_path, pairs_file
     assert summary["best"]["learning_rate"] == 0.003
 
 
+@pytest.mark.slow
 def test_the_papers_space_takes_parts_of_the_wide_one(tmp_path, pairs_file):
     search = Search(tmp_path, pairs_file, candidates=2, epochs=1)
     (tmp_path / "space.json").write_text(json.dumps(SMALL_SPACE | {"width": 8, "overlap": True}))

@@ -40,6 +40,7 @@ def test_it_is_a_finalist_unless_a_frozen_encoder_is_beaten(pairs, has_frozen_en
     assert (rival.challenge(corpus, corpus.targets(corpus.judged)[None]) is None) == has_frozen_encoder
 
 
+@pytest.mark.slow
 def test_a_search_whose_training_does_harm_delivers_the_untrained_encoder(pairs):
     space = {
         "base": "wide",
@@ -51,9 +52,10 @@ def test_a_search_whose_training_does_harm_delivers_the_untrained_encoder(pairs)
     assert result.summary["test"]["auc"] > 0.99 > result.trials[0]["score"]
     assert result.summary["untrained"]["encoder"]["gain"] == pytest.approx(0, abs=0.01)
     report = Path("run/report.html").read_text(encoding="utf-8")
-    assert "the cosine of tiny, untrained" in report and "and the model gains" in report
+    assert "the cosine of tiny, untrained" in report and "The model's gain" in report
 
 
+@pytest.mark.slow
 def test_a_model_with_no_vectors_of_its_own_keeps_the_untrained_encoder_for_them(pairs):
     # Shared letters decide these labels, so the trees beat the encoder.
     right = [

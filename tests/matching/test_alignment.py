@@ -1,13 +1,13 @@
 import pytest
 
-from anas.matching.alignment import Alignment, IndexedTokens
+from anas.matching.alignment import IndexedTokens, TokenAlignment
 from anas.matching.differences import difference
 from anas.matching.tokens import Kind
 from anas.text.folding import fold
 
 
 def left_over(one, other):
-    sides = Alignment(IndexedTokens(fold(one)), IndexedTokens(fold(other))).left_over
+    sides = TokenAlignment(IndexedTokens(fold(one)), IndexedTokens(fold(other))).left_over
     return [token.form for side in sides for token in side if token.kind is not Kind.FILLER]
 
 

@@ -106,6 +106,7 @@ def with_words_deleted(frame, row, words):
 
 
 @pytest.mark.parametrize("files", [catalogue, real_products])
+@pytest.mark.slow
 def test_deleting_what_is_named_first_from_the_file_lowers_the_probability_most(files):
     """The file is edited and matched from the start, so none of the reasons' short cuts is involved."""
     left, right = files()

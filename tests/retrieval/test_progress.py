@@ -18,8 +18,11 @@ def test_the_time_left_allows_for_long_texts_at_the_end(tiny_encoder, monkeypatc
     monkeypatch.setattr(progress, "time", clock)
     monkeypatch.setattr(PieceEncoder, "_codes", taking_a_second_a_character)
     monkeypatch.setattr(PassageEncoder, "texts_at_once", 2)
-    choose_encoder(tiny_encoder, []).encode(["ab", "cd", "e" * 292, "f" * 292])
-    assert notices.messages == [f"Encoding texts: 2 of 4, about {format_duration(600)} left."]
+    choose_encoder(tiny_encoder, []).encode(["ab", "cd", "ef", "gh", "e" * 292, "f" * 292])
+    assert notices.messages == [
+        "Encoding texts: 2 of 6.",
+        f"Encoding texts: 4 of 6, about {format_duration(600)} left.",
+    ]
 
 
 def test_a_slow_start_does_not_count_towards_the_time_left(monkeypatch, notices):

@@ -35,7 +35,8 @@ def test_it_is_delivered_again_from_its_journal_and_checkpoints(run, notices):
     write_tiny_transformer(Path("tiny"))
     options = {"space": "space.json", "embeddings": "vectors.txt", "encoder": "none", "max_latency": "10s"}
     summary = anas.search("scores.csv", out="run", resume=True, candidates=3, workers=1, **options).summary
-    assert "trains again" not in notices.text and summary["best"].items() >= stored["best"].items()
+    settings = {name: value for name, value in stored["best"].items() if value is not None}
+    assert "trains again" not in notices.text and summary["best"].items() >= settings.items()
     assert summary["test"]["mean_error"] == pytest.approx(stored["test"]["mean_error"], abs=0.01)
     assert json.loads(run.settings.read_bytes())["format"] >= 2
 

@@ -26,7 +26,7 @@ def assert_answers_as_stored(model):
 
 
 def test_it_gives_its_report_and_its_answers(run):
-    assert "and the model gains" in write_report(run).read_text(encoding="utf-8")
+    assert "The model's gain" in write_report(run).read_text(encoding="utf-8")
     assert_answers_as_stored(anas.load(run.path))
 
 

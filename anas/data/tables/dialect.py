@@ -40,7 +40,7 @@ class Dialect:
         )
 
     def split(self, line: str) -> list[str]:
-        return line.rstrip("\r\n").split(self.delimiter + " " * self.padded)
+        return line.rstrip("\r\n").split(self.delimiter + (" " if self.padded else ""))
 
 
 def detect_dialect(text: Text, delimiter: str | None) -> Dialect:
@@ -57,7 +57,7 @@ def detect_dialect(text: Text, delimiter: str | None) -> Dialect:
         return Dialect(delimiter, quoted=False)
     dialect = Dialect(delimiter, padded=_is_padded(sample, delimiter))
     # The first quote that opens a field may lie anywhere, and the lines from there on tell what it means.
-    opening = delimiter + " " * dialect.padded + '"'
+    opening = delimiter + (" " if dialect.padded else "") + '"'
     quoting = _sample(dropwhile(lambda line: opening not in line and line[0] != '"', text.lines()))
     if not quoting:
         return dialect

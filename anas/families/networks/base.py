@@ -86,13 +86,13 @@ class NetworkSettings(Family):
         return f"{blocks if self.blocks else 'no blocks'}, {training}"
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
-        inputs = [features_box(has_encoder)] * self.reads_overlap
+        inputs = [features_box(has_encoder)] if self.reads_overlap else []
         if self.sentence_vectors and has_encoder:
             inputs.append(Box("The encoder's vectors", "difference, product and sum"))
         details = [
             f"dropout {self.dropout:.2g}",
-            f"{self.normalization} normalisation" * (self.normalization != "none"),
-            "residual" * (self.residual and self.blocks > 1),
+            f"{self.normalization} normalisation" if self.normalization != "none" else "",
+            "residual" if self.residual and self.blocks > 1 else "",
         ]
         blocks = Box(
             f"{counted(self.blocks, 'block')} of {self.units} units", ", ".join(filter(None, details))
@@ -101,7 +101,7 @@ class NetworkSettings(Family):
 
 
 def features_box(has_encoder: bool) -> Box:
-    similarity = ", the sentence encoder's similarities" * has_encoder
+    similarity = ", the sentence encoder's similarities" if has_encoder else ""
     return Box(
         "Features of the pair", f"straight from the texts: shared words, spelling, numbers, order{similarity}"
     )

@@ -109,15 +109,15 @@ class WordSettings(NetworkSettings):
 
     def describe(self) -> str:
         parts = [
-            f"{self.width}-wide shared encoder" * self.shared_encoder,
-            "convolution" * self.convolution,
-            f"{self.alignments} × alignment" * (self.alignments > 0),
+            f"{self.width}-wide shared encoder" if self.shared_encoder else "",
+            "convolution" if self.convolution else "",
+            f"{self.alignments} × alignment" if self.alignments > 0 else "",
             super().describe(),
         ]
         return ", ".join(filter(None, parts))
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
-        offsets = f", with {self.offsets}-d trained offsets" * (self.offsets > 0)
+        offsets = f", with {self.offsets}-d trained offsets" if self.offsets > 0 else ""
         dense = Box(f"Dense, {self.width} units", "shared" if self.shared_encoder else "its own")
         rows = [[Box("Word vectors", f"frozen{offsets}")] * 2, [dense] * 2]
         for _ in range(max(1, self.alignments)):

@@ -135,7 +135,7 @@ class Transformer(Family):
 
     @property
     def training_words(self) -> str:
-        dropped = f"top {self.dropped_layers} dropped, " * bool(self.dropped_layers)
+        dropped = f"top {self.dropped_layers} dropped, " if self.dropped_layers else ""
         return f"{dropped}{1 - self.frozen_share:.0%} of the layers trained"
 
     def _layer_operations(self, data: DataProfile) -> float:

@@ -38,15 +38,15 @@ class BiEncoder(Transformer):
                 loss="in-batch", batch_size=32, focus=False, frozen_share=0.33, max_pieces=pieces, readings=12
             )
         if not data.english:
-            models = [catalogue.MULTILINGUAL, *[catalogue.LARGER_MULTILINGUAL] * data.on_gpu]
+            models = [catalogue.MULTILINGUAL, *([catalogue.LARGER_MULTILINGUAL] if data.on_gpu else [])]
         else:
             # Groups have few texts and no cross-encoder, which leaves time for a deeper model.
             has_time = data.on_gpu or data.task == Matching.name
             # On a processor, MPNet takes a search past 5 GB.
             models = [
                 catalogue.ENGLISH,
-                *[catalogue.LARGER_ENGLISH] * has_time,
-                *[catalogue.MPNET] * data.on_gpu,
+                *([catalogue.LARGER_ENGLISH] if has_time else []),
+                *([catalogue.MPNET] if data.on_gpu else []),
             ]
         return [replace(starter, model=model) for model in models]
 

@@ -37,7 +37,7 @@ class CrossEncoder(Transformer):
         if not data.english:
             return [
                 cls(model=catalogue.MULTILINGUAL),
-                *[cls(model=catalogue.LARGER_MULTILINGUAL)] * data.on_gpu,
+                *([cls(model=catalogue.LARGER_MULTILINGUAL)] if data.on_gpu else []),
             ]
         deberta = cls(model=catalogue.DEBERTA, context=3, batch_size=8, epochs=2)
         wide = cls(context=3, batch_size=8, epochs=2)
@@ -46,7 +46,7 @@ class CrossEncoder(Transformer):
         larger = cls(model=catalogue.ROBERTA, frozen_share=0.0, learning_rate=0.0003, focus=False)
         # A slower model would see too few long pairs.
         first = [narrow, deberta] if data.tokens > LONG_PAIR else [deberta, narrow]
-        return [*first, wide, thorough, *[larger] * data.on_gpu]
+        return [*first, wide, thorough, *([larger] if data.on_gpu else [])]
 
     def as_student(self, data: DataProfile) -> Self | None:
         # It reads few pieces, so those that differ come first.
@@ -60,5 +60,5 @@ class CrossEncoder(Transformer):
         return InputFormat(tokens, layout, self.marks, self.context, model.pipeline.prompt)
 
     def diagram(self, *, has_encoder: bool) -> list[list[Box]]:
-        pieces = Box("Word pieces of both texts", "marked where they are shared" * self.marks)
+        pieces = Box("Word pieces of both texts", "marked where they are shared" if self.marks else "")
         return [[pieces], [Box(self.short_name, self.training_words)]]

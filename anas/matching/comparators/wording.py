@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
-from anas.matching.alignment import Alignment, IndexedTokens, Relation, reading_at, zipf
+from anas.matching.alignment import IndexedTokens, Relation, TokenAlignment, reading_at, zipf
 from anas.matching.candidates import PositionPairs
 from anas.matching.collection import Texts
 from anas.matching.comparators.base import Comparator, Evidence, low_and_high
@@ -115,7 +115,7 @@ class Wording(Comparator):
     def _row(self, left: int, right: int) -> list[float]:
         one = self.texts.derived(_weighed, min(left, right))
         other = self.texts.derived(_weighed, max(left, right))
-        alignment = Alignment(one.reading, other.reading)
+        alignment = TokenAlignment(one.reading, other.reading)
         ours, theirs = alignment.left_over
         return [
             *_tally(map(one.by_key.__getitem__, alignment.shared)),
@@ -157,7 +157,7 @@ def _tally(weights: Iterable[_Weight]) -> list[float]:
     return [*counts, total, rarest, information]
 
 
-def _details(one: _Text, other: _Text, alignment: Alignment) -> _Details:
+def _details(one: _Text, other: _Text, alignment: TokenAlignment) -> _Details:
     ours = one.reading.keys
     theirs = other.reading.keys
     start = Prefix.similarity(ours, theirs)

@@ -80,10 +80,12 @@ def _unmatched(right: TextTable, linked: Positions) -> ResultTable:
 
     def output_rows() -> Iterator[list[str]]:
         for row in rows:
-            yield [*right.cells[row], *[right.id_cell(row)] * lacks_ids]
+            yield [*right.cells[row], *([right.id_cell(row)] if lacks_ids else [])]
 
     return ResultTable(
-        append_names(right.names, ["right_id"] * lacks_ids), output_rows, {"right_unmatched": len(rows)}
+        append_names(right.names, ["right_id"] if lacks_ids else []),
+        output_rows,
+        {"right_unmatched": len(rows)},
     )
 
 

@@ -67,7 +67,7 @@ def duplicates_in(cell: str, known: Container[str], *, untyped: bool = True) -> 
     """
     whole = reference(cell)
     if whole.id in known:
-        return [whole] * untyped
+        return [whole] if untyped else []
     records = _records(cell)
     found = _in_records(records, known, untyped) if records else _in_prose(cell, known, untyped)
     # Some databases write 0 for no link.

@@ -37,7 +37,7 @@ class DuplicateLinks:
     def of(cls, options: TrackerOptions) -> Self:
         columns = (options.link,) if isinstance(options.link, str) else tuple(options.link or ())
         file = os.fspath(options.links) if options.links else None
-        return cls(columns, options.group, file, options.link_type)
+        return cls(columns=columns, group=options.group, file=file, type=options.link_type)
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ class WordEncoder(Affine):
         return product + run.product(run.steps.lookup(self.offsets, ranks), self.lift)
 
 
-class SoftAlignment(Affine):
+class Alignment(Affine):
     """Compares each token with the tokens of the other text that it attends to."""
 
     def __init__(self, width: int, name: str) -> None:

@@ -5,7 +5,7 @@ from keras import ops
 
 from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture import plain
-from anas.families.networks.architecture.layers import Affine, Pass, SoftAlignment, WordEncoder
+from anas.families.networks.architecture.layers import Affine, Alignment, Pass, WordEncoder
 from anas.families.networks.words import WordSettings
 from anas.features.batches import SIDES
 from anas.features.overlap import MARKS, PRESENT
@@ -21,7 +21,7 @@ class TextReader(keras.Layer):
         width = settings.width
         names = ["shared"] if settings.shared_encoder else SIDES
         self.encoders = [WordEncoder(settings, sizes, f"{name}_encoder") for name in names]
-        self.alignments = [SoftAlignment(width, f"alignment_{i}") for i in range(settings.alignments)]
+        self.alignments = [Alignment(width, f"alignment_{i}") for i in range(settings.alignments)]
         rounds = max(1, settings.alignments) if settings.convolution else 0
         self.convolutions = [Affine(3 * width, width, f"convolution_{i}") for i in range(rounds)]
         self.attention = (
