@@ -26,7 +26,6 @@ nav:
       - models.md
       - judging.md
       - families.md
-      - transformers.md
   - How it works:
       - search.md
       - collections.md
