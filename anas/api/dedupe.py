@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class DedupeArguments(DedupeOptions):
+    """The arguments of `anas.dedupe`: the command's options, and those that only Python can give."""
+
     texts: Any
     model: Model | None = field(default=None, kw_only=True)
     merged: bool = field(default=False, kw_only=True)

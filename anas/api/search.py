@@ -1,4 +1,7 @@
-"""`anas.search`, which the command line and the estimators call. Its late imports count on its clock."""
+"""`anas.search`, which the command line and the estimators call.
+
+Slow imports happen inside the function, so that they count towards the time limit.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SearchArguments(SearchOptions):
+    """The arguments of `anas.search`: the command's options, and those that only Python can give."""
+
     pairs: Any
     labels: Any = None
     groups: Any = field(default=None, kw_only=True)

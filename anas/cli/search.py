@@ -16,7 +16,7 @@ def search(data: PairFile, options: SearchOptions, as_json: AsJson = False) -> N
 
     Example: anas search --data faq.csv --text question --group intent --time 10m
     """
-    # SIGINT too, since a script's background jobs start with it ignored.
+    # Both signals stop it as Ctrl-C does. SIGINT is set too, since a script's background jobs ignore it.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     from anas.api.search import search

@@ -31,10 +31,11 @@ log = logging.getLogger(__name__)
 
 FOLDS = 4
 RULES = 2
+"""The current version of `DataSettings.rules`."""
 
 
 class EarlierModel(Protocol):
-    """A model that a search goes on from."""
+    """The model of an earlier run, which a search continues from."""
 
     path: Path
     task: Task
@@ -47,6 +48,8 @@ class EarlierModel(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class DataSettings:
+    """Which pairs to read, and how to split and encode them."""
+
     data: str | Pairs
     reading: ReadOptions = field(default_factory=ReadOptions)
     validation: str | Pairs | None = None
@@ -57,9 +60,9 @@ class DataSettings:
     max_tokens: int | None = None
     seed: int = 0
     name: str = "data given in Python"
-    """Of pairs that are already read."""
+    """What to call pairs that were given in memory, and so have no file name."""
     origin: str | None = None
-    """What pairs that anas itself drew were made from, in a sentence."""
+    """A sentence that says what the pairs were made from, if anas drew them itself."""
     final: bool = False
     """Whether the model is to learn the test pairs too, once they have judged it."""
     earlier: EarlierModel | None = None
@@ -73,6 +76,8 @@ class DataSettings:
 
 @dataclass(frozen=True)
 class Dataset:
+    """Labelled pairs, split into training, validation and test parts."""
+
     settings: DataSettings
     pairs: Pairs
     split: Split
@@ -81,6 +86,7 @@ class Dataset:
 
     @classmethod
     def read(cls, settings: DataSettings, clock: Stopwatch) -> "Dataset":
+        """Read the pairs, with any validation and test files, and split them."""
         account = [settings.origin] if settings.origin else []
 
         def read(name: str | Pairs, options: ReadOptions) -> Pairs:
@@ -96,17 +102,18 @@ class Dataset:
             return reading.pairs
 
         pairs = read(settings.data, settings.reading)
-        own = (
+        own_splits = (
             read(name, like(pairs, settings.reading)) if name else None
             for name in (settings.validation, settings.test)
         )
-        pairs = with_own_splits(pairs, *own)
+        pairs = with_own_splits(pairs, *own_splits)
         learned = settings.earlier.has_learned(pairs.texts()) if settings.earlier else None
-        return cls(settings, pairs, split_pairs(pairs, settings.seed, settings.split, learned), account)
+        split = split_pairs(pairs, settings.seed, settings.split, learned)
+        return cls(settings, pairs, split, account)
 
     @cached_property
     def task(self) -> Task:
-        """The test pairs have no say in its scale."""
+        """The task that the labels set. The test pairs do not affect its scale."""
         seen = np.concatenate([self.split.train, self.split.validation])
         own = task_of(self.pairs.take(seen), self.settings.reading.grade_words)
         return _shared_task(self.settings.earlier.task, own) if self.settings.earlier else own
@@ -118,7 +125,7 @@ class Dataset:
 
     @cached_property
     def scarcity(self) -> float:
-        """Where the pairs were drawn from a collection: its texts for each one with a known duplicate.
+        """How many texts the collection has for each one with a known duplicate. 1 unless pairs were drawn.
 
         A drawn non-duplicate joins such a text to any other, so the others are a sample of the collection.
         """
@@ -132,7 +139,7 @@ class Dataset:
 
     @cached_property
     def outline(self) -> DataProfile:
-        """What can be told before the texts are encoded."""
+        """A profile of the data, as far as it is known before the texts are encoded."""
         step = max(1, len(self.pairs) // 500)
         lengths = [len(tokenize(text[:2000])) for text in self.pairs.left[::step] + self.pairs.right[::step]]
         is_english = has_english_function_words if self.settings.rules == 1 else may_be_english
@@ -146,7 +153,7 @@ class Dataset:
     def open_encoder(
         self, clock: Stopwatch, *, seconds: float = math.inf, share: float = 1, max_latency: float = math.inf
     ) -> SentenceEncoder | None:
-        """The one that --encoder asks for. `auto` takes one that needs at most a share of the seconds."""
+        """Open the encoder that --encoder asks for. `auto` may take at most `share` of the `seconds`."""
         name = self.settings.encoder
         if name != "auto":
             with clock.paused():
@@ -166,7 +173,10 @@ class Dataset:
         needs_glove: bool = True,
         prepared: bool = True,
     ) -> Encoded:
-        """For the paper's networks, or for the `wide` space. A run of format 1 has no `prepared` texts."""
+        """Turn the pairs into arrays, for the paper's networks or for the `wide` space.
+
+        A run of format 1 has no `prepared` texts.
+        """
         name = self.settings.embeddings
         english = self.outline.english
         if name == "auto" and is_demo(self.settings.data):
@@ -180,8 +190,8 @@ class Dataset:
         if wide and prepared:
             reader = learn_reader(self.pairs, self.split, max_tokens, self.settings.rules)
         else:
-            some = self.pairs.left[::step] + self.pairs.right[::step]
-            reader = PairReader(max_tokens or (choose_max_tokens(some) if wide else PAPER_TOKENS))
+            sample = self.pairs.left[::step] + self.pairs.right[::step]
+            reader = PairReader(max_tokens or (choose_max_tokens(sample) if wide else PAPER_TOKENS))
         return encode(
             self.pairs,
             self.split,
@@ -196,7 +206,7 @@ class Dataset:
 
     @property
     def folds(self) -> int:
-        """The most that judge a candidate; 0 where the validation pairs do."""
+        """The largest number of cross-validation folds. 0 where the validation pairs judge a candidate."""
         # Folds would judge on pairs that an earlier model has learned.
         return FOLDS * (self.outline.is_small and self.task.allows_folds and not self.settings.earlier)
 
@@ -221,7 +231,7 @@ class Dataset:
         return _digest([texts, np.asarray(labels).tobytes(), parts, groups])
 
     def describe(self, encoded: Encoded) -> dict[str, Any]:
-        """What a run was trained on. The digests stay the same when a file is moved or saved anew."""
+        """Describe what a run is trained on. The digests stay the same when a file is moved or saved anew."""
         featurizer = encoded.featurizer
         return {
             "max_tokens": featurizer.max_tokens,
@@ -257,7 +267,7 @@ class Dataset:
 
 
 def _shared_task(earlier: Task, own: Task) -> Task:
-    """The earlier model's, if the new labels are of its kind and lie on its scale."""
+    """Return the earlier model's task. Refuse new labels of another kind, or outside its scale."""
     if own.name != earlier.name:
         raise AnasError(
             f"the model of --from is for the task {earlier.name}, and these labels set {own.name}."
@@ -275,7 +285,7 @@ def _shared_task(earlier: Task, own: Task) -> Task:
 
 
 def like(pairs: Pairs, reading: ReadOptions) -> ReadOptions:
-    """For further files, whose labels must be of the same kind."""
+    """The options for reading further files, whose labels must be of the same kind as those of `pairs`."""
     return reading if pairs.scores is None else replace(reading, task="graded")
 
 

@@ -12,6 +12,8 @@ from anas.ensemble.untrained import untrained_shares
 
 
 class Choice(NamedTuple):
+    """The ensembles that may be delivered, and the finalists to export for them."""
+
     ensembles: list[Ensemble]
     """Single finalists, and then ever larger ensembles. The last is the best."""
     places: list[int]
@@ -19,7 +21,10 @@ class Choice(NamedTuple):
 
 
 def choose(pool: Sequence[Finalist], corpus: Corpus, most_members: int, *, offers_all: bool) -> Choice:
-    """With `offers_all`, every finalist is also an ensemble by itself, so that its speed can be measured."""
+    """Choose the ensembles that may be delivered.
+
+    With `offers_all`, every finalist is also an ensemble by itself, so that its speed can be measured.
+    """
     finalists = answers_of(pool, corpus)
     first = _best_single(pool, finalists, corpus)
     transformers = {place for place, each in enumerate(pool) if each.model.pretrained}
@@ -63,7 +68,10 @@ def describe_choice(pool: Sequence[Finalist], corpus: Corpus, delivered: Ensembl
 
 
 def _best_single(pool: Sequence[Finalist], finalists: Finalists, corpus: Corpus) -> int:
-    """The pool is in the order of the trials' own scores, which holds if all were judged alike."""
+    """The place of the best single finalist.
+
+    The pool is in the order of the trials' own scores, which holds if all were judged alike.
+    """
     places = range(len(pool))
     encoders = [place for place in places if pool[place].model.gives_vectors]
     eligible = encoders if encoders and corpus.task.retrieves else places
@@ -74,7 +82,10 @@ def _best_single(pool: Sequence[Finalist], finalists: Finalists, corpus: Corpus)
 
 
 def _worth_their_time(grown: list[Ensemble], finalists: Finalists, corpus: Corpus) -> list[Ensemble]:
-    """A query scores dozens of pairs, so there a further member must rank them clearly better."""
+    """For a retrieval task, drop the ensembles that are larger than the first within noise of the best.
+
+    A query scores dozens of pairs, so there a further member must rank them clearly better.
+    """
     if not corpus.task.retrieves:
         return grown
     scores = np.array([common_score(each.logits(finalists.logits), finalists, corpus) for each in grown])
@@ -83,7 +94,7 @@ def _worth_their_time(grown: list[Ensemble], finalists: Finalists, corpus: Corpu
 
 
 def quick_finalists(pool: Sequence[Finalist], corpus: Corpus) -> list[int]:
-    """The places of those that need no transformer, best first."""
+    """The places of the finalists that need no transformer, best first."""
     has_encoder = corpus.sizes.sentence_dimensions > 0
     return [
         place

@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 
 def seconds_for_each_member(dataset: Dataset) -> float:
-    """What to set aside for exporting one member and scoring the run's figures with it."""
+    """The seconds to set aside for exporting one member and scoring the run's figures with it."""
     pairs = min(TRAINING_SAMPLE, len(dataset.split.train)) + len(dataset.split.validation)
     return 3 + (pairs + len(dataset.split.test)) / 14_000
 
@@ -61,6 +61,8 @@ class Written:
 
 @dataclass(frozen=True)
 class Delivery:
+    """Turns the leading trials of a search into the run's saved and judged model."""
+
     run: RunFolder
     dataset: Dataset
     encoded: Encoded
@@ -68,13 +70,13 @@ class Delivery:
     goals: Goals
     perform_all: PerformAll
     scorer: OpenScorer | None = None
-    """Replaces the members' own."""
+    """Opens the members in place of their own scorers."""
     rival: Rival | None = None
     refits: bool = False
     """Whether the members learn the validation pairs once they are chosen."""
     earlier: EarlierRun | None = None
     teaching: Teaching | None = None
-    """Without it, there is no student."""
+    """The plan for distilling a student. Without it, there is no student."""
 
     def deliver(self, leaders: Sequence[Trial], most_members: int) -> dict[str, Any]:
         """Write the model, and return what the summary says of it. `leaders` share a rung, best first."""
@@ -142,7 +144,10 @@ class Delivery:
 
     @property
     def _learns_validation(self) -> bool:
-        """Before it meets the test pairs. With --final it learns both parts afterwards."""
+        """Whether the model learns the validation pairs before it is tested.
+
+        With --final it learns them afterwards, together with the test pairs.
+        """
         return self.refits and not self.dataset.is_final
 
     def _write(self, judged: list[Finalist], most_members: int) -> Written:
@@ -210,7 +215,7 @@ class Delivery:
     def _student(
         self, judged: list[Finalist], choice: Choice, assembler: Assembler
     ) -> tuple[Finalist | None, list[Ensemble]]:
-        """The student, and the ensembles that it is part of."""
+        """Train the student, and return it with the ensembles that it is part of."""
         if self.teaching is None:
             return None, []
         trainer = StudentTrainer(self.teaching, judged, choice.places, assembler, self.perform_all)
@@ -224,7 +229,7 @@ class Delivery:
         return Voter(manifest, feeder, open_scorers(self.run.model, manifest, self.scorer))
 
     def _validation_answers(self, chosen: Option) -> Answers:
-        """What the members said of the validation pairs while those were held out."""
+        """The members' probabilities for the validation pairs, from when those were held out."""
         corpus = self.encoded.corpus
         shares = chosen.shares[len(corpus.judged) - len(corpus.validation) :]
         rows = np.flatnonzero(np.isfinite(shares))

@@ -21,11 +21,11 @@ LABELLING_SHARE = 0.2
 EXPORT_SHARE = 0.05
 NEIGHBOURS = 2
 TEXTS_A_SECOND = 600
-"""For each second that a student gets, look-alikes are sought among so many texts."""
+"""The number of texts among which look-alikes are sought, for each second that a student gets."""
 MOST_TEXTS = 50_000
 FIRST_BATCH = 64
 FURTHER_EPOCHS = 2
-"""For a student that starts from trained weights."""
+"""The epochs of a student that starts from trained weights."""
 
 LookAlikes = Callable[[Sequence[str], int], NDArray[np.int32]]
 """From texts and a count to the positions of each one's nearest others, with -1 where it has fewer."""
@@ -40,9 +40,9 @@ class Teaching:
     """A small transformer. Without one, the student is of the best cheap finalist's kind."""
     seconds: float
     spare_seconds: Callable[[], float] = lambda: 0.0
-    """What the search has left by then. The student gets that, where it is more than `seconds`."""
+    """Gives the seconds that the search has left. The student gets those, if they exceed `seconds`."""
     held_out: int
-    """How many pairs judge it, where the other finalists were cross-validated."""
+    """How many pairs judge the student, where the other finalists were cross-validated."""
     look_alikes: LookAlikes
 
     def job(

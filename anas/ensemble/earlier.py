@@ -19,10 +19,12 @@ from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
 from anas.tools.files import replacing
 
-_OF_THE_MODEL = ("best", "description", "families", "members", "training", "threshold", "frontier")
+_MODEL_SUMMARY_KEYS = ("best", "description", "families", "members", "training", "threshold", "frontier")
 
 
 class EarlierRun:
+    """The finished run that `--from` names."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.run = RunFolder(path)
@@ -49,20 +51,21 @@ class EarlierRun:
     def checkpoints(self) -> dict[Candidate, bytes]:
         """The latest weights of the model's members, the leading one first."""
         trials = {trial.candidate: trial for trial in Journal(self.run.journal).settled}
-        found = {}
+        checkpoints = {}
         for member in Manifest.load(self.run.model).members:
             trial = trials.get(Candidate.from_dict(member.blueprint))
             if trial and (checkpoint := self.run.checkpoints.latest(trial)):
-                found[trial.candidate] = checkpoint
-        return found
+                checkpoints[trial.candidate] = checkpoint
+        return checkpoints
 
     def compare(self, new: Sequence[Answers]) -> dict[str, Any]:
-        """Its score beside a new model's, which gave these answers before it had learned the pairs."""
+        """Compare its score with a new model's, which gave these answers before it had learned the pairs."""
         pairs = [pair for each in new for pair in each.pairs.texts()]
-        _, firsts = np.unique(np.array([left for left, _ in pairs], object), return_inverse=True)
+        _, query_numbers = np.unique(np.array([left for left, _ in pairs], object), return_inverse=True)
         targets = np.concatenate([self.task.targets(each.pairs) for each in new])
-        old_score, _ = self.task.validation(firsts, targets, self.model.predict_proba(pairs)[:, 1])
-        new_score, _ = self.task.validation(firsts, targets, np.concatenate([each.shares for each in new]))
+        old_score, _ = self.task.validation(query_numbers, targets, self.model.predict_proba(pairs)[:, 1])
+        new_shares = np.concatenate([each.shares for each in new])
+        new_score, _ = self.task.validation(query_numbers, targets, new_shares)
         return {
             "pairs": len(pairs),
             "earlier": old_score,
@@ -76,4 +79,4 @@ class EarlierRun:
             with replacing(target) as scratch:
                 shutil.copytree(source, scratch)
         shutil.copyfile(self.run.best, run.best)
-        return {key: self._summary[key] for key in _OF_THE_MODEL}
+        return {key: self._summary[key] for key in _MODEL_SUMMARY_KEYS}

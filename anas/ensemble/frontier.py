@@ -1,4 +1,4 @@
-"""The models that a run's exported finalists can make, and which of them no other beats on both counts."""
+"""The models that a run's finalists can make, and their Pareto frontier of accuracy and speed."""
 
 import json
 from collections.abc import Sequence
@@ -19,15 +19,17 @@ FRONTIER_FILE = "frontier.json"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Option:
+    """A model that could be delivered, with its measured quality and latency."""
+
     ensemble: Ensemble
     manifest: Manifest
     places: list[int]
     """The finalists whose files it needs."""
     decisions: NDArray[np.bool_]
-    """For each pair that judged it, whose labels are `targets`."""
+    """Its decision on each pair that judged it. Their labels are `targets`."""
     targets: NDArray[np.float32]
     shares: NDArray[np.float64]
-    """For the start of `Corpus.judged`, with NaN where a member has no held-out answer."""
+    """Its output for the first pairs of `Corpus.judged`, with NaN where a member has no held-out answer."""
     quality: dict[str, float]
     """The task's headline figure, by its name."""
     latency: float
@@ -46,7 +48,10 @@ class Option:
 
 
 def frontier_of(options: Sequence[Option], chosen: Option) -> list[Option]:
-    """Fastest first. Log loss stands for accuracy here, since it is less noisy."""
+    """The `chosen` option and those that beat every faster one, fastest first.
+
+    Log loss stands for accuracy here, since it is less noisy.
+    """
     frontier: list[Option] = []
     for option in sorted(options, key=lambda each: each.latency):
         if option is chosen or all(option.ensemble.loss < faster.ensemble.loss for faster in frontier):

@@ -18,6 +18,8 @@ _ROW = np.dtype([("pair", np.uint64), ("probability", np.float32)])
 
 
 class LearnedPairs:
+    """A run's record of the pairs that its model may have learned, by their digests."""
+
     def __init__(self, run: Path) -> None:
         path = run / HELD_OUT_FILE
         try:
@@ -36,7 +38,10 @@ class LearnedPairs:
 def save_held_out(
     run: Path, encoded: Encoded, probabilities: NDArray[Any], earlier: LearnedPairs | None = None
 ) -> None:
-    """`probabilities` are for the start of `corpus.judged`, with NaN where there is none."""
+    """Record the run's pairs with their held-out probabilities.
+
+    `probabilities` are for the first pairs of `corpus.judged`, with NaN where there is none.
+    """
     corpus = encoded.corpus
     digests = _digests(encoded.written.texts())
     first_judged = len(corpus.train) + len(corpus.validation) - len(corpus.judged)
@@ -51,13 +56,13 @@ def save_held_out(
 
 
 def read_held_out(run: Path, pairs: Pairs) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    """As `LearnedPairs.find`. A folder without the record may have learned any pair."""
+    """Look pairs up as `LearnedPairs.find` does. A folder without the record may have learned any pair."""
     if not (run / HELD_OUT_FILE).exists():
         return np.full(len(pairs), np.nan), np.ones(len(pairs), bool)
     return LearnedPairs(run).find(pairs.texts())
 
 
 def _digests(pairs: Sequence[Sequence[str]]) -> NDArray[np.uint64]:
-    """A pair is known by the sum of its texts' digests, which is the same in both orders."""
+    """One digest for each pair: the sum of its texts' digests, which is the same in both orders."""
     texts = [xxh3_64_intdigest(text.encode(errors="replace")) for pair in pairs for text in pair]
     return np.asarray(np.array(texts, np.uint64).reshape(-1, 2).sum(axis=1))

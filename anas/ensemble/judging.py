@@ -1,4 +1,4 @@
-"""The delivered model's one meeting with the test pairs, and whether it was worth training."""
+"""Scoring the delivered model on the test pairs, once, and telling whether it was worth training."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -29,10 +29,10 @@ from anas.version import __version__
 log = logging.getLogger(__name__)
 
 SLOW_SAMPLE = 100
-"""A transformer's training and validation figures are measured on so many pairs each."""
+"""The number of pairs on which a transformer's training and validation figures are each measured."""
 UNTRAINED_SAMPLE = 3000
 RIVAL_SAMPLE = 300
-"""Of the test pairs, where the untrained encoder has to read them for this alone."""
+"""The number of test pairs for the untrained encoder, where it has to read them for this comparison alone."""
 FEW_TRAINING_PAIRS = 1000
 FEW_TEST_PAIRS = 100
 NEARLY_PERFECT = 0.99
@@ -41,12 +41,16 @@ UNTRAINED = {"words": "shared words", "encoder": "the untrained encoder"}
 
 
 class Answers(NamedTuple):
+    """Pairs, and a model's output from 0 to 1 for each."""
+
     pairs: Pairs
     shares: NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Judge:
+    """Measures the run's saved model, and writes its card."""
+
     run: RunFolder
     dataset: Dataset
     encoded: Encoded
@@ -56,11 +60,11 @@ class Judge:
     def figures(
         self, model: Voter, pairs_seen: int, validation: Answers | None = None
     ) -> tuple[Answers, dict[str, Any]]:
-        """The run's model's answers for the test pairs, and the figures for the summary.
+        """Score the model. Returns its answers for the test pairs, and the figures for the summary.
 
         Args:
             model: The run's model, as it was saved.
-            pairs_seen: The training that the leading candidate got.
+            pairs_seen: The number of pairs that the leading candidate trained on.
             validation: For a model that has learned the validation pairs, what it said of them before.
         """
         dataset = self.dataset
@@ -83,7 +87,7 @@ class Judge:
         return test, {"task": dataset.task.to_dict(), **figures, "untrained": untrained, "warning": warning}
 
     def write_card(self, figures: dict[str, Any], learned: Sequence[str]) -> None:
-        """`learned` names the parts of the data that the model has learned."""
+        """Write the model card. `learned` names the parts of the data that the model has learned."""
         facts = _facts(self.dataset, self.encoded, learned)
         write_card(self.run.model, Manifest.load(self.run.model), facts | figures)
 
@@ -125,29 +129,28 @@ def _meaning(dataset: Dataset) -> str:
 def _untrained(
     test: Pairs, shares: NDArray[np.float64], feeder: Feeder, task: Task, rival: Mapping[str, bytes] | None
 ) -> dict[str, dict[str, float]]:
-    """The figures of what needs no labels, and the `gain` of the model's `shares` on the same pairs."""
+    """Score the baselines that need no labels, each with the model's `gain` over it on the same pairs."""
     rows = whole_queries(test, UNTRAINED_SAMPLE)
     prepared = feeder.prepare(test.take(rows).texts())
     answers = {name: (rows, each) for name, each in untrained_shares(prepared.texts, prepared.pairs).items()}
     if rival and "encoder" not in answers:
         rows = whole_queries(test, RIVAL_SAMPLE)
-        answers["encoder"] = (
-            rows,
-            expit(logits(rival, feeder.featurizer.reader.pairs(test.take(rows).texts()))),
-        )
-    found = {}
+        pairs = feeder.featurizer.reader.pairs(test.take(rows).texts())
+        answers["encoder"] = (rows, expit(logits(rival, pairs)))
+    baselines = {}
     key = task.ranking[0]
     for name, (rows, own) in answers.items():
         theirs, ours = (task.figures(test.take(rows), each, 0.5) for each in (own, shares[rows]))
         if theirs[key] is not None:
-            found[name] = {each: theirs[each] for each in task.ranking}
-            found[name]["gain"] = (ours[key] or 0) - theirs[key]
-    return found
+            baselines[name] = {each: theirs[each] for each in task.ranking}
+            baselines[name]["gain"] = (ours[key] or 0) - theirs[key]
+    return baselines
 
 
 def _warning(
     figures: dict[str, Any], untrained: dict[str, dict[str, float]], dataset: Dataset, pairs_seen: int
 ) -> str | None:
+    """A warning with its likely cause, if the model is not clearly better than a baseline."""
     task = dataset.task
     test = figures["test"]
     key = dataset.task.ranking[0]

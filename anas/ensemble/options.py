@@ -30,13 +30,15 @@ TIMING_SECONDS = 0.7
 
 
 class ExportError(AnasError):
+    """A finalist could not be exported."""
+
     def __init__(self, finalist: Finalist, cause: str) -> None:
         super().__init__(f"the export of a finalist failed: {cause}")
         self.finalist = finalist
 
 
 def export(pool: Sequence[Finalist], places: Iterable[int], folder: Path, perform_all: PerformAll) -> None:
-    """Write those finalists' files as members."""
+    """Export the finalists at these places, and write their files to `folder` as members."""
     jobs = {place: Export(Trained(pool[place].model.candidate, pool[place].checkpoint)) for place in places}
     for place, result in zip(jobs, perform_all(list(jobs.values())), strict=True):
         if result.error:
@@ -59,17 +61,15 @@ class Assembler:
     def options(
         self, pool: Sequence[Finalist], ensembles: Sequence[Ensemble], taught: Sequence[Ensemble]
     ) -> list[Option]:
-        """One for each of `taught`, which hold the student, and then one for each of `ensembles`."""
+        """Make an option of each of `taught`, which hold the student, and then of each of `ensembles`."""
         finalists = answers_of(pool, self.encoded.corpus)
         # The student may have answered fewer pairs, and losses compare only on the same ones.
         ensembles = [finalists.ensemble(list(each.weights)) for each in ensembles]
-        stages = [*taught, *(each for each in ensembles if len(each.weights) == 1)]
+        singles = [each for each in ensembles if len(each.weights) == 1]
+        stages = [*taught, *singles]
         # A cheap finalist stands in for a student that came out slower or worse.
         quick = set(quick_finalists(pool, self.encoded.corpus))
-        fast = [
-            *taught,
-            *(each for each in ensembles if len(each.weights) == 1 and quick >= each.weights.keys()),
-        ]
+        fast = [*taught, *(each for each in singles if quick >= each.weights.keys())]
         student = self.best_within(STUDENT_LATENCY, pool, fast) if taught else None
         return [self._option(pool, each, stages, student) for each in (*taught, *ensembles)]
 
@@ -80,7 +80,10 @@ class Assembler:
         stages: Sequence[Ensemble],
         student: Ensemble | None,
     ) -> Option:
-        """Any of `stages` may be the first of its cascade. It keeps the `student` if that is faster."""
+        """Give an ensemble its threshold, its cascade and its figures.
+
+        Any of `stages` may be the cascade's first stage. The `student` is kept if it is faster.
+        """
         task = self.dataset.task
         finalists = answers_of(pool, self.encoded.corpus)
         shares = expit(ensemble.logits(finalists.logits))
@@ -131,14 +134,14 @@ class Assembler:
         return self._latencies[members]
 
     def best_within(self, limit: float, pool: Sequence[Finalist], ensembles: Sequence[Ensemble]) -> Ensemble:
-        """The best that takes at most so many seconds for a pair, or else the fastest."""
+        """The best ensemble that takes at most `limit` seconds for a pair, or else the fastest."""
         within = [each for each in ensembles if self.latency(pool, each) <= limit]
         if within:
             return min(within, key=lambda each: each.loss)
         return min(ensembles, key=lambda each: self.latency(pool, each))
 
     def _manifest(self, pool: Sequence[Finalist], ensemble: Ensemble) -> Manifest:
-        """Enough of one to give probabilities."""
+        """A manifest with just enough in it to give probabilities."""
         task = self.dataset.task.to_dict()
         return Manifest(
             members=_members(pool, ensemble), intercept=ensemble.intercept, threshold=0.5, task=task
@@ -152,17 +155,18 @@ class Assembler:
         threshold: float,
         stages: Sequence[Ensemble],
     ) -> Screen | None:
+        """The first stage of the ensemble's cascade, or None if it is to have none."""
         if self.dataset.task.retrieves:
-            # Its answers are for ranking, which needs the model's word on the unlikely pairs too.
+            # Ranking needs the whole model's score for the unlikely pairs too.
             return None
-        # Prediction finds the work on single words done.
+        # At prediction the work on single words is already done, so it adds no cost.
         data = replace(self.encoded.corpus.profile, dimensions=0)
         costs = [each.model.scoring_cost(data) for each in pool]
-        found = first_stage(finalists, ensemble, float(logit(threshold)), stages, costs)
-        if not found:
+        cascade = first_stage(finalists, ensemble, float(logit(threshold)), stages, costs)
+        if not cascade:
             return None
         return Screen(
-            members=_members(pool, found.stage), intercept=found.stage.intercept, margin=found.margin
+            members=_members(pool, cascade.stage), intercept=cascade.stage.intercept, margin=cascade.margin
         )
 
 

@@ -17,6 +17,8 @@ PerformAll = Callable[[Sequence[Job]], list[Result]]
 
 @dataclass(frozen=True, eq=False)
 class Finalist:
+    """A trained model that may become a member of the ensemble."""
+
     model: Family
     checkpoint: bytes = field(repr=False)
     logits: NDArray[np.float32] = field(repr=False)
@@ -30,7 +32,7 @@ class Finalist:
 
 
 def answers_of(pool: Sequence[Finalist], corpus: Corpus) -> Finalists:
-    """On the pairs that the first finalist was scored on."""
+    """Gather the finalists' logits and the targets, on the pairs that the first finalist was scored on."""
     scored = len(pool[0].logits)
     logits = np.array([each.logits[:scored] for each in pool])
     return Finalists(logits, corpus.targets(corpus.judged[:scored]))

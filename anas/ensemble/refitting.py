@@ -25,7 +25,7 @@ def refit(
     *,
     has_earlier: bool,
 ) -> list[Finalist]:
-    """The pool with those finalists refitted. One whose refit fails stays as it was.
+    """Refit the finalists at `places`, and return the new pool. One whose refit fails stays as it was.
 
     With `has_earlier`, weights may hold what an earlier run learned, which a fresh start would lose.
     """
@@ -47,21 +47,23 @@ def refit(
 
 
 def _job(finalist: Finalist, job: Training, corpus: Corpus, has_earlier: bool) -> Refit:
-    """A finalist that was trained for each fold is cheap, so it trains afresh. Others go on if they can."""
+    """Make a finalist's refit. A cross-validated one is cheap and trains afresh; others go on if they can."""
     labelled = len(corpus.train) + len(corpus.validation) + len(corpus.test)
-    own = job.budget
-    is_cross_validated = len(corpus.folds) > 0 and not own.held_out
+    first_budget = job.budget
+    is_cross_validated = len(corpus.folds) > 0 and not first_budget.held_out
     new_rows = np.arange(len(corpus.train), labelled)
-    if len(corpus.folds) and own.held_out:
+    if len(corpus.folds) and first_budget.held_out:
         lent = np.flatnonzero(np.isfinite(finalist.logits[: len(corpus.train)]))
         new_rows = np.concatenate([lent, new_rows])
 
-    afresh = finalist.pairs_seen * labelled // len(corpus.train)
+    pairs_afresh = finalist.pairs_seen * labelled // len(corpus.train)
     # The pairs of held-out queries are mostly negatives, which teach little without the rest of the groups.
-    prefers_afresh = corpus.task.retrieves and not has_earlier and afresh <= AFRESH_WORK * 2 * len(new_rows)
+    prefers_afresh = (
+        corpus.task.retrieves and not has_earlier and pairs_afresh <= AFRESH_WORK * 2 * len(new_rows)
+    )
     goes_on = finalist.model.continues and not (is_cross_validated or prefers_afresh)
-    pairs = labelled if goes_on else afresh
+    pairs = labelled if goes_on else pairs_afresh
     # A refit cannot be judged, so it scores only the few pairs by which an export is checked.
-    budget = Budget(pairs=max(1, pairs), batch_size=own.batch_size, validation_pairs=CHECKING_PAIRS)
+    budget = Budget(pairs=max(1, pairs), batch_size=first_budget.batch_size, validation_pairs=CHECKING_PAIRS)
     start = finalist.checkpoint if goes_on else None
     return Refit(training=replace(job, budget=budget), start=start, new_rows=new_rows)

@@ -23,16 +23,18 @@ SET_UP_SECONDS = 3
 
 @dataclass(frozen=True)
 class Rival:
+    """The untrained encoder, which competes with the trained finalists."""
+
     encoder: UntrainedEncoder
     held_out: int
-    """The pairs that judge it, as they judge a fine-tuned transformer."""
+    """The number of pairs that judge it, as they judge a fine-tuned transformer."""
     pair_seconds: float
     is_available: Callable[[], bool]
-    """It may download the model."""
+    """Tells whether its model can be had, and may download it."""
 
     @property
     def seconds(self) -> float:
-        """For the held-out pairs, and for its own figure on the test pairs."""
+        """The seconds that it needs for the held-out pairs, and for its own figure on the test pairs."""
         return SET_UP_SECONDS + self.pair_seconds * (self.held_out + RIVAL_SAMPLE)
 
     @cached_property
@@ -46,7 +48,7 @@ class Rival:
         return SentenceEncoder(self.files[GRAPH], self.files[TOKENIZER], Path(self.encoder.model))
 
     def challenge(self, corpus: Corpus, finalists: NDArray[np.float32]) -> Result | None:
-        """Its held-out answers. None if the finalists, whose logits these are, beat the frozen encoder."""
+        """Score it on the held-out pairs. None if the `finalists`' logits beat the frozen encoder."""
         if corpus.sizes.sentence_dimensions:
             # The frozen encoder's cosines cost nothing, and the cheap families have already weighed them.
             cosines = untrained_shares(corpus.texts, corpus.judged[:, :2])["encoder"]
@@ -60,7 +62,7 @@ class Rival:
 
 
 def _shortfall(corpus: Corpus, answers: NDArray[np.floating], finalists: NDArray[np.float32]) -> float:
-    """How many standard errors its score is below the best finalist's, on the pairs that all answered."""
+    """How many standard errors `answers` score below the best finalist, on the pairs that all answered."""
     everyone = np.vstack([answers[: finalists.shape[1]], finalists])
     common = np.flatnonzero(np.isfinite(everyone).all(axis=0))
     pairs = corpus.judged[common]

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from anas.evaluation.calibration import calibrate, log_loss, mixing_weights
 
 LEAST_GAIN = 0.003
-"""A further member costs prediction time, so it has to lower the log loss by this share."""
+"""The share by which a further member must lower the log loss, since it costs prediction time."""
 LEAST_GAIN_OF_TRANSFORMER = 0.02
-"""The same for one that costs about as much as all the others."""
+"""The same share for a transformer, which costs about as much as all the other members."""
 
 
 @dataclass(frozen=True)
 class Ensemble:
+    """A weighted sum of some finalists' logits, and its held-out log loss."""
+
     weights: dict[int, float]
     """For each member, by its place among the finalists: the factor on its logit."""
     intercept: float
@@ -27,6 +29,8 @@ class Ensemble:
 
 
 class Finalists:
+    """The finalists' held-out logits, from which ensembles are fitted."""
+
     def __init__(self, logits: NDArray[Any], targets: NDArray[Any]) -> None:
         """`logits` is (finalists, validation pairs), with NaN for a pair that a finalist was not judged on.
 
@@ -40,9 +44,11 @@ class Finalists:
         self._slopes = np.array([calibrate(row[known], targets[known]).slope for row, known in rows])
 
     def answered(self, members: Iterable[int]) -> NDArray[np.bool_]:
+        """For each pair, whether all of these members have a logit for it."""
         return np.asarray(np.isfinite(self.logits[list(members)]).all(axis=0))
 
     def ensemble(self, members: Sequence[int]) -> Ensemble:
+        """Fit the weights of these members, and calibrate their sum."""
         slopes = self._slopes[list(members)]
         known = self.answered(members)
         logits = self.logits[list(members)][:, known]
@@ -55,9 +61,10 @@ class Finalists:
         return Ensemble(dict(zip(members, (slope * slopes).tolist(), strict=True)), intercept, loss)
 
     def grow(self, most: int, first: int = 0, transformers: Container[int] = ()) -> list[Ensemble]:
-        """The `first` finalist alone, then each ensemble that adding the most helpful other one gives."""
+        """Select members greedily, starting from `first`. Returns the ensemble of each size."""
         grown = [self.ensemble([first])]
-        while len((best := grown[-1]).weights) < most:
+        while len(grown[-1].weights) < most:
+            best = grown[-1]
             helpful = []
             for new in sorted(set(range(len(self.logits))) - best.weights.keys()):
                 share = LEAST_GAIN_OF_TRANSFORMER if new in transformers else LEAST_GAIN

@@ -18,7 +18,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class StudentTrainer:
-    """`pool` holds the finalists as they were judged, of which `exported` have files."""
+    """Distils an ensemble into a student.
+
+    `pool` holds the finalists as they were judged. Those at the places `exported` have files.
+    """
 
     teaching: Teaching
     pool: Sequence[Finalist]
@@ -66,7 +69,8 @@ class StudentTrainer:
         finalists = answers_of([*self.pool, student], self.assembler.encoded.corpus)
         place = len(self.pool)
         partners = self._quick()[:1] if student.model.pretrained else []
-        return [finalists.ensemble(members) for members in ([place], *([place, each] for each in partners))]
+        member_lists = [[place], *([place, partner] for partner in partners)]
+        return [finalists.ensemble(members) for members in member_lists]
 
     def _quick(self) -> list[int]:
         quick = quick_finalists(self.pool, self.assembler.encoded.corpus)

@@ -1,4 +1,4 @@
-"""How alike texts are to what needs no labels, and how far a trained model may overrule that."""
+"""The similarities that need no labels, and how far a trained model may overrule them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,11 @@ from anas.model.manifest import INFLUENCES
 
 MOST_PAIRS = 2000
 STANDARD_ERRORS = 2
-"""The model was chosen on the same pairs, so a lead of one is likely luck."""
+"""The standard errors of a real lead. The model was chosen on the same pairs, so one is likely luck."""
 
 
 def untrained_shares(texts: TokenizedTexts, pairs: NDArray[np.integer]) -> dict[str, NDArray[np.float64]]:
-    """From 0 to 1 for each pair: by its shared `words` and, if there is one, by the frozen `encoder`."""
+    """Each pair's similarity from 0 to 1: by shared `words` and, if there is one, by the frozen `encoder`."""
     words = np.empty(len(pairs))
     for rows in group_by_length(texts.lengths[pairs], 256, 8192):
         overlap = batch_with(["overlap"], texts, pairs[rows])["overlap"]
@@ -37,7 +37,7 @@ def fit_influence(corpus: Corpus, shares: NDArray[np.float64]) -> float:
     pairs = corpus.judged[rows]
     targets = corpus.targets(corpus.judged[rows])
     untrained = untrained_shares(corpus.texts, pairs[:, :2])
-    # As a collection's similarity: the squared cosine beside the words.
+    # The same similarity as in a collection: the mean of the shared words and the squared cosine.
     similarity = untrained["words"]
     if "encoder" in untrained:
         similarity = (similarity + (2 * untrained["encoder"] - 1).clip(0) ** 2) / 2

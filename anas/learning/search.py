@@ -40,7 +40,7 @@ def run_search(
     on_progress: Callable[[Progress], None],
     earlier: EarlierRun | None = None,
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """Run or resume a search, for its summary and its trials. Ctrl-C first saves the best model so far."""
+    """Run or resume a search, and return its summary and trials. Ctrl-C saves the best model so far."""
     stored = run.read_settings()
     stored_space = None
     if stored and "space" in stored:
@@ -53,7 +53,7 @@ def run_search(
         open_workers, count=settings.workers, device=settings.device, cluster=settings.cluster
     )
     with ExitStack() as stack:
-        # They come first, so that they load TensorFlow while the pairs are read.
+        # The workers start first, so that they load TensorFlow while the pairs are read.
         workers = stack.enter_context(start_workers())
         dataset = Dataset.read(data, clock)
         dataset.task.check(settings.goals)
@@ -63,12 +63,12 @@ def run_search(
         space = without_unwanted_pretrained(space, dataset, resources)
         student = student_for(space, resources)
         if student:
-            # It meets --max-latency, so its teachers need not.
+            # The student meets --max-latency, so its teachers need not.
             resources = replace(resources, max_latency=math.inf)
         rival = rival_for(space, resources)
         space = affordable_space(space, resources, clock)
         if space.pretrained and not (settings.workers or settings.cluster):
-            # Time limits a transformer, so one that trains on several cores beats several that share them.
+            # A transformer is short of time, so one worker with several cores beats several with one each.
             workers.close()
             workers = stack.enter_context(start_workers(cores_each=FINE_TUNING_CORES))
         encoded = encode_for(dataset, space, settings, stored, clock)

@@ -18,9 +18,7 @@ from anas.ensemble.rival import Rival
 from anas.errors import AnasError
 from anas.families.base import Family
 from anas.families.networks.families import WordNetwork
-from anas.learning.setup import (
-    teaching_for,
-)
+from anas.learning.setup import teaching_for
 from anas.model.manifest import Manifest
 from anas.report.writing import write_report
 from anas.runs.folder import RunFolder
@@ -45,17 +43,19 @@ log = logging.getLogger(__name__)
 
 REPORT_SECONDS = 4
 DELIVERY_SHARE = 0.06
-"""Of the time limit; what it pays for bounds the size of the ensemble."""
+"""The share of the time limit for exporting and scoring members. It bounds the size of the ensemble."""
 JUDGING_SHARE = 0.05
-"""Of the time limit, what the student leaves for timing and scoring the model."""
+"""The share of the time limit that the student leaves for timing and scoring the model."""
 FINAL_SHARE = 0.08
-"""Of the time limit, set aside on large data for the members to learn the held-out pairs under --final."""
+"""The share of the time limit in which, under --final on large data, the members learn the held-out pairs."""
 EARLY_SHARE = 0.75
-"""Of the time to search. A user would wonder why one ends before that."""
+"""A search that ends before this share of its time says why, since a user would wonder."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchRun:
+    """Runs the trials of a search that is set up, and then delivers and reports its model."""
+
     run: RunFolder
     settings: SearchSettings
     dataset: Dataset
@@ -130,7 +130,7 @@ class SearchRun:
         most_members = self._most_members(plan)
         teaching = teaching_for(self.student, self.space, self.encoded, self.resources, settings)
         if self.rival and not self.encoded.encoder:
-            # Its export is made now, while the workers are starting and hold little memory.
+            # The rival is exported now, while the workers are starting and hold little memory.
             _ = self.rival.files
             return_freed_memory()
         scheduler = Scheduler(
@@ -150,7 +150,7 @@ class SearchRun:
         coordinate(scheduler, self.workers, self.run.checkpoints, on_progress)
 
         rows = self._write_trials(journal)
-        self._tell_of_trials(rows, scheduler.deadline)
+        self._log_trial_outcomes(rows, scheduler.deadline)
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
@@ -175,12 +175,12 @@ class SearchRun:
         return summary
 
     def _most_members(self, plan: Plan) -> int:
-        """As many as there is time to export and score, within the plan's range."""
+        """The largest ensemble that there is time to export and score, within the plan's range."""
         affordable = DELIVERY_SHARE * self.settings.time / seconds_for_each_member(self.dataset)
         return max(plan.members[0], int(min(plan.members[-1], affordable)))
 
     def _seconds_after_trials(self, most_members: int, teaching: Teaching | None) -> float:
-        """What to set aside for delivering the model and presenting it."""
+        """The seconds to set aside for delivering the model and presenting it."""
         writing = most_members * seconds_for_each_member(self.dataset)
         seconds = writing + self._seconds_to_present
         if teaching and math.isfinite(teaching.seconds):
@@ -193,7 +193,7 @@ class SearchRun:
                 seconds += FINAL_SHARE * self.settings.time
         return seconds
 
-    def _tell_of_trials(self, rows: list[dict[str, Any]], deadline: float) -> None:
+    def _log_trial_outcomes(self, rows: list[dict[str, Any]], deadline: float) -> None:
         """Warn of families that failed or had no turn, and say why a search ends early."""
         working = {row["family"] for row in rows if not row["error"]}
         errors = {row["family"]: row["error"] for row in rows if row["family"] not in working}
@@ -213,8 +213,8 @@ class SearchRun:
         # The student gets the unused time, unless a refit is still to come.
         refit_follows = self.dataset.is_final or self.settings.goals.max_latency
         if teaching and not refit_follows:
-            end = (1 - JUDGING_SHARE) * self.settings.time - self._seconds_to_present
-            teaching = replace(teaching, spare_seconds=lambda: end - self.clock())
+            student_deadline = (1 - JUDGING_SHARE) * self.settings.time - self._seconds_to_present
+            teaching = replace(teaching, spare_seconds=lambda: student_deadline - self.clock())
         delivery = replace(
             self._delivery(),
             rival=self.rival,
@@ -238,12 +238,15 @@ class SearchRun:
 
     @property
     def _refits(self) -> bool:
-        """On plenty of pairs, the validation part is too small a share to be worth a training."""
+        """Whether the chosen members are refitted to learn the validation pairs too.
+
+        On plenty of pairs, the validation part is too small a share to be worth a training.
+        """
         has_few_labels = bool(self.dataset.outline.is_small or self.space.pretrained)
         return has_few_labels and self.space.base == "wide" and self.dataset.settings.rules > 1
 
     def _present(self, summary: dict[str, Any]) -> dict[str, Any]:
-        """What follows the saved model: the baselines, and the report."""
+        """Compare the saved model with the baselines, and write the report."""
         left = self.settings.time - self.clock() - REPORT_SECONDS
         if self._seconds_to_compare and left < LEAST_SECONDS / 2:
             log.info(f"No time is left for the baselines. To add them: anas baselines --run {self.run.path}")
@@ -254,9 +257,9 @@ class SearchRun:
             comparison = Comparison(
                 self.dataset, self.encoded.featurizer, self.settings.goals, self.run.read_answers()
             )
-            training = max(1, seconds - seconds_for_each_member(self.dataset))
-            rivals = comparison.within(training, self.workers, self.settings.epochs)
-            summary = summary | rivals | {"seconds": round(self.clock(), 1)}
+            training_seconds = max(1, seconds - seconds_for_each_member(self.dataset))
+            baseline_figures = comparison.within(training_seconds, self.workers, self.settings.epochs)
+            summary = summary | baseline_figures | {"seconds": round(self.clock(), 1)}
             write_json(self.run.summary, summary)
         if self.settings.presented:
             write_report(self.run)
@@ -289,6 +292,7 @@ class SearchRun:
             log.info(f"The best model so far is in {self.run.path}.")
 
     def rows(self, journal: Journal) -> list[dict[str, Any]]:
+        """The rows of `trials.csv`."""
         return candidate_rows(journal.trials, len(self.encoded.corpus.train), WordNetwork.space())
 
     def _write_trials(self, journal: Journal) -> list[dict[str, Any]]:

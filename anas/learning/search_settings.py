@@ -32,7 +32,7 @@ def earlier_run(options: SearchOptions, run: RunFolder) -> EarlierRun | None:
 def data_settings(
     pairs: Any, labels: Any, groups: Any, options: SearchOptions, run: RunFolder, earlier: EarlierRun | None
 ) -> DataSettings:
-    """The settings of the search's data. Where only duplicates are known, this draws the other pairs."""
+    """Build the settings of the search's data. Where only duplicates are known, draw the other pairs."""
     stored = run.read_settings()
     rules = stored.get("rules", 1) if stored else RULES
     source: str | Pairs
@@ -59,7 +59,7 @@ def data_settings(
 
 
 def time_limit(options: SearchOptions, run: RunFolder, data: DataSettings) -> Duration:
-    """The time that was given, else that of the run which is resumed, else the default."""
+    """Choose the time limit: the one that was given, else that of the resumed run, else the default."""
     if options.time is not None:
         return options.time
     stored = run.read_settings()
@@ -71,6 +71,7 @@ def time_limit(options: SearchOptions, run: RunFolder, data: DataSettings) -> Du
 
 
 def search_settings(options: SearchOptions, time: Duration) -> SearchSettings:
+    """Build the settings of the search itself, with the names in its options resolved."""
     default_strategy = "grid-random" if options.preset else "guided"
     parts = choose_parts(options.families, options.strategy, options.plugin_files, default=default_strategy)
     space = options.space

@@ -31,12 +31,12 @@ from anas.workers.local import processor_speed
 log = logging.getLogger(__name__)
 
 ENCODING_SHARE = 0.25
-"""Of the time limit, the most that `--encoder auto` may take."""
+"""The largest share of the time limit that `--encoder auto` may take."""
 ENCODING_SHARE_BESIDE_FINE_TUNING = 0.1
 RIVAL_SHARE = 0.3
-"""Of the time limit, the most that the comparison with the untrained encoder may take."""
+"""The largest share of the time limit that the comparison with the untrained encoder may take."""
 CHEAP_STUDENT_SHARE = 0.04
-"""Of the time limit, for a student that is no transformer."""
+"""The share of the time limit for a student that is not a transformer."""
 FINE_TUNING_CORES = 8
 
 
@@ -47,7 +47,7 @@ def measure_resources(
     clock: Stopwatch,
     stored: dict[str, Any] | None,
 ) -> Resources:
-    """The time, the machine's speed and the sizes of the data, by which the search plans."""
+    """Gather what the search plans with: the time, the machine's speed and the sizes of the data."""
     # A run keeps the candidates that it began with, on whichever device it is resumed.
     began_on_gpu = bool(stored.get("began_on_gpu")) if stored else workers.on_gpu
     return Resources(
@@ -73,7 +73,10 @@ def without_unwanted_pretrained(space: Space, dataset: Dataset, resources: Resou
 
 
 def rival_for(space: Space, resources: Resources) -> Rival | None:
-    """The model that a bi-encoder would start from, whether or not there is time to train one."""
+    """Choose the untrained encoder that the model must beat, or None if none is quick enough.
+
+    It is the model that a bi-encoder would start from, whether or not there is time to train one.
+    """
     starters = (space.configure(each) for each in pretrained_starters(space, resources.data))
     start = next((each for each in starters if isinstance(each, BiEncoder)), None)
     if start is None:
@@ -96,7 +99,7 @@ def rival_for(space: Space, resources: Resources) -> Rival | None:
 def teaching_for(
     student: Family | None, space: Space, encoded: Encoded, resources: Resources, settings: SearchSettings
 ) -> Teaching | None:
-    """What is set aside for a student. None where the model will be about as fast as one."""
+    """Plan the distillation of a student. None where the model itself will be about as fast as one."""
     corpus = encoded.corpus
     needs_transformer = bool(space.pretrained or encoded.encoder)
     has_large_networks = space.base == "wide" and not len(corpus.folds) and math.isfinite(settings.time)
@@ -143,7 +146,7 @@ def _open_encoder(
     dataset: Dataset, space: Space, settings: SearchSettings, stored: dict[str, Any] | None, clock: Stopwatch
 ) -> SentenceEncoder | None:
     if stored and dataset.settings.encoder == "auto":
-        # What `auto` once chose stays chosen, though the run has more time or a busier machine.
+        # A resumed run keeps what `auto` chose, even with more time or on a busier machine.
         return dataset.open_encoder(clock) if stored.get("encoder") else None
     return dataset.open_encoder(
         clock,
@@ -155,8 +158,9 @@ def _open_encoder(
 
 def check_enough_time(limit: float, dataset: Dataset) -> None:
     """Refuse a time limit that starting up and delivering one member would use up."""
-    starting = 25 + sum(map(len, dataset.pairs.left)) / 1_200_000
-    least = 5 * math.ceil((starting + 10 + seconds_for_each_member(dataset)) / 5)
+    start_up_seconds = 25 + sum(map(len, dataset.pairs.left)) / 1_200_000
+    needed_seconds = start_up_seconds + 10 + seconds_for_each_member(dataset)
+    least = 5 * math.ceil(needed_seconds / 5)
     if limit < least:
         raise AnasError(
             f"--time {format_duration(limit)} is too short to train anything "

@@ -18,14 +18,14 @@ from anas.retrieval.memory import Memory
 from anas.retrieval.retrievers.base import Neighbours
 
 LARGE = 50_000
-"""From so many texts on, fewer neighbours are looked for, and the plainly unlike are not compared closely."""
+"""The number of texts from which fewer neighbours are sought, and plainly unlike pairs are screened out."""
 NEIGHBOURS = 16
 NEIGHBOURS_IF_LARGE = 5
 COMPARED = 6
-"""Of a text's neighbours, so many are candidates. The others show how crowded its surroundings are."""
+"""The number of a text's neighbours that are candidates. The others show how crowded its surroundings are."""
 COMPARED_BY_WORDING = 2
 MOST_LISTED_WHOLE = 50
-"""A block of `--same` with no more texts needs no search."""
+"""The most texts in a block of `--same` whose pairs are all listed, with no search."""
 LONGEST_NAME = 100
 MOST_NAMES_AN_ACRONYM = 5
 TEXTS_RANKED_AT_ONCE = 100_000
@@ -34,6 +34,8 @@ _NEIGHBOUR = np.dtype([("left", np.int32), ("right", np.int32), ("similarity", n
 
 
 class Job(Enum):
+    """What the candidates are for."""
+
     DEDUPE = auto()
     LINK = auto()
     QUERY = auto()
@@ -41,7 +43,7 @@ class Job(Enum):
 
 
 class PositionPairs(NamedTuple):
-    """Positions of texts. In a link or a query, `left` is the text that is looked for."""
+    """Pairs of texts, by their positions. In a link or a query, `left` is the text that is looked for."""
 
     left: Positions
     right: Positions
@@ -62,7 +64,7 @@ class Ranking:
     ) -> None:
         self.partners: NDArray[np.int32] = np.full((size, depth), -1, np.int32)
         self.values: NDArray[np.float32] = np.zeros((size, depth), np.float32)
-        """Zero where a text has fewer pairs."""
+        """Each text's highest values, padded with zeros where it has fewer pairs."""
         # Sorting takes several times the memory of what is sorted.
         for start in range(0, size, TEXTS_RANKED_AT_ONCE):
             own = np.flatnonzero((texts >= start) & (texts < start + TEXTS_RANKED_AT_ONCE))
@@ -81,16 +83,18 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
+    """The pairs that are worth scoring, with each text's nearest neighbours."""
+
     texts: Texts
     job: Job
     pairs: PositionPairs
-    """In `dedupe`, each has its earlier position on the left."""
+    """The pairs to score. In `dedupe`, each has its earlier position on the left."""
     sides: tuple[Positions, Positions]
     """The texts of the left and the right file. In `dedupe`, all texts twice."""
     across: tuple[Ranking, Ranking]
     """The similarities of the left and of the right texts with their nearest on the other side."""
     within: tuple[Ranking, Ranking]
-    """The same on their own side."""
+    """The similarities of the left and of the right texts with their nearest on their own side."""
     memory: Memory = field(default_factory=Memory)
 
     @property
@@ -104,7 +108,7 @@ class Candidates:
         return np.asarray((forward | backward).any(axis=1))
 
     def remembered(self, name: str, work: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        """An array about these pairs, which a later run on the same texts need not work out again."""
+        """Return the array that `work` gives for these pairs, cached for later runs on the same texts."""
         if self.memory.folder is None:
             return work()
         digest = hashlib.sha256(self.pairs.keys().data).hexdigest()[:16]
@@ -112,6 +116,7 @@ class Candidates:
 
     @classmethod
     def within_collection(cls, collection: Collection) -> Self:
+        """Find the candidates for deduplicating one file."""
         everything = np.arange(len(collection))
         search = _NeighbourSearch(collection, everything, everything)
         left, right = search.closest()
@@ -123,24 +128,25 @@ class Candidates:
 
     @classmethod
     def between(cls, collection: Collection, left_rows: int) -> Self:
-        """For a collection of two files, of which the first has `left_rows` rows."""
-        ours, theirs = (
+        """Find the candidates for linking two files, of which the first has `left_rows` rows."""
+        left_texts, right_texts = (
             distinct(side[side != NO_TEXT]) for side in np.split(collection.positions, [left_rows])
         )
-        forward = _NeighbourSearch(collection, ours, theirs, copies=True)
-        backward = _NeighbourSearch(collection, theirs, ours, copies=True)
+        forward = _NeighbourSearch(collection, left_texts, right_texts, copies=True)
+        backward = _NeighbourSearch(collection, right_texts, left_texts, copies=True)
         pairs = distinct_pairs(*np.hstack([forward.closest(), backward.closest()[::-1]]))
         within = (
-            _NeighbourSearch(collection, ours, ours).ranking,
-            _NeighbourSearch(collection, theirs, theirs).ranking,
+            _NeighbourSearch(collection, left_texts, left_texts).ranking,
+            _NeighbourSearch(collection, right_texts, right_texts).ranking,
         )
         across = forward.ranking, backward.ranking
-        return cls(collection.texts, Job.LINK, pairs, (ours, theirs), across, within, collection.memory)
+        sides = left_texts, right_texts
+        return cls(collection.texts, Job.LINK, pairs, sides, across, within, collection.memory)
 
     @classmethod
-    def of_query(cls, texts: Texts, found: Positions, similarity: Scores) -> Self:
-        """The first text is the query. `found` are the texts that an index gave, and may repeat."""
-        others, firsts = np.unique(found, return_index=True)
+    def of_query(cls, texts: Texts, retrieved: Positions, similarity: Scores) -> Self:
+        """Pair a query, which is the first text, with the `retrieved` texts, which may repeat."""
+        others, firsts = np.unique(retrieved, return_index=True)
         pairs = PositionPairs(0 * others, others)
         ranking = Ranking(len(texts), *pairs, similarity[firsts], NEIGHBOURS)
         unknown = Ranking(len(texts), others[:0], others[:0], similarity[:0], NEIGHBOURS)
@@ -150,23 +156,23 @@ class Candidates:
 
 
 def nearest_in_blocks(collection: Collection, count: int, queries: Positions, among: Positions) -> Neighbours:
-    """As `Retriever.nearest`, with no pair across two blocks. Positions rise with their blocks."""
+    """Find neighbours as `Retriever.nearest` does, within each block. Positions rise with their blocks."""
     retriever = collection.texts.retriever
     blocks = collection.blocks[among]
     starts = np.searchsorted(blocks, collection.blocks[queries])
     sizes = np.searchsorted(blocks, collection.blocks[queries], "right") - starts
     is_small = sizes <= MOST_LISTED_WHOLE
     left = np.repeat(queries[is_small], sizes[is_small])
-    found = [retriever.best(left, among[ranges(starts[is_small], sizes[is_small])], count)]
+    neighbours = [retriever.best(left, among[ranges(starts[is_small], sizes[is_small])], count)]
     searched = np.flatnonzero(~is_small)
     for block in np.split(searched, run_starts(starts[searched]))[1:]:
         start = starts[block[0]]
-        found.append(retriever.nearest(count, queries[block], among[start : start + sizes[block[0]]]))
-    return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
+        neighbours.append(retriever.nearest(count, queries[block], among[start : start + sizes[block[0]]]))
+    return Neighbours(*map(np.concatenate, zip(*neighbours, strict=True)))
 
 
 class _NeighbourSearch:
-    """The nearest of some texts among others."""
+    """Finds the nearest neighbours of the texts `queries` among the texts `among`."""
 
     def __init__(
         self, collection: Collection, queries: Positions, among: Positions, *, copies: bool = False
@@ -183,23 +189,23 @@ class _NeighbourSearch:
         count = NEIGHBOURS_IF_LARGE if self._is_large else NEIGHBOURS
 
         def search() -> NDArray[Any]:
-            found = nearest_in_blocks(self._collection, count, self._queries, self._among)
-            return np.rec.fromarrays(found, _NEIGHBOUR)
+            neighbours = nearest_in_blocks(self._collection, count, self._queries, self._among)
+            return np.rec.fromarrays(neighbours, _NEIGHBOUR)
 
         digest = hashlib.sha256()
         for array in (self._queries, self._among, self._collection.blocks):
             digest.update(array.tobytes() + b"/")
-        found = self._collection.memory.once(f"neighbours-{digest.hexdigest()[:16]}", search)
+        neighbours = self._collection.memory.once(f"neighbours-{digest.hexdigest()[:16]}", search)
         return Ranking(
             len(self._collection),
-            np.append(self._copies, found["left"]),
-            np.append(self._copies, found["right"]),
-            np.append(np.ones(len(self._copies), np.float32), found["similarity"]),
+            np.append(self._copies, neighbours["left"]),
+            np.append(self._copies, neighbours["right"]),
+            np.append(np.ones(len(self._copies), np.float32), neighbours["similarity"]),
             count,
         )
 
     def closest(self) -> Positions:
-        """Shape (2, pairs)."""
+        """The pairs of a text and a neighbour that are worth scoring, with the shape (2, pairs)."""
         partners = self.ranking.partners
         texts, ranks = np.nonzero(partners >= 0)
         others = partners[texts, ranks].astype(np.int64)
@@ -208,11 +214,12 @@ class _NeighbourSearch:
             return pairs
         similarity = self._collection.texts.words.similarity(texts, others)
         wording = Ranking(len(partners), texts, others, similarity, COMPARED_BY_WORDING)
-        is_close = (ranks < COMPARED) | (wording.partners[texts] == pairs[1][:, None]).any(axis=1)
+        is_close_in_wording = (wording.partners[texts] == pairs[1][:, None]).any(axis=1)
+        is_close = (ranks < COMPARED) | is_close_in_wording
         return np.hstack([pairs[:, is_close], self._acronyms()])
 
     def _acronyms(self) -> Positions:
-        """A name and its initials have neither wording nor meaning in common."""
+        """Pair acronyms with the names that they may stand for, which share neither wording nor meaning."""
         folded = self._collection.folded
         blocks = self._collection.blocks
         acronyms = {text: folded[text].replace(".", "") for text in self._queries.tolist()}

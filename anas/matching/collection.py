@@ -33,7 +33,7 @@ MEMOS_KEPT = 10_000
 
 Derived = TypeVar("Derived")
 Memo = dict[object, Any]
-"""What has been derived from one text, under the function that did it."""
+"""A cache of what has been derived from one text, keyed by the function that derived it."""
 
 
 def _recent_memos() -> Callable[[int], Memo]:
@@ -45,9 +45,9 @@ class Texts:
     """Prepared texts, which are known by their positions. It is all that comparators and scorers read."""
 
     cleaned: Sequence[str]
-    """Without markup and boilerplate: what an encoder or a trained model reads."""
+    """The texts without markup and boilerplate, as an encoder or a trained model reads them."""
     folded: Sequence[str]
-    """The same in one spelling."""
+    """The cleaned texts, normalised to one spelling."""
     words: WordRetriever
     vectors: Vectors | None = None
     weight_of_meaning: float = 0
@@ -60,18 +60,18 @@ class Texts:
     fold: Callable[[str], str] = fold
     """What turns a cleaned text into its folded one."""
     memo: Callable[[int], Memo] = field(default_factory=_recent_memos)
-    """From a position to its text's memo. An index keeps those of its texts from query to query."""
+    """Gives the memo of the text at a position. An index keeps its texts' memos from query to query."""
 
     def __len__(self) -> int:
         return len(self.folded)
 
     def derived(self, work: Callable[["Texts", int], Derived], position: int) -> Derived:
-        """Give `work(self, position)`, which must depend only on that text and on the words' rarities."""
+        """Return `work(self, position)`, cached. It must depend only on that text and the words' rarities."""
         memo = self.memo(position)
-        found: Derived | None = memo.get(work)
-        if found is None:
-            found = memo[work] = work(self, position)
-        return found
+        value: Derived | None = memo.get(work)
+        if value is None:
+            value = memo[work] = work(self, position)
+        return value
 
     @cached_property
     def retriever(self) -> Retriever:
@@ -89,8 +89,9 @@ def few_words(folded: Sequence[str], memos: Sequence[Memo], lexicon: Lexicon) ->
 
 
 class Collection:
-    """Rows whose texts are the same once prepared are copies, and share one position.
+    """The distinct texts of some records, prepared for matching.
 
+    Rows whose texts are the same once prepared are copies, and share one position.
     The positions follow the texts' alphabetical order, so nothing depends on the order of the rows.
 
     >>> collection = Collection(Records.of_texts(["Login fails", "Export is slow", "login fails"]), "none")
@@ -115,7 +116,7 @@ class Collection:
             matcher: A trained model, which may hold the encoder.
             ignore_numbers: Whether texts that differ only in numbers are copies.
             remember: Whether to keep vectors and neighbours in the cache, for a later run on the same texts.
-            spread: Where the texts are encoded.
+            map_function: Where the texts are encoded.
         """
         self.map_function = map_function
         self.filled_cells = records.filled_cells
@@ -162,13 +163,13 @@ class Collection:
         return replace(texts, vectors=vectors, weight_of_meaning=weight, is_static=self.encoder.is_static)
 
     def similarities(self, rows: Positions, partners: Positions) -> Scores:
-        """Of each row with its partner, and 0 where the partner is negative or either has no text."""
+        """Each row's similarity with its partner. 0 where the partner is negative or either has no text."""
         left = self.positions[rows]
         right = self.positions[partners]
         compared = (partners >= 0) & (left != NO_TEXT) & (right != NO_TEXT)
-        found = np.zeros(len(partners))
-        found[compared] = self.texts.retriever.similarity(left[compared], right[compared])
-        return np.where(compared & (left == right), 1, found)
+        scores = np.zeros(len(partners))
+        scores[compared] = self.texts.retriever.similarity(left[compared], right[compared])
+        return np.where(compared & (left == right), 1, scores)
 
     def _choose_encoder(self, name: EncoderName, matcher: Matcher | None) -> Encoder | None:
         return choose_encoder(name, self.folded, matcher) if len(self) > 1 else None
@@ -179,7 +180,7 @@ def _fold_without_numbers(text: str) -> str:
 
 
 def _entropy(cells: Sequence[str]) -> float:
-    """From 0 for a column with one value to 1 for one in which no two are the same."""
+    """A column's normalised entropy: from 0 if it has one value to 1 if no two are the same."""
     counts = np.array(list(Counter(filter(None, cells)).values()))
     if len(counts) < 2:
         return 0.0
@@ -196,7 +197,7 @@ def _block_numbers(records: Records) -> Positions:
 
 
 def _number_in_order(keys: list[str], blocks: Positions, cleaned: list[str]) -> tuple[Positions, Positions]:
-    """Each row's position, and for each position the row whose spelling stands for it."""
+    """Number the distinct texts. Returns each row's position, and the row that spells each position."""
     order = sorted((row for row, key in enumerate(keys) if key), key=cleaned.__getitem__, reverse=True)
     order.sort(key=keys.__getitem__)
     rows = np.array(order, np.int64)

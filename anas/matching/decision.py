@@ -16,17 +16,19 @@ from anas.matching.scorers.base import Scorer
 from anas.retrieval.arrays import Positions, Scores, distinct, find
 
 CROWD = 4
-"""The members of a group of this size may have no candidates but each other."""
+"""The size from which a group is a crowd, whose members may have no candidates but each other."""
 CROWD_THRESHOLD = 0.5
 MOST_ROUNDS = 12
-"""Groups of near copies grow severalfold in a round, so this is enough for any number."""
+"""The most rounds of pairing crowds. They grow severalfold in a round, so this is enough for any number."""
 
 
 class Outcome(NamedTuple):
+    """Each row's match, and the expected numbers of wrong and missed matches."""
+
     partners: Positions
     """For each row, the row that represents its group, or the right row of its link, or `NO_LINK`."""
     probabilities: Scores
-    """Of each row with its partner."""
+    """The probability of each row with its partner."""
     expected_wrong: float
     expected_missed: float
 
@@ -48,12 +50,12 @@ class Decision:
         partners = np.where(leaders == np.arange(len(leaders)), NO_LINK, leaders)
 
         left, right, probabilities = self._edges
-        is_open = (groups[left] != groups[right]) & (probabilities < self.threshold)
-        nearest = np.zeros(len(groups))
+        is_rejected = (groups[left] != groups[right]) & (probabilities < self.threshold)
+        best_rejected = np.zeros(len(groups))
         for side in (left, right):
-            np.maximum.at(nearest, groups[side[is_open]], probabilities[is_open])
+            np.maximum.at(best_rejected, groups[side[is_rejected]], probabilities[is_rejected])
         # A missed pair is seen from both of its groups.
-        return self._outcome(partners, dendrogram.probabilities(leaders), nearest.sum() / 2)
+        return self._outcome(partners, dendrogram.probabilities(leaders), best_rejected.sum() / 2)
 
     def leaders(self, groups: Positions, ranks: Scores | None = None) -> Positions:
         """For each row, the representative of its group."""
@@ -76,9 +78,8 @@ class Decision:
         # Most edges lie between rows that no chain of links connects. A copy of them would fill the memory.
         links = Edges.joined(given, self._edges.take(self._edges.probability >= lowest))
         connected = components(len(positions), links.left, links.right)
-        edges = Edges.joined(
-            given, self._edges.take(connected[self._edges.left] == connected[self._edges.right])
-        )
+        is_inside = connected[self._edges.left] == connected[self._edges.right]
+        edges = Edges.joined(given, self._edges.take(is_inside))
         rejected = self.constraints.different
         return Dendrogram.grow(len(positions), edges, lowest, rejected, self.constraints.earlier.numbers)
 
@@ -99,9 +100,9 @@ class Decision:
         partners[same[0]] = same[1]
         probabilities[same[0]] = SETTLED
 
-        nearest = np.zeros(left_rows)
-        np.maximum.at(nearest, edges.left, edges.probability * (edges.probability < self.threshold))
-        return self._outcome(partners, probabilities, nearest[partners == NO_LINK].sum())
+        best_rejected = np.zeros(left_rows)
+        np.maximum.at(best_rejected, edges.left, edges.probability * (edges.probability < self.threshold))
+        return self._outcome(partners, probabilities, best_rejected[partners == NO_LINK].sum())
 
     def best_few(self, links: Outcome, count: int) -> Edges:
         """List up to `count` right rows for each left row: its link, and then the most probable others."""
@@ -151,13 +152,14 @@ class Decision:
 
     @cached_property
     def _edges(self) -> Edges:
-        """The scored pairs, each text standing as one of its rows."""
+        """The scored pairs as edges, with one row standing for each text. Pairs between crowds are added."""
         pairs = self.scorer.candidates.pairs
         edges = self._as_edges(pairs)
         known = pairs.keys()
         for _ in range(MOST_ROUNDS):
             new = self._between_crowds(edges)
-            new = new.take(~find(known, new.keys())[1])
+            _, is_known = find(known, new.keys())
+            new = new.take(~is_known)
             more = self._as_edges(new)
             if not (more.probability >= CROWD_THRESHOLD).any():
                 break
@@ -172,7 +174,7 @@ class Decision:
         return edges if is_free.all() else edges.take(is_free)
 
     def _between_crowds(self, edges: Edges) -> PositionPairs:
-        """Candidates among the groups of near copies, each standing as its first text."""
+        """Find candidate pairs between groups of near copies, with its first text standing for each group."""
         positions = self.collection.positions
         is_link = edges.probability >= CROWD_THRESHOLD
         groups = components(
@@ -184,7 +186,7 @@ class Decision:
         return distinct_pairs(np.minimum(left, right), np.maximum(left, right))
 
     def _filled_cells(self, groups: Positions) -> Positions:
-        """Counted only for the rows that share a group, since a large table's cells are on disk."""
+        """Count each row's filled cells, but only in groups of several: a large table's cells are on disk."""
         counts = np.zeros(len(groups), np.int64)
         if self.collection.filled_cells:
             rows = np.flatnonzero(np.bincount(groups)[groups] > 1)

@@ -17,10 +17,10 @@ import numpy as np
 from anas.retrieval.arrays import Positions, Scores, run_starts
 
 SETTLED = 2.0
-"""In place of a probability, for rows that a person or an earlier output has joined."""
+"""What stands in place of a probability for rows that a person or an earlier output has joined."""
 
 EDGES_A_MEMBER = 3
-"""Two halves of one group have about so many edges between them, for each member of the smaller."""
+"""The usual number of edges between two halves of one group, for each member of the smaller half."""
 NEAR_COPIES = 0.97
 
 RowPair = tuple[int, int]
@@ -28,7 +28,7 @@ Merge = tuple[int, int, float]
 
 
 class Edges(NamedTuple):
-    """Pairs of rows. Of two that are equally probable, the earlier one merges first."""
+    """Pairs of rows with their probabilities. Of two equally probable pairs, the earlier merges first."""
 
     left: Positions
     right: Positions
@@ -48,7 +48,7 @@ class Dendrogram:
 
     size: int
     merges: Edges
-    """Each names a row of either group. Those of one group come in the order in which they were made."""
+    """The merges, each naming a row of either group. Those of one group are in the order they were made."""
 
     @classmethod
     def grow(
@@ -57,7 +57,7 @@ class Dendrogram:
         """Merge while the mean probability reaches `lowest`.
 
         Args:
-            edges: Those that are `SETTLED` merge first, in their order.
+            edges: The scored pairs. Those that are `SETTLED` merge first, in their order.
             barred: Rows that never share a group.
             earlier: Some rows' groups in an earlier output. Only a `SETTLED` edge merges two of those.
         """
@@ -72,8 +72,10 @@ class Dendrogram:
         starts = run_starts(parts[edges.left[inside]]).tolist()
         merges: list[Merge] = []
         for start, stop in pairwise([*starts, len(inside)]):
-            own = list(zip(*(column[inside[start:stop]].tolist() for column in edges), strict=True))
-            merges += _Groups(own, barred_in.get(parts[own[0][0]], ()), earlier).merges(lowest)
+            columns = (column[inside[start:stop]].tolist() for column in edges)
+            part_edges = list(zip(*columns, strict=True))
+            part = parts[part_edges[0][0]]
+            merges += _Groups(part_edges, barred_in.get(part, ()), earlier).merges(lowest)
         left, right, probability = np.array(merges).reshape(-1, 3).T
         return cls(size, Edges(left.astype(np.int64), right.astype(np.int64), probability))
 
@@ -83,8 +85,8 @@ class Dendrogram:
         return components(self.size, self.merges.left[made], self.merges.right[made])
 
     def probabilities(self, leaders: Positions) -> Scores:
-        """For each row, that of the merge which brought it together with its leader."""
-        found = np.ones(self.size)
+        """For each row, the probability of the merge that brought it together with its leader."""
+        joined_at = np.ones(self.size)
         members: dict[int, list[int]] = {}
         made = leaders[self.merges.left] == leaders[self.merges.right]
         leader_of = leaders.tolist()
@@ -93,16 +95,16 @@ class Dendrogram:
             sides = [members.setdefault(row, [row]) for row in (left, right)]
             smaller, larger = sorted(sides, key=len)
             if members.get(leader) is smaller:
-                found[larger] = probability
+                joined_at[larger] = probability
             elif members.get(leader) is larger:
-                found[smaller] = probability
+                joined_at[smaller] = probability
             larger += smaller
             members.update(dict.fromkeys(smaller, larger))
-        return found
+        return joined_at
 
 
 def components(size: int, left: Positions, right: Positions) -> Positions:
-    """For each of `size` rows, a number that it shares with those that the pairs connect it to."""
+    """Label each of `size` rows with its connected component, where the pairs are the edges."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
@@ -111,7 +113,7 @@ def components(size: int, left: Positions, right: Positions) -> Positions:
 
 
 class _Link(NamedTuple):
-    """The edges between two groups."""
+    """A summary of the edges between two groups."""
 
     total: float
     edges: int
@@ -128,6 +130,7 @@ class _Link(NamedTuple):
 
 
 _BAR = _Link(-math.inf, 1, 0, 0)
+"""The link between rows that must never share a group."""
 
 
 class _Groups:
@@ -146,6 +149,7 @@ class _Groups:
         self._earlier = {row: earlier[row] for row in self._links if row in earlier}
 
     def merges(self, lowest: float) -> Iterator[Merge]:
+        """Merge the certain edges, and then the most probable groups while their mean reaches `lowest`."""
         for left, right, probability in self._certain:
             one = self._root(left)
             other = self._root(right)
@@ -168,17 +172,19 @@ class _Groups:
             yield one, other, level
 
     def _mean(self, one: int, other: int) -> float:
+        """The mean probability between two groups, lowered where few edges support it."""
         link = self._links[one][other]
         mean = link.total / link.edges
-        # Near copies fill each other's candidates, so that few edges lie between two parts of their crowd.
+        # Near copies fill each other's candidates, so few edges lie between two parts of such a group.
         if mean < 0 or link.best >= NEAR_COPIES:
             return round(mean, 6)
         smaller, larger = sorted((self._sizes.get(one, 1), self._sizes.get(other, 1)))
-        # The edges must be the surer the fewer they are, and the more rows a wrong merge would misplace.
+        # The fewer the edges, and the more rows a wrong merge would misplace, the surer they must be.
         scarcity = max(1, smaller * min(larger, EDGES_A_MEMBER) / link.edges)
         return round(math.pow(mean, math.sqrt(scarcity * smaller)), 6)
 
     def _were_apart(self, one: int, other: int) -> bool:
+        """Whether an earlier output put the two groups in different ones."""
         return len({self._earlier.get(one), self._earlier.get(other)} - {None}) == 2
 
     def _root(self, row: int) -> int:

@@ -24,12 +24,14 @@ from anas.retrieval.encoders.choice import EncoderName
 from anas.retrieval.progress import MapFunction
 
 MOST_SURROUNDING_ROWS = 3000
-"""Answers about other texts are judged among at most so many of the collection's rows."""
+"""The most rows of the collection that serve as neighbours for answers about other texts."""
 MOST_ANSWERS = 2000
-"""Of those answers, only the newest count. More would take longer, and teach little more."""
+"""The most answers about other texts that count, newest first. More would take longer, and teach little."""
 
 
 class Answer(NamedTuple):
+    """A person's label for a pair of texts."""
+
     left: str
     right: str
     is_same: bool
@@ -37,13 +39,13 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Knowledge:
-    """What people have said. All of it teaches the scorer."""
+    """The labels and corrections that people have given. All of them teach the scorer."""
 
     constraints: Constraints = field(default_factory=Constraints)
     answers: Sequence[Answer] = ()
-    """Those about texts that the collection lacks."""
+    """The answers about texts that are not in the collection."""
     labelled: Sequence[RowPair] = ()
-    """The pairs of `constraints` that people were asked about. They chose the others for their label."""
+    """The pairs of `constraints` that people were asked about. They picked the others for their label."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,11 +69,11 @@ class Pipeline:
     def decide(
         self, records: Records, left_rows: int | None = None, knowledge: Knowledge | None = None
     ) -> Decision:
-        """With `left_rows`, so many of the records are a left file and the rest a right one."""
+        """Score the records and decide on them. With `left_rows`, the first so many are the left file."""
         return ScoredCollection(self, records, left_rows).decide(knowledge or Knowledge())
 
     def score(self, records: Records, left_rows: int | None = None) -> tuple[Collection, Scorer]:
-        """The prepared records, and a scorer that no answer has taught."""
+        """Prepare the records, and return them with a scorer that no answer has taught."""
         collection = Collection(
             records,
             self.encoder,
@@ -85,27 +87,25 @@ class Pipeline:
         else:
             scorer = GeneralScorer(Candidates.between(collection, left_rows))
         if self.matcher:
-            scorer = ModelScorer(
-                ModelAnswers(scorer, self.matcher, self.effective_threshold, self.map_function),
-                self.matcher.influence,
-            )
+            answers = ModelAnswers(scorer, self.matcher, self.effective_threshold, self.map_function)
+            scorer = ModelScorer(answers, self.matcher.influence)
         return collection, scorer
 
     def lesson_from(self, answers: Sequence[Answer], records: Records, left_rows: int | None) -> Lesson:
-        """From answers about other texts. A pair's evidence needs neighbours, which the records give."""
+        """Learn from answers about other texts. The records supply the neighbours that evidence needs."""
         answers = answers[-MOST_ANSWERS:]
         step = math.ceil(len(records) / MOST_SURROUNDING_ROWS)
         texts = records.texts()
-        ours = [*texts[:left_rows:step], *(answer.left for answer in answers)]
-        theirs = [*(answer.right for answer in answers), *texts[left_rows or len(texts) :: step]]
-        surrounded = Records.of_texts(ours + theirs)
-        collection, scorer = replace(self, remember=False).score(surrounded, left_rows and len(ours))
-        rows = range(len(ours) - len(answers), len(ours))
+        left_texts = [*texts[:left_rows:step], *(answer.left for answer in answers)]
+        right_texts = [*(answer.right for answer in answers), *texts[left_rows or len(texts) :: step]]
+        surrounded = Records.of_texts(left_texts + right_texts)
+        collection, scorer = replace(self, remember=False).score(surrounded, left_rows and len(left_texts))
+        rows = range(len(left_texts) - len(answers), len(left_texts))
         labels = {
             (row, row + len(answers)): answer.is_same for row, answer in zip(rows, answers, strict=True)
         }
         pairs, truth = examples(collection, labels)
-        # These texts have left their rivals behind, so their leads mislead and their log-odds are rough.
+        # These texts lack their own rivals here, so their leads mislead and their log-odds are rough.
         candidates = scorer.assess(scorer.candidates.pairs)
         teacher = Teacher({name: candidates[name] for name in OF_THE_PAIR}, keep_slope=True)
         return teacher.lesson(scorer.assess(pairs), truth)
@@ -145,11 +145,11 @@ class ScoredCollection:
         return self._untaught.asked.answers(pairs) if isinstance(self._untaught, ModelScorer) else None
 
     def warm_up(self, knowledge: Knowledge) -> None:
-        """Do the slow work now, which the first lesson would otherwise wait for."""
+        """Do now the slow work that the first lesson would otherwise wait for."""
         self._prepared(tuple(knowledge.answers))
 
     def held_out_logits(self, knowledge: Knowledge) -> tuple[Scores, Scores]:
-        """For the pairs that were put as questions: their log-odds had they not been, and their labels."""
+        """The leave-one-out log-odds and the labels of the pairs that people were asked about."""
         features, teacher = self._prepared(tuple(knowledge.answers))
         pairs, labels, asked = self._examples(features, knowledge)
         return teacher.held_out_logits(features.assess(pairs), labels)[:asked], labels[:asked]
@@ -166,7 +166,7 @@ class ScoredCollection:
         return TaughtScorer(features, teacher.lesson(features.assess(pairs), labels))
 
     def _prepare(self, answers: Sequence[Answer]) -> tuple[FeatureScorer, Teacher]:
-        """Answers about other texts teach first."""
+        """Make the scorer of features and its teacher, after learning from any answers about other texts."""
         lesson = self._pipeline.lesson_from(answers, self._records, self._left_rows) if answers else {}
         features = FeatureScorer(TaughtScorer(self._untaught, lesson))
         return features, Teacher(features.assess(self.candidates.pairs))
@@ -183,7 +183,10 @@ class ScoredCollection:
 
 
 def examples(collection: Collection, labels: dict[RowPair, bool]) -> tuple[PositionPairs, Scores]:
-    """From pairs of rows to pairs of texts, with 1 or 0 for each. Copies and empty rows teach nothing."""
+    """Turn labelled pairs of rows into pairs of texts, with 1 or 0 for each.
+
+    Copies and empty rows teach nothing, and are left out.
+    """
     pairs = PositionPairs(*collection.positions[as_columns(list(labels))])
     teaches = (pairs.left != NO_TEXT) & (pairs.right != NO_TEXT) & (pairs.left != pairs.right)
     return pairs.take(teaches), np.array(list(labels.values()), np.float64)[teaches]

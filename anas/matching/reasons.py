@@ -20,23 +20,25 @@ PAIRS_AT_ONCE = 512
 MOST_PHRASES = 4
 MOST_AGAINST = 2
 LEAST_WEIGHT = 0.1
-"""In log-odds. A clue that moves the score less is not worth a reader's time."""
+"""The least change of the log-odds for which a clue is worth a reader's time."""
 ALIKE_IN_MEANING = 0.35
-"""A squared cosine. Any two texts on one topic reach a lower one."""
+"""The squared cosine above which texts are alike in meaning. Any two on one topic reach a lower one."""
 
 
 class Finding(NamedTuple):
+    """A clue about a pair, and how much it weighed."""
+
     clue: Clue
     weight: float
-    """How far the pair's log-odds fall without it."""
+    """How far the pair's log-odds fall without the clue."""
 
 
 @dataclass(frozen=True)
 class Reason:
-    """As text, it is its phrases: "same code KX-TG6700; name abbreviated; year differs"."""
+    """Why a pair got its score. As text: "same code KX-TG6700; name abbreviated; year differs"."""
 
     findings: Sequence[Finding] = ()
-    """Those for a match, the strongest first, and then likewise those against."""
+    """The findings for a match and then those against, each with the strongest first."""
     note: str | None = None
     """What settles the pair whatever its words, such as "same text"."""
 
@@ -56,11 +58,14 @@ def weigh_clues(scorer: Scorer, pairs: PositionPairs) -> Iterator[list[Finding]]
         comparisons = [PairClues(texts, *pair) for pair in np.transpose(pairs.take(part)).tolist()]
         for place in _alike_in_meaning(texts, pairs.take(part)):
             comparisons[place].clues.append(MEANING)
-        edited = [pair for each in comparisons for pair in (each.unedited(), *map(each.without, each.clues))]
+        edited = []
+        for comparison in comparisons:
+            edited.append(comparison.unedited())
+            edited.extend(map(comparison.without, comparison.clues))
         logits = iter(scorer.reassess(Edits(scorer.candidates, edited))["logit"].tolist())
         for comparison in comparisons:
-            whole = next(logits)
-            yield [Finding(clue, whole - next(logits)) for clue in comparison.clues]
+            unedited_logit = next(logits)
+            yield [Finding(clue, unedited_logit - next(logits)) for clue in comparison.clues]
 
 
 def reasons_for_texts(scorer: Scorer, pairs: PositionPairs) -> list[Reason]:
@@ -98,7 +103,10 @@ def _alike_in_meaning(texts: Texts, pairs: PositionPairs) -> list[int]:
 
 
 def _strongest(findings: list[Finding]) -> Reason:
-    """An agreement that lowers the score, or a difference that raises it, would explain nothing."""
+    """Make a reason of the strongest findings.
+
+    An agreement that lowers the score, or a difference that raises it, would explain nothing.
+    """
     ordered = sorted(findings, key=lambda finding: -abs(finding.weight))
     in_favour = [each for each in ordered if each.clue.is_agreement and each.weight >= LEAST_WEIGHT]
     against = [each for each in ordered if not each.clue.is_agreement and each.weight <= -LEAST_WEIGHT]

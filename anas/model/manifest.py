@@ -13,17 +13,19 @@ MANIFEST_FILE = "manifest.json"
 INFLUENCES = (0.0, 0.3, 0.5, 0.7, 0.85, 1.0)
 """The values of `Manifest.influence` that are tried."""
 DEFAULT_INFLUENCE = 0.3
-"""Of a model of format 1, whose search did not measure it."""
+"""The influence of a model of format 1, whose search did not measure it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Member:
+    """One trained model in an ensemble, with the weight on its logit."""
+
     name: str
-    """Its files are this name with a suffix."""
+    """The name of its files, without their suffixes."""
     weight: float
     blueprint: dict[str, Any]
     symmetric: bool = True
-    """Whether the order of a pair's texts is all the same to it."""
+    """Whether it gives the same answer for both orders of a pair's texts."""
     scorer: str = "graph"
     """How its files are fed and run."""
     reads_encoder: bool = True
@@ -51,7 +53,10 @@ class Screen(Estimate):
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
-    """A pair's probability is `sigmoid(intercept + sum(weight * logit))` over the members."""
+    """Describes a saved model.
+
+    A pair's probability is `sigmoid(intercept + sum(weight * logit))` over the members.
+    """
 
     members: list[Member]
     intercept: float
@@ -61,18 +66,18 @@ class Manifest:
     task: dict[str, Any] | None = None
     """What the labels meant. Without it, duplicate or not."""
     influence: float = DEFAULT_INFLUENCE
-    """How much it knows beyond a similarity, from 0 to 1. It sets its weight in a collection."""
+    """How much the model knows beyond a similarity, from 0 to 1. This sets its weight in a collection."""
     scarcity: float = 1.0
-    """The collection that it learned from has so many texts for each one with a known duplicate."""
+    """The number of texts for each one with a known duplicate, in the collection that it learned from."""
     sizes: dict[str, int] = field(default_factory=dict)
     """The bytes of each file that prediction reads, to tell a copy that was cut short."""
     checksums: dict[str, str] = field(default_factory=dict)
-    """Of the same files. Format 1 has none."""
+    """The checksums of the same files. Format 1 has none."""
     format: int = FORMAT
 
     @property
     def parts(self) -> list[Member]:
-        """All that has files in its folder: its members, and those of its first stage and its student."""
+        """Every member with files in the folder: the model's own, its first stage's and its student's."""
         parts = {member.name: member for member in self.members}
         for estimate in filter(None, (self.screen, self.student)):
             for member in estimate.members:
@@ -95,7 +100,7 @@ class Manifest:
         return any(member.reads_encoder for member in self.parts)
 
     def files_in(self, folder: Path) -> list[Path]:
-        """Those of its parts."""
+        """The files of its `parts` in a folder."""
         return sorted(file for member in self.parts for file in folder.glob(f"{member.name}.*"))
 
     def save(self, folder: Path) -> None:
@@ -131,9 +136,9 @@ class Manifest:
             )
         manifest = cls.from_dict(content)
         for name, size in manifest.sizes.items():
-            found = (folder / name).stat().st_size
-            if found != size:
-                raise ValueError(f"{name} has {found:,} bytes instead of {size:,}")
+            actual_size = (folder / name).stat().st_size
+            if actual_size != size:
+                raise ValueError(f"{name} has {actual_size:,} bytes instead of {size:,}")
         return manifest
 
 
@@ -142,13 +147,17 @@ def _with_members(estimate: dict[str, Any]) -> dict[str, Any]:
 
 
 def _screen_from_format_2(screen: dict[str, Any], members: list[Member]) -> dict[str, Any]:
-    """Up to format 2, a first stage was one of the members, by name."""
+    """Upgrade a first stage, which up to format 2 was one of the members, by name."""
     [member] = (each for each in members if each.name == screen["name"])
     own = asdict(member) | {"weight": screen["weight"]}
     return {"members": [own], "intercept": screen["intercept"], "margin": screen["margin"]}
 
 
 def _from_format_1(member: dict[str, Any]) -> dict[str, Any]:
-    own = member["blueprint"]
-    symmetric = own["both_orders"] or own["width"] == 0 or (own["shared_encoder"] and own["symmetric"])
-    return member | {"blueprint": Candidate.from_dict(own).to_dict(), "symmetric": symmetric}
+    blueprint = member["blueprint"]
+    symmetric = (
+        blueprint["both_orders"]
+        or blueprint["width"] == 0
+        or (blueprint["shared_encoder"] and blueprint["symmetric"])
+    )
+    return member | {"blueprint": Candidate.from_dict(blueprint).to_dict(), "symmetric": symmetric}

@@ -18,7 +18,10 @@ _OWN_FILES = (MANIFEST_FILE, CARD_FILE, FACTS_FILE, GRAPH_FILE, TOKENIZER_FILE)
 def write_model(
     folder: Path, manifest: Manifest, members: Path, save_features: Callable[[Path], None]
 ) -> None:
-    """`members` holds the members' files; `save_features` writes what turns texts into their inputs."""
+    """Write a model folder, replacing any that is there.
+
+    `members` holds the members' files. `save_features` writes what turns texts into their inputs.
+    """
     with replacing(folder) as scratch:
         scratch.mkdir()
         save_features(scratch)
@@ -26,19 +29,23 @@ def write_model(
             shutil.copyfile(file, scratch / file.name)
         needed = sorted(file for file in scratch.iterdir() if file.suffix != ".keras")
         sizes = {file.name: file.stat().st_size for file in needed}
-        replace(manifest, sizes=sizes, checksums={file.name: checksum(file) for file in needed}).save(scratch)
+        checksums = {file.name: checksum(file) for file in needed}
+        replace(manifest, sizes=sizes, checksums=checksums).save(scratch)
         _keep_added_files(folder, scratch)
 
 
 def save_spare_encoder(encoder: SentenceEncoder, folder: Path) -> None:
-    """For `model.encode` alone. Under the usual names it would feed members that trained without it."""
+    """Save an encoder that only `model.encode` uses.
+
+    Under the usual names it would feed members that trained without it.
+    """
     encoder.save(folder)
     for name in (GRAPH_FILE, TOKENIZER_FILE):
         (folder / name).rename(folder / (SPARE_PREFIX + name))
 
 
 def _keep_added_files(old: Path, new: Path) -> None:
-    """A longer search replaces its model folder, where a person may have put files of their own."""
+    """Copy the files that a person added to the old model folder, which a longer search replaces."""
     for entry in old.glob("*"):
         is_own = entry.name in _OWN_FILES or entry.name.startswith(
             ("member-", SPARE_PREFIX, SCRATCH_PREFIX, "lost+found")

@@ -18,7 +18,7 @@ GRACE_SECONDS = 15.0
 def coordinate(
     scheduler: Scheduler, workers: Workers, checkpoints: Checkpoints, show: Callable[[Progress], None]
 ) -> None:
-    """Return when the scheduler has nothing more to train, or its time is up."""
+    """Run trials on the workers until the scheduler has nothing more to train, or its time is up."""
     standings = scheduler.standings
     for trial in sorted(standings.running, key=lambda trial: trial.number):
         workers.submit(trial.number, scheduler.job_to_resume(trial))
@@ -37,14 +37,14 @@ def coordinate(
 
 
 def perform_all(workers: Workers, jobs: Sequence[Job]) -> list[Result]:
-    """Run jobs that are no trials, such as exports, on workers that have nothing else to do."""
+    """Run jobs that are not trials, such as exports, on workers that have nothing else to do."""
     for ticket, job in enumerate(jobs):
         workers.submit(ticket, job)
     return collect_all(workers, len(jobs))
 
 
 def collect_all(workers: Workers, count: int) -> list[Result]:
-    """The results of the tickets from 0 to `count`."""
+    """Wait for the results of the first `count` tickets, and return them in order."""
     results: dict[int, Result] = {}
     while len(results) < count:
         results.update(workers.collect(WAKE_SECONDS))
@@ -58,7 +58,7 @@ def _is_overdue(scheduler: Scheduler) -> bool:
 
 
 def _record(scheduler: Scheduler, checkpoints: Checkpoints, trial: Trial, result: Result) -> None:
-    """In this order, so that a kill at any point leaves every leader in the journal with its weights."""
+    """Save a trial's result. The order of the steps ensures that a kill leaves no leader without weights."""
     standings = scheduler.standings
     leads = result.score is not None and standings.would_lead(trial, result.score)
     if leads:
@@ -72,7 +72,8 @@ def _record(scheduler: Scheduler, checkpoints: Checkpoints, trial: Trial, result
 def _progress(scheduler: Scheduler, finished: Sequence[Trial]) -> Progress:
     standings = scheduler.standings
     waiting = sum(trial.rung == 0 for trial in standings.running)
-    best = next(iter(standings.leaders()), None)
+    leader = next(iter(standings.leaders()), None)
+    best = (leader.score, scheduler.strategy.space.configure(leader.candidate).describe()) if leader else None
     return Progress(
         elapsed=scheduler.clock(),
         limit=scheduler.journal.limit or 0.0,
@@ -80,7 +81,7 @@ def _progress(scheduler: Scheduler, finished: Sequence[Trial]) -> Progress:
         scored=len(standings.tried) - len(standings.failed) - waiting,
         failed=len(standings.failed),
         running=len(standings.running),
-        best=(best.score, scheduler.strategy.space.configure(best.candidate).describe()) if best else None,
+        best=best,
         score_name=TASKS[scheduler.plan.data.task].score_name,
         finished=[trial_row(trial, scheduler.plan.data.pairs) for trial in finished],
     )

@@ -21,18 +21,20 @@ from anas.training.trainer import SCORING_COST
 log = logging.getLogger(__name__)
 
 SET_UP_SECONDS = 15.0
-"""To load, trace and export one pretrained model."""
+"""The seconds to load, trace and export one pretrained model."""
 FEWEST_PAIRS = 400
-"""Fine-tuning on fewer changes too little to be worth its set-up."""
+"""The fewest pairs to fine-tune on. Fewer change the model too little to be worth its set-up."""
 HELD_OUT_A_SECOND = 0.8
+"""The held-out pairs for each second of the time limit, within the range `HELD_OUT`."""
 HELD_OUT = range(200, 2001)
 WHOLE_VALIDATION = 1500
+"""The most pairs in a validation part that is scored whole."""
 STUDENT_SHARE = 0.12
-"""Of the time limit, the most for a student that is a transformer."""
+"""The largest share of the time limit for a student that is a transformer."""
 STUDENT_WORK = 2.5
-"""Its labels and its further pairs make a student so many times as costly as a plain training."""
+"""The cost of a student as a multiple of a plain training, counting the labelling and the further pairs."""
 USABLE_SHARE = 0.7
-"""Of the time limit, about so much is left after the start, the cheap families and the report."""
+"""The rough share of the time limit that is left after the start, the cheap families and the report."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,19 +46,19 @@ class Resources:
     speed: float
     """How many times faster a worker is than the one core of a family's `cost`."""
     scoring_speed: float | None = None
-    """The same of this machine's processor, which scores the delivered model, if the workers use a GPU."""
+    """The same ratio for this machine's CPU, which scores the delivered model. Only with GPU workers."""
     folds: int
     validation_pairs: int
     delivery_pairs: int
     """How many pairs the delivered model is scored on."""
     final_pairs: int = 0
-    """The test pairs, if the model is to learn them in the end."""
+    """The number of test pairs, if the model is to learn them in the end."""
     has_model: Callable[[str], bool]
     max_latency: float = math.inf
 
     @property
     def held_out(self) -> int:
-        """The pairs that judge a pretrained candidate."""
+        """The number of pairs on which a pretrained candidate is scored."""
         wanted = int(np.clip(HELD_OUT_A_SECOND * self.seconds, HELD_OUT[0], HELD_OUT[-1]))
         if self.folds:
             return min(wanted, self.validation_pairs + self.data.pairs // (2 * self.folds))
@@ -64,12 +66,12 @@ class Resources:
 
     @property
     def refit_pairs(self) -> int:
-        """A chosen transformer trains once on the pairs that it has not seen, and on as many that it has."""
+        """The number of pairs in a chosen transformer's refit: those it has not seen, and as many it has."""
         pairs = 2 * (max(self.held_out, self.validation_pairs) + self.final_pairs)
         return round(pairs * AFRESH_WORK) if TASKS[self.data.task].retrieves else pairs
 
     def least_seconds(self, model: Family) -> float:
-        """For a training that is worth starting. Infinite where the model would miss --max-latency."""
+        """The seconds of the shortest worthwhile training. Infinite if the model would miss --max-latency."""
         latency = self.scoring_seconds(model)
         if latency > self.max_latency:
             return math.inf
@@ -77,23 +79,25 @@ class Resources:
         return SET_UP_SECONDS + pairs * model.cost(self.data) / self.speed + latency * self.delivery_pairs
 
     def scoring_seconds(self, model: Family, pace: float | None = None) -> float:
-        """For one pair, once delivered. `pace` is the pairs a second at which it was seen to train."""
+        """The seconds to score one pair once delivered. `pace` is its measured training pairs a second."""
         if pace and not self.scoring_speed:
             return SCORING_COST / pace
         return SCORING_COST * model.cost(self.data) / (self.scoring_speed or self.speed)
 
     def student_seconds(self, student: Family) -> float:
-        """For a small transformer's labels, training and export."""
+        """The seconds for a small transformer's labelling, training and export."""
         whole = student.recipe.epochs * STUDENT_WORK * self.data.pairs * student.cost(self.data) / self.speed
         return min(STUDENT_SHARE * self.seconds, 2 * SET_UP_SECONDS + whole)
 
     def allow(self, model: Family, seconds: float) -> bool:
-        """A model is downloaded only once it is known to fit."""
+        """Whether the model fits in the seconds and is available. It is downloaded only if it fits."""
         least = self.least_seconds(model)
         return math.isfinite(least) and least <= seconds and all(map(self.has_model, model.downloads))
 
 
 def model_finder(clock: Stopwatch) -> Callable[[str], bool]:
+    """Make a function that tells whether a model is available. Its downloads do not count on the clock."""
+
     @cache
     def has_model(name: str) -> bool:
         with clock.paused():
@@ -105,7 +109,7 @@ def model_finder(clock: Stopwatch) -> Callable[[str], bool]:
 
 
 def pretrained_starters(space: Space, data: DataProfile) -> list[Candidate]:
-    """Those of the pretrained families, in the order in which they get the time."""
+    """The starters of the pretrained families, in the order in which they get the time."""
     starters = [each for each in space.started_on(data).starters if each.family in space.pretrained]
     return sorted(starters, key=lambda each: -space.families[each.family].family.precedence(data))
 
@@ -124,7 +128,7 @@ def student_for(space: Space, resources: Resources) -> Family | None:
 
 
 def affordable_space(space: Space, resources: Resources, clock: Stopwatch) -> Space:
-    """Without its pretrained families if none can be used, unless they were asked for by name."""
+    """Leave out the pretrained families if none can be used, unless they were asked for by name."""
     models = [space.configure(each) for each in pretrained_starters(space, resources.data)]
     if asked := [each for each in models if each.name not in space.optional]:
         with clock.paused():

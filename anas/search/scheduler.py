@@ -13,8 +13,9 @@ from anas.search.strategies import Evidence, Strategy
 
 
 class Scheduler:
-    """It decides from the journal and the clock alone, so a new one carries on where another stopped.
+    """Chooses the next trial, and records its start.
 
+    It decides from the journal and the clock alone, so a new scheduler carries on where another stopped.
     With an infinite `deadline` the clock decides nothing.
     """
 
@@ -66,9 +67,10 @@ class Scheduler:
         return self._on_rung[-1]
 
     def job_to_resume(self, trial: Trial) -> Training:
-        """A trial that was cut off starts again, with as much of its time as the deadline leaves."""
+        """The job that restarts an interrupted trial, with as much of its time as the deadline leaves."""
         left = self.deadline - self.clock() - CLOSING_SECONDS
-        return trial.job.late_by(max(0.0, (trial.job.budget.seconds or 0) - left))
+        missing_seconds = max(0.0, (trial.job.budget.seconds or 0) - left)
+        return trial.job.late_by(missing_seconds)
 
     def _propose(
         self, rung: int, last: bool, progress: float, passed: Set[Candidate] = frozenset()

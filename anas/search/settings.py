@@ -26,8 +26,10 @@ from anas.search.strategies.guided import Guided
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings:
+    """What to search, by which strategy, for how long and on which workers."""
+
     time: float
-    """Seconds; infinite for no limit."""
+    """The time limit in seconds. Infinite for no limit."""
     goals: Goals = field(default_factory=Goals)
     candidates: int = 2000
     epochs: int = PAPER_EPOCHS
@@ -57,7 +59,7 @@ class SearchSettings:
             raise AnasError(f"--preset paper searches by grid-random, so it cannot use {self.strategy.name}.")
 
     def load_space(self, earlier: Space | None = None) -> Space:
-        """A run that is resumed keeps the families of its `earlier` space, unless others are asked for."""
+        """Load the search space. A resumed run keeps its `earlier` families, unless others are asked for."""
         space = load_space(self.space, self.families, self.only)
         if earlier and space.optional and earlier.families.keys() <= space.families.keys():
             kept = [name for name in space.families if name in earlier.families or name not in space.optional]
@@ -74,6 +76,7 @@ class SearchSettings:
         resources: Resources | None = None,
         continued: Sequence[Candidate] = (),
     ) -> Plan:
+        """Choose the plan that suits the space, the data and the time."""
         data = replace(corpus.profile, on_gpu=bool(resources and resources.data.on_gpu))
         epochs = self.epochs
         if self.preset:
@@ -93,7 +96,7 @@ class SearchSettings:
         return Folds(space, data, epochs, noise)
 
     def describe(self, space: Space) -> dict[str, Any]:
-        """What must not change within a run. Where it runs may, and its time may grow."""
+        """The settings that must not change within a run. Its workers may change, and its time may grow."""
         return {
             "command": "search",
             "strategy": self.strategy.name,

@@ -22,9 +22,9 @@ class Standings:
         self.tried: set[Candidate] = set()
         self.failed: set[Candidate] = set()
         self.entered: defaultdict[int, dict[Candidate, Trial]] = defaultdict(dict)
-        """By rung: each candidate's latest trial there."""
+        """For each rung, each candidate's latest trial there."""
         self.scores: defaultdict[int, dict[Candidate, float]] = defaultdict(dict)
-        """By rung, in order of arrival."""
+        """For each rung, the candidates' scores in order of arrival."""
         self._ranked: defaultdict[int, list[Trial]] = defaultdict(list)
         self._families: defaultdict[int, set[str]] = defaultdict(set)
         self.refresh()
@@ -49,41 +49,46 @@ class Standings:
             self._families[trial.rung].add(trial.candidate.family)
 
     def _was_cut_too_short(self, trial: Trial) -> bool:
-        """A final training that lost its time to an accident must not displace longer ones below it."""
+        """Whether a timed training saw fewer pairs than both its own budget and that of the rung below.
+
+        A final training that lost its time to an accident must not displace longer ones below it.
+        """
         budget = trial.job.budget
         below = self.rungs_below(trial.rung)
         if budget.seconds is None or trial.result is None or not below:
             return False
-        return trial.result.pairs_seen < min(budget.pairs, self._ranked[below[0]][0].job.budget.pairs)
+        best_below = self._ranked[below[0]][0]
+        return trial.result.pairs_seen < min(budget.pairs, best_below.job.budget.pairs)
 
     def ranking(self, rung: int) -> Iterator[Trial]:
-        """Best first. A candidate that failed on any rung ranks on none."""
+        """The trials of a rung, best first. A candidate that failed on any rung ranks on none."""
         return (trial for trial in self._ranked[rung] if trial.candidate not in self.failed)
 
     def rungs_below(self, ceiling: float) -> list[int]:
-        """Those that rank somebody, highest first."""
+        """The rungs below `ceiling` that have a ranked trial, highest first."""
         rungs = (rung for rung in self._ranked if rung < ceiling and any(self.ranking(rung)))
         return sorted(rungs, reverse=True)
 
     def leaders(self) -> list[Trial]:
-        """The best of the highest rung reached, and each family's best there: the makings of a model."""
+        """The trials to build a model from: the best on the highest rung, and each family's best there."""
         rungs = self.rungs_below(float("inf"))
         if not rungs:
             return []
         ranking = self.ranking(rungs[0])
         leaders = list(islice(ranking, MOST_LEADERS))
-        lacking = self._families[rungs[0]] - {trial.candidate.family for trial in leaders}
-        for trial in takewhile(lambda _: lacking, ranking):
-            if trial.candidate.family in lacking:
-                lacking.remove(trial.candidate.family)
+        missing_families = self._families[rungs[0]] - {trial.candidate.family for trial in leaders}
+        for trial in takewhile(lambda _: missing_families, ranking):
+            if trial.candidate.family in missing_families:
+                missing_families.remove(trial.candidate.family)
                 leaders.append(trial)
         return leaders
 
     def would_lead(self, trial: Trial, score: float) -> bool:
+        """Whether the trial would be among the leaders with that score."""
         leaders = self.leaders()
         if not leaders or trial.rung != leaders[0].rung:
             return not leaders or trial.rung > leaders[0].rung
-        relatives = [each.score for each in leaders if each.candidate.family == trial.candidate.family]
-        if len(leaders) < MOST_LEADERS or not relatives:
+        family_scores = [each.score for each in leaders if each.candidate.family == trial.candidate.family]
+        if len(leaders) < MOST_LEADERS or not family_scores:
             return True
-        return score > min(leaders[MOST_LEADERS - 1].score, relatives[0])
+        return score > min(leaders[MOST_LEADERS - 1].score, family_scores[0])

@@ -17,8 +17,9 @@ from anas.training.recipe import Recipe
 AVERAGINGS = 16
 """How often the averaged weights are updated within their span."""
 SCORING_COST = 0.55
-"""Of a pair, against training on it."""
+"""The cost of scoring a pair, as a share of the cost of training on it."""
 TIMED_STEPS = 8
+"""The number of steps after which a training's measured pace is trusted."""
 
 Epoch = dict[str, float]
 Rows = NDArray[np.int32]
@@ -28,10 +29,10 @@ Logits = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Monitor:
-    """Who watches a training, and since when."""
+    """The callbacks and the clock of a training."""
 
     beat: Callable[[], None] = lambda: None
-    """To be called at least every few minutes, or the job counts as hung."""
+    """The heartbeat, which must be called at least every few minutes, or the job counts as hung."""
     on_epoch: Callable[[Epoch], None] | None = None
     clock: Stopwatch = field(default_factory=Stopwatch)
 
@@ -57,10 +58,10 @@ class Learner(Protocol):
     """A model's weights, and the optimiser that moves them."""
 
     def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
-        """Returns the loss before the update."""
+        """Update the weights on one batch, and return the loss before the update."""
 
     def average(self, share: float) -> None:
-        """Move the weights that predict so far towards those that train."""
+        """Move the averaged weights, which predict, by this share towards those that train."""
 
     def predict(self, batch: Batch) -> Logits: ...
 
@@ -70,7 +71,7 @@ class Learner(Protocol):
 def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: Monitor) -> Result:
     """Train, and keep the epoch with the best validation score.
 
-    A budget that is scored at its end keeps the last; others are then scored for the monitor alone.
+    A budget that is scored at its end keeps the last epoch, and earlier ones are scored only for the monitor.
     Raises FloatingPointError when training diverges.
     """
     corpus = feed.corpus
@@ -78,11 +79,11 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
     wanted_size = budget.batch_size or recipe.batch_size
     batch_size = feed.batch_size(wanted_size)
     validation = corpus.validation[: budget.validation_pairs]
-    stepping = _Stepping(clock, budget, len(validation))
+    timer = _StepTimer(clock, budget, len(validation))
 
     seen = 0
     progress = 0.0
-    averaged = 0.0
+    last_averaged = 0.0
     history: list[Epoch] = []
     best = Result()
     while progress < 1:
@@ -91,15 +92,16 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
             before = clock()
             rate = recipe.rate(batch_size, progress + len(pairs) / 2 / budget.pairs)
             losses.append(learner.step(feed.for_training(pairs), corpus.targets(pairs), rate))
-            stepping.count(len(pairs), clock() - before)
+            timer.count(len(pairs), clock() - before)
             if not math.isfinite(losses[-1]):
-                raise FloatingPointError(f"the loss is {losses[-1]} at step {stepping.steps}")
+                raise FloatingPointError(f"the loss is {losses[-1]} at step {timer.steps}")
             monitor.beat()
             seen += len(pairs)
-            progress = max(progress, seen / budget.pairs, stepping.time_spent())
-            if recipe.averaging and (progress - averaged > recipe.averaging / AVERAGINGS or progress >= 1):
-                learner.average(min(1.0, (progress - averaged) / min(progress, recipe.averaging)))
-                averaged = progress
+            progress = max(progress, seen / budget.pairs, timer.time_spent())
+            since_averaged = progress - last_averaged
+            if recipe.averaging and (since_averaged > recipe.averaging / AVERAGINGS or progress >= 1):
+                learner.average(min(1.0, since_averaged / min(progress, recipe.averaging)))
+                last_averaged = progress
             if progress >= 1:
                 break
         if budget.validation_pairs and progress < 1 and not monitor.on_epoch:
@@ -114,11 +116,11 @@ def fit(learner: Learner, feed: Feed, recipe: Recipe, budget: Budget, monitor: M
         if budget.validation_pairs or best.score is None or score > best.score:
             best = Result(score=score, checkpoint=learner.checkpoint(), logits=logits)
 
-    counts = replace(best, steps=stepping.steps, pairs_seen=seen, batch_size=batch_size)
-    return replace(counts, seconds=clock(), pace=stepping.pace, set_up=stepping.began, history=history)
+    counts = replace(best, steps=timer.steps, pairs_seen=seen, batch_size=batch_size)
+    return replace(counts, seconds=clock(), pace=timer.pace, set_up=timer.began, history=history)
 
 
-class _Stepping:
+class _StepTimer:
     """Times a training's steps. The first one compiles, so the schedule's clock starts after it."""
 
     def __init__(self, clock: Stopwatch, budget: Budget, validation_pairs: int) -> None:
@@ -145,7 +147,7 @@ class _Stepping:
         return self._pairs / max(self._seconds, 1e-6)
 
     def time_spent(self) -> float:
-        """From 0 to 1, of what the limit leaves beside the scoring that is to come."""
+        """The share of the training's time that is spent, with the scoring that is to come set aside."""
         scoring = SCORING_COST * self._to_score / self.pace if self.steps > TIMED_STEPS else 0
         set_ups = (1 + self._budget.reserved_set_ups) * self.began
         room = (self._budget.seconds or math.inf) - scoring - set_ups

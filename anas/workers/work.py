@@ -22,7 +22,7 @@ from anas.training.loading import warm_up
 from anas.training.trainer import Epoch, Monitor
 
 LONG_JOB_SECONDS = 2
-"""Beside shorter jobs, taking memory from the system again would be a noticeable cost."""
+"""The seconds of a job after which freed memory is returned. Taking it again would slow shorter jobs."""
 
 
 def perform(
@@ -81,6 +81,7 @@ def _distil(job: Distillation, corpus: Corpus, families: Families, monitor: Moni
 def _training(
     families: Families, candidate: Candidate, start: bytes | None, new_rows: NDArray[np.intp]
 ) -> Train:
+    """The function that trains a candidate: from scratch, or at a lower rate from the checkpoint `start`."""
     if start is None:
         return families.configure(candidate).train
     gentler = families.configure(candidate.gentler(RATE))
@@ -89,5 +90,8 @@ def _training(
 
 @lru_cache(maxsize=1)
 def _shared(data: Path, changed: int) -> tuple[Corpus, Families, Starts]:
-    """`changed` tells a folder from an earlier one in its place, which this process may have read."""
+    """Load what the jobs share, once.
+
+    `changed` tells a folder from an earlier one in its place, which this process may have read.
+    """
     return Corpus.load(data), Families.shared_in(data), Starts.shared_in(data)

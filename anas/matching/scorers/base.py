@@ -25,10 +25,10 @@ class Scorer(ABC):
 
     @abstractmethod
     def reassess(self, edits: Edits) -> Evidence:
-        """What `assess` would give for some pairs, had their texts been the edited ones."""
+        """Assess some pairs as if their texts were the edited ones."""
 
     def assess(self, pairs: PositionPairs) -> Evidence:
-        """The log-odds of any pairs under "logit", beside their "similarity" and other main evidence."""
+        """Assess any pairs: their log-odds under "logit", their "similarity" and other main evidence."""
         if pairs is not self.candidates.pairs:
             return self._assess(pairs)
         # In Python 3.11 a cached property has one lock for all scorers, so queries would take turns.
@@ -37,7 +37,7 @@ class Scorer(ABC):
         return self._of_candidates
 
     def probabilities(self, pairs: PositionPairs) -> Scores:
-        """A text and its copy have a probability of 1."""
+        """The probability that each pair is a match. A text and its copy have 1."""
         # Rounded as it is printed, so that a score that is shown as the threshold reaches it.
         rounded = sigmoid(self.assess(pairs)["logit"]).round(6)
         return np.where(pairs.left == pairs.right, 1.0, rounded)

@@ -9,15 +9,16 @@ from anas.matching.scorers.base import logit, sigmoid
 from anas.retrieval.arrays import Positions, Scores
 
 VOTERS = 5
-"""So many of a text's neighbours on its own side vote on its match."""
+"""The number of a text's neighbours on its own side that vote on its match."""
 MOST_TEXTS = 60_000
-"""The matcher was fitted on no larger collections, and takes all of them for alike."""
+"""The size of the largest collection that the matcher was fitted on. Larger ones count as this size."""
 LEAST_LOGIT = -7.0
 HALF_TRUSTED = 100
+"""The number of texts at which the context has half of the weight."""
 
 
 def trust_in_context(texts: int) -> float:
-    """From 0 to 1. A handful of texts say little about how many have a match."""
+    """The weight of the context, from 0 to 1. A handful of texts say little about how many have a match."""
     return texts / (texts + HALF_TRUSTED)
 
 
@@ -44,15 +45,18 @@ class Context:
         right = self._right.evidence(pairs.right, pairs.left, logits, similarity)
         evidence = {"logit": logits, "is_dedupe": np.full(len(logits), self._is_dedupe)}
         for name in left:
-            evidence[f"{name}_left"] = np.minimum(left[name], right[name]) if self._is_dedupe else left[name]
-            evidence[f"{name}_right"] = (
-                np.maximum(left[name], right[name]) if self._is_dedupe else right[name]
-            )
+            if self._is_dedupe:
+                # Within one file, the order of a pair's texts means nothing.
+                evidence[f"{name}_left"] = np.minimum(left[name], right[name])
+                evidence[f"{name}_right"] = np.maximum(left[name], right[name])
+            else:
+                evidence[f"{name}_left"] = left[name]
+                evidence[f"{name}_right"] = right[name]
         return evidence
 
 
 class _Side:
-    """The texts of one file.
+    """Gives the context's evidence from the side of one file's texts.
 
     If none had a match, the gap from a text's nearest neighbour to its second would be about twice that
     from the second to the third, and three times the next, as in any exponential tail. So the later gaps are

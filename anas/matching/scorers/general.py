@@ -25,15 +25,16 @@ from anas.tools.garbage import collector_paused
 FILE = Path(__file__).with_name("general.json")
 PAIRS_AT_ONCE = 16_384
 LEAST_SCREENED = -1.5
-"""Where pairs are screened, one whose cheap evidence gives lower log-odds is compared no further."""
+"""The least log-odds from the cheap evidence with which a screened pair is compared further."""
 CAUTION = 0.35
-"""Taken off the log-odds in a small file, where any two texts that share a word have no rival."""
+"""The log-odds that are taken off in a small file, where any two texts that share a word have no rival."""
 SURE_ALONE = 2.5
+"""The log-odds of a pair by itself from which, within one file, its context cannot lower them."""
 SURE_OF_NEAR_COPIES = 1.5
 SAME_WORDING = 0.75
 NEAR_COPY_WORDING = 0.85
 USUAL_TEXTS = 3000
-"""Few of the collections that the matcher was fitted on are larger."""
+"""The size of a usual collection. Few of those that the matcher was fitted on are larger."""
 CHANCE_SLOPE = 0.3
 MAIN_EVIDENCE = (
     "similarity",
@@ -53,12 +54,14 @@ _ASSESSMENT = np.dtype([(name, np.float32) for name in ("logit", *MAIN_EVIDENCE)
 
 
 class Networks(NamedTuple):
+    """The three networks of the general matcher."""
+
     screen: Perceptrons
     """Reads the cheap evidence on a pair."""
     pair: Perceptrons
-    """Reads all of it."""
+    """Reads all the evidence on a pair."""
     context: Perceptrons
-    """Reads the second's answer beside its answers for the rest of the collection."""
+    """Reads the answer of `pair` beside its answers for the rest of the collection."""
     digest: str = ""
 
 
@@ -73,7 +76,7 @@ class GeneralScorer(Scorer):
     """Scores each pair by itself, and then again in the light of the whole collection."""
 
     def __init__(self, candidates: Candidates, *, screened: bool = False) -> None:
-        """With `screened`, and in a large collection, the plainly unlike are not compared closely."""
+        """With `screened`, and in a large collection, plainly unlike pairs are not compared closely."""
         super().__init__(candidates)
         self._is_screened = screened
         self._networks = load_networks(FILE)
@@ -105,12 +108,13 @@ class GeneralScorer(Scorer):
         return evidence | {"logit": logits}
 
     def _weighed(self, assessed: NDArray[Any], in_context: Scores) -> Scores:
+        """Blend each pair's log-odds by itself with its log-odds in context."""
         alone = assessed["logit"]
         trust = trust_in_context(len(self.candidates.texts))
         if self.candidates.job is Job.LINK:
             return np.asarray(trust * in_context + (1 - trust) * alone - self._chance)
         logits = trust * in_context + (1 - trust) * (alone - CAUTION) - self._chance
-        # Two texts that differ in just a number or a denial stand out as alike, which says nothing for them.
+        # Two texts that differ in just a number or a negation stand out as alike, which is no evidence.
         conflicts = (assessed["denial"] > 0) | (assessed["own_numbers_low"] > 0)
         differs_in_one_point = conflicts & (assessed["words"] >= SAME_WORDING)
         logits = np.where(differs_in_one_point, np.minimum(logits, alone - self._chance), logits)
@@ -129,6 +133,7 @@ class GeneralScorer(Scorer):
         return self.candidates.remembered(name, lambda: self._alone(self.candidates.pairs))
 
     def _alone(self, pairs: PositionPairs) -> NDArray[Any]:
+        """Assess each pair by itself, without its context."""
         assessed = np.zeros(len(pairs.left), _ASSESSMENT)
         if self.candidates.is_large:
             self._fill_large(assessed, pairs)
@@ -143,7 +148,7 @@ class GeneralScorer(Scorer):
         close = np.arange(len(assessed))
         if self._is_screened:
             self._screen(assessed, evidence)
-            # The nearest are shown, however unlikely.
+            # The nearest pairs are shown to the user, however unlikely, so they are compared closely too.
             close = np.flatnonzero(
                 self._are_promising(assessed) | self.candidates.are_nearest(pairs, COMPARED)
             )
@@ -175,7 +180,7 @@ class GeneralScorer(Scorer):
     def _compare_closely(
         self, assessed: NDArray[Any], rows: Positions, pairs: PositionPairs, cheap: Evidence
     ) -> None:
-        """`cheap` is the evidence on those rows so far."""
+        """Add the costly evidence on those rows to the `cheap` one, and store their new log-odds."""
         evidence = cheap | self._compare(pairs.take(rows), cheap=False)
         _store(assessed, rows, evidence | {"logit": self._networks.pair.logits(evidence)})
 

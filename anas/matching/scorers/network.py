@@ -42,7 +42,7 @@ class Perceptrons:
         }
 
     def _inputs(self, evidence: Evidence) -> Matrix:
-        """Shape (pairs, names), each in standard deviations of what it was fitted on."""
+        """The standardised evidence, with the shape (pairs, names)."""
         table = np.array([evidence[name] for name in self.names], np.float32).T
         return np.asarray((table - self.resources) / self.scales)
 

@@ -22,23 +22,23 @@ Lesson = Mapping[str, float]
 
 BIAS = "bias"
 SPREAD = 0.7
-"""How far answers may move all log-odds, and how far for a usual difference in a piece of evidence."""
+"""The prior standard deviation of the bias, and of the weight of each standardised piece of evidence."""
 LOGIT_SPREAD = 0.4
-"""A wider one would let a few surprises turn the order of the log-odds round."""
+"""The same for the weight of the log-odds. A wider prior would let a few surprises reverse their order."""
 LEAST_SCALE = 0.1
 NO_EVIDENCE = 0.75
 """The likeness of two cells that speaks for neither side, as an empty cell does."""
 RIVALRY = ("lead_left", "lead_right", "rivals_left", "rivals_right", "votes_left", "votes_right")
-"""Of the context's evidence, that by which answers show how many matches a row may have."""
+"""The context's evidence by which answers show how many matches a row may have."""
 OF_THE_PAIR = ("logit", *(name for name in MAIN_EVIDENCE if not name.startswith("lead")))
 """The log-odds, and the evidence that needs no neighbours."""
 NEARBY_ANCHORS = 5
 DOUBTFUL_ANCHORS = 10
-"""Both for each correction."""
+"""The numbers of anchors of both kinds for each correction."""
 
 
 class FeatureScorer(Scorer):
-    """Another scorer's log-odds, beside all else that a lesson weighs. A candidate's are worked out once."""
+    """Adds the features that a lesson weighs to another scorer's log-odds. Those of candidates are cached."""
 
     def __init__(self, base: Scorer) -> None:
         super().__init__(base.candidates)
@@ -50,12 +50,12 @@ class FeatureScorer(Scorer):
         if self.candidates.job is Job.DEDUPE:
             pairs = PositionPairs(np.minimum(*pairs), np.maximum(*pairs))
         places, is_candidate = find(self._keys, pairs.keys())
-        found = {}
+        gathered = {}
         for name, others in self._work_out(pairs.take(~is_candidate)).items():
-            found[name] = np.zeros(len(places), np.float32)
-            found[name][is_candidate] = self.assess(self.candidates.pairs)[name][places[is_candidate]]
-            found[name][~is_candidate] = others
-        return found
+            gathered[name] = np.zeros(len(places), np.float32)
+            gathered[name][is_candidate] = self.assess(self.candidates.pairs)[name][places[is_candidate]]
+            gathered[name][~is_candidate] = others
+        return gathered
 
     def reassess(self, edits: Edits) -> Evidence:
         likeness = ColumnComparator(edits.candidates).likeness(edits.candidates.pairs)
@@ -67,13 +67,13 @@ class FeatureScorer(Scorer):
         )
 
     def _gathered(self, pairs: PositionPairs, evidence: Evidence, likeness: Scores) -> Evidence:
-        found = {name: evidence[name] for name in ("logit", *MAIN_EVIDENCE)}
+        gathered = {name: evidence[name] for name in ("logit", *MAIN_EVIDENCE)}
         for name, values in zip(self.candidates.texts.cells, likeness, strict=True):
-            found[f"column {name}"] = np.nan_to_num(values - NO_EVIDENCE)
+            gathered[f"column {name}"] = np.nan_to_num(values - NO_EVIDENCE)
         if self.candidates.job is not Job.QUERY:
             context = self._context.evidence(pairs, evidence["logit"], evidence["similarity"])
-            found |= {name: context[name] for name in RIVALRY}
-        return {name: np.asarray(values, np.float32) for name, values in found.items()}
+            gathered |= {name: context[name] for name in RIVALRY}
+        return {name: np.asarray(values, np.float32) for name, values in gathered.items()}
 
     @cached_property
     def _keys(self) -> Positions:
@@ -85,6 +85,8 @@ class FeatureScorer(Scorer):
 
 
 class TaughtScorer(Scorer):
+    """Corrects another scorer's log-odds by a lesson."""
+
     def __init__(self, base: Scorer, lesson: Lesson) -> None:
         super().__init__(base.candidates)
         self._base = FeatureScorer(base) if lesson and not isinstance(base, FeatureScorer) else base
@@ -96,13 +98,13 @@ class TaughtScorer(Scorer):
     def reassess(self, edits: Edits) -> Evidence:
         return self._corrected(self._base.reassess(edits))
 
-    def _corrected(self, found: Evidence) -> Evidence:
-        shift = sum(weight * found[name] for name, weight in self._lesson.items() if name in found)
-        return found | {"logit": found["logit"] + shift + self._lesson.get(BIAS, 0)}
+    def _corrected(self, gathered: Evidence) -> Evidence:
+        shift = sum(weight * gathered[name] for name, weight in self._lesson.items() if name in gathered)
+        return gathered | {"logit": gathered["logit"] + shift + self._lesson.get(BIAS, 0)}
 
 
 class Teacher:
-    """Bayesian logistic regression, which with no answers gives the log-odds that it is given.
+    """Learns a lesson by Bayesian logistic regression. With no answers, the log-odds stay as they are.
 
     It is made with the `features` of all candidates. A `TaughtScorer` applies the `lesson` that it gives.
     """
@@ -117,7 +119,7 @@ class Teacher:
         weights = _shares_of_doubt(candidates["logit"])
         self._means = np.array([weights @ candidates[name] for name in self._names])
         squares = np.array([weights @ np.square(candidates[name], dtype=np.float64) for name in self._names])
-        # A small file has too few of them to show a usual difference, and its other pairs stand in.
+        # A small file has too few doubtful pairs to show a usual difference, so its other pairs stand in.
         overall = np.array([np.var(candidates[name]) if len(weights) else 0 for name in self._names])
         variances = squares - self._means**2 + overall * (weights @ weights)
         self._scales = np.sqrt(np.maximum(variances, LEAST_SCALE**2))
@@ -128,30 +130,30 @@ class Teacher:
         self._prior = Logistic(unchanged, np.diag(spreads**2))
 
     def lesson(self, answered: Evidence, labels: Scores) -> Lesson:
-        """From the `features` of some pairs, and a label from 0 to 1 for each."""
+        """Learn a lesson from the `features` of some pairs, and a label from 0 to 1 for each."""
         change = self._prior.fit(self._inputs(answered), labels).weights - self._prior.weights
         slopes = change[:-1] / self._scales
         bias = float(change[-1] - slopes @ self._means)
         return dict(zip(self._names, slopes.tolist(), strict=True)) | {BIAS: bias}
 
     def held_out_logits(self, answered: Evidence, labels: Scores) -> Scores:
-        """For each of these pairs, about what the lesson of all the others says of it."""
+        """Approximate each pair's log-odds under the lesson of all the other pairs."""
         inputs = self._inputs(answered)
         return self._prior.fit(inputs, labels).held_out_logits(inputs, labels)
 
-    def _inputs(self, found: Evidence) -> NDArray[Any]:
-        """Shape (pairs, weights)."""
-        table = np.array([found[name] for name in self._names], np.float64).T
+    def _inputs(self, gathered: Evidence) -> NDArray[Any]:
+        """The standardised evidence and a column of ones, with the shape (pairs, weights)."""
+        table = np.array([gathered[name] for name in self._names], np.float64).T
         return np.column_stack([(table - self._means) / self._scales, np.ones(len(table))])
 
 
 def features(base: Scorer, pairs: PositionPairs) -> Evidence:
-    """What a lesson weighs."""
+    """The evidence on these pairs that a lesson weighs."""
     return FeatureScorer(base).assess(pairs)
 
 
 def anchors(base: Scorer, corrections: PositionPairs) -> tuple[PositionPairs, Scores]:
-    """Candidates that nobody has corrected, with their probabilities as labels.
+    """Pick candidates that nobody has corrected, with their probabilities as labels.
 
     People list the pairs that are duplicates, or the mistakes. Alone, those would teach that all pairs are.
     Some anchors have about the log-odds of a correction, and the others hold the doubtful pairs in place.
@@ -173,6 +175,7 @@ def anchors(base: Scorer, corrections: PositionPairs) -> tuple[PositionPairs, Sc
 
 
 def _shares_of_doubt(logits: Scores) -> Scores:
+    """Weights that sum to 1, and are largest for the pairs whose probability is near one half."""
     chances = sigmoid(logits)
     doubts = chances * (1 - chances) + 1e-9
     return np.asarray(doubts / max(doubts.sum(), 1e-9))

@@ -1,4 +1,4 @@
-"""A trained model's word on a collection's candidates."""
+"""Scoring a collection's candidates with a trained model."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -17,12 +17,15 @@ from anas.retrieval.progress import MapFunction, parts, slices
 
 PAIRS_AT_ONCE = 2048
 LEAST_SIMILARITY = 0.15
-"""A model has met no texts that are less alike, or cannot read them. Its word on them is noise."""
+"""The least similarity at which a model's answer is more than noise.
+
+A model has met no texts that are less alike, or cannot read them.
+"""
 NEAREST_ASKED = 3
 LEAST_ASKED = -3.0
-"""Beside a text's nearest, the model is asked about the pairs that reach these general log-odds."""
+"""The general log-odds from which the model is asked about a pair that is not among a text's nearest."""
 MOST_MISESTIMATED = 2.0
-"""In log-odds. The student's word stands where a larger error than this would be needed to turn a verdict."""
+"""The largest error expected of the student, in log-odds. Its answer stands if that cannot turn a verdict."""
 MOST_TRUSTED = 6.0
 LEAST_WEIGHT = 0.2
 MOST_WEIGHT = 0.7
@@ -77,7 +80,7 @@ class ModelAnswers(Scorer):
         return evidence | {"model": answers}
 
     def reassess(self, edits: Edits) -> Evidence:
-        """By the student, since a pair has several edits and they only rank its reasons."""
+        """Assess edited pairs with the student, since a pair has several edits that only rank its reasons."""
         predict = self._by_student or self._by_model
         answers = self._ask(predict, edits.candidates.texts.cleaned, edits.candidates.pairs)
         return self._general.reassess(edits) | {"model": answers}
@@ -90,12 +93,14 @@ class ModelAnswers(Scorer):
         return np.asarray(is_alike & (is_near | (evidence["logit"] >= LEAST_ASKED)))
 
     def _ask_in_stages(self, pairs: PositionPairs, general_logits: Scores) -> Scores:
+        """Ask the student, if there is one, and then the model about the pairs near the threshold."""
         texts = self.candidates.texts.cleaned
         if self._by_student is None or self.matcher.scale:
             return self._ask(self._by_model, texts, pairs)
         answers = self._ask(self._by_student, texts, pairs)
         weight = _weight(self.matcher.influence)
-        distances = np.abs(_average(self.matcher, weight, answers, general_logits) - logit(self._threshold))
+        logits = _average(self.matcher, weight, answers, general_logits)
+        distances = np.abs(logits - logit(self._threshold))
         is_open = distances <= weight * MOST_MISESTIMATED
         answers[is_open] = self._ask(self._by_model, texts, pairs.take(is_open))
         return answers
@@ -106,16 +111,17 @@ class ModelAnswers(Scorer):
             [(texts[one], texts[other]) for one, other in np.transpose(pairs.take(part)).tolist()]
             for part in slices(len(answers), PAIRS_AT_ONCE)
         )
-        found = self._map_function(predict, batches)
+        predictions = self._map_function(predict, batches)
         for part in parts(len(answers), PAIRS_AT_ONCE, "Scoring pairs"):
-            answers[part] = next(found)[:, 1]
+            answers[part] = next(predictions)[:, 1]
         return answers
 
 
 class ModelScorer(Scorer):
-    """A model knows its kind of text, but has learned from chosen pairs, and sees no pair's rivals.
+    """Averages a trained model's log-odds with those of the general matcher.
 
-    So its log-odds are averaged with those of the general matcher. A graded model's score stands as it is.
+    A model knows its kind of text, but has learned from chosen pairs, and sees no pair's rivals.
+    A graded model's score stands as it is.
     """
 
     def __init__(self, asked: ModelAnswers, influence: float) -> None:
@@ -132,8 +138,8 @@ class ModelScorer(Scorer):
 
     def _averaged(self, evidence: Evidence) -> Evidence:
         logits = _average(self.asked.matcher, self._weight, evidence["model"], evidence["logit"])
-        counts = np.isfinite(logits) & (evidence["similarity"] >= LEAST_SIMILARITY)
-        return evidence | {"logit": np.where(counts, logits, evidence["logit"])}
+        model_counts = np.isfinite(logits) & (evidence["similarity"] >= LEAST_SIMILARITY)
+        return evidence | {"logit": np.where(model_counts, logits, evidence["logit"])}
 
 
 def _weight(influence: float) -> float:
@@ -148,10 +154,10 @@ def _average(matcher: Matcher, weight: float, answers: Scores, general_logits: S
 
 
 def _estimate(matcher: Matcher, pairs: Sequence[tuple[str, str]]) -> Scores:
-    """It takes the whole model, which a cluster can be sent."""
+    """Predict with the student. The argument is the whole model, since that can be sent to a cluster."""
     return (matcher.student or matcher).predict_proba(pairs)
 
 
 def _with_odds(one: float, other: float) -> float:
-    """The probability whose odds are the product of these two's."""
+    """The probability whose odds are the product of the odds of these two."""
     return one * other / max(one * other + (1 - one) * (1 - other), 1e-12)

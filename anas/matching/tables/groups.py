@@ -58,7 +58,7 @@ def group_tables(
         rows = _review_order(options.order or "largest", leaders, outcome.probabilities)
 
     _warn_of_unclear_ids(table, leaders)
-    _tell_of_differences(apart, decision.collection, suggest=not (pipeline.matcher or options.ignore_numbers))
+    _log_differences(apart, decision.collection, suggest=not (pipeline.matcher or options.ignore_numbers))
     summary = _summary(table, pipeline, decision, outcome) | {"written": len(rows), "kept_apart": len(apart)}
     names = append_names(table.names, RESULT_NAMES + APART_NAMES if apart else RESULT_NAMES)
     all_rows = ResultTable(names, partial(_output_rows, table, rows, groups, similarities, apart), summary)
@@ -85,7 +85,7 @@ def _output_rows(
 
 
 def _summary(table: TextTable, pipeline: Pipeline, decision: Decision, outcome: Outcome) -> dict[str, Any]:
-    """The counts, and what other thresholds would do."""
+    """Count the rows and groups, and tell what other thresholds would do."""
     task = task_of(pipeline)
     trials = [trial._replace(threshold=on_scale(task, trial.threshold)) for trial in try_thresholds(decision)]
     figures = expectations(pipeline, outcome)
@@ -117,14 +117,17 @@ def _ranks(table: TextTable, keep: str) -> tuple[int, Scores]:
 def _review_order(kind: str, leaders: Positions, scores: Scores) -> Positions:
     """The rows of the groups of two or more: a group's representative first, its least sure member last."""
     sizes = np.bincount(leaders)[leaders]
-    least = np.ones(len(leaders))
-    np.minimum.at(least, leaders, scores)
-    keys = (least[leaders], -sizes) if kind == "largest" else (-sizes, least[leaders])
-    order = np.lexsort((-scores, leaders != np.arange(len(leaders)), leaders, *keys))
+    lowest_scores = np.ones(len(leaders))
+    np.minimum.at(lowest_scores, leaders, scores)
+    group_scores = lowest_scores[leaders]
+    group_keys = (group_scores, -sizes) if kind == "largest" else (-sizes, group_scores)
+    is_duplicate = leaders != np.arange(len(leaders))
+    # The last key sorts first.
+    order = np.lexsort((-scores, is_duplicate, leaders, *group_keys))
     return order[sizes[order] > 1]
 
 
-def _tell_of_differences(apart: dict[int, KeptApart], collection: Collection, *, suggest: bool) -> None:
+def _log_differences(apart: dict[int, KeptApart], collection: Collection, *, suggest: bool) -> None:
     if apart:
         counts = Counter(each.reason for each in apart.values())
         reasons = ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
@@ -143,7 +146,8 @@ def _tell_of_differences(apart: dict[int, KeptApart], collection: Collection, *,
 def _warn_of_unclear_ids(table: TextTable, leaders: Positions) -> None:
     uses = Counter(table.ids)
     named = (table.ids[leader] for row, leader in enumerate(leaders.tolist()) if leader != row)
-    if unclear := sum(not id or uses[id] > 1 for id in named):
+    unclear = sum(not id or uses[id] > 1 for id in named)
+    if unclear:
         log.warning(
             f"{table.table.name}: duplicate_of is an empty or repeated id in {unclear:,} of the rows. "
             "Go by group, or name another column with --id."

@@ -47,12 +47,12 @@ def link_tables(
 
     def output_rows() -> Iterator[list[str]]:
         for row, (start, stop) in enumerate(pairwise(starts)):
-            ours = _without_id(left, left.cells[row])
+            left_cells = _without_id(left, left.cells[row])
             if start == stop:
                 yield [
                     left.id_cell(row),
                     *[NULL] * len(names),
-                    *ours,
+                    *left_cells,
                     *_without_id(right, [NULL] * len(right.names)),
                 ]
             for rank, pair in enumerate(range(start, stop), 1):
@@ -62,7 +62,7 @@ def link_tables(
                 if options.top:
                     is_link = int(pairs.right[pair] == outcome.partners[row])
                     result += [Typed(str(rank), rank), Typed(str(is_link), is_link)]
-                yield [left.id_cell(row), *result, *ours, *_without_id(right, right.cells[partner])]
+                yield [left.id_cell(row), *result, *left_cells, *_without_id(right, right.cells[partner])]
 
     figures = expectations(pipeline, outcome)
     counts = {"rows": count, "linked": figures["joined"], "unmatched": count - figures["joined"]}
@@ -74,7 +74,7 @@ def link_tables(
 
 
 def _unmatched(right: TextTable, linked: Positions) -> ResultTable:
-    """The rows as they were read. Without an id column, `right_id` tells which they are."""
+    """The table of unmatched right rows, as they were read. Without an id column, `right_id` is added."""
     rows = np.setdiff1d(np.arange(len(right.ids)), linked).tolist()
     lacks_ids = right.id_column is None
 
@@ -97,11 +97,14 @@ def _details(scored: ScoredCollection, links: Edges) -> list[str]:
     if answers is not None:
         return list(map(score_cell, answers))
     ours, theirs = (map(partial(reading_at, collection.texts), side.tolist()) for side in pairs)
-    return [found or NULL for found in map(difference, ours, theirs)]
+    return [kind or NULL for kind in map(difference, ours, theirs)]
 
 
 def _names(table: TextTable, side: str) -> list[str]:
-    """The id column is there already. Another that is called id must not take its name."""
+    """The output names of one side's columns.
+
+    The id column is in the output already. Another column that is called id must not take its name.
+    """
     return [f"{side}_{'input_id' if name == 'id' else name}" for name in _without_id(table, table.names)]
 
 

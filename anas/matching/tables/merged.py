@@ -19,7 +19,7 @@ MERGED_NAMES = ["group", "merged_ids", "conflicts", "score", "reason"]
 
 
 class Groups(NamedTuple):
-    """For each row: its group's number, its representative, and its score and reason with that."""
+    """The grouping by row: the group's number, its representative, and the score and reason with that."""
 
     numbers: Positions
     leaders: Positions
@@ -27,7 +27,7 @@ class Groups(NamedTuple):
     reasons: Mapping[int, str]
 
 
-def merged_table(found: TextTable, groups: Groups, kept_column: int | None) -> ResultTable:
+def merged_table(table: TextTable, groups: Groups, kept_column: int | None) -> ResultTable:
     """Merge each group's rows into one. The summary counts the groups with conflicts as they are written.
 
     Args:
@@ -38,28 +38,32 @@ def merged_table(found: TextTable, groups: Groups, kept_column: int | None) -> R
     starts = run_starts(groups.numbers[order]).tolist()
     summary = {"with_conflicts": 0}
 
-    def table() -> Iterator[list[str]]:
+    def output_rows() -> Iterator[list[str]]:
         for start, stop in pairwise([*starts, len(order)]):
-            leader, *duplicates = rows = order[start:stop].tolist()
+            rows = order[start:stop].tolist()
+            leader, *duplicates = rows
             number = int(groups.numbers[leader])
-            members = [Typed(str(number), number), _ids_cell(list(map(found.id_cell, rows)))]
+            members = [Typed(str(number), number), _ids_cell(list(map(table.id_cell, rows)))]
             if not duplicates:
-                yield [*found.cells[leader], *members, NULL, NULL, NULL]
+                yield [*table.cells[leader], *members, NULL, NULL, NULL]
                 continue
-            cells, conflicts = _merged_cells(found, rows, kept_column)
+            cells, conflicts = _merged_cells(table, rows, kept_column)
             summary["with_conflicts"] += bool(conflicts)
             weakest = min(duplicates, key=groups.scores.__getitem__)
             yield [*cells, *members, conflicts, score_cell(groups.scores[weakest]), groups.reasons[weakest]]
 
-    return ResultTable(append_names(found.names, MERGED_NAMES), table, summary)
+    return ResultTable(append_names(table.names, MERGED_NAMES), output_rows, summary)
 
 
-def _merged_cells(found: TextTable, rows: Sequence[int], kept_column: int | None) -> tuple[list[str], str]:
-    """The best value of each column, and the cell that lists the others. The representative is first."""
+def _merged_cells(table: TextTable, rows: Sequence[int], kept_column: int | None) -> tuple[list[str], str]:
+    """Merge a group's rows, of which the representative is the first.
+
+    Returns the best value of each column, and the cell that lists the conflicting ones.
+    """
     merged = []
     conflicts = []
-    for column, cells in enumerate(zip(*(found.cells[row] for row in rows), strict=True)):
-        if column == found.id_column:
+    for column, cells in enumerate(zip(*(table.cells[row] for row in rows), strict=True)):
+        if column == table.id_column:
             merged.append(cells[0])
             continue
         values = ranked_values(cells)
@@ -67,16 +71,16 @@ def _merged_cells(found: TextTable, rows: Sequence[int], kept_column: int | None
         merged.append(best)
         others = [value for value in values if fold(value) != fold(best)]
         if others:
-            conflicts.append(f"{found.names[column]}: {' | '.join(map(_listed, others))}")
+            conflicts.append(f"{table.names[column]}: {' | '.join(map(_listed, others))}")
     return merged, "; ".join(conflicts) or NULL
 
 
 def _ids_cell(ids: list[str]) -> str:
-    """A list where the format has lists."""
+    """The cell `merged_ids`: a list in formats that have lists, and else a joined text."""
     return Typed("; ".join(map(_listed, ids)), list(map(value_of, ids)))
 
 
 def _listed(value: str) -> str:
-    """In quotes where it could be taken for several values, or for none."""
+    """Quote a value that could be taken for several values, or for none."""
     is_unclear = not value or any(mark in value for mark in ';|"')
     return json.dumps(value, ensure_ascii=False) if is_unclear else value

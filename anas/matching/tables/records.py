@@ -12,7 +12,7 @@ from anas.matching.records import Records, is_placeholder
 
 
 def table_of(rows: Any, options: TextOptions) -> TextTable:
-    """From a DataFrame or from texts. Rows without ids go by the labels of their index, or by position."""
+    """Make a table of a DataFrame or of texts. Rows without ids go by their index labels, or by position."""
     table = read_texts(rows, options) if is_frame(rows) else TextTable.of_texts(as_texts(rows))
     if table.id_column is not None:
         return table
@@ -26,7 +26,7 @@ def is_frame(rows: Any) -> bool:
 
 
 def records_of(table: TextTable) -> Records:
-    """The columns of the text, and as blocks the values of those that must be equal."""
+    """Make the records to compare: the text columns, blocked by the columns that must be equal."""
 
     @cache
     def filled_cells(row: int) -> int:

@@ -20,7 +20,7 @@ from anas.tools.garbage import collector_paused
 log = logging.getLogger(__name__)
 
 MOST_REASONS = 10_000
-"""Unless all are asked for. Finding one costs about as much as matching a row."""
+"""The most pairs that get a reason, unless all are asked for. One costs about as much as matching a row."""
 
 
 class ResultTable(NamedTuple):
@@ -75,4 +75,5 @@ def expectations(pipeline: Pipeline, outcome: Outcome) -> dict[str, Any]:
 
 
 def on_scale(task: Task, share: float) -> float:
+    """Put a score from 0 to 1 on the scale of the task's labels."""
     return float(round(task.to_scale(share), 12) if task.scale else share)

@@ -26,14 +26,16 @@ EncoderName = str | os.PathLike[str]
 
 STATIC = "static"
 MOST_SECONDS = 300
-"""Past this much `encoding_seconds`, `auto` takes static vectors."""
+"""The most `encoding_seconds` for which `auto` takes an encoder. Beyond them it takes static vectors."""
 SECONDS_WORTH_SAYING = 30
 
 
 def choose_encoder(
     name: EncoderName, folded: Sequence[str], matcher: Matcher | None = None, stored: Encoder | None = None
 ) -> Encoder | None:
-    """`name` is auto, none, static, a model or a path, or `static:` and one of the last two.
+    """Open the encoder for a collection's texts. None means that they are matched by wording alone.
+
+    `name` is auto, none, static, a model or a path, or `static:` and one of the last two.
 
     `auto` prefers the bi-encoder of `matcher`, if that has one. `stored` is an index's encoder, which
     stays in float32 if it is the one that is named.
@@ -44,7 +46,8 @@ def choose_encoder(
     seconds = encoding_seconds(folded)
     if name == "auto" and matcher and matcher.has_bi_encoder and seconds <= MOST_SECONDS:
         return TrainedEncoder(matcher)
-    english = may_be_english([text[:500] for text in folded[:: max(1, len(folded) // 2000)]])
+    step = max(1, len(folded) // 2000)
+    english = may_be_english([text[:500] for text in folded[::step]])
     path = locate_encoder(source, wanted=True, english=english)
     if path is None:
         if name != "none":
@@ -64,10 +67,11 @@ def choose_encoder(
     if seconds > SECONDS_WORTH_SAYING and (measured := chosen.measure_seconds(folded)) > SECONDS_WORTH_SAYING:
         cost = _cost(measured, folded)
         log.info(f"{cost}. --encoder static is many times faster, and --encoder none goes by wording alone.")
-    if long := sum(len(text) > chosen.most_characters for text in folded):
+    long_texts = sum(len(text) > chosen.most_characters for text in folded)
+    if long_texts:
         log.info(
-            f"Of {counted(long, 'long text')}, the encoder reads {MOST_PASSAGES} passages spread from start "
-            "to end. Their wording counts in full."
+            f"Of {counted(long_texts, 'long text')}, the encoder reads {MOST_PASSAGES} passages spread "
+            "from start to end. Their wording counts in full."
         )
     return chosen
 
@@ -81,7 +85,7 @@ def check_encoder(name: EncoderName) -> None:
 
 
 def load_encoder(folder: Path) -> Encoder:
-    """One that was saved there."""
+    """Load the encoder that was saved in a folder."""
     encoder = SentenceEncoder.load(folder) if not (folder / TABLE_FILE).exists() else None
     if encoder is not None:
         return PassageEncoder(encoder)
@@ -101,6 +105,7 @@ def _cost(seconds: float, texts: Sequence[str]) -> str:
 
 
 def _static(encoder: SentenceEncoder) -> StaticEncoder:
+    """Load the encoder's static vectors from the cache, or distil them and keep them there."""
     folder = cache_folder() / STATIC / encoder.digest
     with suppress(OSError, ValueError, EOFError):
         return StaticEncoder.load(folder)

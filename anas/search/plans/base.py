@@ -15,25 +15,27 @@ from anas.search.standings import Standings
 from anas.training.recipe import batch_for
 
 CLOSING_SECONDS = 2.0
-"""A training's last step and its validation come after its time is up."""
+"""The seconds kept for a training's last step and its validation, which come after its time is up."""
 
 
 class Proposer(Protocol):
+    """How a plan asks the strategy for a candidate."""
+
     def __call__(
         self, rung: int, last: bool, progress: float, passed: Set[Candidate] = ...
     ) -> Candidate | None:
-        """The strategy's next candidate, given that evidence. It takes those `passed` over as tried."""
+        """Return the strategy's next candidate. Those that were `passed` over count as tried."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
-    """When a worker falls free."""
+    """The state of a search at the moment when a worker falls free."""
 
     standings: Standings
     rung: int
-    """That of the latest trial. Scores compare only within a rung."""
+    """The rung of the latest trial. Scores compare only within a rung."""
     on_rung: Sequence[Trial]
-    """The trials that this round has started there."""
+    """The trials that this round has started on that rung."""
     now: float
     deadline: float
     workers: int
@@ -48,16 +50,18 @@ class Situation:
 
 
 class Step(NamedTuple):
+    """A plan's decision: which candidate trains next, on which rung and with what budget."""
+
     rung: int
     candidate: Candidate
     budget: Budget
 
 
 class Plan(ABC):
-    """`epochs` is the most that any candidate trains."""
+    """Divides a search's time among candidates. `epochs` is the most that any candidate trains."""
 
     members = range(1, 7)
-    """How many the delivered ensemble may have: the first however short the time, the last however long."""
+    """The most members of the ensemble: the first value however short the time, the last however long."""
 
     def __init__(self, space: Space, data: DataProfile, epochs: int) -> None:
         self.space = space
@@ -66,18 +70,21 @@ class Plan(ABC):
 
     @abstractmethod
     def next_step(self, situation: Situation) -> Step | None:
-        """None when nothing should start now."""
+        """Choose what to train next. None when nothing should start now."""
 
     @abstractmethod
     def stage(self, rung: int) -> str:
         """What is happening on that rung, in a few words."""
 
     def announcement(self, pool: Sequence[Candidate], workers: int) -> str | None:
-        """What a user should know before it starts."""
+        """What a user should know before the search starts, if anything."""
         return None
 
     def seed_offset(self, standings: Standings) -> int:
-        """Candidates that compete share one seed, so that the order of the pairs favours none."""
+        """What to add to the run's seed for the next trial.
+
+        Candidates that compete share one seed, so that the order of the pairs favours none.
+        """
         return 0
 
     def cost(self, candidate: Candidate) -> float:
@@ -87,9 +94,10 @@ class Plan(ABC):
         return min(self.epochs, self.space.configure(candidate).recipe.epochs or self.epochs)
 
     def batch_size(self, candidate: Candidate, pairs: float) -> int:
-        """Its own, unless that would leave too few steps."""
+        """The candidate's own batch size, or a smaller one if that would leave too few steps."""
         return min(self.space.configure(candidate).recipe.batch_size, max(2, batch_for(pairs)))
 
 
 def timed(budget: Budget, seconds: float) -> Budget:
+    """Limit a budget to so many seconds, unless they are infinite."""
     return budget if math.isinf(seconds) else replace(budget, seconds=max(seconds, CLOSING_SECONDS))

@@ -18,19 +18,22 @@ from anas.search.standings import Standings
 RUNG_PAIRS = (32_768, 131_072, 524_288)
 RUNG_BATCH = 256
 FINAL_SHARE = 0.85
-"""The most that finalists get. Their number and their unlikeness gain more than further candidates do."""
+"""The largest share of the time for finalists. Many diverse ones gain more than further candidates do."""
 MOST_FINALISTS = 8
-"""Beyond so many, only starters still get a turn."""
+"""The number of finalists beyond which only starters still get a turn."""
 FEWEST_NEWCOMERS = 6
 TRACING_SECONDS = 6.0
 SHORTEST_TURN = 0.3
-"""A turn below this share of both its own full training and the best finalist's would add nothing."""
+"""The shortest useful turn, as a share of a finalist's own full training or of the best finalist's."""
 OVERRUN = 1.2
 """How much longer than expected a finalist may take before its schedule is squeezed."""
 
 
 class EnsembleRungs(Rungs):
-    """On a rung, a candidate that is costlier than its family's first starter sees fewer pairs."""
+    """Successive halving for an ensemble.
+
+    On a rung, a candidate that is costlier than its family's first starter sees fewer pairs.
+    """
 
     members = range(2, 7)
     largest_first_share = 0.5
@@ -62,7 +65,7 @@ class EnsembleRungs(Rungs):
         return replace(budget, pairs=round(budget.pairs * min(factor, 2)))
 
     def seed_offset(self, standings: Standings) -> int:
-        """An ensemble gains from many seeds."""
+        """Give each finalist a seed of its own, since an ensemble gains from many seeds."""
         return len(standings.entered[self.final])
 
     def _halving_step(self, situation: Situation) -> Step | None:
@@ -81,10 +84,15 @@ class EnsembleRungs(Rungs):
         return seconds_for(self.budget(self.final, trial.candidate).pairs, trial)
 
     def _promote(self, standings: Standings, rung: int, source: int, seconds: float) -> Candidate | None:
-        """Only newcomers are few: starters show what those have to beat."""
+        """The best waiting candidate that fits in the seconds.
+
+        Only newcomers are limited in number, since the starters show what those have to beat.
+        """
         entered = standings.entered[rung]
         waiting = [trial for trial in standings.ranking(source) if trial.candidate not in entered]
-        if len(entered.keys() - self.space.starters) >= math.ceil(len(standings.scores[source]) / GROWTH / 2):
+        newcomers = entered.keys() - self.space.starters
+        most_newcomers = math.ceil(len(standings.scores[source]) / GROWTH / 2)
+        if len(newcomers) >= most_newcomers:
             waiting = [trial for trial in waiting if trial.candidate in self.space.starters]
         fitting = (
             each for each in waiting if seconds_for(self.budget(rung, each.candidate).pairs, each) <= seconds
@@ -92,13 +100,15 @@ class EnsembleRungs(Rungs):
         return next((trial.candidate for trial in fitting), None)
 
     def _finalists(self, standings: Standings) -> list[Trial]:
-        """Starters take turns with the newcomers that beat all starters of as high a rung."""
+        """Order the finalists.
+
+        Starters take turns with the newcomers that beat all starters of as high a rung.
+        """
         longest = {trial.candidate: trial for trial in super()._finalists(standings)}
-        known = [each for each in self.space.starters if each in longest]
-        better = takewhile(lambda each: each not in known, longest)
-        return [
-            longest[each] for each in dict.fromkeys([*in_turn([known[::2], known[1::2], better]), *longest])
-        ]
+        starters = [each for each in self.space.starters if each in longest]
+        better_newcomers = takewhile(lambda each: each not in starters, longest)
+        alternating = in_turn([starters[::2], starters[1::2], better_newcomers])
+        return [longest[each] for each in dict.fromkeys([*alternating, *longest])]
 
     def _final_step(self, situation: Situation) -> Step | None:
         if step := super()._final_step(situation):
@@ -107,7 +117,7 @@ class EnsembleRungs(Rungs):
         return self._spare_step(situation, best) if best else None
 
     def _spare_step(self, situation: Situation, best: Trial) -> Step | None:
-        """Time that fits no finalist's turn goes to the quickest starter that has had none, tried or not.
+        """Give time that fits no finalist's turn to the quickest starter that has had none, tried or not.
 
         A further member gains even from a short training, whereas further epochs of the others do not.
         """
@@ -127,7 +137,10 @@ class EnsembleRungs(Rungs):
     def _turns(
         self, finalists: Sequence[Trial], situation: Situation, started: int
     ) -> Iterator[tuple[Trial, float]]:
-        """A newcomer's epochs are untested, so it gets the time of its family's starters."""
+        """The finalists that may start now, each with its seconds.
+
+        A newcomer's epochs are untested, so it gets the time of its family's starters.
+        """
         left = situation.left
         needs = {each.candidate: self._full_seconds(each) for each in finalists}
         known = {each: needs[each] for each in self.space.starters if each in needs}

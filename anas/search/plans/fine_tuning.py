@@ -19,20 +19,22 @@ from anas.search.standings import Standings
 from anas.training.trainer import SCORING_COST, TIMED_STEPS
 
 CHEAP_SHARE = 0.05
-"""Of the time, so that there is always a model, and members of another kind for the ensemble."""
+"""The share of the time limit for cheap candidates. They ensure a model, and diversify the ensemble."""
 REQUESTED_SHARE = 0.25
-"""Of the time left: the most for the first starter of a cheap family that the user asked for."""
+"""The largest share of the remaining time for the first starter of a cheap family that the user asked for."""
 FOLD_SECONDS = 0.8
-"""What a cheap training costs beside its steps."""
+"""The seconds that a cheap training costs beside its steps."""
 DELIVERY_SET_UPS = 2
-"""One for a transformer's refit, and one for its export and timing."""
+"""How often a delivery sets a transformer up: once for its refit, and once for its export and timing."""
 MOST_PASSED = 32
 MOST_NOISE = 0.03
-"""Where a score's standard error is larger, a candidate would beat the starters only by luck."""
+"""The largest standard error of a score at which a candidate could beat the starters by more than luck."""
 
 
 class FineTuning(Folds):
-    """A pretrained candidate is judged on one held-out part, unless its folds fit too.
+    """Trains cheap candidates first, and then fine-tunes pretrained ones.
+
+    A pretrained candidate is judged on one held-out part, unless there is time for its folds too.
 
     Rough costs only say what is worth starting. Each training then times its own set-up and steps, and fits
     its schedule to the time that its scoring and its delivery will leave.
@@ -52,12 +54,14 @@ class FineTuning(Folds):
         self.resources = resources
         cheap = [each for each in space.starters if each.family not in space.pretrained]
         # The quickest of each family comes before any family's second.
-        turns = {
+        place_in_family = {
             each: sum(other.family == each.family for other in cheap[:at]) for at, each in enumerate(cheap)
         }
-        cheap.sort(key=lambda each: (turns[each], self._work(each)))
+        cheap.sort(key=lambda each: (place_in_family[each], self._work(each)))
         self._cheap_starters = frozenset(cheap)
-        self._requested = {each for each in cheap if not turns[each] and each.family in space.requested}
+        self._requested = {
+            each for each in cheap if not place_in_family[each] and each.family in space.requested
+        }
 
         pretrained = pretrained_starters(space, data)
         judged = resources.validation_pairs + data.pairs * bool(resources.folds)
@@ -71,7 +75,8 @@ class FineTuning(Folds):
 
     def next_step(self, situation: Situation) -> Step | None:
         standings = situation.standings
-        left = situation.left - sum(map(self._seconds_to_deliver, self._pretrained(standings.leaders())))
+        delivery_seconds = sum(map(self._seconds_to_deliver, self._pretrained(standings.leaders())))
+        left = situation.left - delivery_seconds
         # However short the time, a search needs something to deliver.
         is_needed = not standings.leaders() and not standings.running
         if not is_needed and (left <= 0 or self._is_done(standings)):
@@ -108,14 +113,14 @@ class FineTuning(Folds):
             yield from (each for each in untried if each not in first)
 
     def _proposals(self, situation: Situation) -> Iterator[Candidate]:
-        """The strategy's, which begin with the starters. Each takes those before it as passed over."""
+        """The strategy's next candidates, starters first. Each counts those before it as passed over."""
         passed: set[Candidate] = set()
         while len(passed) < MOST_PASSED and (candidate := situation.propose(0, True, 0.0, passed)):
             yield candidate
             passed.add(candidate)
 
     def _measured_resources(self, candidate: Candidate, standings: Standings) -> Resources:
-        """With the speed that trainings have shown: those from its own starting model, if there are any."""
+        """The resources with the speed that trainings have shown, from the same starting model if any did."""
         timed_trials = [
             (trial.candidate, trial.result.pace)
             for rung in (FIRST_STEPS, 0)
@@ -133,13 +138,15 @@ class FineTuning(Folds):
         return [each for each in trials if each.rung == 0 and each.candidate.family in self.space.pretrained]
 
     def _cheap_seconds_left(self, standings: Standings) -> float:
-        """By measured times, since rough costs leave out tracing. After a fine-tuning there is no limit."""
+        """The seconds left for cheap candidates. After a fine-tuning there is no limit.
+
+        It counts measured times, since rough costs leave out tracing.
+        """
         trials = list(standings.entered[0].values())
         if self._pretrained(trials):
             return math.inf
-        return CHEAP_SHARE * self.resources.seconds - sum(
-            trial.result.seconds for trial in trials if trial.result
-        )
+        spent = sum(trial.result.seconds for trial in trials if trial.result)
+        return CHEAP_SHARE * self.resources.seconds - spent
 
     def _is_done(self, standings: Standings) -> bool:
         if self._trial.waiting(standings):
@@ -151,7 +158,7 @@ class FineTuning(Folds):
     def _budget(
         self, candidate: Candidate, resources: Resources, left: float, cheap_left: float, is_needed: bool
     ) -> Budget | None:
-        """None for one that does not fit."""
+        """The candidate's budget, or None if it does not fit in the time."""
         if candidate in self._requested:
             return timed(self.budget(candidate), REQUESTED_SHARE * left)
         if candidate.family not in self.space.pretrained:
@@ -161,8 +168,8 @@ class FineTuning(Folds):
         if not is_needed and not resources.allow(model, left):
             return None
         budget = Budget(pairs=self.data.pairs * self.own_epochs(candidate))
-        in_folds = self._work(candidate) / resources.speed + (resources.folds + 1) * SET_UP_SECONDS
-        if resources.folds and in_folds < left / 2 < math.inf:
+        seconds_with_folds = self._work(candidate) / resources.speed + (resources.folds + 1) * SET_UP_SECONDS
+        if resources.folds and seconds_with_folds < left / 2 < math.inf:
             return timed(budget, left / 2)
         reserved = round(resources.refit_pairs / SCORING_COST)
         # A training on the processor times its own delivery, but a GPU's pace says nothing of that.
@@ -179,7 +186,7 @@ class FineTuning(Folds):
         return pairs * self.cost(candidate) + (self.resources.folds + 1) * FOLD_SECONDS
 
     def _seconds_to_deliver(self, trial: Trial) -> float:
-        """What a pretrained leader will need beyond the usual reserve, by the times of its training."""
+        """The seconds that a pretrained leader needs beyond the usual reserve, going by its training."""
         result = trial.result
         assert result is not None
         scoring = self.resources.scoring_seconds(self.space.configure(trial.candidate), result.pace)

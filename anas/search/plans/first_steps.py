@@ -11,19 +11,21 @@ from anas.search.standings import Standings
 from anas.training.trainer import SCORING_COST
 
 TIME_SHARE = 0.1
+"""The share of the time limit for the whole trial."""
 MOST_CONTENDERS = 4
 FEWEST_PAIRS = 300
 MOST_PAIRS = 400
 HELD_OUT = 240
 SLACK = 2.5
+"""A contender's time limit, as a multiple of its estimated seconds."""
 HOPELESS = 3
-"""A contender that is so many standard errors behind gets no further training."""
+"""The number of standard errors behind the best beyond which a contender gets no further training."""
 SET_UP_SECONDS = 9.0
-"""To load and trace one model."""
+"""The seconds to load and trace one model."""
 
 
 class FirstSteps:
-    """Each contender trains on the same few pairs, and is scored on the same held-out ones.
+    """Compares pretrained starters, which all train on the same few pairs and share their held-out ones.
 
     There is no trial where the time holds fewer than two contenders, or every starter's whole training.
     """
@@ -54,20 +56,23 @@ class FirstSteps:
 
     @property
     def _pairs(self) -> int:
-        """How many each contender can train on."""
+        """The number of pairs that each contender has time to train on."""
         seconds = self._seconds - SET_UP_SECONDS * len(self.contenders)
         pairs = seconds / sum(self._pair_seconds[each] for each in self.contenders)
         return min(MOST_PAIRS, int(pairs - SCORING_COST * HELD_OUT))
 
     def budget(self, candidate: Candidate) -> Budget:
-        """Equal pairs make the trial fair, so seconds bind only a model that is far slower than it seemed."""
+        """A contender's budget.
+
+        Equal pairs make the trial fair, so the seconds bind only a model that is far slower than it seemed.
+        """
         return Budget(pairs=self._pairs, held_out=HELD_OUT, seconds=SLACK * self._rough_seconds(candidate))
 
     def _rough_seconds(self, candidate: Candidate) -> float:
         return SET_UP_SECONDS + self._pair_seconds[candidate] * (self._pairs + SCORING_COST * HELD_OUT)
 
     def is_due(self, candidate: Candidate, standings: Standings) -> bool:
-        """Whether it still has its turn. On a machine that is slower than it seemed, the trial ends early."""
+        """Whether a contender is still to be tried. On an unexpectedly slow machine, the trial ends early."""
         if candidate not in self.contenders or candidate in standings.tried:
             return False
         spent = sum(trial.result.seconds for trial in standings.entered[FIRST_STEPS].values() if trial.result)
@@ -83,7 +88,8 @@ class FirstSteps:
         """
         scores = dict(standings.scores[FIRST_STEPS])
         if scores:
-            scores[next(iter(standings.entered[FIRST_STEPS]))] += self._noise
+            first_contender = next(iter(standings.entered[FIRST_STEPS]))
+            scores[first_contender] += self._noise
         least = max(scores.values(), default=0) - HOPELESS * self._noise
         hopeful = [each for each, score in scores.items() if score >= least and each not in standings.failed]
         waiting = [each for each in hopeful if each not in standings.entered[0]]

@@ -1,4 +1,4 @@
-"""For little data: each candidate is cross-validated, until more would find only noise."""
+"""The plan for little data: each candidate is cross-validated, until more would find only noise."""
 
 import math
 from collections.abc import Sequence
@@ -10,10 +10,12 @@ from anas.search.plans.base import Plan, Situation, Step, timed
 from anas.search.space import Space
 
 COSTLIEST = 2.0
-"""No candidate gets more than so many times the work of the costliest of its families' own starters."""
+"""The most work that a candidate gets, as a multiple of that of the families' costliest starter."""
 
 
 class Folds(Plan):
+    """Cross-validates one candidate after another, until the best score stops improving."""
+
     members = range(2, 7)
 
     def __init__(self, space: Space, data: DataProfile, epochs: int, noise: float) -> None:
@@ -38,6 +40,6 @@ class Folds(Plan):
         return Budget(pairs=math.ceil(pairs), batch_size=self.batch_size(candidate, pairs))
 
     def _has_settled(self, scores: Sequence[float]) -> bool:
-        """`scores` are in order of arrival."""
+        """Whether the last `patience` of the `scores`, in order of arrival, gained less than the noise."""
         earlier = scores[: -self.patience]
         return 2 * len(earlier) >= self.patience and max(scores) < max(earlier) + self.noise

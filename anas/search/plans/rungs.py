@@ -21,15 +21,18 @@ GROWTH = 4
 MOST_RUNGS = 5
 FEWEST_PROMOTED = 3
 FINALISTS = 2
-"""Without a time limit. With one, finalists train until it is reached."""
+"""The number of finalists without a time limit. With one, finalists train until it is reached."""
 NEW_CELL_EVERY = 4
 
 
 class Rungs(Plan):
-    """All candidates on a rung get the same budget. Time that a rung leaves unused goes to those above."""
+    """Successive halving, with the same budget for all candidates on a rung.
+
+    Time that a rung leaves unused goes to those above.
+    """
 
     shares = (0.25, 0.3, 0.45)
-    """Of the time: for the first rung, for the middle ones together, and for the final training."""
+    """The shares of the time for the first rung, for the middle ones together, and for the final training."""
     largest_first_share = 0.6
     fewest_tried = 12
 
@@ -61,12 +64,14 @@ class Rungs(Plan):
         for rung in range(situation.rung, self.final + 1):
             if rung > situation.rung and standings.running and not may_run_ahead:
                 break
-            there = situation if rung == situation.rung else replace(situation, rung=rung, on_rung=())
-            if step := self._final_step(there) if rung == self.final else self._halving_step(there):
+            at_rung = situation if rung == situation.rung else replace(situation, rung=rung, on_rung=())
+            step = self._final_step(at_rung) if rung == self.final else self._halving_step(at_rung)
+            if step:
                 return step
         return None
 
     def _halving_step(self, situation: Situation) -> Step | None:
+        """Promote a candidate from the rung below, or else try a new one, while this rung has time."""
         standings = situation.standings
         rung = situation.rung
         on_rung = situation.on_rung
@@ -83,24 +88,24 @@ class Rungs(Plan):
         below = standings.rungs_below(rung)
         candidate = None
         if below:
-            typical = seconds_for(self.budgets[rung].pairs, next(standings.ranking(below[0])))
-            if not on_rung and typical * FEWEST_PROMOTED > span * situation.workers:
+            typical_seconds = seconds_for(self.budgets[rung].pairs, next(standings.ranking(below[0])))
+            if not on_rung and typical_seconds * FEWEST_PROMOTED > span * situation.workers:
                 return None
             candidate = self._promote(standings, rung, below[0], left + span / 4)
-        if candidate is None and (rung == 0 or (below and typical < left)):
+        if candidate is None and (rung == 0 or (below and typical_seconds < left)):
             progress = min(1.0, (now - began) / span) if span > 0 else 1.0
             candidate = situation.propose(rung, rung == self.final - 1, progress)
         return Step(rung, candidate, self.budget(rung, candidate)) if candidate else None
 
     def _share(self, rung: int) -> float:
-        """The part of the time that is left which goes to `rung`."""
+        """The share of the remaining time that goes to `rung`."""
         first, between, last = self.shares
         middle = self.final - 1
         shares = [first, *(between / middle for _ in range(middle)), last]
         return shares[rung] / sum(shares[rung:])
 
     def _first_span(self, situation: Situation, span: float, began: float) -> float:
-        """Longer than usual where that lets it try all candidates, or where it has hardly tried any."""
+        """The first rung's seconds: more than `span` if all candidates then fit, or if few were tried."""
         tried = len(situation.standings.tried)
         started = len(situation.on_rung)
         waiting = situation.generated - tried
@@ -109,11 +114,12 @@ class Rungs(Plan):
         return max(span, longest) if all_fit or tried < self.fewest_tried else span
 
     def _promote(self, standings: Standings, rung: int, source: int, seconds: float) -> Candidate | None:
+        """The best candidate on the rung `source` that has not entered `rung`, if it has a place and time."""
         entered = standings.entered[rung]
         scored = len(standings.scores[source])
         if len(entered) >= max(FEWEST_PROMOTED, math.ceil(scored / GROWTH)):
             return None
-        # Kept, since a ranking may be very long.
+        # The waiting trials are cached, since a ranking may be very long.
         state = (standings, rung, source, scored)
         if state != self._waiting_state:
             self._waiting = {
@@ -128,7 +134,10 @@ class Rungs(Plan):
     def _in_line(
         self, waiting: Mapping[Candidate, Trial], entered: Mapping[Candidate, Trial], source: int
     ) -> Iterator[Trial]:
-        """Deep stacks start slowly, so each grid cell's best gets a longer training in its turn."""
+        """The waiting trials in the order of their promotion.
+
+        Deep stacks start slowly, so each grid cell's best gets a longer training in its turn.
+        """
         if source == 0 and len(entered) % NEW_CELL_EVERY == NEW_CELL_EVERY - 1:
             cells = set(map(self._cell, entered))
             yield from (trial for each, trial in waiting.items() if self._cell(each) not in cells)
@@ -169,7 +178,7 @@ class Rungs(Plan):
     def _turns(
         self, finalists: Sequence[Trial], situation: Situation, started: int
     ) -> Iterator[tuple[Trial, float]]:
-        """Who may start now, with how many seconds. Here each trains until the time is up."""
+        """The finalists that may start now, each with its seconds. Here each trains until the time is up."""
         return ((trial, situation.left) for trial in finalists)
 
 
@@ -179,6 +188,6 @@ def rung_budget(pairs: int, batch_size: int) -> Budget:
 
 
 def seconds_for(pairs: int, trial: Trial) -> float:
-    """At the pace of an earlier trial of the same candidate."""
+    """The seconds to train on so many pairs, at the pace of an earlier trial of the same candidate."""
     assert trial.result is not None
     return pairs / trial.result.pace
