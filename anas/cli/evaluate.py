@@ -74,7 +74,7 @@ def _print_index_figures(figures: dict[str, Any], *, saved: bool) -> None:
         "This index": figures,
     }
     if "model_say" in tuned:
-        rows[f"With an influence of {tuned['model_influence']:g} for the model"] = tuned
+        rows[f"With an influence of {tuned['model_say']:g} for the model"] = tuned
     print_table(
         [f"{figures['queries']:,} texts", "Top 1", "Top 5", "Mean reciprocal rank"],
         [

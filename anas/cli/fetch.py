@@ -2,14 +2,16 @@ from typing import Annotated
 
 from typer import Argument
 
+from anas.data.catalogue import BUILT_IN
+
 
 def fetch(
     name: Annotated[
         str,
         Argument(
             metavar="NAME",
-            help="all-MiniLM-L6-v2, paraphrase-multilingual-MiniLM-L12-v2, nli-MiniLM2-L6-H768, a Hugging "
-            "Face model as owner/name, glove.6B, glove.840B, quora or pri.",
+            help=f"{', '.join(BUILT_IN)}, a Hugging Face model as owner/name, "
+            "glove.6B, glove.840B, quora or pri.",
         ),
     ],
 ) -> None:

@@ -34,7 +34,9 @@ def suite_costs():
     found = runs()
     yield "anas, 5 minutes", "95% interval", "Took, s", "Memory, GB", "One pair, ms"
     for name in SETS:
-        run = found[name, "anas", 300]
+        run = found.get((name, "anas", 300))
+        if run is None:
+            continue
         interval = "{:.1f} to {:.1f}".format(*(100 * end for end in run["interval"]))
         latency = f"{run['latency_ms']:.1f}" if run["latency_ms"] else ""
         yield name, interval, run["took"], run["peak_gb"], latency

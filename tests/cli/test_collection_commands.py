@@ -321,6 +321,14 @@ def test_an_index_of_format_1_is_upgraded_on_request(run):
     assert column(run, "match_id", "query index exprot") == ["A-2"]
 
 
+def test_evaluating_an_index_tunes_its_models_influence(run):
+    write("links.csv", "id duplicate_of", ("T-4", "T-1"))
+    run("index --data tickets.csv --out index", STORED_MODEL)
+    tuned = json.loads(run("evaluate index --data links.csv --json").out)["tuned"]
+    printed = run("evaluate index --data links.csv --save").out
+    assert f"With an influence of {tuned['model_say']:g} for the model" in printed
+
+
 def test_groups_are_matched_and_evaluated(run):
     examples = [("I lost my card", "card"), ("My card is gone", "card"), ("Where is my refund", "refund")]
     write("faq.csv", "text intent", *examples)

@@ -21,7 +21,7 @@ class Perceptrons:
     """From named evidence to the log-odds of a match: the mean of a few multilayer perceptrons."""
 
     names: Sequence[str]
-    resources: Matrix
+    means: Matrix
     scales: Matrix
     members: Sequence[Sequence[Layer]]
 
@@ -36,7 +36,7 @@ class Perceptrons:
         members = [[list(map(_listed, layer)) for layer in each] for each in self.members]
         return {
             "names": self.names,
-            "means": _listed(self.resources),
+            "means": _listed(self.means),
             "scales": _listed(self.scales),
             "members": members,
         }
@@ -44,7 +44,7 @@ class Perceptrons:
     def _inputs(self, evidence: Evidence) -> Matrix:
         """The standardised evidence, with the shape (pairs, names)."""
         table = np.array([evidence[name] for name in self.names], np.float32).T
-        return np.asarray((table - self.resources) / self.scales)
+        return np.asarray((table - self.means) / self.scales)
 
     def logits(self, evidence: Evidence) -> Scores:
         inputs = self._inputs(evidence)
