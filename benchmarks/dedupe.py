@@ -69,6 +69,10 @@ def shares(joined, labels):
 
 
 def in_one_group(pairs, texts, groups):
+    """Only the pairs of which both texts are in the collection count."""
+    present = set(texts)
+    are_present = [present.issuperset(pair) for pair in zip(pairs.left, pairs.right, strict=True)]
+    pairs = pairs.take(np.flatnonzero(are_present))
     left, right = ends(pairs, texts)
     return shares(groups[left] == groups[right], pairs.labels)
 
