@@ -6,12 +6,13 @@ python -m benchmarks.tables
 import re
 from pathlib import Path
 
-from benchmarks.tables import accuracy, labelling, matching, origins, searching, speed, suite
+from benchmarks.tables import accuracy, headline, labelling, matching, origins, searching, speed, suite
 
-PAGES = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TABLES = {
     table.__name__: table
-    for module in (accuracy, labelling, matching, origins, searching, speed, suite)
+    for module in (accuracy, headline, labelling, matching, origins, searching, speed, suite)
     for table in module.TABLES
 }
 

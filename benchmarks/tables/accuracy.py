@@ -5,6 +5,12 @@ from benchmarks.common import load
 from benchmarks.tables.cells import percent, with_interval
 
 LEARNERS = {"forest": "Random forest", "gbdt": "GBDT", "svm": "SVM"}
+PEERS = {
+    "cross_encoder": "Cross-encoder",
+    "cosine": "The encoder's plain cosine",
+    "hyperband": "KerasTuner's Hyperband",
+    "auto_keras": "AutoKeras",
+}
 
 
 def baselines():
@@ -24,13 +30,7 @@ def baseline_limits():
 
 def peers():
     yield "Five minutes", "Test (95% interval)", "Unseen", "Memory, GB", "One pair, ms"
-    for name, title in {
-        "anas_search": "**anas**",
-        "cross_encoder": "all-MiniLM-L6-v2 as a fine-tuned cross-encoder",
-        "cosine": "all-MiniLM-L6-v2's cosine",
-        "hyperband": "KerasTuner's Hyperband",
-        "auto_keras": "AutoKeras",
-    }.items():
+    for name, title in {"anas_search": "**anas**", **PEERS}.items():
         peer = load("peers")[name]
         costs = peer["peak_gb"], f"{peer['latency_ms']['1']:.1f}"
         yield title, with_interval(peer["test"]), percent(peer["unseen"]["accuracy"]), *costs
