@@ -20,6 +20,8 @@ STUDENT_LATENCY = 0.003
 LABELLING_SHARE = 0.2
 EXPORT_SHARE = 0.05
 NEIGHBOURS = 2
+RETRIEVED_A_LABEL = 0.5
+"""The most retrieved pairs for each labelled one. Most are easy, and a student has time for few pairs."""
 TEXTS_A_SECOND = 600
 """The number of texts among which look-alikes are sought, for each second that a student gets."""
 MOST_TEXTS = 50_000
@@ -67,7 +69,8 @@ class Teaching:
         # The teacher may have learned the held-out pairs, and must not pass their labels on.
         texts = np.setdiff1d(labelled[:, :2], corpus.judged[judged_rows, :2])
         most_texts = int(min(MOST_TEXTS, TEXTS_A_SECOND * allowed))
-        retrieved = self._retrieved(random.permutation(texts)[:most_texts], corpus)[: len(labelled)]
+        retrieved = self._retrieved(random.permutation(texts)[:most_texts], corpus)
+        retrieved = retrieved[: int(RETRIEVED_A_LABEL * len(labelled))]
 
         asked = np.concatenate([retrieved, labelled[:, :2]])
         answers = _answers(teacher, asked, corpus, lambda: clock() < LABELLING_SHARE * allowed)

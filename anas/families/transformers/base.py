@@ -26,10 +26,11 @@ OPERATIONS_A_SECOND = 2.5e10
 USUAL_WIDTH = 768
 PIECES_A_TOKEN = 1.15
 SPECIAL_PIECES = 4
-STUDENT_PIECES = 40
-STUDENT_LAYERS = range(2, 5)
-STUDENT_OPERATIONS = 4.3e8
-"""For one pair. In int8, a recent core takes about 1.7 ms for so many."""
+STUDENT_PIECES = 56
+"""A student loses more by reading part of a pair than by having fewer layers."""
+STUDENT_LAYERS = 3
+STUDENT_OPERATIONS = 9e8
+"""The most for one pair. In int8, a recent core takes about 2.2 ms for so many."""
 
 
 class Transformer(Family):
@@ -82,20 +83,21 @@ class Transformer(Family):
         return kept * self._layer_operations(data) / OPERATIONS_A_SECOND
 
     def as_student(self, data: DataProfile) -> Self | None:
-        """Its lowest layers, as many as are quick enough."""
+        """Its lowest layers, unless it has no others or even those are too slow."""
+        published, _ = _shape(self.model)
+        if published <= STUDENT_LAYERS:
+            return None
         student = replace(
             self,
+            dropped_layers=published - STUDENT_LAYERS,
             max_pieces=min(self.max_pieces, STUDENT_PIECES),
             frozen_share=0.25,
             focus=False,
-            learning_rate=0.004,
+            learning_rate=0.002,
             batch_size=16,
             epochs=5,
         )
-        published = _shape(self.model)[0]
-        affordable = int(STUDENT_OPERATIONS / student._layer_operations(data))
-        layers = min(affordable, STUDENT_LAYERS[-1], 2 * published // 3)
-        return replace(student, dropped_layers=published - layers) if layers in STUDENT_LAYERS else None
+        return student if STUDENT_LAYERS * student._layer_operations(data) <= STUDENT_OPERATIONS else None
 
     def design(self) -> Design:
         model = Pretrained.open(hub.locate_model(self.model, catalogue.Form.WEIGHTS))

@@ -49,9 +49,9 @@ class CrossEncoder(Transformer):
         return [*first, wide, thorough, *([larger] if data.on_gpu else [])]
 
     def as_student(self, data: DataProfile) -> Self | None:
-        # It reads few pieces, so those that differ come first.
+        # Without the passages that two texts share, so few layers cannot tell how alike they are.
         student = super().as_student(data)
-        return student and replace(student, context=2)
+        return student and replace(student, context=0)
 
     def reading(self, model: Pretrained) -> InputFormat:
         # A sentence model starts best from what it knows: single texts and their cosine.
