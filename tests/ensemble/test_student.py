@@ -68,11 +68,15 @@ def test_pairs_that_the_teacher_has_no_time_for_keep_their_labels(corpus):
     assert job.targets.tolist() == [labels[key] for key in key_of(job.pairs).tolist()]
 
 
-def test_a_student_reads_the_shared_passages_too_and_none_comes_of_a_wide_model():
+def test_a_student_reads_the_shared_passages_too():
     teacher = CrossEncoder(model=catalogue.ENGLISH, context=3)
-    student = teacher.as_student(DataProfile(pairs=1000, tokens=200))
-    assert student.dropped_layers == 3
-    assert student.context == 0
+    assert teacher.as_student(DataProfile(pairs=1000, tokens=200)).context == 0
+
+
+def test_a_student_is_shallower_where_pairs_are_long_and_none_comes_of_a_wide_model():
+    narrow = CrossEncoder(model=catalogue.ENGLISH)
+    short, long = (narrow.as_student(DataProfile(pairs=1000, tokens=tokens)) for tokens in (12, 200))
+    assert 0 < short.dropped_layers < long.dropped_layers
     assert CrossEncoder(model=catalogue.ROBERTA).as_student(DataProfile(pairs=1000, tokens=200)) is None
 
 

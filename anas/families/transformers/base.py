@@ -28,9 +28,9 @@ PIECES_A_TOKEN = 1.15
 SPECIAL_PIECES = 4
 STUDENT_PIECES = 56
 """A student loses more by reading part of a pair than by having fewer layers."""
-STUDENT_LAYERS = 3
-STUDENT_OPERATIONS = 9e8
-"""The most for one pair. In int8, a recent core takes about 2.2 ms for so many."""
+STUDENT_LAYERS = range(2, 4)
+STUDENT_OPERATIONS = 6e8
+"""The most for one pair. In int8, a recent core takes about 2 ms for so many."""
 
 
 class Transformer(Family):
@@ -83,13 +83,9 @@ class Transformer(Family):
         return kept * self._layer_operations(data) / OPERATIONS_A_SECOND
 
     def as_student(self, data: DataProfile) -> Self | None:
-        """Its lowest layers, unless it has no others or even those are too slow."""
-        published, _ = _shape(self.model)
-        if published <= STUDENT_LAYERS:
-            return None
+        """Its lowest layers, as many as are quick enough."""
         student = replace(
             self,
-            dropped_layers=published - STUDENT_LAYERS,
             max_pieces=min(self.max_pieces, STUDENT_PIECES),
             frozen_share=0.25,
             focus=False,
@@ -97,7 +93,10 @@ class Transformer(Family):
             batch_size=16,
             epochs=5,
         )
-        return student if STUDENT_LAYERS * student._layer_operations(data) <= STUDENT_OPERATIONS else None
+        published = _shape(self.model)[0]
+        affordable = int(STUDENT_OPERATIONS / student._layer_operations(data))
+        layers = min(affordable, STUDENT_LAYERS[-1], 2 * published // 3)
+        return replace(student, dropped_layers=published - layers) if layers in STUDENT_LAYERS else None
 
     def design(self) -> Design:
         model = Pretrained.open(hub.locate_model(self.model, catalogue.Form.WEIGHTS))
