@@ -8,7 +8,7 @@ from keras import ops
 
 from anas.dataset.corpus import Sizes
 from anas.families.networks.architecture.layers import Affine, Block, Pass
-from anas.families.networks.architecture.reader import TextReader
+from anas.families.networks.architecture.reader import Reader
 from anas.families.networks.base import NetworkSettings
 from anas.families.networks.features import FeatureSettings
 from anas.families.networks.words import WordSettings
@@ -43,7 +43,7 @@ class Network(keras.Model):
         self.settings = settings
         self.sizes = sizes
         self.momentum = momentum
-        self.reader = TextReader(settings, sizes) if isinstance(settings, WordSettings) else None
+        self.reader = Reader(settings, sizes) if isinstance(settings, WordSettings) else None
         features = FEATURES + SIMILARITY_FEATURES * (sizes.sentence_dimensions > 0)
         self.overlap = Standardize(features, "overlap") if settings.reads_overlap else None
         self.reads_sentence_vectors = settings.sentence_vectors and sizes.sentence_dimensions > 0

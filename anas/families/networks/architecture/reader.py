@@ -12,8 +12,11 @@ from anas.features.overlap import MARKS, PRESENT
 from anas.training.backend import Tensor
 
 
-class TextReader(keras.Layer):
-    """Tokens travel as one matrix for each side, (pairs * length, width)."""
+class Reader(keras.Layer):
+    """Reads a pair's words. Tokens travel as one matrix for each side, (pairs * length, width).
+
+    Stored `.keras` files hold its weights under the name of this class.
+    """
 
     def __init__(self, settings: WordSettings, sizes: Sizes) -> None:
         super().__init__(name="reader")
