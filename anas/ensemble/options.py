@@ -27,6 +27,8 @@ from anas.tools.timing import answer_seconds
 
 TIMED_PAIRS = 41
 TIMING_SECONDS = 0.7
+TIMING_NOISE = 0.15
+"""How much so short a timing varies. A student is not dropped for a miss within that share."""
 
 
 class ExportError(AnasError):
@@ -70,7 +72,7 @@ class Assembler:
         # A cheap finalist stands in for a student that came out slower or worse.
         quick = set(quick_finalists(pool, self.encoded.corpus))
         fast = [*taught, *(each for each in singles if quick >= each.weights.keys())]
-        student = self.best_within(STUDENT_LATENCY, pool, fast) if taught else None
+        student = self.best_within((1 + TIMING_NOISE) * STUDENT_LATENCY, pool, fast) if taught else None
         return [self._option(pool, each, stages, student) for each in (*taught, *ensembles)]
 
     def _option(
