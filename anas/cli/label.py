@@ -14,6 +14,7 @@ from anas.cli.printing import print_json
 from anas.errors import AnasError
 from anas.options.matching import EncoderOptions
 from anas.options.reading import PairOptions, TwoFileOptions
+from anas.tools.installation import install_line
 
 log = logging.getLogger(__name__)
 
@@ -81,9 +82,7 @@ def label(
     else:
         raise AnasError("Give either --data FILE, or both --left FILE and --right FILE.")
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise AnasError(
-            'anas label needs FastAPI and uvicorn. In your clone of anas, run: pip install ".[serve]"'
-        )
+        raise AnasError(f"anas label needs FastAPI and uvicorn. Run: {install_line('serve')}")
 
     from anas.api.label import labelling
     from anas.service import server

@@ -31,6 +31,6 @@ def expectation(summary: Mapping[str, Any]) -> str:
     if summary["expected_wrong"] is None:
         return joined
     return (
-        f"{joined} About {summary['expected_wrong']:,.0f} of them are likely to be wrong, "
-        f"and about {summary['expected_missed']:,.0f} more were probably missed."
+        f"{joined} Expect about {summary['expected_wrong']:,.0f} of them to be wrong, "
+        f"and about {summary['expected_missed']:,.0f} more to have been missed."
     )

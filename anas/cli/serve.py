@@ -10,6 +10,7 @@ from typer import Argument, Option
 from anas.cli.options import AllowHost, AsJson, Host, Port
 from anas.cli.printing import print_json
 from anas.errors import AnasError
+from anas.tools.installation import install_line
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +39,7 @@ def serve(
     Example: anas serve tickets.index
     """
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise AnasError(
-            'anas serve needs FastAPI and uvicorn. In your clone of anas, run: pip install ".[serve]"'
-        )
+        raise AnasError(f"anas serve needs FastAPI and uvicorn. Run: {install_line('serve')}")
 
     from anas.index.archive import is_index
     from anas.service import server

@@ -85,7 +85,7 @@ def locate_repository(name: str, marker: str) -> Path | None:
     from huggingface_hub import snapshot_download
 
     _, source = sources[0]
-    refusal = f"{name} is not a folder, and cannot be had from Hugging Face"
+    refusal = f"{name}: no such folder. Nor can it be had from Hugging Face"
     setting = offline_setting()
     obstacle = setting and f"{setting} forbids downloading it."
     try:

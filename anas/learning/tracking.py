@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
+from anas.tools.installation import install_line
 
 MEASURED = ("score", "seconds", "steps", "pairs_seen")
 
@@ -18,7 +19,7 @@ def tracker(name: str, parameters: Mapping[str, Any]) -> Iterator["MlflowTracker
     if name != "mlflow":
         raise AnasError(f'--track takes mlflow, but is "{name}".')
     if find_spec("mlflow") is None:
-        raise AnasError('--track mlflow needs MLflow. In your clone of anas, run: pip install ".[track]"')
+        raise AnasError(f"--track mlflow needs MLflow. Run: {install_line('track')}")
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     import mlflow
 

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 from anas.errors import AnasError
 from anas.retrieval.progress import MapFunction
+from anas.tools.installation import install_line
 
 
 @contextmanager
@@ -15,7 +16,7 @@ def cluster_map(address: str | None) -> Iterator[MapFunction]:
         yield map
         return
     if find_spec("distributed") is None:
-        raise AnasError('--cluster needs Dask. In your clone of anas, run: pip install ".[cluster]"')
+        raise AnasError(f"--cluster needs Dask. Run: {install_line('cluster')}")
     from anas.retrieval.cluster import Cluster
 
     with closing(Cluster(address)) as cluster:

@@ -5,9 +5,11 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from anas.tools.installation import install_line
+
 _BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX"}
 _INSTALL = {
-    "tensorflow": 'run pip install ".[gpu]" in your clone of anas',
+    "tensorflow": f"run {install_line('gpu')}",
     "jax": 'run pip install "jax[cuda]"',
 }
 NOTICEABLE = 1.1

@@ -1,4 +1,4 @@
-"""What to say where the light install lacks a library."""
+"""What to say where an install lacks a library."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +10,11 @@ TRAINING_LIBRARIES = frozenset(
     threadpoolctl""".split()  # noqa: SIM905
 )
 """With pyarrow, these are the modules that `pip install .` has and `pip install ./light` lacks."""
+
+
+def install_line(extra: str) -> str:
+    """The command that adds an extra, for those who have a clone and for those who do not."""
+    return f'pip install ".[{extra}]" in a clone of anas, or pip install "anas[{extra}] @ git+URL"'
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from anas.errors import AnasError
+from anas.tools.installation import install_line
 from anas.workers.contract import Routine
 from anas.workers.gpus import check_device, use_device
 from anas.workers.local import LocalWorkers
@@ -36,7 +37,7 @@ def open_workers(
     if cluster is None:
         return LocalWorkers(count=count, device=device, routine=routine, cores_each=cores_each)
     if find_spec("distributed") is None:
-        raise AnasError('--cluster needs Dask. In your clone of anas, run: pip install ".[cluster]"')
+        raise AnasError(f"--cluster needs Dask. Run: {install_line('cluster')}")
     from anas.workers.cluster import ClusterWorkers
 
     return ClusterWorkers(cluster, count=count, device=device, routine=routine)

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import takewhile
 
 from anas.errors import AnasError
+from anas.tools.installation import install_line
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ jax.nn.sigmoid(x @ x).block_until_ready()
 """,
 }
 _INSTALL_LINES = {
-    "tensorflow": 'in your clone of anas, pip install ".[gpu]"',
+    "tensorflow": install_line("gpu"),
     "jax": 'pip install "jax[cuda]"',
 }
 

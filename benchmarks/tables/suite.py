@@ -20,6 +20,7 @@ def suite():
     columns = {
         "anas, 2 minutes": ("anas", 120),
         "**anas, 5 minutes**": ("anas", 300),
+        "anas 0.2, 5 minutes": ("release", 300),
         "Cross-encoder": ("cross-encoder", 600),
         "Bi-encoder": ("bi-encoder", 600),
         "Plain cosine": ("cosine", 0),

@@ -182,6 +182,7 @@ def test_labels_of_last_months_texts_teach_dedupe_link_and_an_index(capsys):
     with pytest.raises(SystemExit):
         main(["index", "--out", "index", "--labels", "labels.csv"])
     assert index.is_duplicate(index.query(left[0])[0])
+    assert "learned from 60 labels" in capsys.readouterr().err
 
 
 def test_known_pairs_teach_their_kind_of_difference_and_join_no_unrelated_rows():
