@@ -59,8 +59,6 @@ def index_table(
             remember=True,
         )
         change = update(IndexFolder(path), request)
-    if answers:
-        log.info(f"The index has learned from {counted(len(answers), 'label')}. It keeps no saved threshold.")
     absent = len(set(remove)) - change.removed
     if absent > 0:
         log.warning(f"The index does not hold {counted(absent, 'id')} of those to remove.")

@@ -25,6 +25,7 @@ from anas.retrieval.encoders.choice import EncoderName, check_encoder
 from anas.retrieval.progress import MapFunction
 from anas.retrieval.retrievers.vectors import Codes
 from anas.retrieval.vector_cache import cached_vectors
+from anas.tools.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -139,10 +140,14 @@ def update(folder: IndexFolder, request: UpdateRequest) -> UpdateResult:
 
 def _teach(folder: Path, answers: Sequence[Answer], version: Version) -> None:
     assert isinstance(version.snapshot, Searcher)
-    # A graded model's scores keep their scale.
-    if not (version.matcher and version.matcher.scale):
-        taught = replace(version.settings.untuned(), lesson=dict(lesson_for(version, answers)))
-        archive.write(folder, taught, version.snapshot.centroids)
+    if version.matcher and version.matcher.scale:
+        log.warning("The labels are not used, since a graded model's scores keep their scale.")
+        return
+    taught = replace(version.settings.untuned(), lesson=dict(lesson_for(version, answers)))
+    archive.write(folder, taught, version.snapshot.centroids)
+    log.info(f"The index has learned from {counted(len(answers), 'label')}.")
+    if version.settings.threshold is not None:
+        log.warning("The saved threshold no longer holds. `anas evaluate --save` chooses a new one.")
 
 
 def _change(
