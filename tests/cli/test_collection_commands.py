@@ -62,7 +62,8 @@ def test_dedupe_keeps_every_row_and_column(run):
         ["T-4", "On Safari", "login failed", "3", "1", "T-1", "1.000000"],
         ["T-5", "Export is slow", "", "4", "4", "", "", ""],
     ]
-    assert "no text (line 4)" in err and err.splitlines()[-1].startswith("Joined 1 row. Expect about 0 of them")
+    assert "no text (line 4)" in err
+    assert err.splitlines()[-1].startswith("Joined 1 row. Expect about 0 of them")
     assert table(run("dedupe --data tickets.csv --exact").out)[2][1] == "=SUM(A1) is wrong"
 
 
