@@ -2,7 +2,6 @@ import logging
 import os
 import sys
 import webbrowser
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
@@ -14,7 +13,7 @@ from anas.cli.printing import print_json
 from anas.errors import AnasError
 from anas.options.matching import EncoderOptions
 from anas.options.reading import PairOptions, TwoFileOptions
-from anas.tools.installation import install_line
+from anas.tools.installation import require_extra
 
 log = logging.getLogger(__name__)
 
@@ -81,8 +80,7 @@ def label(
         files = list(zip((left, right), texts.text_readings(pairs), strict=True))
     else:
         raise AnasError("Give either --data FILE, or both --left FILE and --right FILE.")
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise AnasError(f"anas label needs FastAPI and uvicorn. Run: {install_line('serve')}")
+    require_extra("serve", needed_by="anas label")
 
     from anas.api.label import labelling
     from anas.service import server

@@ -1,7 +1,6 @@
 import logging
 import os
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from typer import Argument, Option
 from anas.cli.options import AllowHost, AsJson, Host, Port
 from anas.cli.printing import print_json
 from anas.errors import AnasError
-from anas.tools.installation import install_line
+from anas.tools.installation import require_extra
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +37,7 @@ def serve(
 
     Example: anas serve tickets.index
     """
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise AnasError(f"anas serve needs FastAPI and uvicorn. Run: {install_line('serve')}")
+    require_extra("serve", needed_by="anas serve")
 
     from anas.index.archive import is_index
     from anas.service import server

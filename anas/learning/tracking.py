@@ -3,12 +3,11 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from anas.errors import AnasError
-from anas.tools.installation import install_line
+from anas.tools.installation import require_extra
 
 MEASURED = ("score", "seconds", "steps", "pairs_seen")
 
@@ -18,8 +17,7 @@ def tracker(name: str, parameters: Mapping[str, Any]) -> Iterator["MlflowTracker
     """A run of its own, within the user's if one is open. MLflow's own settings say where it is kept."""
     if name != "mlflow":
         raise AnasError(f'--track takes mlflow, but is "{name}".')
-    if find_spec("mlflow") is None:
-        raise AnasError(f"--track mlflow needs MLflow. Run: {install_line('track')}")
+    require_extra("track", needed_by="--track mlflow")
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     import mlflow
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib.util import find_spec
 
-from anas.errors import AnasError
 from anas.retrieval.progress import MapFunction
-from anas.tools.installation import install_line
+from anas.tools.installation import require_extra
 
 
 @contextmanager
@@ -15,8 +13,7 @@ def cluster_map(address: str | None) -> Iterator[MapFunction]:
     if address is None:
         yield map
         return
-    if find_spec("distributed") is None:
-        raise AnasError(f"--cluster needs Dask. Run: {install_line('cluster')}")
+    require_extra("cluster", needed_by="--cluster")
     from anas.retrieval.cluster import Cluster
 
     with closing(Cluster(address)) as cluster:

@@ -5,13 +5,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from anas.tools.installation import install_line
+from anas.tools.installation import cuda_install_line
 
 _BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX"}
-_INSTALL = {
-    "tensorflow": f"run {install_line('gpu')}",
-    "jax": 'run pip install "jax[cuda]"',
-}
 NOTICEABLE = 1.1
 
 
@@ -35,13 +31,13 @@ def verdict(
     if not gpus:
         return (
             "No GPU was found, since nvidia-smi is missing or lists none: "
-            f"if this machine has an NVIDIA GPU, install its driver and {_INSTALL[backend]}."
+            f"if this machine has an NVIDIA GPU, install its driver and run {cuda_install_line(backend)}."
         )
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return f"No GPU was found, since CUDA_VISIBLE_DEVICES hides the {gpus[0]}: unset it."
     return (
         f"No GPU was found by {_BACKENDS[backend]}, though the driver lists the {gpus[0]}: "
-        f"for the CUDA libraries, {_INSTALL[backend]}."
+        f"for the CUDA libraries, run {cuda_install_line(backend)}."
     )
 
 

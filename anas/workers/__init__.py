@@ -1,9 +1,7 @@
 """Where a job runs: in processes on this machine, or on a Dask cluster."""
 
-from importlib.util import find_spec
-
 from anas.errors import AnasError
-from anas.tools.installation import install_line
+from anas.tools.installation import require_extra
 from anas.workers.contract import Routine
 from anas.workers.gpus import check_device, use_device
 from anas.workers.local import LocalWorkers
@@ -36,8 +34,7 @@ def open_workers(
         routine = Routine(perform=perform, warm_up=warm_up)
     if cluster is None:
         return LocalWorkers(count=count, device=device, routine=routine, cores_each=cores_each)
-    if find_spec("distributed") is None:
-        raise AnasError(f"--cluster needs Dask. Run: {install_line('cluster')}")
+    require_extra("cluster", needed_by="--cluster")
     from anas.workers.cluster import ClusterWorkers
 
     return ClusterWorkers(cluster, count=count, device=device, routine=routine)

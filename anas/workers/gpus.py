@@ -10,7 +10,7 @@ from functools import partial
 from itertools import takewhile
 
 from anas.errors import AnasError
-from anas.tools.installation import install_line
+from anas.tools.installation import cuda_install_line
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +32,6 @@ import jax
 x = jax.device_put(jax.numpy.ones((8, 8)), jax.devices("gpu")[0])
 jax.nn.sigmoid(x @ x).block_until_ready()
 """,
-}
-_INSTALL_LINES = {
-    "tensorflow": install_line("gpu"),
-    "jax": 'pip install "jax[cuda]"',
 }
 
 
@@ -73,7 +69,7 @@ def choose_gpus(device: str, backend: str = "tensorflow") -> list[str]:
     if gpus and not working:
         trouble = (
             f"{backend} cannot use the GPU ({failures[gpus[0]]}). "
-            f"It needs Linux and its CUDA libraries: {_INSTALL_LINES[backend]}."
+            f"It needs Linux and its CUDA libraries: {cuda_install_line(backend)}."
         )
         if device == "gpu":
             raise AnasError(f"--device gpu: {trouble}")
