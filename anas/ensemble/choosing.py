@@ -27,8 +27,7 @@ def choose(pool: Sequence[Finalist], corpus: Corpus, most_members: int, *, offer
     """
     finalists = answers_of(pool, corpus)
     first = _best_single(pool, finalists, corpus)
-    transformers = {place for place, each in enumerate(pool) if each.model.pretrained}
-    grown = _worth_their_time(finalists.grow(most_members, first, transformers), finalists, corpus)
+    grown = _grown(pool, finalists, corpus, first, most_members)
     best = grown[-1]
     needed = dict.fromkeys([*best.weights, *quick_finalists(pool, corpus)[:1]])
     places = list(range(len(pool)) if offers_all else needed)
@@ -81,16 +80,21 @@ def _best_single(pool: Sequence[Finalist], finalists: Finalists, corpus: Corpus)
     return min(eligible, key=lambda place: finalists.ensemble([place]).loss)
 
 
-def _worth_their_time(grown: list[Ensemble], finalists: Finalists, corpus: Corpus) -> list[Ensemble]:
-    """For a retrieval task, drop the ensembles that are larger than the first within noise of the best.
-
-    A query scores dozens of pairs, so there a further member must rank them clearly better.
-    """
+def _grown(
+    pool: Sequence[Finalist], finalists: Finalists, corpus: Corpus, first: int, most: int
+) -> list[Ensemble]:
+    """Ever larger ensembles, from the finalist at `first` alone to one of at most `most` members."""
+    transformers = {place for place, each in enumerate(pool) if each.model.pretrained}
     if not corpus.task.retrieves:
-        return grown
-    scores = np.array([common_score(each.logits(finalists.logits), finalists, corpus) for each in grown])
+        return finalists.grow(most, [first], transformers)
+    others = [place for place, each in enumerate(pool) if not each.model.gives_vectors]
+    *smaller, encoders = finalists.grow(most, [first], transformers, barred=others)
+    # An encoder reads a text once. Any other member works on each of a query's dozens of pairs,
+    # so it must rank them clearly better.
+    larger = finalists.grow(most, list(encoders.weights), transformers)
+    scores = np.array([common_score(each.logits(finalists.logits), finalists, corpus) for each in larger])
     noise = corpus.task.noise(finalists.targets[finalists.common])
-    return grown[: 1 + np.argmax(scores >= scores.max() - noise)]
+    return [*smaller, *larger[: 1 + np.argmax(scores >= scores.max() - noise)]]
 
 
 def quick_finalists(pool: Sequence[Finalist], corpus: Corpus) -> list[int]:

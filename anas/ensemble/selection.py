@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anas.evaluation.calibration import calibrate, log_loss, mixing_weights
+from anas.evaluation.calibration import calibrate, least_log_loss, log_loss, mixing_weights
 
 LEAST_GAIN = 0.003
-"""The share by which a further member must lower the log loss, since it costs prediction time."""
+"""The share by which a further member must lower the avoidable log loss, since it costs prediction time."""
 LEAST_GAIN_OF_TRANSFORMER = 0.02
 """The same share for a transformer, which costs about as much as all the other members."""
 
@@ -60,16 +60,24 @@ class Finalists:
         loss = log_loss(slope * slopes @ logits[:, common] + intercept, targets[common])
         return Ensemble(dict(zip(members, (slope * slopes).tolist(), strict=True)), intercept, loss)
 
-    def grow(self, most: int, first: int = 0, transformers: Container[int] = ()) -> list[Ensemble]:
-        """Select members greedily, starting from `first`. Returns the ensemble of each size."""
-        grown = [self.ensemble([first])]
+    def grow(
+        self,
+        most: int,
+        first: Sequence[int] = (0,),
+        transformers: Container[int] = (),
+        barred: Iterable[int] = (),
+    ) -> list[Ensemble]:
+        """Add members greedily to the `first`, except the `barred`. Returns the ensemble of each size."""
+        grown = [self.ensemble(first)]
+        eligible = set(range(len(self.logits))).difference(barred)
+        unavoidable = least_log_loss(self.targets[self.common])
         while len(grown[-1].weights) < most:
             best = grown[-1]
             helpful = []
-            for new in sorted(set(range(len(self.logits))) - best.weights.keys()):
+            for new in sorted(eligible - best.weights.keys()):
                 share = LEAST_GAIN_OF_TRANSFORMER if new in transformers else LEAST_GAIN
                 # Any further weight gains a little by chance, and more so on few pairs.
-                least_gain = best.loss * max(share, 1 / self.common.sum())
+                least_gain = (best.loss - unavoidable) * max(share, 1 / self.common.sum())
                 challenger = self.ensemble([*best.weights, new])
                 if best.loss - challenger.loss >= least_gain:
                     helpful.append(challenger)

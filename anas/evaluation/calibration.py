@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import entr, expit
 
 PULL = 2.0
 """Towards equal weights, in pairs' worth of evidence."""
@@ -31,7 +31,7 @@ def calibrate(logits: NDArray[Any], targets: NDArray[Any]) -> Calibration:
 def mixing_weights(logits: NDArray[np.float64], targets: NDArray[Any]) -> NDArray[np.float64]:
     """For several models' calibrated logits, (models, pairs): the weights, none negative, of the best sum."""
     equal = np.full(len(logits), 1 / len(logits))
-    pull = PULL / len(targets)
+    pull = PULL * _dispersion(targets) / len(targets)
 
     def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         mixed = point[1:] @ logits + point[0]
@@ -47,3 +47,14 @@ def mixing_weights(logits: NDArray[np.float64], targets: NDArray[Any]) -> NDArra
 
 def log_loss(logits: NDArray[np.float64], targets: NDArray[Any]) -> float:
     return float(np.mean(np.logaddexp(0, logits) - targets * logits))
+
+
+def least_log_loss(targets: NDArray[Any]) -> float:
+    """The log loss of a perfect model. It is above zero where labels are graded."""
+    return float(np.mean(entr(targets) + entr(1 - targets)))
+
+
+def _dispersion(targets: NDArray[Any]) -> float:
+    """The labels' variance as a share of that of yes-or-no labels. The lower, the more one label tells."""
+    mean = np.clip(np.mean(targets), 1e-6, 1 - 1e-6)
+    return float(1 - np.mean(targets * (1 - targets)) / (mean * (1 - mean)))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from anas.ensemble.cascade import first_stage
 from anas.ensemble.selection import Finalists
@@ -27,6 +28,16 @@ def test_a_transformer_must_gain_more_than_a_cheap_member_to_join():
     finalists = Finalists(2 * labels - 1 + random.normal(scale=[[1], [6]], size=(2, 20_000)), labels)
     assert len(finalists.grow(most=2)) == 2
     assert len(finalists.grow(most=2, transformers={1})) == 1
+
+
+def test_a_transformer_that_removes_a_tenth_of_the_error_on_graded_labels_joins():
+    random = np.random.default_rng(0)
+    truth = 1.5 * random.normal(size=500)
+    logits = truth + random.normal(scale=[[0.5], [1.2]], size=(2, 500))
+    alone, both = Finalists(logits, expit(truth)).grow(most=2, transformers={1})
+    # Most of a graded log loss is the labels' own entropy, so the whole loss hardly moves.
+    assert both.loss > 0.99 * alone.loss
+    assert both.weights[0] > 3 * both.weights[1]
 
 
 def test_the_cheap_member_screens_and_seldom_changes_a_decision():

@@ -69,7 +69,7 @@ def test_unlike_members_are_weighed_on_the_pairs_that_both_answered():
     cheap, costly = (strength * (targets - 0.5) + random.normal(size=3000) for strength in (1, 2))
     costly[500:] = np.nan
     finalists = Finalists(np.array([cheap, costly]), targets)
-    alone, both = finalists.grow(2, first=1)
+    alone, both = finalists.grow(2, first=[1])
     assert both.loss < alone.loss < finalists.ensemble([0]).loss
     assert both.weights[1] == pytest.approx(2 * both.weights[0], rel=0.35)
 
