@@ -40,6 +40,7 @@ LARGER_MULTILINGUAL = "paraphrase-multilingual-mpnet-base-v2"
 ROBERTA = "roberta-base"
 MPNET = "all-mpnet-base-v2"
 DEBERTA = "nli-deberta-v3-xsmall"
+LARGER_DEBERTA = "nli-deberta-v3-base"
 _MULTILINGUAL = f"sentence-transformers/{MULTILINGUAL}", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _MPNET = f"sentence-transformers/{MPNET}", "e8c3b32edf5434bc2275fc9bab85f82640a19130"
 BUILT_IN = {
@@ -137,6 +138,18 @@ BUILT_IN = {
                 f"cross-encoder/{DEBERTA}",
                 "a150876415327c80daeff35ca6f68f5ed8cf5c24",
                 "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+            )
+        },
+    ),
+    LARGER_DEBERTA: BuiltIn(
+        licence="Apache-2.0",
+        layers=12,
+        width=768,
+        sources={
+            Form.WEIGHTS: Source(
+                f"cross-encoder/{LARGER_DEBERTA}",
+                "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+                "d8148c6d49e0a7925134294c56326c71fe0ab1dc390e37355e00c7efbb488afa",
             )
         },
     ),

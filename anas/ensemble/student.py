@@ -12,6 +12,7 @@ from anas.ensemble.options import Assembler, ExportError, export
 from anas.ensemble.pool import Finalist, PerformAll, answers_of
 from anas.ensemble.selection import Ensemble
 from anas.families.base import Family
+from anas.tools.memory import return_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class StudentTrainer:
             held_out=self.teaching.held_out if len(corpus.folds) else common,
             seed=self.assembler.dataset.settings.seed,
         )
+        return_freed_memory()
         [result] = self.perform_all([job])
         if result.error:
             log.warning(f"Going on without a student: its training failed with {result.error}.")

@@ -70,12 +70,12 @@ class Resources:
         pairs = 2 * (max(self.held_out, self.validation_pairs) + self.final_pairs)
         return round(pairs * AFRESH_WORK) if TASKS[self.data.task].retrieves else pairs
 
-    def least_seconds(self, model: Family) -> float:
+    def least_seconds(self, model: Family, fewest_pairs: int = FEWEST_PAIRS) -> float:
         """The seconds of the shortest worthwhile training. Infinite if the model would miss --max-latency."""
         latency = self.scoring_seconds(model)
         if latency > self.max_latency:
             return math.inf
-        pairs = min(FEWEST_PAIRS, self.data.pairs) + SCORING_COST * self.held_out + self.refit_pairs
+        pairs = min(fewest_pairs, self.data.pairs) + SCORING_COST * self.held_out + self.refit_pairs
         return SET_UP_SECONDS + pairs * model.cost(self.data) / self.speed + latency * self.delivery_pairs
 
     def scoring_seconds(self, model: Family, pace: float | None = None) -> float:

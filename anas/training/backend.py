@@ -29,6 +29,11 @@ def on_gpu() -> bool:
     return any(name.startswith("gpu") for name in devices())
 
 
+def matmul_transposed(left: Tensor, right: Tensor) -> Tensor:
+    """Multiply by the transpose of the matrix `right`, without making that transpose."""
+    return left @ right.T if ON_JAX else tf.linalg.matmul(left, right, transpose_b=True)
+
+
 def compile_with_xla(function: Callable[..., Any]) -> Callable[..., Any]:
     """Once for each set of shapes that it is called with."""
     compiled: Callable[..., Any] = (

@@ -1,5 +1,7 @@
 """Where a job runs: in processes on this machine, or on a Dask cluster."""
 
+from dataclasses import replace
+
 from anas.errors import AnasError
 from anas.tools.installation import require_extra
 from anas.workers.contract import Routine
@@ -8,6 +10,9 @@ from anas.workers.local import LocalWorkers
 from anas.workers.pool import Workers
 
 __all__ = ["Routine", "Workers", "open_workers", "use_device"]
+
+FINE_TUNING_GROWTH_BYTES = 1_150_000_000
+"""A worker that fine-tunes keeps a tokenizer, a traced network and its compiled code for the next job."""
 
 
 def open_workers(
@@ -32,6 +37,8 @@ def open_workers(
         from anas.workers.work import perform
 
         routine = Routine(perform=perform, warm_up=warm_up)
+        if cores_each > 1:
+            routine = replace(routine, growth_bytes=FINE_TUNING_GROWTH_BYTES)
     if cluster is None:
         return LocalWorkers(count=count, device=device, routine=routine, cores_each=cores_each)
     require_extra("cluster", needed_by="--cluster")

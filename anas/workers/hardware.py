@@ -20,7 +20,6 @@ _THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
-    "TF_NUM_INTRAOP_THREADS",
 )
 
 
@@ -29,12 +28,14 @@ def default_count(*, cores: int, memory: int, gpus: int) -> int:
     return max(1, min(gpus or cores, cores, (memory - COORDINATOR_BYTES) // WORKER_BYTES))
 
 
-def worker_environment(*, threads: int, gpu: str | None) -> dict[str, str]:
+def worker_environment(*, threads: int, gpu: str | None, fine_tunes: bool = False) -> dict[str, str]:
     """This process's environment, with a worker's share in the variables that libraries read as they load."""
     shares = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+    # A transformer runs two halves of a batch at once. With a core for each, sharing operations only costs.
+    shares["TF_NUM_INTEROP_THREADS"] = str(min(threads, 2))
+    shares["TF_NUM_INTRAOP_THREADS"] = str(1 if fine_tunes and threads == 2 else threads)
     # A search needs one trace for many networks, and the ONNX exporter.
-    backend = {"KERAS_BACKEND": "tensorflow", "TF_NUM_INTEROP_THREADS": "1"}
-    return {**os.environ, **shares, **backend, **gpu_environment(gpu)}
+    return {**os.environ, **shares, "KERAS_BACKEND": "tensorflow", **gpu_environment(gpu)}
 
 
 def core_speed() -> float:

@@ -37,7 +37,9 @@ class LocalWorkers(Workers):
         with self._lock:
             for index in range(count):
                 environment = hardware.worker_environment(
-                    threads=max(1, cores // count), gpu=gpus[index % len(gpus)] if gpus else None
+                    threads=max(1, cores // count),
+                    gpu=gpus[index % len(gpus)] if gpus else None,
+                    fine_tunes=cores_each > 1,
                 )
                 self._enlist(f"worker {index + 1}", partial(WorkerProcess, routine, environment))
 

@@ -52,7 +52,7 @@ def write_fine_tuned(name="bert-mean", *, int8=True, **settings):
     family = BiEncoder(model="start", frozen_share=0.0, train_words=True, **settings)
     design = family.design()
     random = np.random.default_rng(0)
-    table = design.model.table()
+    table = design.model.table()[:]
     trained = {"centre": 0.6, "spread": 0.1, "scale": 0.2, "shift": -0.5}
     trained["words"] = random.normal(0, 0.05, (1 + len(table), table.shape[1]))
     published = design.weights()

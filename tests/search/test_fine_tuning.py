@@ -118,6 +118,15 @@ def test_there_is_no_trial_where_every_starter_can_train_in_full(tmp_path):
     assert set(pretrained_starters(WIDE, DATA)) <= {trial.candidate for trial in journal.trials}
 
 
+@pytest.mark.parametrize(("seconds", "is_trained"), [(300, False), (600, True)])
+def test_the_larger_deberta_is_fetched_only_with_time_to_catch_up(tmp_path, seconds, is_trained):
+    asked = set()
+    resources = replace(MEANS, seconds=seconds, speed=12, has_model=lambda name: asked.add(name) or True)
+    models = [trial.candidate["model"] for trial in pretrained_trials(search(tmp_path, resources))]
+    assert models[0] == catalogue.DEBERTA
+    assert (catalogue.LARGER_DEBERTA in models) == (catalogue.LARGER_DEBERTA in asked) == is_trained
+
+
 def test_a_candidate_that_goes_on_from_an_earlier_run_comes_first(tmp_path):
     earlier = pretrained_starters(WIDE, DATA)[1].replace(rank=32)
     journal = search(tmp_path, replace(MEANS, folds=0), continued=[earlier])

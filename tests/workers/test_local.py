@@ -69,7 +69,16 @@ def test_cores_are_shared_out_and_gpus_hidden(start, monkeypatch):
     environment = seen(run(start(2), chore("nothing")))["environment"]
     for library in ("OMP_NUM", "OPENBLAS_NUM", "NUMBA_NUM", "TF_NUM_INTRAOP"):
         assert environment[f"{library}_THREADS"] == "3"
-    assert (environment["TF_NUM_INTEROP_THREADS"], environment["CUDA_VISIBLE_DEVICES"]) == ("1", "-1")
+    assert (environment["TF_NUM_INTEROP_THREADS"], environment["CUDA_VISIBLE_DEVICES"]) == ("2", "-1")
+
+
+@pytest.mark.parametrize(
+    ("threads", "fine_tunes", "expected"),
+    [(1, False, "1 1"), (2, False, "2 2"), (2, True, "2 1"), (8, True, "2 8")],
+)
+def test_a_transformer_on_two_cores_runs_half_of_a_batch_on_each(threads, fine_tunes, expected):
+    environment = hardware.worker_environment(threads=threads, gpu=None, fine_tunes=fine_tunes)
+    assert "{TF_NUM_INTEROP_THREADS} {TF_NUM_INTRAOP_THREADS}".format(**environment) == expected
 
 
 def test_each_worker_has_a_gpu_of_its_own(start, monkeypatch, tmp_path):

@@ -1,12 +1,11 @@
 """A published model, in the files that Hugging Face serves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from anas.data.pretrained.backbones import BACKBONES
 from anas.data.pretrained.backbones.base import Backbone, kernels_and_biases
@@ -18,6 +17,7 @@ from anas.data.pretrained.pipeline import (
     model_name,
     read_json,
 )
+from anas.data.pretrained.weights_file import StoredTable, read_weights
 from anas.errors import AnasError
 
 FILES = ("config.json", WEIGHTS_FILE, "tokenizer.json")
@@ -29,8 +29,10 @@ class Pretrained:
     """All that frozen use, training and export know of a model. Get one from `open`."""
 
     folder: Path
-    backbone: Backbone
-    pipeline: SentencePipeline
+    changed: int
+    """When its weights were written. With the folder, it tells whether two models are the same."""
+    backbone: Backbone = field(compare=False)
+    pipeline: SentencePipeline = field(compare=False)
     labels: tuple[str, ...]
     """Those of a classifier."""
 
@@ -44,7 +46,7 @@ class Pretrained:
         backbone = _backbone(folder, config)
         pipeline = SentencePipeline.of_folder(folder)
         pipeline.check(POOLINGS, allow_dense=True)
-        return cls(folder, backbone, pipeline, _labels(config))
+        return cls(folder, (folder / WEIGHTS_FILE).stat().st_mtime_ns, backbone, pipeline, _labels(config))
 
     @property
     def most_tokens(self) -> int:
@@ -60,9 +62,9 @@ class Pretrained:
     def tokenizer(self) -> bytes:
         return self.pipeline.tokenizer(self.folder / "tokenizer.json")
 
-    def table(self) -> NDArray[np.float32]:
-        """Read the word vectors: (pieces, width)."""
-        return self.read({"table": self.backbone.table_name})["table"]
+    def table(self) -> StoredTable:
+        """The word vectors: (pieces, width)."""
+        return StoredTable(self.folder / WEIGHTS_FILE, self.backbone.table_name, self.backbone.prefix)
 
     def weights(self, layers: int, with_head: bool = False) -> Weights:
         """Read all but the table, up to that many layers. Kernels are (outputs, inputs)."""
@@ -74,12 +76,12 @@ class Pretrained:
             if not dense.has_bias:
                 del names[f"dense{number}/bias"]
                 weights[f"dense{number}/bias"] = np.zeros(dense.outputs, np.float32)
-            weights |= _read(dense.folder / WEIGHTS_FILE, names, "")
+            weights |= read_weights(dense.folder / WEIGHTS_FILE, names, "")
         return weights
 
     def read(self, names: Mapping[str, str]) -> Weights:
         """Read the weights whose published names are the values of `names`, under its keys."""
-        return _read(self.folder / WEIGHTS_FILE, names, self.backbone.prefix)
+        return read_weights(self.folder / WEIGHTS_FILE, names, self.backbone.prefix)
 
     def text_vectors(self, ops: Operations, pieces: Tensor, chosen: Tensor) -> Tensor:
         """Make (rows, dimensions) of the top layer's pieces where `chosen`, of shape (rows, length), is 1."""
@@ -113,29 +115,6 @@ def _backbone(folder: Path, config: Mapping[str, Any]) -> Backbone:
     for trait in backbone.unsupported():
         raise cannot_reproduce(model_name(folder), trait)
     return backbone
-
-
-def _read(path: Path, names: Mapping[str, str], prefix: str) -> Weights:
-    import ml_dtypes  # noqa: F401  It gives NumPy the type bfloat16.
-    from safetensors import SafetensorError, safe_open
-
-    try:
-        # A mapped file would stay in memory beside the copy that is read from it.
-        with safe_open(path, "numpy", backend="pread") as file:
-            stored = {_renewed(name.removeprefix(prefix)): name for name in file.keys()}  # noqa: SIM118
-            return {
-                own: np.asarray(file.get_tensor(stored[published]), np.float32)
-                for own, published in names.items()
-            }
-    except SafetensorError as error:
-        raise AnasError(f"{path} is damaged: {error}") from None
-    except KeyError as error:
-        raise AnasError(f"{path} lacks the weight {error}.") from None
-
-
-def _renewed(name: str) -> str:
-    """The oldest models spell the weights of a norm in another way."""
-    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 
 
 def _labels(config: dict[str, Any]) -> tuple[str, ...]:

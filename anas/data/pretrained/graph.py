@@ -13,6 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from anas.data.pretrained.backbones.base import Backbone
 from anas.data.pretrained.operations import UNSEEN, Operations, Tensor, Weights
+from anas.data.pretrained.weights_file import Table
 
 OPSET = 20
 IR_VERSION = 9
@@ -99,16 +100,14 @@ class Graph(Operations):
         content: bytes = self._onnx.SerializeToString()
         return content
 
-    def looked_up(self, ids: Node, table: NDArray[np.float32], *, int8: bool = True) -> Node:
+    def looked_up(self, ids: Node, table: Table, *, int8: bool = True) -> Node:
         """Look up word vectors. They are most of a multilingual model, so a value gets one or two bytes."""
         if not int8:
-            return self.node("Cast", self.take(table.astype(np.float16), ids), to=FLOAT)
+            return self.node("Cast", self.take(table[:].astype(np.float16), ids), to=FLOAT)
         levels, steps = quantised(table)
         return self.node("Cast", self.take(levels, ids), to=FLOAT) * self.take(steps[:, None], ids)
 
-    def texts(
-        self, backbone: Backbone, table: NDArray[np.float32], layers: int, *, int8: bool = True
-    ) -> tuple[Node, Node]:
+    def texts(self, backbone: Backbone, table: Table, layers: int, *, int8: bool = True) -> tuple[Node, Node]:
         """Encode one text a row, from the usual inputs. Returns the pieces, and 1 where there is one."""
         ids = self.input("input_ids", TensorProto.INT64)
         mask = self.input("attention_mask", TensorProto.INT64)
@@ -221,12 +220,14 @@ class Graph(Operations):
         return self.concatenate([self.expand_dims(number, (0,)) for number in numbers], axis=0)
 
 
-def quantised(rows: NDArray[np.float32], levels: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def quantised(rows: Table, levels: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Round to whole numbers up to `levels`. Returns them, and the step of each row."""
-    steps = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-12) / np.float32(levels)
-    rounded = np.empty_like(rows, np.int8)
-    # In parts, since a second copy of a multilingual model's word vectors would take 400 MB.
+    rounded = np.empty(rows.shape, np.int8)
+    steps = np.empty(len(rows), np.float32)
+    # In parts, so that a stored table is never in memory whole.
     for start in range(0, len(rows), ROWS_AT_ONCE):
         part = slice(start, start + ROWS_AT_ONCE)
-        rounded[part] = np.rint(rows[part] / steps[part, None])
+        values = rows[part]
+        steps[part] = np.maximum(np.abs(values).max(axis=1), 1e-12) / np.float32(levels)
+        rounded[part] = np.rint(values / steps[part, None])
     return rounded, steps

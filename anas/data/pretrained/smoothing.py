@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from anas.data.pretrained.folder import Pretrained
 from anas.data.pretrained.graph import Graph, Node
 from anas.data.pretrained.operations import Weights
+from anas.data.pretrained.weights_file import Table
 
 SAMPLE = "Order 1032 arrived late, and the box was open. The committee will review that. Can I pay by phone?"
 """Any text shows those channels, so none of a user's has to leave a trace in the graph."""
@@ -33,14 +34,16 @@ class _Probe(Graph):
         return super().dense(inputs, name)
 
 
-def smoothing_weights(model: Pretrained, weights: Weights, layers: int, sample: list[int]) -> Weights:
+def smoothing_weights(
+    model: Pretrained, weights: Weights, table: Table, layers: int, sample: list[int]
+) -> Weights:
     """Measure `name/smoothing`, the factor for each input of a dense layer.
 
-    `weights` include the table, and `sample` holds the ids of `SAMPLE`'s pieces.
+    `table` holds the word vectors, and `sample` the ids of `SAMPLE`'s pieces.
     """
     ids = sample[: model.most_tokens]
     probe = _Probe(weights)
-    probe.texts(model.backbone, weights["table"][ids], layers)
+    probe.texts(model.backbone, table[ids], layers)
     shape = ("rows", "length", model.backbone.width)
     content = probe.finished({name: (node, shape) for name, node in probe.probed.items()})
     places = np.arange(len(ids))[None]

@@ -40,14 +40,9 @@ class BiEncoder(Transformer):
         if not data.english:
             models = [catalogue.MULTILINGUAL, *([catalogue.LARGER_MULTILINGUAL] if data.on_gpu else [])]
         else:
-            # Groups have few texts and no cross-encoder, which leaves time for a deeper model.
+            # Groups have few texts and no cross-encoder, which leaves time for larger models.
             has_time = data.on_gpu or data.task == Matching.name
-            # On a processor, MPNet takes a search past 5 GB.
-            models = [
-                catalogue.ENGLISH,
-                *([catalogue.LARGER_ENGLISH] if has_time else []),
-                *([catalogue.MPNET] if data.on_gpu else []),
-            ]
+            models = [catalogue.ENGLISH, *([catalogue.MPNET, catalogue.LARGER_ENGLISH] if has_time else [])]
         return [replace(starter, model=model) for model in models]
 
     @classmethod

@@ -40,12 +40,14 @@ class CrossEncoder(Transformer):
                 *([cls(model=catalogue.LARGER_MULTILINGUAL)] if data.on_gpu else []),
             ]
         deberta = cls(model=catalogue.DEBERTA, context=3, batch_size=8, epochs=2)
+        larger_deberta = replace(deberta, model=catalogue.LARGER_DEBERTA, batch_size=16)
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=catalogue.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
         thorough = cls(model=catalogue.DEBERTA, frozen_share=0.33, focus=False, epochs=4)
         larger = cls(model=catalogue.ROBERTA, frozen_share=0.0, learning_rate=0.0003, focus=False)
         # A slower model would see too few long pairs.
-        first = [narrow, deberta] if data.tokens > LONG_PAIR else [deberta, narrow]
+        is_long = data.tokens > LONG_PAIR
+        first = [narrow, deberta, larger_deberta] if is_long else [deberta, larger_deberta, narrow]
         return [*first, wide, thorough, *([larger] if data.on_gpu else [])]
 
     def as_student(self, data: DataProfile) -> Self | None:

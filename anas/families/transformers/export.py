@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from anas.data.pretrained.graph import FLOAT, INTEGER, Graph
 from anas.data.pretrained.operations import Weights
 from anas.data.pretrained.smoothing import SAMPLE, smoothing_weights
+from anas.data.pretrained.weights_file import Table
 from anas.dataset.corpus import Corpus
 from anas.families.transformers import forward
 from anas.families.transformers.checkpoint import Checkpoint
@@ -47,22 +48,22 @@ def member_files(
 ) -> dict[str, bytes]:
     """By suffix. `trained` and `word_ids` are those of a `Checkpoint`."""
     weights = _merged(design, trained)
-    weights["table"] = design.model.table()
+    table: Table = design.model.table()
     if design.words:
-        weights["table"] = np.require(weights["table"], requirements="W")
-        weights["table"][word_ids] += trained["words"][1:]
+        table = np.require(table[:], requirements="W")
+        table[word_ids] += trained["words"][1:]
     if int8:
         sample = shared_tokenizer(design.model.tokenizer).encode(SAMPLE).ids
-        weights |= smoothing_weights(design.model, weights, design.layers, sample)
+        weights |= smoothing_weights(design.model, weights, table, design.layers, sample)
     graph = Graph(weights, int8=int8)
     settings: dict[str, object] = {"reading": asdict(design.reading), "int8": int8}
     if design.reading.layout == "alone":
         scale = float(np.exp(trained["scale"]) / trained["spread"])
         shift = float(trained["shift"] - scale * trained["centre"])
         settings |= {"scale": scale, "shift": shift}
-        content = _text_graph(graph, design, scale, shift)
+        content = _text_graph(graph, table, design, scale, shift)
     else:
-        content = _pair_graph(graph, design)
+        content = _pair_graph(graph, table, design)
     return {GRAPH: content, TOKENIZER: design.model.tokenizer, SETTINGS: json.dumps(settings).encode()}
 
 
@@ -74,10 +75,10 @@ def _merged(design: Design, trained: Weights) -> Weights:
     return weights
 
 
-def _text_graph(graph: Graph, design: Design, scale: float, shift: float) -> bytes:
+def _text_graph(graph: Graph, table: Table, design: Design, scale: float, shift: float) -> bytes:
     """It has the inputs and the output of a frozen encoder. Its logits are for each two rows in turn."""
     model = design.model
-    pieces, present = graph.texts(model.backbone, graph.weights["table"], design.layers, int8=graph.int8)
+    pieces, present = graph.texts(model.backbone, table, design.layers, int8=graph.int8)
     vectors = graph.apply("normalize", model.text_vectors(graph, pieces, present))
     firsts = graph.node("Slice", vectors, [0], [-1], [0], [2])
     seconds = graph.node("Slice", vectors, [1], [np.iinfo(np.int64).max], [0], [2])
@@ -89,9 +90,9 @@ def _text_graph(graph: Graph, design: Design, scale: float, shift: float) -> byt
     return content + settings.stamp
 
 
-def _pair_graph(graph: Graph, design: Design) -> bytes:
+def _pair_graph(graph: Graph, table: Table, design: Design) -> bytes:
     inputs = {name: graph.input(name, INTEGER) for name in ("ids", "positions", "types", "sides")}
     inputs["marks"] = graph.input("marks", FLOAT, len(MARKS))
-    inputs["words"] = graph.looked_up(inputs["ids"], graph.weights["table"], int8=graph.int8)
+    inputs["words"] = graph.looked_up(inputs["ids"], table, int8=graph.int8)
     logits, _ = forward.answer(graph, design, inputs)
     return graph.finished({"logit": (logits, ["rows"])})

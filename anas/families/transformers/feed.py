@@ -1,6 +1,5 @@
 """The batches that a transformer trains and is scored on."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -39,6 +38,7 @@ class PieceFeed:
         self._random = random
         self._reader = PieceReader(design.model.tokenizer, design.reading)
         self._table = design.model.table()
+        self._word_vectors: dict[int, NDArray[np.float32]] = {}
         self._focus = Focus(corpus, wanted=focus)
         self._rows: dict[tuple[int, int], PieceRow] = {}
         if own_words is None:
@@ -83,7 +83,13 @@ class PieceFeed:
         """The inputs of a `PairTransformer`."""
         batch = stacked(self._read(pairs))
         ids = batch["ids"]
-        return batch | {"words": self._table[ids], "slots": self._slots[ids]}
+        return batch | {"words": self._vectors_of(ids), "slots": self._slots[ids]}
+
+    def _vectors_of(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
+        pieces = ids.ravel().tolist()
+        if new := list(set(pieces) - self._word_vectors.keys()):
+            self._word_vectors.update(zip(new, self._table[new], strict=True))
+        return np.array([self._word_vectors[piece] for piece in pieces]).reshape(*ids.shape, -1)
 
     def _read(self, pairs: Rows) -> list[PieceRow]:
         keys = [(left, right) for left, right in pairs[:, :2].tolist()]
@@ -95,7 +101,8 @@ class PieceFeed:
 
     def _by_length(self, pairs: Rows, size: int) -> list[NDArray[np.intp]]:
         order = np.argsort([len(row.ids) for row in self._read(pairs)], kind="stable")
-        return np.array_split(order, math.ceil(len(pairs) / size))
+        # All but one are full, since each new shape of batch costs time and memory.
+        return np.split(order, range(size, len(pairs), size))
 
     def _used_pieces(self) -> NDArray[np.int64]:
         numbers = np.unique(self.corpus.train[:, :2])[:MOST_TEXTS_FOR_WORDS].tolist()

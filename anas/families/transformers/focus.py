@@ -34,16 +34,18 @@ class Focus:
             self._pilot = pilot.fit(self._overlap(sample), corpus.targets(sample))
 
     def chunks(self, pairs: Rows, size: int, random: np.random.Generator) -> Iterator[Rows]:
-        """The pairs that are kept, about `size` at a time."""
+        """The pairs that are kept, `size` at a time until the last."""
         kept = pairs[:0]
         for start in range(0, len(pairs), size):
             some = pairs[start : start + size]
             if_other, if_same = self._chances(some)
             chance = np.where(self._corpus.targets(some) > 0.5, if_same, if_other)
             kept = np.concatenate([kept, some[random.random(len(some)) < chance]])
-            if len(kept) >= (1 if start + size >= len(pairs) else size):
-                yield kept
-                kept = pairs[:0]
+            if len(kept) >= size:
+                yield kept[:size]
+                kept = kept[size:]
+        if len(kept):
+            yield kept
 
     def offsets(self, pairs: Rows) -> NDArray[np.float32]:
         if_other, if_same = self._chances(pairs)

@@ -46,6 +46,10 @@ class FrozenCache:
             output[span] = found[key]
         return output
 
+    def clear(self) -> None:
+        self._outputs.clear()
+        self._bytes = 0
+
     def _spans(self, sides: NDArray[np.int32]) -> Iterator[PieceSpan]:
         """Unless rows are joint, frozen layers keep the texts apart. So a text is known again in any pair."""
         for row, own in enumerate(sides):

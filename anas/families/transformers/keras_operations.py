@@ -6,6 +6,7 @@ import numpy as np
 from keras import ops
 
 from anas.data.pretrained.operations import Operations, Tensor
+from anas.training.backend import matmul_transposed
 
 
 def _gelu(inputs: Tensor) -> Tensor:
@@ -42,7 +43,7 @@ class KerasOperations(Operations):
         kernel = self.weight(f"{name}/kernel")
         rows = ops.reshape(inputs, (-1, kernel.shape[1]))
         # oneDNN multiplies by a kernel of shape (outputs, inputs) almost half again as fast.
-        product = ops.matmul(ops.cast(rows, kernel.dtype), ops.transpose(kernel))
+        product = matmul_transposed(ops.cast(rows, kernel.dtype), kernel)
         outputs = ops.cast(product, "float32") + self.weight(f"{name}/bias")
         if self.has(f"{name}/down"):
             narrow = ops.matmul(rows, self.weight(f"{name}/down")) * self._adapter_gain
@@ -67,7 +68,11 @@ class KerasOperations(Operations):
         return ops.reshape(inputs, new)
 
     def slice(self, inputs: Tensor, start: int | Tensor, stop: int | Tensor | None, axis: int) -> Tensor:
-        return inputs[(*[slice(None)] * axis, slice(start, stop))]
+        # The gradient of plain indexing is many times slower in TensorFlow.
+        starts = [start if each == axis else 0 for each in range(len(inputs.shape))]
+        sizes = list(ops.shape(inputs))
+        sizes[axis] = (sizes[axis] if stop is None else stop) - start
+        return ops.slice(inputs, starts, sizes)
 
     def size(self, inputs: Tensor, axis: int) -> Tensor:
         return ops.shape(inputs)[axis]

@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
+from anas.families.transformers.compiling import Compiled, split
 from anas.families.transformers.frozen_cache import FrozenCache
 from anas.families.transformers.losses import loss
 from anas.families.transformers.network import PairTransformer
@@ -29,32 +29,53 @@ BETA_2 = 0.99
 EPSILON = 1e-8
 RATES = {"marks": 5.0, "gate": 30.0, "scale": 10.0, "shift": 10.0, "words": 0.5}
 """Times the learning rate. These few numbers have far to go in few steps; word vectors must stay near."""
-LENGTH_STEP = 32 if ON_JAX else 4
+LENGTH_STEP = 32 if ON_JAX else 8
 """Rows are padded to a multiple of this. For each shape JAX compiles anew, and oneDNN keeps 20 MB of code."""
+MOST_VALUES = 1_200_000
+"""The most outputs of the trained layers in one part of a batch. Each holds 200 bytes until its gradient."""
 
 
 class AdapterLearner:
     def __init__(self, network: PairTransformer, loss_name: str, beat: Callable[[], None]) -> None:
-        self._network = network
+        self.network = network
         self._loss_name = loss_name
+        # JAX would compile the fixed weights in as constants. TensorFlow reads them faster where they lie.
+        self._passed = list(network.fixed.values()) if ON_JAX else []
+        design = network.design
+        values_a_piece = design.model.backbone.width * (design.layers - design.frozen)
+        # A loss that compares a part's pairs with one another would learn less from smaller parts.
+        self._most_pieces = MOST_VALUES / values_a_piece if loss_name == "cross-entropy" else math.inf
+        rates = [
+            np.full(math.prod(weight.shape), RATES.get(name.split("/")[-1], 1), np.float32)
+            for name, weight in network.trained.items()
+        ]
+        self._rates = ops.convert_to_tensor(np.concatenate(rates))
+        self._run_gradient = Compiled(self._gradient)
+        self._run_update = Compiled(self._update)
+        self._run_answer = Compiled(self._answer)
+        self._run_frozen = Compiled(self._frozen_layers)
+        self.cache = FrozenCache(design)
+        self.restart(beat)
+
+    def restart(self, beat: Callable[[], None]) -> None:
+        """Begin a training from the network's present weights. What has been traced is kept."""
         self._beat = beat
         self._steps = 0
-        first = [(name, weight.numpy()) for name, weight in network.trained.items()]
-        self._weights = ops.convert_to_tensor(np.concatenate([each.ravel() for _, each in first]))
+        first = [weight.numpy().ravel() for weight in self.network.trained.values()]
+        self._weights = ops.convert_to_tensor(np.concatenate(first))
         self._moments = [ops.zeros_like(self._weights)] * 2
-        rates = [np.full(each.size, RATES.get(name.split("/")[-1], 1), np.float32) for name, each in first]
-        self._rates = ops.convert_to_tensor(np.concatenate(rates))
-        self._train = _compiled(self._step)
-        self._predict = _compiled(self._answer)
-        self._run_frozen = _compiled(self._frozen_layers)
-        self._cache = FrozenCache(network.design)
 
     def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
         self._steps += 1
         rate = learning_rate * math.sqrt(1 - BETA_2**self._steps) / (1 - BETA_1**self._steps)
-        held = self._weights, *self._moments, self._rates, np.float32(rate), self._fixed
-        value, self._weights, *self._moments = self._train(held, self._inputs(batch) | {"targets": targets})
-        return float(value)
+        inputs = self._inputs(batch) | {"targets": targets}
+        parts = split(inputs, self._most_pieces)
+        shares = np.array([len(part["targets"]) / len(targets) for part in parts], np.float32)
+        losses, gradients = zip(*self._run_gradient((self._weights, self._fixed), parts), strict=True)
+        gradient: Tensor = sum(each * share for each, share in zip(gradients, shares, strict=True))
+        held = self._weights, *self._moments, self._rates, np.float32(rate)
+        [(self._weights, *self._moments)] = self._run_update(held, [{"gradient": gradient}])
+        return float(shares @ np.array(losses))
 
     def average(self, share: float) -> None:
         raise NotImplementedError("a transformer's recipe has no averaging")
@@ -62,48 +83,49 @@ class AdapterLearner:
     def predict(self, batch: Batch) -> NDArray[np.float32]:
         # Scoring the validation pairs can take minutes.
         self._beat()
-        return np.asarray(self._predict((self._weights, self._fixed), self._inputs(batch)))
+        return np.concatenate(self._run_answer((self._weights, self._fixed), split(self._inputs(batch))))
 
     def checkpoint(self) -> bytes:
         return np.asarray(self._weights).tobytes()
 
     def named(self, weights: Tensor) -> dict[str, Tensor]:
         """The parts of a vector such as a checkpoint's."""
-        shapes = {name: weight.shape for name, weight in self._network.trained.items()}
+        shapes = {name: weight.shape for name, weight in self.network.trained.items()}
         parts = ops.split(weights, np.cumsum([math.prod(shape) for shape in shapes.values()])[:-1].tolist())
         return {name: ops.reshape(part, shapes[name]) for name, part in zip(shapes, parts, strict=True)}
 
     @property
     def _fixed(self) -> list[Tensor]:
-        return [weight.value for weight in self._network.fixed.values()]
+        return [weight.value for weight in self._passed]
 
     def _inputs(self, batch: Batch) -> Batch:
         # On a GPU the output would have to cross to the host and back.
-        if on_gpu() or not self._network.design.frozen:
+        if on_gpu() or not self.network.design.frozen:
             return _shaped(batch)
-        inputs = batch | {"frozen_output": self._cache.output(batch, self._frozen_output)}
+        inputs = batch | {"frozen_output": self.cache.output(batch, self._frozen_output)}
         del inputs["words"]
         return _shaped(inputs)
 
     def _frozen_output(self, batch: Batch) -> NDArray[np.float32]:
-        return np.asarray(self._run_frozen(self._fixed, _shaped(batch)))
+        return np.concatenate(self._run_frozen(self._fixed, split(_shaped(batch))))
 
     def _frozen_layers(self, fixed: list[Tensor], batch: Batch) -> Tensor:
-        with keras.StatelessScope(list(zip(self._network.fixed.values(), fixed, strict=True))):
-            return self._network.frozen_output(batch)
+        with keras.StatelessScope(list(zip(self._passed, fixed, strict=True))):
+            return self.network.frozen_output(batch)
 
     def _outputs(self, weights: Tensor, fixed: list[Tensor], batch: Batch) -> Any:
-        variables = [*self._network.trained.values(), *self._network.fixed.values()]
+        variables = [*self.network.trained.values(), *self._passed]
         with keras.StatelessScope() as scope:
             for update in zip(variables, [*self.named(weights).values(), *fixed], strict=True):
                 scope.add_update(update)
-            return self._network.answer(batch)
+            return self.network.answer(batch)
 
     def _answer(self, held: tuple[Tensor, list[Tensor]], batch: Batch) -> Tensor:
         return self._outputs(*held, batch)[0]
 
-    def _step(self, held: tuple[Tensor, ...], batch: Batch) -> tuple[Tensor, ...]:
-        weights, first_moment, second_moment, rates, rate, fixed = held
+    def _gradient(self, held: tuple[Tensor, list[Tensor]], batch: Batch) -> tuple[Tensor, Tensor]:
+        """The loss and its gradient."""
+        weights, fixed = held
 
         def objective(weights: Tensor) -> Tensor:
             logits, vectors = self._outputs(weights, fixed, batch)
@@ -114,11 +136,17 @@ class AdapterLearner:
         else:
             value = objective(weights)
             [gradient] = tf.gradients(value, weights)
+        return value, gradient
+
+    def _update(self, held: tuple[Tensor, ...], batch: Batch) -> tuple[Tensor, ...]:
+        """The weights and the two moments after a step against the batch's `gradient`."""
+        weights, first_moment, second_moment, rates, rate = held
+        gradient = batch["gradient"]
         gradient *= ops.rsqrt(ops.maximum(ops.sum(ops.square(gradient)), 1.0))
         first_moment = BETA_1 * first_moment + (1 - BETA_1) * gradient
         second_moment = BETA_2 * second_moment + (1 - BETA_2) * ops.square(gradient)
         update = rate * rates * first_moment / (ops.sqrt(second_moment) + EPSILON)
-        return value, weights - update, first_moment, second_moment
+        return weights - update, first_moment, second_moment
 
 
 @cache
@@ -138,38 +166,6 @@ def fastest_products() -> str:
         return min(times)
 
     return "bfloat16" if seconds("bfloat16") < 0.6 * seconds("float32") else "float32"
-
-
-def _compiled(function: Callable[[Any, Batch], Any]) -> Callable[[Any, Batch], Any]:
-    """The first argument keeps its shapes. In the second, the rows and their length are free."""
-    if ON_JAX:
-        jitted: Callable[[Any, Batch], Any] = jax.jit(function)
-        return jitted
-    traced = None
-
-    def call(held: Any, batch: Batch) -> Any:
-        nonlocal traced
-        held, batch = tf.nest.map_structure(tf.convert_to_tensor, (held, batch))
-        if traced is None:
-            free = {
-                name: tf.TensorSpec([*[None, None][: each.ndim], *each.shape[2:]], each.dtype)
-                for name, each in batch.items()
-            }
-            traced = tf.function(function, autograph=False).get_concrete_function(held, free)
-        with _without_graph_optimizer():
-            return traced(held, batch)
-
-    return call
-
-
-@contextmanager
-def _without_graph_optimizer() -> Iterator[None]:
-    """It takes seconds on a transformer's graph, and makes no step faster."""
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
-    try:
-        yield
-    finally:
-        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 def _shaped(batch: Batch) -> Batch:

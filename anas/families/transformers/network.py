@@ -11,7 +11,6 @@ import numpy as np
 from keras import ops
 from numpy.typing import ArrayLike
 
-from anas.data.pretrained.operations import Weights
 from anas.families.transformers import forward
 from anas.families.transformers.design import ADAPTED, ADAPTER_GAIN, Design
 from anas.families.transformers.keras_operations import KerasOperations
@@ -20,6 +19,7 @@ from anas.training.backend import Tensor
 
 FIRST_GATE = 3.0
 """By how much attention to the other text is lowered at first, where a model has only known single texts."""
+_UNCALIBRATED: dict[str, ArrayLike] = {"centre": 0.0, "spread": 1.0}
 
 
 class PairTransformer(keras.Model):
@@ -35,7 +35,7 @@ class PairTransformer(keras.Model):
         super().__init__(name="transformer")
         self.design = design
         published = design.weights()
-        fixed: dict[str, ArrayLike] = {**published, "centre": 0.0, "spread": 1.0}
+        fixed: dict[str, ArrayLike] = {**published, **_UNCALIBRATED}
         self.fixed = {
             name: self._weight(name, values, False, products if _is_matrix(name, values) else "float32")
             for name, values in fixed.items()
@@ -45,6 +45,16 @@ class PairTransformer(keras.Model):
             for name, values in _first_values(design, published, own_words, random).items()
         }
         self.built = True
+
+    def reset(self, random: np.random.Generator) -> None:
+        """Give it the weights of a new network."""
+        own_words = self.trained["words"].shape[0] - 1 if self.design.words else 0
+        self.load(_first_values(self.design, self.fixed, own_words, random) | _UNCALIBRATED)
+
+    def load(self, weights: Mapping[str, ArrayLike]) -> None:
+        variables = self.fixed | self.trained
+        for name, values in weights.items():
+            variables[name].assign(values)
 
     def call(self, inputs: Mapping[str, Tensor]) -> Tensor:
         return self.answer(inputs)[0]
@@ -82,7 +92,7 @@ def _is_matrix(name: str, values: ArrayLike) -> bool:
 
 
 def _first_values(
-    design: Design, published: Weights, own_words: int, random: np.random.Generator
+    design: Design, published: Mapping[str, Tensor], own_words: int, random: np.random.Generator
 ) -> dict[str, ArrayLike]:
     """Of the weights that train. With them, the network is the published one but for its gates."""
     width = design.model.backbone.width

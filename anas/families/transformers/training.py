@@ -1,6 +1,7 @@
 """Fine-tuning one candidate."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import logit
@@ -12,6 +13,7 @@ from anas.families.transformers.feed import PieceFeed
 from anas.families.transformers.learner import AdapterLearner, fastest_products
 from anas.families.transformers.network import PairTransformer
 from anas.runs.jobs import Result, Training
+from anas.tools.memory import return_freed_memory
 from anas.training.recipe import Recipe
 from anas.training.trainer import Monitor, fit
 
@@ -35,14 +37,18 @@ def train(
     random = np.random.default_rng(job.seed)
     earlier = Checkpoint.unpacked(start) if start else None
     feed = PieceFeed(corpus, design, random, focus=focus, own_words=earlier.word_ids if earlier else None)
-    network = PairTransformer(design, random, own_words=len(feed.own_words), products=fastest_products())
+    learner = _learner(design, loss, len(feed.own_words), fastest_products())
+    network = learner.network
+    network.reset(random)
     prior = {"shift": logit(np.clip(corpus.targets(corpus.train).mean(), 0.01, 0.99))}
-    for name, values in (earlier.weights if earlier else prior).items():
-        (network.trained if name in network.trained else network.fixed)[name].assign(values)
-    learner = AdapterLearner(network, loss, monitor.beat)
-    if not start and (design.has_classifier or design.reading.layout != "joint"):
-        _calibrate(network, learner, feed, random)
-    result = fit(learner, feed, recipe, job.budget, monitor)
+    network.load(earlier.weights if earlier else prior)
+    learner.restart(monitor.beat)
+    try:
+        if not start and (design.has_classifier or design.reading.layout != "joint"):
+            _calibrate(network, learner, feed, random)
+        result = fit(learner, feed, recipe, job.budget, monitor)
+    finally:
+        learner.cache.clear()
 
     assert result.checkpoint is not None and result.logits is not None
     weights = learner.named(np.frombuffer(result.checkpoint, np.float32))
@@ -51,6 +57,14 @@ def train(
     arrays = {name: np.asarray(weight) for name, weight in weights.items()}
     checkpoint = Checkpoint(arrays, feed.own_words, corpus.validation[: len(logits)], logits)
     return replace(result, checkpoint=checkpoint.packed())
+
+
+@lru_cache(maxsize=1)
+def _learner(design: Design, loss: str, own_words: int, products: str) -> AdapterLearner:
+    """Loading and tracing take many seconds, and a refit or another fold often needs the same network."""
+    network = PairTransformer(design, np.random.default_rng(0), own_words=own_words, products=products)
+    return_freed_memory()
+    return AdapterLearner(network, loss, beat=lambda: None)
 
 
 def _calibrate(

@@ -26,6 +26,8 @@ FOLD_SECONDS = 0.8
 """The seconds that a cheap training costs beside its steps."""
 DELIVERY_SET_UPS = 2
 """How often a delivery sets a transformer up: once for its refit, and once for its export and timing."""
+FURTHER_PAIRS = 2000
+"""The pairs that a transformer must have time for, where it has a trained one to catch up with."""
 MOST_PASSED = 32
 MOST_NOISE = 0.03
 """The largest standard error of a score at which a candidate could beat the starters by more than luck."""
@@ -67,6 +69,7 @@ class FineTuning(Folds):
         judged = resources.validation_pairs + data.pairs * bool(resources.folds)
         trial_noise = noise * math.sqrt(max(1, judged / first_steps.HELD_OUT))
         self._trial = first_steps.FirstSteps(space, [] if continued else pretrained, resources, trial_noise)
+        self._precedence = list(dict.fromkeys([*continued, *pretrained]))
         order = dict.fromkeys([*cheap, *continued, *self._trial.contenders, *pretrained])
         self.space = replace(space, starters=tuple(order))
 
@@ -75,8 +78,8 @@ class FineTuning(Folds):
 
     def next_step(self, situation: Situation) -> Step | None:
         standings = situation.standings
-        delivery_seconds = sum(map(self._seconds_to_deliver, self._pretrained(standings.leaders())))
-        left = situation.left - delivery_seconds
+        leaders = self._pretrained(standings.leaders())
+        left = situation.left - sum(self._seconds_to_deliver(trial, standings) for trial in leaders)
         # However short the time, a search needs something to deliver.
         is_needed = not standings.leaders() and not standings.running
         if not is_needed and (left <= 0 or self._is_done(standings)):
@@ -86,8 +89,10 @@ class FineTuning(Folds):
             if self._trial.is_due(candidate, standings):
                 if resources.allow(self.space.configure(candidate), left):
                     return Step(FIRST_STEPS, candidate, self._trial.budget(candidate))
+            elif leaders and self._would_lag(candidate, resources, left):
+                continue
             elif budget := self._budget(candidate, resources, left, room, is_needed):
-                return Step(0, candidate, budget)
+                return Step(0, candidate, self._with_set_ups(budget, candidate, standings))
         return None
 
     def _turns(self, situation: Situation, left: float) -> Iterator[tuple[Candidate, float]]:
@@ -101,16 +106,19 @@ class FineTuning(Folds):
                 yield candidate, left
 
     def _starters_in_line(self, situation: Situation) -> Iterator[Candidate]:
-        """The cheap starters, the trial's contenders, its winners, and then the other pretrained starters."""
+        """The cheap starters, the trial's contenders, its winner, and then the other pretrained starters."""
         standings = situation.standings
         untried = list(takewhile(self.space.starters.__contains__, self._proposals(situation)))
         first = [
             each for each in untried if each in self._cheap_starters or self._trial.is_due(each, standings)
         ]
         yield from first
-        if not self._trial.is_running(standings):
-            yield from self._trial.waiting(standings)
-            yield from (each for each in untried if each not in first)
+        if self._trial.is_running(standings):
+            return
+        hopeful = self._trial.waiting(standings)
+        if standings.entered[0].keys().isdisjoint(self._trial.contenders):
+            yield from hopeful[:1]
+        yield from (each for each in self._precedence if each in hopeful or each in untried)
 
     def _proposals(self, situation: Situation) -> Iterator[Candidate]:
         """The strategy's next candidates, starters first. Each counts those before it as passed over."""
@@ -155,6 +163,12 @@ class FineTuning(Folds):
         starters_alone = math.isinf(self.resources.seconds) or self.noise > MOST_NOISE
         return (starters_alone and standings.tried >= set(self.space.starters)) or self._has_settled(scores)
 
+    def _would_lag(self, candidate: Candidate, resources: Resources, left: float) -> bool:
+        """Whether it is a transformer that has time for too few pairs to match a trained one."""
+        if candidate.family not in self.space.pretrained:
+            return False
+        return resources.least_seconds(self.space.configure(candidate), FURTHER_PAIRS) > left
+
     def _budget(
         self, candidate: Candidate, resources: Resources, left: float, cheap_left: float, is_needed: bool
     ) -> Budget | None:
@@ -177,22 +191,35 @@ class FineTuning(Folds):
             left -= resources.delivery_pairs * resources.scoring_seconds(model)
         else:
             reserved += resources.delivery_pairs
-        budget = replace(budget, held_out=resources.held_out, reserved_pairs=reserved)
-        return timed(replace(budget, reserved_set_ups=DELIVERY_SET_UPS), left)
+        return timed(replace(budget, held_out=resources.held_out, reserved_pairs=reserved), left)
+
+    def _with_set_ups(self, budget: Budget, candidate: Candidate, standings: Standings) -> Budget:
+        """Leave time for the set-ups of a transformer's delivery."""
+        if not budget.held_out:
+            return budget
+        if set_up := _set_up_seconds(candidate, standings):
+            return timed(budget, (budget.seconds or math.inf) - DELIVERY_SET_UPS * set_up)
+        return replace(budget, reserved_set_ups=DELIVERY_SET_UPS)
 
     def _work(self, candidate: Candidate) -> float:
         """Rough seconds of one core for its whole training, with its folds."""
         pairs = self.data.pairs * self.own_epochs(candidate) * max(1, self.resources.folds)
         return pairs * self.cost(candidate) + (self.resources.folds + 1) * FOLD_SECONDS
 
-    def _seconds_to_deliver(self, trial: Trial) -> float:
+    def _seconds_to_deliver(self, trial: Trial, standings: Standings) -> float:
         """The seconds that a pretrained leader needs beyond the usual reserve, going by its training."""
         result = trial.result
         assert result is not None
         scoring = self.resources.scoring_seconds(self.space.configure(trial.candidate), result.pace)
         refit_pairs = self.resources.refit_pairs if trial.job.budget.held_out else result.pairs_seen
         return (
-            DELIVERY_SET_UPS * result.set_up
+            DELIVERY_SET_UPS * _set_up_seconds(trial.candidate, standings)
             + self.resources.delivery_pairs * scoring
             + refit_pairs / result.pace
         )
+
+
+def _set_up_seconds(candidate: Candidate, standings: Standings) -> float:
+    """The longest set-up of its trainings so far. One that follows its own first steps needs none."""
+    trials = [standings.entered[rung].get(candidate) for rung in (FIRST_STEPS, 0)]
+    return max((trial.result.set_up for trial in trials if trial and trial.result), default=0.0)

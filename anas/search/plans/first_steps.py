@@ -48,6 +48,8 @@ class FirstSteps:
         # One of each family and starting model.
         unlike = {(each.family, *models[each].downloads): each for each in reversed(self._pair_seconds)}
         contenders = [each for each in self._pair_seconds if each in unlike.values()]
+        # Those that do not fit are dropped from the end, so the costliest challengers go first.
+        contenders[1:] = sorted(contenders[1:], key=self._pair_seconds.__getitem__)
         self.contenders = contenders[:MOST_CONTENDERS] if whole > resources.seconds / 2 else []
         while self.contenders and self._pairs < FEWEST_PAIRS:
             self.contenders.pop()

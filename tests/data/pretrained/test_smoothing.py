@@ -11,7 +11,7 @@ from tests.transformers_reference import TEXTS
 
 def test_one_large_channel_no_longer_costs_the_others_their_precision(tmp_path):
     model = Pretrained.open(write_tiny_transformer(tmp_path))
-    weights = model.weights(LAYERS) | {"table": model.table()}
+    weights = model.weights(LAYERS)
     # As in published models, the next dense layer gives that channel little weight.
     weights["1/mix_norm/bias"][0] = 200
     weights["1/expand/kernel"][:, 0] /= 200
@@ -19,12 +19,12 @@ def test_one_large_channel_no_longer_costs_the_others_their_precision(tmp_path):
 
     def vectors(weights, int8):
         graph = Graph(weights, int8=int8)
-        pieces, _ = graph.texts(model.backbone, weights["table"], LAYERS)
+        pieces, _ = graph.texts(model.backbone, model.table(), LAYERS)
         content = graph.finished({"last_hidden_state": (pieces, ["rows", "length", WIDTH])})
         return SentenceEncoder(content, model.tokenizer, tmp_path).encode(TEXTS)
 
     exact = vectors(weights, int8=False)
     plain = vectors(weights, int8=True)
     sample = shared_tokenizer(model.tokenizer).encode(SAMPLE).ids
-    smoothed = vectors(weights | smoothing_weights(model, weights, LAYERS, sample), int8=True)
+    smoothed = vectors(weights | smoothing_weights(model, weights, model.table(), LAYERS, sample), int8=True)
     assert np.linalg.norm(smoothed - exact) < 0.3 * np.linalg.norm(plain - exact)

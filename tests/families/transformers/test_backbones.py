@@ -34,7 +34,7 @@ def keras_answer(network, pairs):
     design = network.design
     reader = PieceReader(design.model.tokenizer, design.reading)
     batch = stacked([reader.pair(*reader.texts(pair)) for pair in pairs])
-    return network.answer(batch | {"words": design.model.table()[batch["ids"]]})
+    return network.answer(batch | {"words": design.model.table()[:][batch["ids"]]})
 
 
 def exported(network):

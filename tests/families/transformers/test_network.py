@@ -23,7 +23,7 @@ def untrained_answer(family, **options):
     reader = PieceReader(design.model.tokenizer, design.reading)
     batch = stacked([reader.pair(*reader.texts(pair)) for pair in PAIRS])
     return PairTransformer(design, RANDOM, **options).answer(
-        batch | {"words": design.model.table()[batch["ids"]]}
+        batch | {"words": design.model.table()[:][batch["ids"]]}
     )
 
 

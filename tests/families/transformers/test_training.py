@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -88,7 +89,9 @@ def test_its_graph_takes_a_padded_batch_from_the_exported_feed(trained, letters,
     prepared = Prepared(None, letters.strings, [], letters.texts, letters.validation[:, :2], None)
     session = onnxruntime.InferenceSession(tmp_path / "member.onnx")
     logits = session.run(None, prepared.for_onnx(tmp_path / "member.npy"))[0]
-    np.testing.assert_allclose(logits, TransformerMember(files).logits(texts_of(letters)), atol=0.05)
+    # Padding can tip a value over to the next int8 step.
+    expected = TransformerMember(files).logits(texts_of(letters))
+    np.testing.assert_allclose(logits, expected, atol=0.05, rtol=0.01)
 
 
 def test_where_int8_loses_it_is_exported_in_float32(trained, letters, monkeypatch):
@@ -108,7 +111,9 @@ def test_an_export_that_differs_from_keras_is_refused(trained, letters):
         family.export(checkpoint._replace(logits=checkpoint.logits[::-1]).packed(), letters)
 
 
-def test_it_trains_on_from_a_checkpoint(models, letters):
+def test_it_trains_on_from_a_checkpoint(models, letters, monkeypatch):
+    # In bfloat16, the least change of a weight can tip a product over to its next value.
+    monkeypatch.setattr(training, "fastest_products", lambda: "float32")
     family = replace(CASES["bi-encoder"], model=models["sentence"])
     first = train(family, letters, 320)
     further = train(
@@ -184,3 +189,44 @@ print(train({family!r}, Corpus.load(Path({str(tmp_path)!r})), 128).logits.tolist
     output = subprocess.check_output([sys.executable, "-c", script], cwd=root, env=environment)
     monkeypatch.setattr(training, "fastest_products", lambda: "float32")
     np.testing.assert_allclose(json.loads(output), train(family, letters, 128).logits, atol=0.01)
+
+
+@pytest.mark.parametrize("most_values", [10**9, 1], ids=["halves", "single rows"])
+def test_the_parts_of_a_batch_take_the_steps_of_the_whole(models, letters, monkeypatch, most_values):
+    monkeypatch.setattr(learner, "MOST_VALUES", most_values)
+    training._learner.cache_clear()
+    monkeypatch.setattr(training, "fastest_products", lambda: "float32")
+    # An odd size gives the halves unequal shares.
+    family = replace(CASES["deberta"], model=models["deberta"], batch_size=7)
+    in_parts = train(family, letters, 70)
+    monkeypatch.setattr(learner, "split", lambda batch, *limit: [batch])
+    whole = train(family, letters, 70)
+    assert np.abs(whole.logits - train(family, letters, 7).logits).max() > 0.1
+    np.testing.assert_allclose(in_parts.logits, whole.logits, atol=0.005)
+    training._learner.cache_clear()
+
+
+def test_a_network_that_is_used_again_keeps_nothing_of_its_last_training(models, letters):
+    family = replace(CASES["parallel"], model=models["sentence"])
+    training._learner.cache_clear()
+    first = train(family, letters, 200)
+    train(replace(family, learning_rate=0.05), letters, 300, start=first.checkpoint)
+    again = train(family, letters, 200)
+    assert training._learner.cache_info().misses == 1
+    np.testing.assert_array_equal(again.logits, first.logits)
+
+
+def test_a_model_whose_weights_were_written_anew_is_another_design(models, tmp_path):
+    folder = shutil.copytree(models["sentence"], tmp_path / "model")
+    family = BiEncoder(model=str(folder))
+    before = family.design()
+    assert family.design() == before
+    os.utime(folder / "model.safetensors", (0, 0))
+    assert family.design() != before
+
+
+def test_only_the_last_batch_of_an_epoch_is_not_full(models, letters):
+    design = CrossEncoder(model=models["sentence"]).design()
+    feed = PieceFeed(letters, design, np.random.default_rng(0), focus=False)
+    sizes = sorted(len(pairs) for pairs in feed.epoch(301, 8))
+    assert sizes == [5, *[8] * 37]

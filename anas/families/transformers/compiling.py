@@ -1,0 +1,70 @@
+"""Running a transformer's functions: traced once for batches of every shape, and on two parts at a time."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from anas.features.batches import Batch
+from anas.training.backend import ON_JAX, on_gpu
+
+if ON_JAX:
+    import jax
+else:
+    import tensorflow as tf
+
+
+def split(batch: Batch, most_pieces: float = math.inf) -> list[Batch]:
+    """Split a batch's rows into two parts, or into four or more where those would exceed `most_pieces`.
+
+    Most of a step's operations are too small to share among cores, but two parts can run side by side.
+    JAX and a GPU get the batch whole.
+    """
+    if ON_JAX or on_gpu():
+        return [batch]
+    rows, length = batch["sides"].shape
+    count = 2
+    while rows * length / count > most_pieces:
+        count *= 2
+    parts = np.array_split(np.arange(rows), min(count, rows))
+    return [{name: values[part] for name, values in batch.items()} for part in parts]
+
+
+class Compiled:
+    """A function of `held` tensors, which keep their shapes, and a batch, whose rows and length are free."""
+
+    def __init__(self, function: Callable[[Any, Batch], Any]) -> None:
+        self._function = jax.jit(function) if ON_JAX else function
+        self._traced: Any = None
+        self._threads = ThreadPoolExecutor(2)
+
+    def __call__(self, held: Any, batches: Sequence[Batch]) -> list[Any]:
+        """Give its result for each of the batches."""
+        if ON_JAX:
+            return [self._function(held, batch) for batch in batches]
+        held, batches = tf.nest.map_structure(tf.convert_to_tensor, (held, batches))
+        if self._traced is None:
+            self._traced = self._trace(held, batches[0])
+        with _without_graph_optimizer():
+            return list(self._threads.map(partial(self._traced, held), batches))
+
+    def _trace(self, held: Any, batch: Batch) -> Any:
+        free = {
+            name: tf.TensorSpec([*[None, None][: each.ndim], *each.shape[2:]], each.dtype)
+            for name, each in batch.items()
+        }
+        return tf.function(self._function, autograph=False).get_concrete_function(held, free)
+
+
+@contextmanager
+def _without_graph_optimizer() -> Iterator[None]:
+    """It takes seconds on a transformer's graph, and makes no step faster."""
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
