@@ -10,6 +10,12 @@ from anas.runs.journal import Journal
 from anas.runs.trials import Trial
 
 MOST_LEADERS = 8
+Kind = tuple[str, object]
+"""A family and, if it has one, a starting model. An ensemble gains from members of unlike kinds."""
+
+
+def _kind(trial: Trial) -> Kind:
+    return trial.candidate.family, trial.candidate.settings.get("model")
 
 
 class Standings:
@@ -26,7 +32,7 @@ class Standings:
         self.scores: defaultdict[int, dict[Candidate, float]] = defaultdict(dict)
         """For each rung, the candidates' scores in order of arrival."""
         self._ranked: defaultdict[int, list[Trial]] = defaultdict(list)
-        self._families: defaultdict[int, set[str]] = defaultdict(set)
+        self._kinds: defaultdict[int, set[Kind]] = defaultdict(set)
         self.refresh()
 
     def refresh(self) -> None:
@@ -46,7 +52,7 @@ class Standings:
             self.failed.add(trial.candidate)
         elif not self._was_cut_too_short(trial):
             insort(self._ranked[trial.rung], trial, key=lambda each: -each.score)
-            self._families[trial.rung].add(trial.candidate.family)
+            self._kinds[trial.rung].add(_kind(trial))
 
     def _was_cut_too_short(self, trial: Trial) -> bool:
         """Whether a timed training saw fewer pairs than both its own budget and that of the rung below.
@@ -70,16 +76,16 @@ class Standings:
         return sorted(rungs, reverse=True)
 
     def leaders(self) -> list[Trial]:
-        """The trials to build a model from: the best on the highest rung, and each family's best there."""
+        """The trials to build a model from: the best on the highest rung, and the best of each kind."""
         rungs = self.rungs_below(float("inf"))
         if not rungs:
             return []
         ranking = self.ranking(rungs[0])
         leaders = list(islice(ranking, MOST_LEADERS))
-        missing_families = self._families[rungs[0]] - {trial.candidate.family for trial in leaders}
-        for trial in takewhile(lambda _: missing_families, ranking):
-            if trial.candidate.family in missing_families:
-                missing_families.remove(trial.candidate.family)
+        missing_kinds = self._kinds[rungs[0]] - set(map(_kind, leaders))
+        for trial in takewhile(lambda _: missing_kinds, ranking):
+            if _kind(trial) in missing_kinds:
+                missing_kinds.remove(_kind(trial))
                 leaders.append(trial)
         return leaders
 
@@ -88,7 +94,7 @@ class Standings:
         leaders = self.leaders()
         if not leaders or trial.rung != leaders[0].rung:
             return not leaders or trial.rung > leaders[0].rung
-        family_scores = [each.score for each in leaders if each.candidate.family == trial.candidate.family]
-        if len(leaders) < MOST_LEADERS or not family_scores:
+        kind_scores = [each.score for each in leaders if _kind(each) == _kind(trial)]
+        if len(leaders) < MOST_LEADERS or not kind_scores:
             return True
-        return score > min(leaders[MOST_LEADERS - 1].score, family_scores[0])
+        return score > min(leaders[MOST_LEADERS - 1].score, kind_scores[0])

@@ -38,7 +38,8 @@ def open_workers(
 
         routine = Routine(perform=perform, warm_up=warm_up)
         if cores_each > 1:
-            routine = replace(routine, growth_bytes=FINE_TUNING_GROWTH_BYTES)
+            # A search begins with a cheap job, whereas a later process may begin with a transformer.
+            routine = replace(routine, growth_bytes=FINE_TUNING_GROWTH_BYTES, keeps_baseline=True)
     if cluster is None:
         return LocalWorkers(count=count, device=device, routine=routine, cores_each=cores_each)
     require_extra("cluster", needed_by="--cluster")

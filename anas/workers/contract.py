@@ -21,6 +21,8 @@ class Routine:
     """The time that a process has to warm up, and that a Dask worker has to answer."""
     growth_bytes: int = 400_000_000
     """Allowed since the first job. Generous, because a new process must import and trace all over again."""
+    keeps_baseline: bool = False
+    """Whether a new process's growth still counts from the worker's very first job, and not from its own."""
 
 
 class JobLostError(Exception):

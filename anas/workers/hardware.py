@@ -31,7 +31,7 @@ def default_count(*, cores: int, memory: int, gpus: int) -> int:
 def worker_environment(*, threads: int, gpu: str | None, fine_tunes: bool = False) -> dict[str, str]:
     """This process's environment, with a worker's share in the variables that libraries read as they load."""
     shares = dict.fromkeys(_THREAD_VARIABLES, str(threads))
-    # A transformer runs two halves of a batch at once. With a core for each, sharing operations only costs.
+    # A transformer runs two parts of a batch at once. With a core for each, sharing operations only costs.
     shares["TF_NUM_INTEROP_THREADS"] = str(min(threads, 2))
     shares["TF_NUM_INTRAOP_THREADS"] = str(1 if fine_tunes and threads == 2 else threads)
     # A search needs one trace for many networks, and the ONNX exporter.

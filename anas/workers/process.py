@@ -33,13 +33,15 @@ class WorkerProcess:
         self._environment = environment
         self._data: Path | None = None
         self._failed_starts = 0
+        self._first_memory = 0
         self._start()
 
     def _start(self) -> None:
         self._child = _Child(self._environment)
         self._child.send(self._routine)
         self._ready = False
-        self._first_memory: int | None = None
+        if not self._routine.keeps_baseline:
+            self._first_memory = 0
 
     def wait_until_ready(self, timeout: float) -> bool:
         try:

@@ -15,6 +15,7 @@ from anas.runs.trials import FIRST_STEPS
 from anas.search.plans.fine_tuning import DELIVERY_SET_UPS, FineTuning
 from anas.search.pretrained import Resources, affordable_space, pretrained_starters
 from anas.search.space_files import load_space
+from anas.search.standings import Standings
 from anas.search.strategies.guided import Guided
 from anas.tools.clock import Stopwatch
 from anas.training.trainer import SCORING_COST
@@ -125,6 +126,16 @@ def test_the_larger_deberta_is_fetched_only_with_time_to_catch_up(tmp_path, seco
     models = [trial.candidate["model"] for trial in pretrained_trials(search(tmp_path, resources))]
     assert models[0] == catalogue.DEBERTA
     assert (catalogue.LARGER_DEBERTA in models) == (catalogue.LARGER_DEBERTA in asked) == is_trained
+
+
+def test_each_starting_model_stays_a_finalist_however_many_cheap_candidates_score_higher(tmp_path):
+    journal = search(
+        tmp_path, replace(MEANS, speed=100), lead=lambda each: 0.15 * (each.family not in WIDE.pretrained)
+    )
+    leaders = Standings(journal).leaders()
+    assert all(trial.candidate.family not in WIDE.pretrained for trial in leaders[:8])
+    models = {trial.candidate["model"] for trial in pretrained_trials(journal)}
+    assert len(models) > 2 and {trial.candidate["model"] for trial in leaders[8:]} == models
 
 
 def test_a_candidate_that_goes_on_from_an_earlier_run_comes_first(tmp_path):

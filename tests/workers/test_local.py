@@ -151,6 +151,14 @@ def test_a_worker_is_recycled_only_once_it_has_grown_too_much(start):
     assert pids[0] == pids[1] == pids[2] != pids[3]
 
 
+@pytest.mark.parametrize("keeps_baseline", [False, True])
+def test_a_new_process_may_be_measured_against_the_very_first_job(start, keeps_baseline):
+    workers = start(growth_bytes=50_000_000, keeps_baseline=keeps_baseline)
+    pids = [seen(run(workers, chore("grow", megabytes=size)))["pid"] for size in (0, 80, 80, 0)]
+    assert pids[1] != pids[2]
+    assert (pids[2] != pids[3]) == keeps_baseline
+
+
 def test_cancel_replaces_only_the_busy_worker(start, tmp_path):
     def children():
         return {child.pid for child in psutil.Process().children()} - others

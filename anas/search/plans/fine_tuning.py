@@ -146,15 +146,14 @@ class FineTuning(Folds):
         return [each for each in trials if each.rung == 0 and each.candidate.family in self.space.pretrained]
 
     def _cheap_seconds_left(self, standings: Standings) -> float:
-        """The seconds left for cheap candidates. After a fine-tuning there is no limit.
+        """The seconds left for cheap candidates. After a fine-tuning they get as many again.
 
         It counts measured times, since rough costs leave out tracing.
         """
         trials = list(standings.entered[0].values())
-        if self._pretrained(trials):
-            return math.inf
-        spent = sum(trial.result.seconds for trial in trials if trial.result)
-        return CHEAP_SHARE * self.resources.seconds - spent
+        pretrained = self._pretrained(trials)
+        spent = sum(trial.result.seconds for trial in trials if trial.result and trial not in pretrained)
+        return (2 if pretrained else 1) * CHEAP_SHARE * self.resources.seconds - spent
 
     def _is_done(self, standings: Standings) -> bool:
         if self._trial.waiting(standings):
