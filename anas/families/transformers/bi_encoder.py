@@ -43,7 +43,12 @@ class BiEncoder(Transformer):
             # Groups have few texts and no cross-encoder, which leaves time for larger models.
             has_time = data.on_gpu or data.task == Matching.name
             models = [catalogue.ENGLISH, *([catalogue.MPNET, catalogue.LARGER_ENGLISH] if has_time else [])]
-        return [replace(starter, model=model) for model in models]
+        # A wide model has enough to train in its upper half.
+        frozen_shares = {catalogue.MPNET: 0.5}
+        return [
+            replace(starter, model=model, frozen_share=frozen_shares.get(model, starter.frozen_share))
+            for model in models
+        ]
 
     @classmethod
     def precedence(cls, data: DataProfile) -> int:

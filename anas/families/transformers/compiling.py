@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from anas.features.batches import Batch
-from anas.training.backend import ON_JAX, on_gpu
+from anas.training.backend import ON_JAX, Tensor, on_gpu
 
 if ON_JAX:
     import jax
@@ -18,13 +18,17 @@ else:
     import tensorflow as tf
 
 
+def splits_batches() -> bool:
+    """JAX and a GPU are faster on a whole batch."""
+    return not (ON_JAX or on_gpu())
+
+
 def split(batch: Batch, most_pieces: float = math.inf) -> list[Batch]:
     """Split a batch's rows into two parts, or into four or more where those would exceed `most_pieces`.
 
     Most of a step's operations are too small to share among cores, but two parts can run side by side.
-    JAX and a GPU get the batch whole.
     """
-    if ON_JAX or on_gpu():
+    if not splits_batches():
         return [batch]
     rows, length = batch["sides"].shape
     count = 2
@@ -32,6 +36,16 @@ def split(batch: Batch, most_pieces: float = math.inf) -> list[Batch]:
         count *= 2
     parts = np.array_split(np.arange(rows), min(count, rows))
     return [{name: values[part] for name, values in batch.items()} for part in parts]
+
+
+def value_and_gradient(function: Callable[[Any], Tensor], inputs: Any) -> tuple[Tensor, Any]:
+    """For use within a compiled function. `inputs` are a tensor, or a dictionary of them."""
+    if ON_JAX:
+        result: tuple[Tensor, Any] = jax.value_and_grad(function)(inputs)
+        return result
+    value = function(inputs)
+    gradients = tf.gradients(value, tf.nest.flatten(inputs), unconnected_gradients="zero")
+    return value, tf.nest.pack_sequence_as(inputs, gradients)
 
 
 class Compiled:

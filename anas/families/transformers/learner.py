@@ -4,25 +4,19 @@ import math
 import time
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
-from anas.families.transformers.compiling import Compiled, split
+from anas.families.transformers.compiling import Compiled, split, splits_batches, value_and_gradient
 from anas.families.transformers.frozen_cache import FrozenCache
-from anas.families.transformers.losses import loss
+from anas.families.transformers.losses import LABELS, loss
 from anas.families.transformers.network import PairTransformer
 from anas.features.batches import Batch
 from anas.features.pieces import PADDING, PieceRow
 from anas.training.backend import ON_JAX, Tensor, multiplies_bfloat16, on_gpu
-
-if ON_JAX:
-    import jax
-else:
-    import tensorflow as tf
 
 BETA_1 = 0.9
 BETA_2 = 0.99
@@ -43,8 +37,7 @@ class AdapterLearner:
         self._passed = list(network.fixed.values()) if ON_JAX else []
         design = network.design
         values_a_piece = design.model.backbone.width * (design.layers - design.frozen)
-        # A loss that compares a part's pairs with one another would learn less from smaller parts.
-        self._most_pieces = MOST_VALUES / values_a_piece if loss_name == "cross-entropy" else math.inf
+        self._most_pieces = MOST_VALUES / values_a_piece
         rates = [
             np.full(math.prod(weight.shape), RATES.get(name.split("/")[-1], 1), np.float32)
             for name, weight in network.trained.items()
@@ -52,7 +45,8 @@ class AdapterLearner:
         self._rates = ops.convert_to_tensor(np.concatenate(rates))
         self._run_gradient = Compiled(self._gradient)
         self._run_update = Compiled(self._update)
-        self._run_answer = Compiled(self._answer)
+        self._run_outputs = Compiled(self._outputs)
+        self._run_slopes = Compiled(self._slopes)
         self._run_frozen = Compiled(self._frozen_layers)
         self.cache = FrozenCache(design)
         self.restart(beat)
@@ -68,14 +62,10 @@ class AdapterLearner:
     def step(self, batch: Batch, targets: NDArray[np.float32], learning_rate: float) -> float:
         self._steps += 1
         rate = learning_rate * math.sqrt(1 - BETA_2**self._steps) / (1 - BETA_1**self._steps)
-        inputs = self._inputs(batch) | {"targets": targets}
-        parts = split(inputs, self._most_pieces)
-        shares = np.array([len(part["targets"]) / len(targets) for part in parts], np.float32)
-        losses, gradients = zip(*self._run_gradient((self._weights, self._fixed), parts), strict=True)
-        gradient: Tensor = sum(each * share for each, share in zip(gradients, shares, strict=True))
+        value, gradient = self._loss_and_gradient(self._inputs(batch) | {"targets": targets})
         held = self._weights, *self._moments, self._rates, np.float32(rate)
         [(self._weights, *self._moments)] = self._run_update(held, [{"gradient": gradient}])
-        return float(shares @ np.array(losses))
+        return value
 
     def average(self, share: float) -> None:
         raise NotImplementedError("a transformer's recipe has no averaging")
@@ -83,7 +73,7 @@ class AdapterLearner:
     def predict(self, batch: Batch) -> NDArray[np.float32]:
         # Scoring the validation pairs can take minutes.
         self._beat()
-        return np.concatenate(self._run_answer((self._weights, self._fixed), split(self._inputs(batch))))
+        return self._answers(split(self._inputs(batch)))["logits"]
 
     def checkpoint(self) -> bytes:
         return np.asarray(self._weights).tobytes()
@@ -97,6 +87,31 @@ class AdapterLearner:
     @property
     def _fixed(self) -> list[Tensor]:
         return [weight.value for weight in self._passed]
+
+    def _loss_and_gradient(self, inputs: Batch) -> tuple[float, Tensor]:
+        """Those of a whole batch, worked out part by part."""
+        parts = split(inputs, self._most_pieces)
+        held = self._weights, self._fixed
+        if self._loss_name == "cross-entropy" or not splits_batches():
+            rows = len(inputs["targets"])
+            parts = [part | {"share": np.array(len(part["targets"]) / rows, np.float32)} for part in parts]
+            values, gradients = zip(*self._run_gradient(held, parts), strict=True)
+            return float(sum(values)), sum(gradients)
+
+        # This loss compares pairs across the parts. So a first pass finds its slope by each output.
+        labels = {name: inputs[name] for name in LABELS}
+        [(value, slopes)] = self._run_slopes((), [labels | self._answers(parts)])
+        ends = np.cumsum([len(part["targets"]) for part in parts])
+        for name, values in slopes.items():
+            for part, own in zip(parts, np.split(np.asarray(values), ends[:-1]), strict=True):
+                part[f"{name}_slopes"] = own
+        return float(value), sum(gradient for _, gradient in self._run_gradient(held, parts))
+
+    def _answers(self, parts: list[Batch]) -> Batch:
+        """The outputs for all parts, one after another."""
+        inputs = [{name: part[name] for name in part.keys() - LABELS} for part in parts]
+        outputs = self._run_outputs((self._weights, self._fixed), inputs)
+        return {name: np.concatenate([each[name] for each in outputs]) for name in outputs[0]}
 
     def _inputs(self, batch: Batch) -> Batch:
         # On a GPU the output would have to cross to the host and back.
@@ -113,30 +128,35 @@ class AdapterLearner:
         with keras.StatelessScope(list(zip(self._passed, fixed, strict=True))):
             return self.network.frozen_output(batch)
 
-    def _outputs(self, weights: Tensor, fixed: list[Tensor], batch: Batch) -> Any:
+    def _outputs(self, held: tuple[Tensor, list[Tensor]], batch: Batch) -> dict[str, Tensor]:
+        """Each pair's `logits` and, unless rows are joint, the `vectors` of its two texts."""
+        weights, fixed = held
         variables = [*self.network.trained.values(), *self._passed]
         with keras.StatelessScope() as scope:
             for update in zip(variables, [*self.named(weights).values(), *fixed], strict=True):
                 scope.add_update(update)
-            return self.network.answer(batch)
+            logits, vectors = self.network.answer(batch)
+        if vectors is None:
+            return {"logits": logits}
+        by_side = ops.reshape(vectors, (2, -1, self.network.design.model.dimensions))
+        return {"logits": logits, "vectors": ops.transpose(by_side, (1, 0, 2))}
 
-    def _answer(self, held: tuple[Tensor, list[Tensor]], batch: Batch) -> Tensor:
-        return self._outputs(*held, batch)[0]
+    def _slopes(self, held: tuple[()], batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+        """The loss of the outputs in the batch, and its gradient by them."""
+        outputs = {name: batch[name] for name in batch.keys() - LABELS}
+        return value_and_gradient(lambda outputs: loss(self._loss_name, outputs, batch), outputs)
 
-    def _gradient(self, held: tuple[Tensor, list[Tensor]], batch: Batch) -> tuple[Tensor, Tensor]:
-        """The loss and its gradient."""
+    def _gradient(self, held: tuple[Tensor, list[Tensor]], part: Batch) -> tuple[Tensor, Tensor]:
+        """A part's `share` of the loss, or else its outputs times their slopes, with the gradient of that."""
         weights, fixed = held
 
         def objective(weights: Tensor) -> Tensor:
-            logits, vectors = self._outputs(weights, fixed, batch)
-            return loss(self._loss_name, logits, vectors, batch)
+            outputs = self._outputs((weights, fixed), part)
+            if "share" in part:
+                return part["share"] * loss(self._loss_name, outputs, part)
+            return sum(ops.sum(values * part[f"{name}_slopes"]) for name, values in outputs.items())
 
-        if ON_JAX:
-            value, gradient = jax.value_and_grad(objective)(weights)
-        else:
-            value = objective(weights)
-            [gradient] = tf.gradients(value, weights)
-        return value, gradient
+        return value_and_gradient(objective, weights)
 
     def _update(self, held: tuple[Tensor, ...], batch: Batch) -> tuple[Tensor, ...]:
         """The weights and the two moments after a step against the batch's `gradient`."""
