@@ -1,6 +1,6 @@
 """anas beside its baselines, sentence-transformers and AutoGluon, on every set of the suite.
 
-ANAS_TEST_DATA=DIR python -m benchmarks.suite [--sets NAME...] [--methods NAME...] [--seconds 300 120]
+ANAS_TEST_DATA=DIR python -m benchmarks.suite [--sets NAME...] [--methods NAME...] [--seconds 120 600]
 
 Each row runs in a process of its own and is saved as it arrives; rows that have a result are skipped.
 sentence-transformers needs the `peers` extra. AutoGluon pins other versions, so install
@@ -79,7 +79,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
-    parser.add_argument("--seconds", nargs="+", type=int, default=[300, 120])
+    parser.add_argument("--seconds", nargs="+", type=int, default=[120, 600])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2], help="Only anas runs on all.")
     parser.add_argument("--results", type=Path, default=RESULTS / "suite")
     parser.add_argument("--keep", type=Path, help="A folder in which the runs stay.")

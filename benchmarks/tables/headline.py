@@ -39,7 +39,7 @@ def _suite_rows():
             for run in found.values()
             if run["set"] == name and run["method"] in SUITE_PEERS
         }
-        yield _row(job, found[name, "anas", 300]["figure"], rivals)
+        yield _row(job, found[name, "anas", 120]["figure"], rivals)
 
 
 def _quora_row():

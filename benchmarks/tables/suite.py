@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from statistics import mean
 
 from benchmarks.common import RESULTS, load
@@ -18,9 +19,9 @@ def points(run):
 def suite():
     found = runs()
     columns = {
-        "anas, 2 minutes": ("anas", 120),
-        "**anas, 5 minutes**": ("anas", 300),
-        "anas 0.2, 5 minutes": ("release", 300),
+        "**anas, 2 minutes**": ("anas", 120),
+        "anas 0.2, 2 minutes": ("release", 120),
+        "**anas, 10 minutes**": ("anas", 600),
         "Cross-encoder": ("cross-encoder", 600),
         "Bi-encoder": ("bi-encoder", 600),
         "Plain cosine": ("cosine", 0),
@@ -29,18 +30,25 @@ def suite():
     yield "Set", *columns
     for name, data in SETS.items():
         yield f"{name}, {data.figure}", *(points(found.get((name, *each))) for each in columns.values())
+    by_column = ([found.get((name, *each)) for name in SETS] for each in columns.values())
+    yield "Mean", *map(mean_points, by_column)
+
+
+def mean_points(column):
+    """Only a whole column has a mean."""
+    return points({"figure": mean(run["figure"] for run in column)}) if all(column) else ""
 
 
 def suite_costs():
     found = runs()
-    yield "anas, 5 minutes", "95% interval", "Took, s", "Memory, GB", "One pair, ms"
-    for name in SETS:
-        run = found.get((name, "anas", 300))
+    yield "anas", "Minutes", "95% interval", "Took, s", "Memory, GB", "One pair, ms"
+    for name, seconds in product(SETS, (120, 600)):
+        run = found.get((name, "anas", seconds))
         if run is None:
             continue
         interval = "{:.1f} to {:.1f}".format(*(100 * end for end in run["interval"]))
         latency = f"{run['latency_ms']:.1f}" if run["latency_ms"] else ""
-        yield name, interval, run["took"], run["peak_gb"], latency
+        yield name, seconds // 60, interval, run["took"], run["peak_gb"], latency
 
 
 def student():

@@ -82,9 +82,8 @@ def test_it_is_an_ordinary_keras_model_of_which_only_the_upper_adapters_train(mo
 
 def extra_loss(name, logits, targets, vectors=None, **told):
     batch = {"offsets": np.zeros(len(logits), np.float32), "targets": np.float32(targets), **told}
-    total, entropy = (
-        float(loss(each, np.float32(logits), vectors, batch)) for each in (name, "cross-entropy")
-    )
+    outputs = {"logits": np.float32(logits), "vectors": vectors}
+    total, entropy = (float(loss(each, outputs, batch)) for each in (name, "cross-entropy"))
     return total - entropy
 
 
@@ -99,7 +98,7 @@ def test_the_in_batch_loss_pushes_apart_only_what_no_duplicates_connect():
         told = {"texts": np.array([[0, 1], [2, 3]]), "groups": np.array(groups)}
         return extra_loss("in-batch", [0, 0], [1, 1], np.float32(vectors), **told)
 
-    apart, together = [[1, 0], [0, 1]] * 2, [[1, 0]] * 4
+    apart, together = [[[1, 0]] * 2, [[0, 1]] * 2], [[[1, 0]] * 2] * 2
     assert with_groups(apart, [[0, 0], [1, 1]]) < 1e-5
     assert with_groups(together, [[0, 0], [1, 1]]) == pytest.approx(np.log(3), abs=1e-4)
     assert with_groups(apart, [[0, 0], [0, 0]]) > with_groups(together, [[0, 0], [0, 0]])

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from anas.data import catalogue
 from anas.dataset.corpus import DataProfile
-from anas.families.transformers import export, focus, learner, training
+from anas.families.transformers import compiling, export, focus, learner, training
 from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.checkpoint import Checkpoint
 from anas.families.transformers.cross_encoder import CrossEncoder
@@ -192,14 +192,20 @@ print(train({family!r}, Corpus.load(Path({str(tmp_path)!r})), 128).logits.tolist
 
 
 @pytest.mark.parametrize("most_values", [10**9, 1], ids=["halves", "single rows"])
-def test_the_parts_of_a_batch_take_the_steps_of_the_whole(models, letters, monkeypatch, most_values):
+@pytest.mark.parametrize(
+    ("case", "loss"), [("deberta", "cross-entropy"), ("classifier", "ranking"), ("bi-encoder", "in-batch")]
+)
+def test_the_parts_of_a_batch_take_the_steps_of_the_whole(
+    models, letters, monkeypatch, most_values, case, loss
+):
     monkeypatch.setattr(learner, "MOST_VALUES", most_values)
     training._learner.cache_clear()
     monkeypatch.setattr(training, "fastest_products", lambda: "float32")
     # An odd size gives the halves unequal shares.
-    family = replace(CASES["deberta"], model=models["deberta"], batch_size=7)
+    family = replace(CASES[case], model=models[CASES[case].model], loss=loss, batch_size=7)
     in_parts = train(family, letters, 70)
-    monkeypatch.setattr(learner, "split", lambda batch, *limit: [batch])
+    monkeypatch.setattr(compiling, "on_gpu", lambda: True)
+    training._learner.cache_clear()
     whole = train(family, letters, 70)
     assert np.abs(whole.logits - train(family, letters, 7).logits).max() > 0.1
     np.testing.assert_allclose(in_parts.logits, whole.logits, atol=0.005)
