@@ -213,7 +213,7 @@ class CrossEncoder:
             def weights(self, layers, with_head=False):
                 return {name: each for name, each in weights.items() if name not in ("table", "verdict")}
 
-        model = InMemory(folder=None, backbone=Bert(MINILM), pipeline=None, labels=())
+        model = InMemory(folder=None, changed=0, backbone=Bert(MINILM), pipeline=None, labels=())
         layers = MINILM["num_hidden_layers"]
         reading = InputFormat(PIECES, "joint")
         return Design(model=model, reading=reading, layers=layers, frozen=FROZEN_LAYERS, rank=16, words=False)

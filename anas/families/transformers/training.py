@@ -1,5 +1,7 @@
 """Fine-tuning one candidate."""
 
+import gc
+import threading
 from dataclasses import replace
 from functools import lru_cache
 
@@ -37,7 +39,7 @@ def train(
     random = np.random.default_rng(job.seed)
     earlier = Checkpoint.unpacked(start) if start else None
     feed = PieceFeed(corpus, design, random, focus=focus, own_words=earlier.word_ids if earlier else None)
-    learner = _learner(design, loss, len(feed.own_words), fastest_products())
+    learner = _learner(design, loss, len(feed.own_words), fastest_products(), threading.get_ident())
     network = learner.network
     network.reset(random)
     prior = {"shift": logit(np.clip(corpus.targets(corpus.train).mean(), 0.01, 0.99))}
@@ -60,8 +62,15 @@ def train(
 
 
 @lru_cache(maxsize=1)
-def _learner(design: Design, loss: str, own_words: int, products: str) -> AdapterLearner:
-    """Loading and tracing take many seconds, and a refit or another fold often needs the same network."""
+def _learner(design: Design, loss: str, own_words: int, products: str, thread: int) -> AdapterLearner:
+    """Loading and tracing take many seconds, and a refit or another fold often needs the same network.
+
+    A learner holds the state of one training, so threads do not share it.
+    """
+    # The last network makes room first. It is full of cycles, and a worker freezes what outlives a job.
+    _learner.cache_clear()
+    gc.unfreeze()
+    gc.collect()
     network = PairTransformer(design, np.random.default_rng(0), own_words=own_words, products=products)
     return_freed_memory()
     return AdapterLearner(network, loss, beat=lambda: None)

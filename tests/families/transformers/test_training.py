@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -18,6 +19,7 @@ from anas.families.transformers.bi_encoder import BiEncoder
 from anas.families.transformers.checkpoint import Checkpoint
 from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.families.transformers.feed import PieceFeed
+from anas.families.transformers.network import PairTransformer
 from anas.features.encoder import SentenceEncoder
 from anas.features.feeder import Prepared
 from anas.model.transformer_scorer import TransformerMember
@@ -218,8 +220,22 @@ def test_a_network_that_is_used_again_keeps_nothing_of_its_last_training(models,
     first = train(family, letters, 200)
     train(replace(family, learning_rate=0.05), letters, 300, start=first.checkpoint)
     again = train(family, letters, 200)
-    assert training._learner.cache_info().misses == 1
+    assert training._learner.cache_info().hits == 2
     np.testing.assert_array_equal(again.logits, first.logits)
+
+
+def test_the_last_network_is_freed_for_the_next_though_a_worker_has_frozen_it(models, letters):
+    def networks():
+        gc.unfreeze()
+        return [each for each in gc.get_objects() if type(each) is PairTransformer and each.design == design]
+
+    family = replace(CASES["parallel"], model=models["sentence"], rank=5)
+    design = family.design()
+    train(family, letters, 32)
+    assert len(networks()) == 1
+    gc.freeze()
+    train(replace(family, rank=6), letters, 32)
+    assert not networks()
 
 
 def test_a_model_whose_weights_were_written_anew_is_another_design(models, tmp_path):
