@@ -5,7 +5,7 @@ from statistics import fmean
 from benchmarks.common import load
 from benchmarks.tables.accuracy import PEERS as QUORA_PEERS
 from benchmarks.tables.matching import PEERS as COLLECTION_PEERS
-from benchmarks.tables.suite import runs
+from benchmarks.tables.suite import points, runs
 
 JOBS = {
     "mrpc": "News sentences (MRPC), 4,076 labels: accuracy",
@@ -26,9 +26,9 @@ SUITE_PEERS = {
 }
 
 
-def _row(job, own, rivals):
+def _row(job, own, rivals, longer=None):
     strongest = max(rivals, key=rivals.get)
-    return job, f"{100 * own:.1f}", f"{100 * rivals[strongest]:.1f}", strongest
+    return job, f"{100 * own:.1f}", points(longer), f"{100 * rivals[strongest]:.1f}", strongest
 
 
 def _suite_rows():
@@ -39,7 +39,7 @@ def _suite_rows():
             for run in found.values()
             if run["set"] == name and run["method"] in SUITE_PEERS
         }
-        yield _row(job, found[name, "anas", 120]["figure"], rivals)
+        yield _row(job, found[name, "anas", 120]["figure"], rivals, found.get((name, "anas", 600)))
 
 
 def _quora_row():
@@ -60,7 +60,7 @@ def _collections_row():
 
 
 def headline():
-    yield "Job", "anas", "Strongest rival", "Which"
+    yield "Job", "anas", "In ten minutes", "Strongest rival", "Which"
     yield from _suite_rows()
     yield _quora_row()
     yield _collections_row()
