@@ -17,6 +17,7 @@ from anas.families.transformers.design import ADAPTER_GAIN, Design
 from anas.features.encoder_settings import MAX_PIECES, EncoderSettings
 from anas.features.pieces import MARKS, shared_tokenizer
 from anas.model.transformer_scorer import GRAPH, SETTINGS, TOKENIZER, TransformerMember
+from anas.tools.memory import return_freed_memory
 
 INT8_ERROR = 0.1
 """Of the validation logits' spread. Noise of this size lowers their correlation with the labels by 0.5%."""
@@ -83,6 +84,7 @@ def _text_graph(graph: Graph, table: Table, design: Design, scale: float, shift:
     firsts = graph.node("Slice", vectors, [0], [-1], [0], [2])
     seconds = graph.node("Slice", vectors, [1], [np.iinfo(np.int64).max], [0], [2])
     logits = graph.sum(firsts * seconds, axis=1) * scale + shift
+    _drop_weights(graph)
     content = graph.finished(
         {"logit": (logits, ["pairs"]), "sentence_embedding": (vectors, ["rows", model.dimensions])}
     )
@@ -95,4 +97,11 @@ def _pair_graph(graph: Graph, table: Table, design: Design) -> bytes:
     inputs["marks"] = graph.input("marks", FLOAT, len(MARKS))
     inputs["words"] = graph.looked_up(inputs["ids"], table, int8=graph.int8)
     logits, _ = forward.answer(graph, design, inputs)
+    _drop_weights(graph)
     return graph.finished({"logit": (logits, ["rows"])})
+
+
+def _drop_weights(graph: Graph) -> None:
+    """The nodes hold their own copies by now, and serialising a large model needs the room."""
+    graph.weights.clear()
+    return_freed_memory()
