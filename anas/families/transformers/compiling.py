@@ -63,8 +63,10 @@ class Compiled:
         held, batches = tf.nest.map_structure(tf.convert_to_tensor, (held, batches))
         if self._traced is None:
             self._traced = self._trace(held, batches[0])
+        # A lone batch gains nothing from another thread, which would also lack the caller's device scope.
+        map_function = self._threads.map if len(batches) > 1 else map
         with _without_graph_optimizer():
-            return list(self._threads.map(partial(self._traced, held), batches))
+            return list(map_function(partial(self._traced, held), batches))
 
     def _trace(self, held: Any, batch: Batch) -> Any:
         free = {
