@@ -47,7 +47,7 @@ def train(
     learner.restart(monitor.beat)
     try:
         if not start and (design.has_classifier or design.reading.layout != "joint"):
-            _calibrate(network, learner, feed, random)
+            _calibrate(learner, feed, random)
         result = fit(learner, feed, recipe, job.budget, monitor)
     finally:
         learner.cache.clear()
@@ -76,10 +76,9 @@ def _learner(design: Design, loss: str, own_words: int, products: str, thread: i
     return AdapterLearner(network, loss, beat=lambda: None)
 
 
-def _calibrate(
-    network: PairTransformer, learner: AdapterLearner, feed: PieceFeed, random: np.random.Generator
-) -> None:
+def _calibrate(learner: AdapterLearner, feed: PieceFeed, random: np.random.Generator) -> None:
     """Scale what the model already says of pairs to a fair logit, so that no steps are spent on that."""
+    network = learner.network
     train = feed.corpus.train
     targets = feed.corpus.targets(train)
     some = random.choice(len(train), min(len(train), CALIBRATING_PAIRS), replace=False)
