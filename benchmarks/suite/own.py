@@ -32,7 +32,7 @@ def release(data, seconds, seed, folder):
 
 
 def first_starter(data, seconds, seed, folder):
-    """The same search, but with no transformer other than the one that the rule would choose."""
+    """The same search, held to the one candidate that it would fine-tune first without a trial."""
     pairs = data.path("train")
     if data.figure == "top-1":
         pairs, _ = drawn_pairs(
@@ -40,7 +40,7 @@ def first_starter(data, seconds, seed, folder):
         )
     profile = Dataset.read(DataSettings(data=pairs, seed=seed), Stopwatch()).outline
     first = pretrained_starters(load_space("wide").suited_to(profile), profile)[0]
-    space = {"base": "wide", "features": {}, "trees": {}, "words": {}, first.family: first.settings}
+    space = {"base": "wide", first.family: first.settings}
     (folder / "space.json").write_text(json.dumps(space))
     return search(data, seconds, seed, folder, "--space", folder / "space.json")
 

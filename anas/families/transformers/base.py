@@ -123,7 +123,9 @@ class Transformer(Family):
 
     def export(self, checkpoint: bytes, corpus: Corpus) -> dict[str, bytes]:
         from anas.families.transformers.export import export
+        from anas.families.transformers.training import free_last_network
 
+        free_last_network()
         return export(self.design(), Checkpoint.unpacked(checkpoint), corpus)
 
     def describe(self) -> str:

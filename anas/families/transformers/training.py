@@ -67,13 +67,19 @@ def _learner(design: Design, loss: str, own_words: int, products: str, thread: i
 
     A learner holds the state of one training, so threads do not share it.
     """
-    # The last network makes room first. It is full of cycles, and a worker freezes what outlives a job.
-    _learner.cache_clear()
-    gc.unfreeze()
-    gc.collect()
+    free_last_network()
     network = PairTransformer(design, np.random.default_rng(0), own_words=own_words, products=products)
     return_freed_memory()
     return AdapterLearner(network, loss, beat=lambda: None)
+
+
+def free_last_network() -> None:
+    """Make room for other work, by freeing the network that the last training kept."""
+    _learner.cache_clear()
+    # A network is full of cycles, and a worker freezes what outlives a job.
+    gc.unfreeze()
+    gc.collect()
+    return_freed_memory()
 
 
 def _calibrate(learner: AdapterLearner, feed: PieceFeed, random: np.random.Generator) -> None:

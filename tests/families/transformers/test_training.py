@@ -224,17 +224,21 @@ def test_a_network_that_is_used_again_keeps_nothing_of_its_last_training(models,
     np.testing.assert_array_equal(again.logits, first.logits)
 
 
-def test_the_last_network_is_freed_for_the_next_though_a_worker_has_frozen_it(models, letters):
+@pytest.mark.parametrize("next_job", ["training", "export"])
+def test_the_last_network_is_freed_for_the_next_job_though_a_worker_has_frozen_it(models, letters, next_job):
     def networks():
         gc.unfreeze()
         return [each for each in gc.get_objects() if type(each) is PairTransformer and each.design == design]
 
     family = replace(CASES["parallel"], model=models["sentence"], rank=5)
     design = family.design()
-    train(family, letters, 32)
+    checkpoint = train(family, letters, 32).checkpoint
     assert len(networks()) == 1
     gc.freeze()
-    train(replace(family, rank=6), letters, 32)
+    if next_job == "training":
+        train(replace(family, rank=6), letters, 32)
+    else:
+        family.export(checkpoint, letters)
     assert not networks()
 
 
