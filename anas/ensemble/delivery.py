@@ -2,8 +2,8 @@
 
 import logging
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from anas.ensemble.distillation import Teaching
 from anas.ensemble.earlier import EarlierRun
 from anas.ensemble.frontier import Option, frontier_of, save_frontier
 from anas.ensemble.held_out import save_held_out
-from anas.ensemble.judging import Answers, Judge
+from anas.ensemble.judging import Answers, Judge, answers_by_part
 from anas.ensemble.options import Assembler, ExportError, export
 from anas.ensemble.pool import Finalist, PerformAll, answers_of
 from anas.ensemble.refitting import refit
@@ -75,6 +75,8 @@ class Delivery:
     refits: bool = False
     """Whether the members learn the validation pairs once they are chosen."""
     earlier: EarlierRun | None = None
+    earlier_answers: Mapping[str, Answers] = field(default_factory=dict)
+    """What the earlier model says of each part of the data."""
     teaching: Teaching | None = None
     """The plan for distilling a student. Without it, there is no student."""
 
@@ -88,14 +90,18 @@ class Delivery:
         judge = Judge(self.run, self.dataset, self.encoded, untrained)
         validation = self._validation_answers(written.chosen)
         held_out = validation if "validation" in written.learned else None
-        test, figures = judge.figures(self._saved_model(), written.pool[0].pairs_seen, held_out)
+        answers = answers_by_part(self._saved_model(), written.chosen.manifest, self.dataset, held_out)
 
-        comparison = self.earlier.compare([validation, test]) if self.earlier else None
-        if self.earlier and comparison and comparison["delivered"] == "earlier":
-            model = self.earlier.copy_to(self.run)
-            save_held_out(self.run.path, self.encoded, np.zeros(0), self.earlier.learned)
-            _, figures = judge.figures(self.earlier.model, pairs_seen=len(self.dataset.split.train))
-            return model | figures | {"earlier": comparison}
+        comparison = None
+        if self.earlier:
+            comparison = self.earlier.compare(self.earlier_answers, [validation, answers["test"]])
+            if comparison["delivered"] == "earlier":
+                model = self.earlier.copy_to(self.run)
+                save_held_out(self.run.path, self.encoded, np.zeros(0), self.earlier.learned)
+                figures = judge.figures(self.earlier_answers, pairs_seen=len(self.dataset.split.train))
+                return model | figures | {"earlier": comparison}
+
+        figures = judge.figures(answers, written.pool[0].pairs_seen)
         if self.dataset.is_final:
             log.info("The model is judged. It now learns the validation and test pairs too.")
             written = self._refitted(written, ("train", "validation", "test"))

@@ -1,7 +1,7 @@
 """The run that a search goes on from: what it learned, its weights, and its model as the one to beat."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
+from anas.dataset.dataset import Dataset
+from anas.dataset.encoding import Encoded
 from anas.ensemble.held_out import HELD_OUT_FILE, LearnedPairs
-from anas.ensemble.judging import Answers
+from anas.ensemble.judging import Answers, answers_by_part
 from anas.errors import AnasError
 from anas.model.manifest import MANIFEST_FILE, Manifest
-from anas.model.matcher import load
+from anas.model.matcher import load, opening
 from anas.runs.candidate import Candidate
 from anas.runs.folder import RunFolder
 from anas.runs.journal import Journal
+from anas.tasks import task_from
 from anas.tools.files import replacing
 
 _MODEL_SUMMARY_KEYS = ("best", "description", "families", "members", "training", "threshold", "frontier")
@@ -38,8 +41,9 @@ class EarlierRun:
             )
         self._summary = summary
         self.learned = LearnedPairs(path)
-        self.model = load(self.run.model)
-        self.task = self.model.task
+        with opening(self.run.model) as folder:
+            self._manifest = Manifest.load(folder)
+        self.task = task_from(self._manifest.task)
 
     @property
     def digest(self) -> str:
@@ -52,22 +56,35 @@ class EarlierRun:
         """The latest weights of the model's members, the leading one first."""
         trials = {trial.candidate: trial for trial in Journal(self.run.journal).settled}
         checkpoints = {}
-        for member in Manifest.load(self.run.model).members:
+        for member in self._manifest.members:
             trial = trials.get(Candidate.from_dict(member.blueprint))
             if trial and (checkpoint := self.run.checkpoints.latest(trial)):
                 checkpoints[trial.candidate] = checkpoint
         return checkpoints
 
-    def compare(self, new: Sequence[Answers]) -> dict[str, Any]:
-        """Compare its score with a new model's, which gave these answers before it had learned the pairs."""
+    def answers(self, dataset: Dataset, encoded: Encoded, held_out: int) -> dict[str, Answers]:
+        """What its model says of each part of the new data. It gets the first `held_out` validation pairs."""
+        model = load(self.run.model)
+        corpus = encoded.corpus
+        rows = len(corpus.train) + np.arange(min(held_out, len(corpus.validation)))
+        validation = Answers.of(model, encoded.written.take(rows))
+        return answers_by_part(model, self._manifest, dataset, validation)
+
+    def compare(self, own: Mapping[str, Answers], new: Sequence[Answers]) -> dict[str, Any]:
+        """Compare its `own` answers with those that a new model gave before it had learned the pairs."""
+        share_of: dict[tuple[str, str], float] = {}
+        for part in own.values():
+            share_of.update(zip(part.pairs.texts(), part.shares, strict=True))
         pairs = [pair for each in new for pair in each.pairs.texts()]
-        _, query_numbers = np.unique(np.array([left for left, _ in pairs], object), return_inverse=True)
-        targets = np.concatenate([self.task.targets(each.pairs) for each in new])
-        old_score, _ = self.task.validation(query_numbers, targets, self.model.predict_proba(pairs)[:, 1])
-        new_shares = np.concatenate([each.shares for each in new])
+        common = [row for row, pair in enumerate(pairs) if pair in share_of]
+        _, query_numbers = np.unique(np.array([pairs[row][0] for row in common], object), return_inverse=True)
+        targets = np.concatenate([self.task.targets(each.pairs) for each in new])[common]
+        old_shares = np.array([share_of[pairs[row]] for row in common])
+        new_shares = np.concatenate([each.shares for each in new])[common]
+        old_score, _ = self.task.validation(query_numbers, targets, old_shares)
         new_score, _ = self.task.validation(query_numbers, targets, new_shares)
         return {
-            "pairs": len(pairs),
+            "pairs": len(common),
             "earlier": old_score,
             "new": new_score,
             "delivered": "earlier" if old_score > new_score else "new",

@@ -46,6 +46,23 @@ class Answers(NamedTuple):
     pairs: Pairs
     shares: NDArray[np.float64]
 
+    @classmethod
+    def of(cls, model: Voter, pairs: Pairs) -> "Answers":
+        return cls(pairs, model.predict_proba(pairs.texts())[:, 1])
+
+
+def answers_by_part(
+    model: Voter, manifest: Manifest, dataset: Dataset, validation: Answers | None
+) -> dict[str, Answers]:
+    """Have a model answer the training sample, the validation pairs and the test pairs.
+
+    `validation` holds its answers for that part, where they are known already.
+    """
+    is_slow = any(member.scorer == UntrainedEncoder.scorer for member in manifest.members)
+    parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow else None)
+    known = {"validation": validation} if validation else {}
+    return {name: known.get(name) or Answers.of(model, pairs) for name, pairs in parts.items()}
+
 
 @dataclass(frozen=True)
 class Judge:
@@ -57,34 +74,24 @@ class Judge:
     rival: Mapping[str, bytes] | None
     """The files of the untrained encoder, which stands in for a frozen encoder."""
 
-    def figures(
-        self, model: Voter, pairs_seen: int, validation: Answers | None = None
-    ) -> tuple[Answers, dict[str, Any]]:
-        """Score the model. Returns its answers for the test pairs, and the figures for the summary.
+    def figures(self, answers: Mapping[str, Answers], pairs_seen: int) -> dict[str, Any]:
+        """Make the summary's figures from the model's answers for each part.
 
-        Args:
-            model: The run's model, as it was saved.
-            pairs_seen: The number of pairs that the leading candidate trained on.
-            validation: For a model that has learned the validation pairs, what it said of them before.
+        `pairs_seen` is the number of pairs that the leading candidate trained on.
         """
         dataset = self.dataset
-        members = Manifest.load(self.run.model).members
-        is_slow = any(member.scorer == UntrainedEncoder.scorer for member in members)
-        parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow else None)
-        shares = {}
-        if validation:
-            parts["validation"], shares["validation"] = validation
-        for name in parts.keys() - shares.keys():
-            shares[name] = model.predict_proba(parts[name].texts())[:, 1]
-        test = Answers(parts["test"], shares["test"])
-        write_json(self.run.answers, dataset.task.digest(*test, model.threshold))
+        threshold = Manifest.load(self.run.model).threshold
+        test = answers["test"]
+        write_json(self.run.answers, dataset.task.digest(*test, threshold))
 
-        figures = dataset.evaluator.figures(parts, shares, model.threshold)
+        parts = {name: each.pairs for name, each in answers.items()}
+        shares = {name: each.shares for name, each in answers.items()}
+        figures = dataset.evaluator.figures(parts, shares, threshold)
         feeder = Feeder(self.encoded.featurizer, self.encoded.remembered)
         untrained = _untrained(*test, feeder, dataset.task, self.rival)
         if warning := _warning(figures, untrained, dataset, pairs_seen):
             log.warning(warning)
-        return test, {"task": dataset.task.to_dict(), **figures, "untrained": untrained, "warning": warning}
+        return {"task": dataset.task.to_dict(), **figures, "untrained": untrained, "warning": warning}
 
     def write_card(self, figures: dict[str, Any], learned: Sequence[str]) -> None:
         """Write the model card. `learned` names the parts of the data that the model has learned."""

@@ -14,6 +14,7 @@ from anas.dataset.encoding import Encoded
 from anas.ensemble.delivery import Delivery, seconds_for_each_member
 from anas.ensemble.distillation import Teaching
 from anas.ensemble.earlier import EarlierRun
+from anas.ensemble.judging import Answers
 from anas.ensemble.rival import Rival
 from anas.errors import AnasError
 from anas.families.base import Family
@@ -132,7 +133,11 @@ class SearchRun:
         if self.rival and not self.encoded.encoder:
             # The rival is exported now, while the workers are starting and hold little memory.
             _ = self.rival.files
-            return_freed_memory()
+        earlier_answers = {}
+        if self.earlier:
+            # Asked now, the earlier model needs no time set aside, and holds no memory during the trials.
+            earlier_answers = self.earlier.answers(self.dataset, self.encoded, self.resources.held_out)
+        return_freed_memory()
         scheduler = Scheduler(
             strategy=strategy,
             plan=plan,
@@ -154,7 +159,7 @@ class SearchRun:
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
-        model = self._deliver(leaders, most_members, teaching)
+        model = self._deliver(leaders, most_members, teaching, earlier_answers)
 
         statuses = Counter(row["status"] for row in rows)
         summary = {
@@ -209,7 +214,13 @@ class SearchRun:
         if len(rows) < self.settings.candidates and self.clock() < EARLY_SHARE * deadline < math.inf:
             log.info("The search ends early: no further candidate is both likely to gain and quick enough.")
 
-    def _deliver(self, leaders: list[Trial], most_members: int, teaching: Teaching | None) -> dict[str, Any]:
+    def _deliver(
+        self,
+        leaders: list[Trial],
+        most_members: int,
+        teaching: Teaching | None,
+        earlier_answers: dict[str, Answers],
+    ) -> dict[str, Any]:
         # The student gets the unused time, unless a refit is still to come.
         refit_follows = self.dataset.is_final or self.settings.goals.max_latency
         if teaching and not refit_follows:
@@ -220,6 +231,7 @@ class SearchRun:
             rival=self.rival,
             refits=self._refits,
             earlier=self.earlier,
+            earlier_answers=earlier_answers,
             teaching=teaching,
         )
         return delivery.deliver(leaders, most_members)

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import weakref
 from pathlib import Path
 from random import Random
 
@@ -14,6 +15,7 @@ from anas.cli.outcome import print_outcome
 from anas.data.pairs import Pairs
 from anas.dataset.splits import split_pairs
 from anas.ensemble.earlier import EarlierRun
+from anas.search import coordinator
 from tests.transformers import write_tiny_transformer
 
 QUICK = {"time": "none", "candidates": 1, "workers": 1, "baselines": False, "verbose": False}
@@ -112,6 +114,27 @@ def test_the_earlier_model_stays_where_the_new_one_is_worse(tmp_path):
     assert result.summary["earlier"]["delivered"] == "earlier"
     assert np.array_equal(result.model.score(probes), old.model.score(probes))
     assert result.summary["test"]["accuracy"] > 0.9 and result.summary["test"]["pairs"] == 60
+
+
+@pytest.mark.slow
+def test_the_earlier_model_has_answered_and_is_closed_before_the_trials(tmp_path, monkeypatch):
+    options = {"families": "trees", "embeddings": "corpus", **QUICK}
+    anas.search(word_pairs(200, seed=1), out=tmp_path / "old", **options)
+    opened = []
+
+    def load(path):
+        model = anas.load(path)
+        opened.append(weakref.ref(model))
+        return model
+
+    def coordinate(*arguments):
+        assert [model() for model in opened] == [None]
+        coordinator.coordinate(*arguments)
+
+    monkeypatch.setattr("anas.ensemble.earlier.load", load)
+    monkeypatch.setattr("anas.learning.search_run.coordinate", coordinate)
+    result = anas.search(word_pairs(100, seed=2), start=tmp_path / "old", out=tmp_path / "new", **options)
+    assert len(opened) == 1 and result.summary["earlier"]["pairs"] >= 40
 
 
 @pytest.mark.slow
