@@ -9,6 +9,7 @@ from anas.dataset.corpus import Corpus
 from anas.ensemble.pool import Finalist, answers_of, common_score
 from anas.ensemble.selection import Ensemble, Finalists
 from anas.ensemble.untrained import untrained_shares
+from anas.families.transformers.untrained import UntrainedEncoder
 
 
 class Choice(NamedTuple):
@@ -40,7 +41,7 @@ def describe_choice(pool: Sequence[Finalist], corpus: Corpus, delivered: Ensembl
     finalists = answers_of(pool, corpus)
     rows = [
         {
-            "description": ("student: " if each.is_student else "") + each.model.describe(),
+            "description": each.describe(),
             "family": each.model.name,
             "trial": each.trial.number if each.trial else None,
             "score": common_score(finalists.logits[place], finalists, corpus),
@@ -48,7 +49,8 @@ def describe_choice(pool: Sequence[Finalist], corpus: Corpus, delivered: Ensembl
         }
         for place, each in enumerate(pool)
     ]
-    if corpus.sizes.sentence_dimensions and all(each.job for each in pool):
+    has_rival = any(isinstance(each.model, UntrainedEncoder) for each in pool)
+    if corpus.sizes.sentence_dimensions and not has_rival:
         cosines = untrained_shares(corpus.texts, corpus.judged[: len(finalists.common), :2])["encoder"]
         rows.append(
             {

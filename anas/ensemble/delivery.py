@@ -77,6 +77,8 @@ class Delivery:
     earlier: EarlierRun | None = None
     earlier_answers: Mapping[str, Answers] = field(default_factory=dict)
     """What the earlier model says of each part of the data."""
+    kept: Sequence[Finalist] = ()
+    """Members of the earlier model that compete as they are."""
     teaching: Teaching | None = None
     """The plan for distilling a student. Without it, there is no student."""
 
@@ -112,7 +114,8 @@ class Delivery:
         """Write the model without its figures. A finalist that cannot be exported leaves it to the others."""
         pool = self._pool(leaders if most_members > 1 else leaders[:1])
         try:
-            return self._write(pool, most_members)
+            # A kept member needs no export, so it takes no other's place.
+            return self._write(pool, most_members + len(self.kept))
         except ExportError as error:
             failed = error.finalist.trial
             if failed is None:
@@ -126,7 +129,7 @@ class Delivery:
 
     def _pool(self, leaders: Sequence[Trial]) -> list[Finalist]:
         corpus = self.encoded.corpus
-        pool = [self._finalist(trial) for trial in leaders]
+        pool = [*map(self._finalist, leaders), *self.kept]
         if self.rival and (result := self.rival.challenge(corpus, answers_of(pool, corpus).logits)):
             pool.append(Finalist(self.rival.encoder, result.checkpoint or b"", np.asarray(result.logits)))
             return_freed_memory()

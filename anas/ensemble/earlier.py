@@ -42,8 +42,8 @@ class EarlierRun:
         self._summary = summary
         self.learned = LearnedPairs(path)
         with opening(self.run.model) as folder:
-            self._manifest = Manifest.load(folder)
-        self.task = task_from(self._manifest.task)
+            self.manifest = Manifest.load(folder)
+        self.task = task_from(self.manifest.task)
 
     @property
     def digest(self) -> str:
@@ -56,7 +56,7 @@ class EarlierRun:
         """The latest weights of the model's members, the leading one first."""
         trials = {trial.candidate: trial for trial in Journal(self.run.journal).settled}
         checkpoints = {}
-        for member in self._manifest.members:
+        for member in self.manifest.members:
             trial = trials.get(Candidate.from_dict(member.blueprint))
             if trial and (checkpoint := self.run.checkpoints.latest(trial)):
                 checkpoints[trial.candidate] = checkpoint
@@ -68,7 +68,7 @@ class EarlierRun:
         corpus = encoded.corpus
         rows = len(corpus.train) + np.arange(min(held_out, len(corpus.validation)))
         validation = Answers.of(model, encoded.written.take(rows))
-        return answers_by_part(model, self._manifest, dataset, validation)
+        return answers_by_part(model, self.manifest, dataset, validation)
 
     def compare(self, own: Mapping[str, Answers], new: Sequence[Answers]) -> dict[str, Any]:
         """Compare its `own` answers with those that a new model gave before it had learned the pairs."""

@@ -41,11 +41,15 @@ class ExportError(AnasError):
 
 def export(pool: Sequence[Finalist], places: Iterable[int], folder: Path, perform_all: PerformAll) -> None:
     """Export the finalists at these places, and write their files to `folder` as members."""
-    jobs = {place: Export(Trained(pool[place].model.candidate, pool[place].checkpoint)) for place in places}
-    for place, result in zip(jobs, perform_all(list(jobs.values())), strict=True):
+    files = {place: pool[place].files for place in places}
+    lacking = [place for place in files if not files[place]]
+    jobs = [Export(Trained(pool[place].model.candidate, pool[place].checkpoint)) for place in lacking]
+    for place, result in zip(lacking, perform_all(jobs), strict=True):
         if result.error:
             raise ExportError(pool[place], result.error)
-        for suffix, content in result.files.items():
+        files[place] = result.files
+    for place, contents in files.items():
+        for suffix, content in contents.items():
             (folder / f"{member_name(place)}{suffix}").write_bytes(content)
 
 

@@ -1,6 +1,6 @@
 """The trained candidates from which a model is made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,10 +25,16 @@ class Finalist:
     """Its held-out answers, as in a `Result`. They stay as they are when it learns those pairs."""
     pairs_seen: int = 0
     trial: Trial | None = None
-    """None for the untrained encoder and for the student."""
+    """None for the untrained encoder, the student and a member of an earlier model."""
     job: Training | None = None
-    """How it was trained. None for the untrained encoder."""
+    """How it was trained. None if this run did not train it."""
     is_student: bool = False
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The files of an earlier model's member, by suffix. Any other finalist has yet to be exported."""
+
+    def describe(self) -> str:
+        origin = "student: " if self.is_student else "kept: " if self.files else ""
+        return origin + self.model.describe()
 
 
 def answers_of(pool: Sequence[Finalist], corpus: Corpus) -> Finalists:

@@ -19,6 +19,7 @@ from anas.ensemble.rival import Rival
 from anas.errors import AnasError
 from anas.families.base import Family
 from anas.families.networks.families import WordNetwork
+from anas.learning.continuing import kept_members
 from anas.learning.setup import teaching_for
 from anas.model.manifest import Manifest
 from anas.report.writing import write_report
@@ -133,17 +134,21 @@ class SearchRun:
         if self.rival and not self.encoded.encoder:
             # The rival is exported now, while the workers are starting and hold little memory.
             _ = self.rival.files
+        deadline = settings.time - self._seconds_after_trials(most_members, teaching)
         earlier_answers = {}
         if self.earlier:
-            # Asked now, the earlier model needs no time set aside, and holds no memory during the trials.
+            # Asked now, the earlier model holds no memory during the trials.
+            answering = Stopwatch()
             earlier_answers = self.earlier.answers(self.dataset, self.encoded, self.resources.held_out)
+            # Its members may be kept, and then answer as many pairs again.
+            deadline -= answering()
         return_freed_memory()
         scheduler = Scheduler(
             strategy=strategy,
             plan=plan,
             journal=journal,
             clock=self.clock,
-            deadline=settings.time - self._seconds_after_trials(most_members, teaching),
+            deadline=deadline,
             seed=seed,
         )
         families = ", ".join(self.space.families)
@@ -230,10 +235,12 @@ class SearchRun:
             self._delivery(),
             rival=self.rival,
             refits=self._refits,
-            earlier=self.earlier,
-            earlier_answers=earlier_answers,
             teaching=teaching,
         )
+        if earlier := self.earlier:
+            trained = {trial.candidate for trial in leaders}
+            kept = kept_members(earlier, self.space, self.encoded.corpus, self.resources.held_out, trained)
+            delivery = replace(delivery, earlier=earlier, earlier_answers=earlier_answers, kept=list(kept))
         return delivery.deliver(leaders, most_members)
 
     def _first_steps(self, standings: Standings) -> list[dict[str, Any]]:

@@ -58,8 +58,7 @@ class TransformerScorer(TransformerMember):
     inputs: Collection[str] = ()
 
     def __init__(self, folder: Path, name: str) -> None:
-        files = {suffix: (folder / (name + suffix)).read_bytes() for suffix in (GRAPH, TOKENIZER, SETTINGS)}
-        super().__init__(files, name)
+        super().__init__(read_member(folder, name), name)
 
     def cuts(self, prepared: Prepared) -> NDArray[np.bool_]:
         room = self._reader.reading.tokens // 2 - 2
@@ -75,6 +74,11 @@ class TransformerScorer(TransformerMember):
             return self.logits([[prepared.strings[text] for text in pair] for pair in pairs.tolist()])
 
         return answer
+
+
+def read_member(folder: Path, name: str) -> dict[str, bytes]:
+    """The contents of a member's files, by suffix."""
+    return {suffix: (folder / (name + suffix)).read_bytes() for suffix in (GRAPH, TOKENIZER, SETTINGS)}
 
 
 def _by_like_length(lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -103,6 +103,30 @@ def test_a_search_goes_on_from_the_earlier_weights_and_judges_on_new_pairs(earli
 
 
 @pytest.mark.slow
+def test_a_transformer_that_is_not_trained_further_can_stay_a_member_as_it_is(earlier, tmp_path):
+    run, options = earlier
+    # The earlier model gets all held-out pairs right, and the one candidate learns from random labels.
+    pairs = [row[:2] for row in word_pairs(120, seed=3)]
+    scores = anas.load(run).score(pairs)
+    rows = [(*pair, int(score > np.median(scores))) for pair, score in zip(pairs, scores, strict=True)]
+    options = options | {
+        "validation": rows[:60],
+        "test": rows[60:],
+        "space": options["space"] | {"trees": {}},
+    }
+    result = anas.search(word_pairs(40, seed=2, noise=0.5), start=run, out=tmp_path / "run", **options)
+
+    assert [trial["family"] for trial in result.trials] == ["trees"]
+    assert result.summary["earlier"]["delivered"] == "new"
+    [kept] = (each for each in result.summary["selection"]["finalists"] if each["family"] == "cross-encoder")
+    assert kept["delivered"] and kept["description"].startswith("kept: ")
+    graphs = [
+        {file.read_bytes() for file in each.glob("model/member-*.onnx")} for each in (run, tmp_path / "run")
+    ]
+    assert graphs[0] & graphs[1]
+
+
+@pytest.mark.slow
 def test_the_earlier_model_stays_where_the_new_one_is_worse(tmp_path):
     options = {"families": "trees", "embeddings": "corpus", **QUICK}
     old = anas.search(word_pairs(300, seed=1), out=tmp_path / "old", **options)
