@@ -13,7 +13,6 @@ import json
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from itertools import product
 from pathlib import Path
@@ -82,7 +81,7 @@ def main():
     parser.add_argument("--seconds", nargs="+", type=int, default=[120, 600])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2], help="Only anas runs on all.")
     parser.add_argument("--results", type=Path, default=RESULTS / "suite")
-    parser.add_argument("--keep", type=Path, help="A folder in which the runs stay.")
+    parser.add_argument("--keep", type=Path, default=Path("runs", "suite"), help="Where the runs stay.")
     parser.add_argument("--inside", nargs=2, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.inside:
@@ -96,11 +95,10 @@ def main():
         name = "{set}_{method}_{seconds}s_{seed}".format(**row)
         if (path := given.results / f"{name}.json").exists():
             continue
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(given.keep or scratch, name).resolve()
-            shutil.rmtree(folder, ignore_errors=True)  # What a failed attempt at this row left.
-            folder.mkdir(parents=True)
-            result = run(row, folder)
+        folder = (given.keep / name).resolve()
+        shutil.rmtree(folder, ignore_errors=True)  # What a failed attempt at this row left.
+        folder.mkdir(parents=True)
+        result = run(row, folder)
         print(name, result or "failed", flush=True)
         if result:
             write_json(path, row | result | origin)

@@ -10,13 +10,9 @@ from functools import partial
 import numpy as np
 
 import anas
-from anas.data.options import ReadOptions
-from anas.dataset.dataset import Dataset, DataSettings
-from anas.learning.known_duplicates import drawn_pairs
-from anas.options.reading import KnownDuplicateOptions
-from anas.search.pretrained import pretrained_starters
-from anas.search.space_files import load_space
-from anas.tools.clock import Stopwatch
+from anas.ensemble.frontier import FRONTIER_FILE
+from anas.runs.folder import RunFolder
+from anas.runs.journal import Journal
 from benchmarks.common import release_code
 
 
@@ -32,33 +28,46 @@ def release(data, seconds, seed, folder):
 
 
 def first_starter(data, seconds, seed, folder):
-    """The same search, held to the one candidate that it would fine-tune first without a trial."""
-    pairs = data.path("train")
-    if data.figure == "top-1":
-        pairs, _ = drawn_pairs(
-            pairs, None, KnownDuplicateOptions(text="text", group="group"), ReadOptions(), seed
-        )
-    profile = Dataset.read(DataSettings(data=pairs, seed=seed), Stopwatch()).outline
-    first = pretrained_starters(load_space("wide").suited_to(profile), profile)[0]
-    space = {"base": "wide", first.family: first.settings}
-    (folder / "space.json").write_text(json.dumps(space))
+    """The candidate that the default search would fine-tune first without a trial, as the only member.
+
+    That search has usually trained, refitted and calibrated it. If not, a search is held to it.
+    """
+    searched = folder.with_name(folder.name.replace("first-starter", "anas"))
+    if not searched.exists():
+        searched.mkdir()
+        search(data, seconds, seed, searched)
+    run = RunFolder(searched / "run")
+    first = Journal(run.journal).trials[run.read_summary()["first_starter"]].candidate
+    for number, entry in enumerate(json.loads((run.finalists / FRONTIER_FILE).read_bytes()), 1):
+        if [member["blueprint"] for member in entry["manifest"]["members"]] == [first.to_dict()]:
+            command("export", run.path, "--frontier", number, "--out", folder / "model")
+            return answering(data, folder / "model", folder)
+    (folder / "space.json").write_text(json.dumps({"base": "wide", first.family: first.settings}))
     return search(data, seconds, seed, folder, "--space", folder / "space.json")
 
 
 def search(data, seconds, seed, folder, *options, code=None):
-    run_anas = partial(command, code=code)
-    run, train = folder / "run", data.path("train")
-    grouped = ["--text", "text", "--group", "group"] * (data.figure == "top-1")
     # Accuracy is the default, and the peers' thresholds are tuned for F1 too where that is the figure.
     metric = ["--metric", "f1"] * (data.figure == "F1")
     limits = "--time", f"{seconds}s", "--seed", seed
-    (folder / "printed.txt").write_bytes(
-        run_anas("search", "--data", train, *grouped, *metric, *limits, *options, "--out", run)
-    )
-    if not grouped:
-        model = anas.load(run)
+    run = folder / "run"
+    printed = command("search", *training_file(data), *metric, *limits, *options, "--out", run, code=code)
+    (folder / "printed.txt").write_bytes(printed)
+    return answering(data, run, folder, code)
+
+
+def training_file(data):
+    grouped = ["--text", "text", "--group", "group"] * (data.figure == "top-1")
+    return "--data", data.path("train"), *grouped
+
+
+def answering(data, path, folder, code=None):
+    """The function from a set's rows to the answers of the model at `path`."""
+    if data.figure != "top-1":
+        model = anas.load(path)
         return model.score if data.figure == "Spearman" else model.predict
-    run_anas("index", run, "--data", train, *grouped, "--out", folder / "index")
+    run_anas = partial(command, code=code)
+    run_anas("index", path, *training_file(data), "--out", folder / "index")
 
     def best_groups(texts):
         with (asked := folder / "asked.csv").open("w", encoding="utf-8", newline="") as file:
