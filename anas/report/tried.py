@@ -45,7 +45,7 @@ def sentences(summary: dict[str, Any], task: "Task") -> list[str]:
             score = selection["score"]
             found.append(
                 f"On the {selection['pairs']:,} held-out pairs that chose it, the model's {task.score_name} "
-                f"is {score:.3f}. The search added {score - each['score']:+.3f} to its first starter, "
+                f"is {score:.3f}. The search added {score - each['score']:+z.3f} to its first starter, "
                 f"the {each['description']}."
             )
             break
@@ -63,7 +63,7 @@ def untrained_rows(summary: dict[str, Any], task: "Task") -> list[list[str]]:
     names = {"words": "Shared words alone", "encoder": "The untrained encoder"}
     # A run of format 2 did not keep the gain.
     return [
-        [names[name], task.brief.format(**figures), f"{figures['gain']:+.3f}" if "gain" in figures else "-"]
+        [names[name], task.brief.format(**figures), f"{figures['gain']:+z.3f}" if "gain" in figures else "-"]
         for name, figures in summary.get("untrained", {}).items()
     ]
 
