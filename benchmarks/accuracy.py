@@ -1,11 +1,13 @@
-"""The accuracy of a default search on Quora, as a user runs it. Each result is saved as it arrives.
+"""The accuracy of a search on Quora, as a user runs it. Each result is saved as it arrives.
 
 ANAS_TEST_DATA=DIR python -m benchmarks.accuracy [--keep FOLDER] NAME...
 
-A name is quora-30m, quora-30m-seed-1, quora-10m, quora-5m, quora-5m-corpus or starters-30m.
+`quora-10m` and `quora-30m` search all pairs. `search-0` and `search-1` search a sample, with that seed and
+no pretrained encoder. `starters-0` and `starters-1` give the same time to the starters alone.
 """
 
 import argparse
+import csv
 import json
 import subprocess
 import sys
@@ -15,35 +17,33 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import psutil
 
-from anas.dataset.corpus import DataProfile
-from anas.dataset.dataset import Dataset, DataSettings
-from anas.ensemble.delivery import Delivery, seconds_for_each_member
-from anas.evaluation.goals import Goals
-from anas.families.networks.families import WordNetwork
-from anas.families.registry import Families
-from anas.runs.folder import RunFolder
-from anas.runs.jobs import Budget, Training
+import anas
+from anas.data.pairs import read_pairs
 from anas.runs.journal import Journal
-from anas.search.coordinator import perform_all
-from anas.tools.clock import Stopwatch
-from anas.workers import open_workers
 from benchmarks.common import GLOVE_300, data_file, save, watch
 
-QUORA = DataProfile(pairs=334_900)
-STARTERS = WordNetwork.starters(QUORA)
+SAMPLE = 30_000
+STARTERS_ALONE = Path(__file__).with_name("starters_alone.py")
 
 
 def search(run, data, limit, *options):
     command = [sys.executable, "-m", "anas", "search", "--data", data, "--time", limit, "--out", run]
-    process = subprocess.Popen([*command, *options])
+    started = time.monotonic()
+    process = subprocess.Popen([*command, "--embeddings", data_file(GLOVE_300), *options])
     memory = np.max(watch(process, both_memories), axis=0) / 1e9
     if process.returncode:
         sys.exit(process.returncode)
     summary = json.loads((run / "summary.json").read_text())
-    del summary["run"]
-    return summary | {"peak_gb": round(memory[0], 2), "summed_resident_gb": round(memory[1], 2)}
+    trials = Journal(run / "journal.jsonl").trials
+    members = [each for each in summary["selection"]["finalists"] if each["delivered"]]
+    return {
+        "wall_seconds": round(time.monotonic() - started),
+        "peak_gb": round(memory[0], 2),
+        "summed_resident_gb": round(memory[1], 2),
+        "members": [describe(each, trials) for each in members],
+        **{name: summary[name] for name in ("candidates", "test", "unseen", "frontier")},
+    }
 
 
 def both_memories(process):
@@ -52,84 +52,49 @@ def both_memories(process):
     return np.array([memory.pss, memory.rss])
 
 
-def quora(run, limit, embeddings=None, seed=0):
-    options = ["--embeddings", embeddings or data_file(GLOVE_300), "--encoder", "none", "--seed", str(seed)]
-    summary = search(run, data_file("quora.tsv.gz"), limit, *options)
-    trials = Journal(run / "journal.jsonl").settled
-    starters = {each.candidate for each in STARTERS}
-    new = sum(trial.result.seconds for trial in trials if trial.candidate not in starters)
-    finals = [trial for trial in trials if trial.job.budget.seconds]
-    return summary | {
-        "share_on_new_blueprints": round(new / sum(trial.result.seconds for trial in trials), 3),
-        "finalists": [
-            {
-                "starter": trial.candidate in starters,
-                "auc": trial.result.score,
-                "pairs_seen": trial.result.pairs_seen,
-                "seconds": round(trial.result.seconds),
-            }
-            for trial in finals
-        ],
+def describe(member, trials):
+    trial = trials[member["trial"]]
+    return {
+        "trial": trial.number,
+        "blueprint": trial.candidate.to_dict(),
+        "auc": member["score"],
+        "pairs_seen": trial.result.pairs_seen,
     }
 
 
-def starters(folder, limit=1800):
-    """No search: the starters share the time by what their own epochs cost, and are delivered alike."""
-    clock, run = Stopwatch(), RunFolder(folder)
-    settings = DataSettings(data=data_file("quora.tsv.gz"), embeddings=data_file(GLOVE_300))
-    with open_workers(count=None, device="cpu", cluster=None) as workers, run.locked():
-        dataset = Dataset.read(settings, clock)
-        encoded = dataset.encode(clock, wide=True)
-        encoded.corpus.save(run.corpus)
-        workers.share(run.corpus)
-        left = limit - clock() - len(STARTERS) * seconds_for_each_member(dataset)
-        work = {each: each.cost(QUORA) * each.epochs for each in STARTERS}
-        queues = [[] for _ in range(workers.size)]
-        for each in sorted(work, key=work.get, reverse=True):
-            min(queues, key=lambda queue: sum(map(work.get, queue))).append(each)
-        # A job's seconds count from when it is queued.
-        starts, ends = {}, {}
-        for queue in queues:
-            times = left * np.cumsum([0, *map(work.get, queue)]) / sum(map(work.get, queue))
-            starts |= zip(queue, times[:-1].tolist(), strict=True)
-            ends |= zip(queue, times[1:].tolist(), strict=True)
-        jobs = [
-            Training(
-                candidate=each.candidate,
-                budget=Budget(pairs=10**9, seconds=ends[each]),
-                seed=STARTERS.index(each),
-            )
-            for each in sorted(starts, key=starts.get)
-        ]
-        journal = Journal(run.journal)
-        for job, result in zip(jobs, perform_all(workers, jobs), strict=True):
-            trial = journal.start(0, job, clock())
-            run.checkpoints.save(trial, result)
-            journal.settle(trial, result, clock())
-        trials = sorted(journal.trials, key=lambda trial: -trial.score)
-        delivery = Delivery(run, dataset, encoded, Families(), Goals(), partial(perform_all, workers))
-        summary = delivery.deliver(trials, most_members=len(trials)) | delivery.figures()
-    finalists = [
-        {"starter": trial.job.seed, "auc": trial.score, "pairs_seen": trial.result.pairs_seen}
-        for trial in trials
-    ]
-    return summary | {"finalists": finalists}
+def all_pairs(run, limit):
+    return search(run, data_file("quora.tsv.gz"), limit)
+
+
+def sample(run, seed, *options):
+    """Search a sample of the pairs, and score the model on as many others."""
+    pairs = read_pairs(data_file("quora.tsv.gz"))
+    rows = np.random.default_rng(0).permutation(len(pairs))
+    given = pairs.take(rows[:SAMPLE])
+    others = pairs.take(rows[SAMPLE : 2 * SAMPLE])
+    del pairs
+    data = run.with_suffix(".csv")
+    with data.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["text1", "text2", "label"])
+        writer.writerows(zip(given.left, given.right, given.labels, strict=True))
+
+    result = search(run, data, "15m", "--encoder", "none", "--seed", str(seed), *options)
+    model = anas.load(run)
+    probabilities = model.predict_proba(others.texts())[:, 1]
+    return result | {"others": model.task.figures(others, probabilities, model.threshold)}
+
+
+def starters(run, seed):
+    return sample(run, seed, "--plugin", STARTERS_ALONE, "--strategy", "starters")
 
 
 RUNS = {
-    "quora-30m": partial(quora, limit="30m"),
-    "quora-30m-seed-1": partial(quora, limit="30m", seed=1),
-    "quora-10m": partial(quora, limit="10m"),
-    "quora-5m": partial(quora, limit="5m"),
-    "quora-5m-corpus": partial(quora, limit="5m", embeddings="corpus"),
-    "starters-30m": starters,
+    "quora-10m": partial(all_pairs, limit="10m"),
+    "quora-30m": partial(all_pairs, limit="30m"),
+    **{f"search-{seed}": partial(sample, seed=seed) for seed in (0, 1)},
+    **{f"starters-{seed}": partial(starters, seed=seed) for seed in (0, 1)},
 }
-
-
-def cpu_seconds():
-    """Those of this process and its ended children, and those of the whole machine."""
-    machine = psutil.cpu_times()
-    return np.array([sum(psutil.Process().cpu_times()[:4]), sum(machine) - machine.idle])
 
 
 def main():
@@ -139,14 +104,8 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.names:
-            started, before = time.monotonic(), cpu_seconds()
             result = RUNS[name](Path(arguments.keep or scratch, name))
-            own, busy = cpu_seconds() - before
-            result |= {
-                "wall_seconds": round(time.monotonic() - started),
-                "own_share_of_cpu": round(own / busy, 2),
-            }
-            save("accuracy", {name: result}, seeds=[int(name.endswith("seed-1"))])
+            save("accuracy", {name: result}, seeds=[int(name.endswith("-1"))])
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from anas.tasks import Task, task_from
 from anas.tasks.binary import Binary
 
 LITTLE_DATA = 8000
+LARGE_DATA = 50_000
 PROFILED_PAIRS = 400
 _ARRAYS = ("table", "train", "validation", "test", "levels", "folds", "ties")
 
@@ -54,6 +55,11 @@ class DataProfile:
     def is_small(self) -> bool:
         """Whether the validation pairs are too few to choose by."""
         return self.pairs <= LITTLE_DATA
+
+    @property
+    def is_large(self) -> bool:
+        """Whether word networks have pairs enough to leave the other families behind."""
+        return self.pairs > LARGE_DATA
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

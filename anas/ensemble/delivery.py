@@ -91,7 +91,9 @@ class Delivery:
         untrained = self.rival.files if self.rival and not self.encoded.encoder else None
         judge = Judge(self.run, self.dataset, self.encoded, untrained)
         validation = self._validation_answers(written.chosen)
-        held_out = validation if "validation" in written.learned else None
+        # A transformer would have time to answer only a few of them again.
+        is_slow = any(written.pool[place].model.pretrained for place in written.chosen.ensemble.weights)
+        held_out = validation if "validation" in written.learned or is_slow else None
         answers = answers_by_part(self._saved_model(), written.chosen.manifest, self.dataset, held_out)
 
         comparison = None

@@ -59,15 +59,15 @@ def run_search(
         dataset.task.check(settings.goals)
         check_enough_time(settings.time, dataset)
 
-        resources = measure_resources(dataset, settings, workers, clock, stored)
-        space = without_unwanted_pretrained(space, dataset, resources)
+        space = without_unwanted_pretrained(space, dataset)
+        resources = measure_resources(dataset, space, settings, workers, clock, stored)
         student = student_for(space, resources)
         if student:
             # The student meets --max-latency, so its teachers need not.
             resources = replace(resources, max_latency=math.inf)
         rival = rival_for(space, resources)
         space = affordable_space(space, resources, clock)
-        if space.pretrained and not (settings.workers or settings.cluster):
+        if space.fine_tunes_first(resources.data) and not (settings.workers or settings.cluster):
             # A transformer is short of time, so one worker with several cores beats several with one each.
             workers.close()
             workers = stack.enter_context(start_workers(cores_each=FINE_TUNING_CORES))

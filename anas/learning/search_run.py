@@ -125,7 +125,7 @@ class SearchRun:
         settings = self.settings
         seed = self.dataset.settings.seed
         continued = list(self.starts.checkpoints)
-        plan = settings.plan(self.space, self.encoded.corpus, self.workers.size, self.resources, continued)
+        plan = settings.plan(self.space, self.encoded.corpus, self.resources, continued)
         strategy = settings.strategy(
             plan.space, candidates=settings.candidates, seed=seed, predictor=settings.predictor
         )
@@ -134,7 +134,7 @@ class SearchRun:
         if self.rival and not self.encoded.encoder:
             # The rival is exported now, while the workers are starting and hold little memory.
             _ = self.rival.files
-        deadline = settings.time - self._seconds_after_trials(most_members, teaching)
+        deadline = settings.time - self._seconds_after_trials(most_members, teaching) - plan.delivery_seconds
         earlier_answers = {}
         if self.earlier:
             # Asked now, the earlier model holds no memory during the trials.
@@ -164,7 +164,7 @@ class SearchRun:
         leaders = scheduler.standings.leaders()
         if not leaders:
             raise AnasError(f"all {len(rows)} candidates failed; the first with {rows[0]['error']}")
-        model = self._deliver(leaders, most_members, teaching, earlier_answers)
+        model = self._deliver(leaders, plan, teaching, earlier_answers)
 
         statuses = Counter(row["status"] for row in rows)
         summary = {
@@ -222,7 +222,7 @@ class SearchRun:
     def _deliver(
         self,
         leaders: list[Trial],
-        most_members: int,
+        plan: Plan,
         teaching: Teaching | None,
         earlier_answers: dict[str, Answers],
     ) -> dict[str, Any]:
@@ -230,6 +230,7 @@ class SearchRun:
         refit_follows = self.dataset.is_final or self.settings.goals.max_latency
         if teaching and not refit_follows:
             student_deadline = (1 - JUDGING_SHARE) * self.settings.time - self._seconds_to_present
+            student_deadline -= plan.delivery_seconds
             teaching = replace(teaching, spare_seconds=lambda: student_deadline - self.clock())
         delivery = replace(
             self._delivery(),
@@ -241,7 +242,7 @@ class SearchRun:
             trained = {trial.candidate for trial in leaders}
             kept = kept_members(earlier, self.space, self.encoded.corpus, self.resources.held_out, trained)
             delivery = replace(delivery, earlier=earlier, earlier_answers=earlier_answers, kept=list(kept))
-        return delivery.deliver(leaders, most_members)
+        return delivery.deliver(leaders, self._most_members(plan))
 
     def _first_steps(self, standings: Standings) -> list[dict[str, Any]]:
         return [
@@ -251,9 +252,14 @@ class SearchRun:
 
     def _first_starter(self, journal: Journal, plan: Plan) -> int | None:
         """The number of the last trial of the candidate that a rule would pick, with no search."""
-        starters = pretrained_starters(self.space, self.resources.data) or plan.space.starters
+        pretrained = pretrained_starters(self.space, self.resources.data)
+        starters = pretrained if self._fine_tunes_first else plan.space.starters
         numbers = [trial.number for trial in journal.settled if trial.candidate in starters[:1]]
         return max(numbers, default=None)
+
+    @property
+    def _fine_tunes_first(self) -> bool:
+        return self.space.fine_tunes_first(self.resources.data)
 
     @property
     def _refits(self) -> bool:
@@ -261,7 +267,7 @@ class SearchRun:
 
         On plenty of pairs, the validation part is too small a share to be worth a training.
         """
-        has_few_labels = bool(self.dataset.outline.is_small or self.space.pretrained)
+        has_few_labels = self.dataset.outline.is_small or self._fine_tunes_first
         return has_few_labels and self.space.base == "wide" and self.dataset.settings.rules > 1
 
     def _present(self, summary: dict[str, Any]) -> dict[str, Any]:
@@ -289,7 +295,7 @@ class SearchRun:
         if not (self.settings.baselines and self.space.base == "wide" and self.dataset.task.has_baselines):
             return 0
         seconds = seconds_to_compare(self.settings.time)
-        return min(seconds, 2 * LEAST_SECONDS) if self.space.pretrained else seconds
+        return min(seconds, 2 * LEAST_SECONDS) if self._fine_tunes_first else seconds
 
     @property
     def _seconds_to_present(self) -> float:

@@ -42,6 +42,7 @@ FINE_TUNING_CORES = 8
 
 def measure_resources(
     dataset: Dataset,
+    space: Space,
     settings: SearchSettings,
     workers: Workers,
     clock: Stopwatch,
@@ -50,25 +51,27 @@ def measure_resources(
     """Gather what the search plans with: the time, the machine's speed and the sizes of the data."""
     # A run keeps the candidates that it began with, on whichever device it is resumed.
     began_on_gpu = bool(stored.get("began_on_gpu")) if stored else workers.on_gpu
+    beside_networks = bool(space.pretrained) and not space.fine_tunes_first(dataset.outline)
     return Resources(
         data=replace(dataset.outline, on_gpu=began_on_gpu),
         seconds=settings.time,
-        speed=workers.speed(1 if settings.workers else FINE_TUNING_CORES),
-        scoring_speed=processor_speed(FINE_TUNING_CORES) if workers.on_gpu else None,
+        speed=workers.speed(1 if settings.workers or beside_networks else FINE_TUNING_CORES),
+        scoring_speed=processor_speed(FINE_TUNING_CORES) if workers.on_gpu or beside_networks else None,
         folds=dataset.folds,
         validation_pairs=len(dataset.split.validation),
         delivery_pairs=len(dataset.split.test) + SLOW_SAMPLE * (1 + dataset.is_final),
         final_pairs=len(dataset.split.test) * dataset.is_final,
         has_model=model_finder(clock),
         max_latency=settings.goals.max_latency or math.inf,
+        beside_networks=beside_networks,
     )
 
 
-def without_unwanted_pretrained(space: Space, dataset: Dataset, resources: Resources) -> Space:
+def without_unwanted_pretrained(space: Space, dataset: Dataset) -> Space:
     """Leave out the pretrained families that do not suit the data, unless they were asked for by name."""
     unasked = space.pretrained & space.optional
     if dataset.settings.encoder != "none" and not is_demo(dataset.settings.data):
-        unasked = {name for name in unasked if not space.families[name].family.suits(resources.data)}
+        unasked = {name for name in unasked if not space.families[name].family.suits(dataset.outline)}
     return space.without(unasked)
 
 
@@ -128,9 +131,9 @@ def encode_for(
             encoder = encoder.with_settings(most_pieces=MAX_PIECES)
         elif encoder:
             encoder = in_int8(encoder)
-        # On little data, or beside a transformer, word networks are not what wins.
+        # On little data, or where transformers get the time, word networks are not what wins.
         needs_glove = WordNetwork.name in space.families and not (
-            dataset.outline.is_small or space.pretrained
+            dataset.outline.is_small or space.fine_tunes_first(dataset.outline)
         )
         prepared = not stored or bool(stored.get("prepared"))
         encoded = dataset.encode(

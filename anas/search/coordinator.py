@@ -73,7 +73,7 @@ def _progress(scheduler: Scheduler, finished: Sequence[Trial]) -> Progress:
     standings = scheduler.standings
     waiting = sum(trial.rung == 0 for trial in standings.running)
     leader = next(iter(standings.leaders()), None)
-    best = (leader.score, scheduler.strategy.space.configure(leader.candidate).describe()) if leader else None
+    best = (leader.score, scheduler.plan.configure(leader.candidate).describe()) if leader else None
     return Progress(
         elapsed=scheduler.clock(),
         limit=scheduler.journal.limit or 0.0,

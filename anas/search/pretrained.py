@@ -29,6 +29,12 @@ HELD_OUT_A_SECOND = 0.8
 HELD_OUT = range(200, 2001)
 WHOLE_VALIDATION = 1500
 """The most pairs in a validation part that is scored whole."""
+MEMBER_PAIRS_SHARE = 0.03
+"""Beside word networks that see all pairs, a transformer must have time for this share of them."""
+MEMBER_HELD_OUT_A_SECOND = 4
+"""Its held-out pairs there, for each second of the time limit. They fit the weights of all members."""
+BULK_GAIN = 8.0
+"""How many times quicker a processor scores many pairs with an export than `scoring_speed` says of one."""
 STUDENT_SHARE = 0.12
 """The largest share of the time limit for a student that is a transformer."""
 STUDENT_WORK = 2.5
@@ -46,7 +52,7 @@ class Resources:
     speed: float
     """How many times faster a worker is than the one core of a family's `cost`."""
     scoring_speed: float | None = None
-    """The same ratio for this machine's CPU, which scores the delivered model. Only with GPU workers."""
+    """The same ratio for this machine's CPU, which scores the delivered model. None if it is `speed`."""
     folds: int
     validation_pairs: int
     delivery_pairs: int
@@ -55,10 +61,14 @@ class Resources:
     """The number of test pairs, if the model is to learn them in the end."""
     has_model: Callable[[str], bool]
     max_latency: float = math.inf
+    beside_networks: bool = False
+    """Whether a transformer is one member among word networks, which get most of the time."""
 
     @property
     def held_out(self) -> int:
         """The number of pairs on which a pretrained candidate is scored."""
+        if self.beside_networks:
+            return int(min(self.validation_pairs, MEMBER_HELD_OUT_A_SECOND * self.seconds))
         wanted = int(np.clip(HELD_OUT_A_SECOND * self.seconds, HELD_OUT[0], HELD_OUT[-1]))
         if self.folds:
             return min(wanted, self.validation_pairs + self.data.pairs // (2 * self.folds))
@@ -67,16 +77,29 @@ class Resources:
     @property
     def refit_pairs(self) -> int:
         """The number of pairs in a chosen transformer's refit: those it has not seen, and as many it has."""
+        if self.beside_networks and not self.final_pairs:
+            return 0
         pairs = 2 * (max(self.held_out, self.validation_pairs) + self.final_pairs)
         return round(pairs * AFRESH_WORK) if TASKS[self.data.task].retrieves else pairs
 
     def least_seconds(self, model: Family, fewest_pairs: int = FEWEST_PAIRS) -> float:
         """The seconds of the shortest worthwhile training. Infinite if the model would miss --max-latency."""
-        latency = self.scoring_seconds(model)
-        if latency > self.max_latency:
+        if self.scoring_seconds(model) > self.max_latency:
             return math.inf
-        pairs = min(fewest_pairs, self.data.pairs) + SCORING_COST * self.held_out + self.refit_pairs
-        return SET_UP_SECONDS + pairs * model.cost(self.data) / self.speed + latency * self.delivery_pairs
+        return self.training_seconds(model, fewest_pairs) + self.delivery_seconds(model)
+
+    def training_seconds(self, model: Family, fewest_pairs: int = FEWEST_PAIRS) -> float:
+        """The part of `least_seconds` that is spent before the delivery."""
+        if self.beside_networks:
+            fewest_pairs = max(fewest_pairs, round(MEMBER_PAIRS_SHARE * self.data.pairs))
+        pairs = min(fewest_pairs, self.data.pairs) + SCORING_COST * self.held_out
+        return SET_UP_SECONDS + pairs * model.cost(self.data) / self.speed
+
+    def delivery_seconds(self, model: Family) -> float:
+        """The seconds to refit a trained model, and to score the test pairs with it."""
+        refitting = self.refit_pairs * model.cost(self.data) / self.speed
+        gain = BULK_GAIN if self.scoring_speed else 1
+        return refitting + self.delivery_pairs * self.scoring_seconds(model) / gain
 
     def scoring_seconds(self, model: Family, pace: float | None = None) -> float:
         """The seconds to score one pair once delivered. `pace` is its measured training pairs a second."""
@@ -116,6 +139,8 @@ def pretrained_starters(space: Space, data: DataProfile) -> list[Candidate]:
 
 def student_for(space: Space, resources: Resources) -> Family | None:
     """The small transformer that will learn from the ensemble, if there is time for one."""
+    if resources.beside_networks:
+        return None
     if TASKS[resources.data.task].retrieves or STUDENT_SHARE * resources.seconds < 2 * SET_UP_SECONDS:
         return None
     starters = [space.configure(each) for each in pretrained_starters(space, resources.data)]

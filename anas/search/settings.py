@@ -11,11 +11,11 @@ from anas.families.networks.words import PAPER_EPOCHS
 from anas.families.registry import Families
 from anas.runs.candidate import Candidate
 from anas.search.plans.base import Plan
-from anas.search.plans.ensemble_rungs import EnsembleRungs
 from anas.search.plans.fine_tuning import FineTuning
 from anas.search.plans.folds import Folds
 from anas.search.plans.full import FullTraining
 from anas.search.plans.rungs import Rungs
+from anas.search.plans.turns import Turns
 from anas.search.pretrained import Resources
 from anas.search.space import Space
 from anas.search.space_files import PAPER, WORDS, load_space
@@ -72,7 +72,6 @@ class SearchSettings:
         self,
         space: Space,
         corpus: Corpus,
-        workers: int,
         resources: Resources | None = None,
         continued: Sequence[Candidate] = (),
     ) -> Plan:
@@ -89,10 +88,10 @@ class SearchSettings:
         if not space.starters:
             return Rungs(space, data, epochs)
         noise = corpus.task.noise(corpus.targets(corpus.judged))
-        if resources and space.pretrained:
+        if resources and space.fine_tunes_first(data):
             return FineTuning(space, data, epochs, noise, resources, continued)
         if not data.is_small:
-            return EnsembleRungs(space, data, epochs, self.time * max(1, workers))
+            return Turns(space, data, epochs, noise, resources, continued)
         return Folds(space, data, epochs, noise)
 
     def describe(self, space: Space) -> dict[str, Any]:

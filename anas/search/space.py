@@ -49,6 +49,11 @@ class Space:
         """The families that fine-tune."""
         return {name for name, each in self.families.items() if each.family.pretrained}
 
+    def fine_tunes_first(self, data: DataProfile) -> bool:
+        """Whether transformers get most of the time. On large data, word networks are better."""
+        has_others = self.families.keys() > self.pretrained
+        return bool(self.pretrained) and not (data.is_large and has_others)
+
     @property
     def requested(self) -> Set[str]:
         """The families that the user named or wrote, and so expects to see tried."""

@@ -10,12 +10,13 @@ from anas.runs.journal import Journal
 from anas.runs.trials import Trial
 
 MOST_LEADERS = 8
-Kind = tuple[str, object]
-"""A family and, if it has one, a starting model. An ensemble gains from members of unlike kinds."""
+Kind = tuple[object, ...]
+"""A family, and the settings that most change how its models err. An ensemble gains from unlike kinds."""
 
 
 def _kind(trial: Trial) -> Kind:
-    return trial.candidate.family, trial.candidate.settings.get("model")
+    candidate = trial.candidate
+    return candidate.family, *map(candidate.settings.get, ("model", "alignments", "schedule"))
 
 
 class Standings:

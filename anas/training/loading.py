@@ -35,6 +35,8 @@ def warm_up() -> None:
     # TensorFlow turns oneDNN on for recent Intel processors only, though AMD's gain from it too.
     if platform.machine() in ("x86_64", "AMD64"):
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    # oneDNN's own allocator never returns memory, so a worker would stay as large as its largest job.
+    os.environ.setdefault("TF_ONEDNN_USE_SYSTEM_ALLOCATOR", "1")
     keep_freed_memory()
     # TensorFlow's C++ code writes to the descriptor before it has read its log level.
     with tempfile.TemporaryFile() as noise:

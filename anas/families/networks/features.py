@@ -7,16 +7,13 @@ from typing import Self
 from anas.dataset.corpus import DataProfile
 from anas.families.networks.base import NetworkSettings
 
-MOST_PAIRS = 50_000
-"""With more, word networks leave a pair's features far behind."""
-
 
 class FeatureSettings(NetworkSettings):
     name = "features"
 
     @classmethod
     def suits(cls, data: DataProfile) -> bool:
-        return data.pairs <= MOST_PAIRS
+        return not data.is_large
 
     @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:

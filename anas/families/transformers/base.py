@@ -20,8 +20,6 @@ BASE_SHAPE = 12, 768
 """Layers and width, assumed of a model that is not yet downloaded."""
 LONG_PAIR = 64
 """Tokens."""
-MOST_PAIRS = 50_000
-"""With more, a word network that sees them all beats a transformer that sees a few."""
 OPERATIONS_A_SECOND = 2.5e10
 USUAL_WIDTH = 768
 PIECES_A_TOKEN = 1.15
@@ -55,10 +53,6 @@ class Transformer(Family):
     learning_rate: float = setting(0.001, {"low": 0.0003, "high": 0.003, "log": True}, POSITIVE)
     batch_size: int = setting(16, [8, 16, 32], at_least(1))
     epochs: int = setting(4, [2, 4, 8], at_least(1))
-
-    @classmethod
-    def suits(cls, data: DataProfile) -> bool:
-        return data.pairs <= MOST_PAIRS
 
     @classmethod
     def usual_on(cls, data: DataProfile) -> dict[str, Any]:

@@ -30,6 +30,11 @@ class BiEncoder(Transformer):
     """If set, training ends when it has read the average text so often, before it knows them by heart."""
 
     @classmethod
+    def suits(cls, data: DataProfile) -> bool:
+        # Large data has room for one transformer, and a cross-encoder is less like the word networks.
+        return not data.is_large
+
+    @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:
         starter = cls()
         if data.task == Matching.name:

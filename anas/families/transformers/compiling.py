@@ -1,6 +1,7 @@
 """Running a transformer's functions: traced once for batches of every shape, and on two parts at a time."""
 
 import math
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -54,7 +55,8 @@ class Compiled:
     def __init__(self, function: Callable[[Any, Batch], Any]) -> None:
         self._function = jax.jit(function) if ON_JAX else function
         self._traced: Any = None
-        self._threads = ThreadPoolExecutor(2)
+        # On one core, a second part would only hold memory while it waits.
+        self._threads = ThreadPoolExecutor(1 if os.environ.get("TF_NUM_INTEROP_THREADS") == "1" else 2)
 
     def __call__(self, held: Any, batches: Sequence[Batch]) -> list[Any]:
         """Give its result for each of the batches."""

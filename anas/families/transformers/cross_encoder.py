@@ -26,7 +26,7 @@ class CrossEncoder(Transformer):
     @classmethod
     def suits(cls, data: DataProfile) -> bool:
         # A collection is searched by vectors, and assumed non-duplicates teach little else.
-        return super().suits(data) and data.task != Matching.name
+        return data.task != Matching.name
 
     @classmethod
     def precedence(cls, data: DataProfile) -> int:
@@ -40,6 +40,9 @@ class CrossEncoder(Transformer):
                 *([cls(model=catalogue.LARGER_MULTILINGUAL)] if data.on_gpu else []),
             ]
         deberta = cls(model=catalogue.DEBERTA, context=3, batch_size=8, epochs=2)
+        if data.is_large:
+            # A sentence model may have been trained on the pairs of a large public set. This one was not.
+            return [replace(deberta, batch_size=32, learning_rate=0.002)]
         larger_deberta = replace(deberta, model=catalogue.LARGER_DEBERTA, batch_size=16)
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=catalogue.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)

@@ -29,6 +29,7 @@ class FrozenCache:
         self._by_text = design.reading.layout != "joint"
         self._outputs: dict[bytes, NDArray[np.float16]] = {}
         self._bytes = 0
+        self.is_on = True
 
     def output(self, batch: Batch, compute: Callable[[Batch], NDArray[np.float32]]) -> NDArray[np.float32]:
         """Give the output for a batch: (rows, length, width). `compute` gets only what is not yet known."""
@@ -60,7 +61,7 @@ class FrozenCache:
                 yield PieceSpan(row, slice(middle, length))
 
     def _keep(self, key: bytes, output: NDArray[np.float16]) -> None:
-        if self._bytes + output.nbytes <= MOST_BYTES:
+        if self.is_on and self._bytes + output.nbytes <= MOST_BYTES:
             self._outputs[key] = output
             self._bytes += output.nbytes
 

@@ -45,6 +45,8 @@ def train(
     prior = {"shift": logit(np.clip(corpus.targets(corpus.train).mean(), 0.01, 0.99))}
     network.load(earlier.weights if earlier else prior)
     learner.restart(monitor.beat)
+    # On large data it would hold few of the pairs, and a training seldom reaches a second epoch.
+    learner.cache.is_on = not corpus.profile.is_large
     try:
         if not start and (design.has_classifier or design.reading.layout != "joint"):
             _calibrate(learner, feed, random)

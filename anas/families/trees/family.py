@@ -6,7 +6,6 @@ from typing import Self
 from anas.dataset.corpus import Corpus, DataProfile
 from anas.families.base import Box
 from anas.families.networks.base import features_box
-from anas.families.networks.features import MOST_PAIRS
 from anas.families.trees.settings import METHODS, TreeSettings
 from anas.runs.jobs import Result, Training
 from anas.training.recipe import Recipe
@@ -18,7 +17,7 @@ class Trees(TreeSettings):
 
     @classmethod
     def suits(cls, data: DataProfile) -> bool:
-        return data.pairs <= MOST_PAIRS
+        return not data.is_large
 
     @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:

@@ -2,11 +2,12 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from anas.dataset.corpus import DataProfile
+from anas.families.base import Family
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget
 from anas.runs.trials import Trial
@@ -16,6 +17,7 @@ from anas.training.recipe import batch_for
 
 CLOSING_SECONDS = 2.0
 """The seconds kept for a training's last step and its validation, which come after its time is up."""
+MOST_PASSED = 32
 
 
 class Proposer(Protocol):
@@ -48,6 +50,13 @@ class Situation:
         """The seconds that a training which starts now can have."""
         return self.deadline - self.now - CLOSING_SECONDS
 
+    def proposals(self) -> Iterator[Candidate]:
+        """The strategy's next candidates, starters first. Each counts those before it as passed over."""
+        passed: set[Candidate] = set()
+        while len(passed) < MOST_PASSED and (candidate := self.propose(0, True, 0.0, passed)):
+            yield candidate
+            passed.add(candidate)
+
 
 class Step(NamedTuple):
     """A plan's decision: which candidate trains next, on which rung and with what budget."""
@@ -62,6 +71,8 @@ class Plan(ABC):
 
     members = range(1, 7)
     """The most members of the ensemble: the first value however short the time, the last however long."""
+    delivery_seconds = 0.0
+    """What must be set aside to deliver a slow member, where the plan does not leave that time itself."""
 
     def __init__(self, space: Space, data: DataProfile, epochs: int) -> None:
         self.space = space
@@ -87,15 +98,18 @@ class Plan(ABC):
         """
         return 0
 
+    def configure(self, candidate: Candidate) -> Family:
+        return self.space.configure(candidate)
+
     def cost(self, candidate: Candidate) -> float:
-        return self.space.configure(candidate).cost(self.data)
+        return self.configure(candidate).cost(self.data)
 
     def own_epochs(self, candidate: Candidate) -> int:
-        return min(self.epochs, self.space.configure(candidate).recipe.epochs or self.epochs)
+        return min(self.epochs, self.configure(candidate).recipe.epochs or self.epochs)
 
     def batch_size(self, candidate: Candidate, pairs: float) -> int:
         """The candidate's own batch size, or a smaller one if that would leave too few steps."""
-        return min(self.space.configure(candidate).recipe.batch_size, max(2, batch_for(pairs)))
+        return min(self.configure(candidate).recipe.batch_size, max(2, batch_for(pairs)))
 
 
 def timed(budget: Budget, seconds: float) -> Budget:

@@ -28,7 +28,6 @@ DELIVERY_SET_UPS = 2
 """How often a delivery sets a transformer up: once for its refit, and once for its export and timing."""
 FURTHER_PAIRS = 2000
 """The pairs that a transformer must have time for, where it has a trained one to catch up with."""
-MOST_PASSED = 32
 MOST_NOISE = 0.03
 """The largest standard error of a score at which a candidate could beat the starters by more than luck."""
 
@@ -102,13 +101,13 @@ class FineTuning(Folds):
         for candidate in self._starters_in_line(situation):
             yield candidate, cheap_left
         if not self._trial.is_running(situation.standings):
-            for candidate in self._proposals(situation):
+            for candidate in situation.proposals():
                 yield candidate, left
 
     def _starters_in_line(self, situation: Situation) -> Iterator[Candidate]:
         """The cheap starters, the trial's contenders, its winner, and then the other pretrained starters."""
         standings = situation.standings
-        untried = list(takewhile(self.space.starters.__contains__, self._proposals(situation)))
+        untried = list(takewhile(self.space.starters.__contains__, situation.proposals()))
         first = [
             each for each in untried if each in self._cheap_starters or self._trial.is_due(each, standings)
         ]
@@ -119,13 +118,6 @@ class FineTuning(Folds):
         if standings.entered[0].keys().isdisjoint(self._trial.contenders):
             yield from hopeful[:1]
         yield from (each for each in self._precedence if each in hopeful or each in untried)
-
-    def _proposals(self, situation: Situation) -> Iterator[Candidate]:
-        """The strategy's next candidates, starters first. Each counts those before it as passed over."""
-        passed: set[Candidate] = set()
-        while len(passed) < MOST_PASSED and (candidate := situation.propose(0, True, 0.0, passed)):
-            yield candidate
-            passed.add(candidate)
 
     def _measured_resources(self, candidate: Candidate, standings: Standings) -> Resources:
         """The resources with the speed that trainings have shown, from the same starting model if any did."""
