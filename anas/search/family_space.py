@@ -62,7 +62,7 @@ class FamilySpace:
 
     def on(self, data: DataProfile) -> "FamilySpace":
         """With what that data settles."""
-        declared = self.family.space()
+        declared = FamilySpace.from_dict(self.family, self.family.space()).to_dict()
         own = self.to_dict()
         usual = {
             name: each for name, each in self.family.usual_on(data).items() if own[name] == declared[name]

@@ -37,6 +37,8 @@ class Scheduler:
         self.seed = seed
         self.standings = Standings(journal)
         self.strategy_seconds = 0.0
+        # An earlier release searched wider ranges, and a strategy can place only what lies within its own.
+        self._outside = {each for each in self.standings.tried if strategy.space.lacks(each)}
         this_round = journal.trials[journal.round_start :]
         self.rung = this_round[-1].rung if this_round else 0
         self._on_rung = [trial for trial in this_round if trial.rung == self.rung]
@@ -76,6 +78,8 @@ class Scheduler:
         self, rung: int, last: bool, progress: float, passed: Set[Candidate] = frozenset()
     ) -> Candidate | None:
         scores = self.standings.scores[rung]
+        if self._outside:
+            scores = {each: score for each, score in scores.items() if each not in self._outside}
         before = self.clock()
         tried = self.standings.tried | passed if passed else self.standings.tried
         candidate = self.strategy.propose(

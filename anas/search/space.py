@@ -38,6 +38,12 @@ class Space:
         """The point of its family's space that is most like it."""
         return self.families[candidate.family].nearest(vars(self.configure(candidate)))
 
+    def lacks(self, candidate: Candidate) -> bool:
+        """Whether it has the candidate's family, but not one of its values."""
+        if candidate.family not in self.families:
+            return False
+        return self.nearest(candidate) != self.configure(candidate).candidate
+
     def configure(self, candidate: Candidate) -> Family:
         return self.families[candidate.family].family.of(candidate.settings)
 

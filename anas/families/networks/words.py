@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from anas.dataset.corpus import DataProfile
 from anas.families.base import Box
@@ -11,8 +11,29 @@ from anas.families.settings import POSITIVE, SHARE, at_least, one_of, setting
 
 PAPER_EPOCHS = 50
 _POOLINGS = {"max": "Maximum", "mean": "Mean", "attention": "Attention"}
-PAIRS_FOR_LARGE_BATCHES = 30_000
+PAIRS_FOR_LARGER_BATCHES = 20_000
 """With fewer, a starter's few epochs would be too few steps."""
+_ON_PLENTY_OF_PAIRS = {
+    "blocks": {"low": 1, "high": 3},
+    "units": {"low": 100, "high": 500},
+    "dropout": {"low": 0.0, "high": 0.12},
+    "learning_rate": {"low": 0.002, "high": 0.007, "log": True},
+    "batch_size": [128, 256, 512],
+    "normalization": "layer",
+    "optimizer": "muon",
+    "weight_decay": [0.01, 0.1, 0.3, 1.0],
+    "averaging": [0.0, 0.3],
+    "epochs": {"low": 4, "high": 14, "log": True},
+    "width": [64, 96, 128, 192, 300],
+    "shared_encoder": True,
+    "offsets": [0, 16, 32],
+    "alignments": {"low": 0, "high": 2},
+    "pooling": "max",
+    "symmetric": True,
+    "overlap": True,
+    "token_dropout": {"low": 0.0, "high": 0.12},
+}
+"""There is time for a few dozen trainings, and most changes within the whole ranges only harm a starter."""
 
 
 class WordSettings(NetworkSettings):
@@ -38,6 +59,10 @@ class WordSettings(NetworkSettings):
     """A factor on the frozen vectors. Shorter ones leave the first layer's output calmer as it learns."""
 
     @classmethod
+    def usual_on(cls, data: DataProfile) -> dict[str, Any]:
+        return {} if data.is_small else _ON_PLENTY_OF_PAIRS
+
+    @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:
         """Unlike one another, since that is what an ensemble gains from. The first ones need least time."""
         parts = cls(both_orders=True, shared_encoder=True, symmetric=True, overlap=True, convolution=True)
@@ -50,7 +75,7 @@ class WordSettings(NetworkSettings):
                 replace(small, optimizer="muon"),
             ]
         large = replace(aligner, blocks=2, units=256, normalization="layer", offsets=32, optimizer="muon")
-        batch_size = 128 if data.pairs < PAIRS_FOR_LARGE_BATCHES else 512
+        batch_size = 512 if data.is_large else 256 if data.pairs >= PAIRS_FOR_LARGER_BATCHES else 128
         large = replace(large, learning_rate=0.004, batch_size=batch_size, epochs=5)
         large = replace(large, word_scale=0.3, weight_decay=0.1, dropout=0.05, token_dropout=0.03)
         siamese = replace(large, convolution=False, alignments=0, width=300, word_scale=1.0, dropout=0.1)

@@ -41,8 +41,10 @@ class CrossEncoder(Transformer):
             ]
         deberta = cls(model=catalogue.DEBERTA, context=3, batch_size=8, epochs=2)
         if data.is_large:
-            # A sentence model may have been trained on the pairs of a large public set. This one was not.
-            return [replace(deberta, batch_size=32, learning_rate=0.002)]
+            # Each length of batch costs memory, so short texts get no room for their few long pairs.
+            pieces = 64 if data.tokens < LONG_PAIR / 2 else cls.max_pieces
+            # Sentence models have learned the large public sets of pairs, which would flatter their figures.
+            return [replace(deberta, max_pieces=pieces, batch_size=32, learning_rate=0.002)]
         larger_deberta = replace(deberta, model=catalogue.LARGER_DEBERTA, batch_size=16)
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=catalogue.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)

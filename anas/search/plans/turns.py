@@ -5,7 +5,7 @@ networks that end best.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
 from anas.dataset.corpus import DataProfile
@@ -13,14 +13,18 @@ from anas.families.base import Family
 from anas.runs.candidate import Candidate
 from anas.runs.jobs import Budget, Result
 from anas.search.plans.base import Situation, Step, timed
-from anas.search.plans.folds import COSTLIEST, Folds
+from anas.search.plans.folds import Folds
 from anas.search.pretrained import Resources, pretrained_starters
 from anas.search.space import Space
 from anas.search.standings import Standings
 
 SHORTEST_TURN = 0.3
 """The shortest useful turn, as a share of a candidate's whole training."""
+LONGEST_TURN = 1.3
+"""The longest turn of a newcomer, as a multiple of the slowest starter's."""
 TRACING_SECONDS = 6.0
+HOPELESS = 3
+"""The number of standard errors behind the best beyond which a family gets no turn but for its starters."""
 TRANSFORMER_SHARE = 0.5
 """The most of all workers' time that the transformer gets."""
 
@@ -98,15 +102,23 @@ class Turns(Folds):
             # An earlier release may have given it a short trial alone.
             if starter in standings.tried - standings.failed and starter not in standings.entered[rung]:
                 yield starter
-        yield from situation.proposals()
+        hopeless = self._hopeless_families(standings.scores[rung])
+        for candidate in situation.proposals():
+            if candidate in self.space.starters or candidate.family not in hopeless:
+                yield candidate
+
+    def _hopeless_families(self, scores: Mapping[Candidate, float]) -> set[str]:
+        own = {each: score for each, score in scores.items() if each != self._transformer}
+        least = max(own.values(), default=0.0) - HOPELESS * self.noise
+        hopeful = {each.family for each, score in own.items() if score >= least}
+        return {each.family for each in own} - hopeful
 
     def _turn_seconds(self, candidate: Candidate, situation: Situation, rung: int) -> float:
         """The time that is left. A newcomer's is limited by the starters', since its cost is only a guess."""
         if candidate in self.space.starters or math.isinf(situation.left):
             return situation.left
-        results = _results(situation.standings, rung)
-        taken = [results[each].seconds for each in self.space.starters if each in results]
-        return min(situation.left, COSTLIEST * max(taken, default=math.inf))
+        slowest = max(self._whole_seconds(each, situation.standings, rung) for each in self.space.starters)
+        return min(situation.left, LONGEST_TURN * slowest or math.inf)
 
     def _whole_seconds(self, candidate: Candidate, standings: Standings, rung: int) -> float:
         """The seconds of its whole training, at the speed that its family has shown. 0 if it has none yet."""
