@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from statistics import median
 
 import pytest
 
@@ -78,10 +79,21 @@ def test_every_candidate_is_scored_after_its_own_epochs_on_all_validation_pairs(
     assert all(trial.result.pairs_seen == trial.candidate["epochs"] * MIDDLING.pairs for trial in trials[:6])
 
 
-def test_a_newcomer_takes_little_longer_than_the_slowest_starter(tmp_path):
+def test_a_newcomer_takes_little_longer_than_the_median_starter(tmp_path):
     trials = search(tmp_path, turns(WORDS, MIDDLING), 3000).journal.trials
-    slowest = max(trial.result.seconds for trial in trials[:6])
-    assert max(trial.job.budget.seconds for trial in trials[6:]) < LONGEST_TURN * (slowest + 7)
+    usual = median(trial.result.seconds for trial in trials[:6])
+    assert max(trial.job.budget.seconds for trial in trials[6:]) < LONGEST_TURN * (usual + 7)
+
+
+def test_most_newcomers_differ_from_every_starter_in_many_settings(tmp_path):
+    plan = turns(WORDS, MIDDLING)
+    newcomers = [trial.candidate for trial in search(tmp_path, plan, 300).journal.trials[6:]]
+
+    def changes(candidate):
+        own = candidate.settings.items()
+        return min(len(own - starter.settings.items()) for starter in plan.space.starters)
+
+    assert median(map(changes, newcomers)) > 5
 
 
 def test_a_short_search_spends_its_time_on_the_first_starters(tmp_path):

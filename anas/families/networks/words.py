@@ -13,6 +13,8 @@ PAPER_EPOCHS = 50
 _POOLINGS = {"max": "Maximum", "mean": "Mean", "attention": "Attention"}
 PAIRS_FOR_LARGER_BATCHES = 20_000
 """With fewer, a starter's few epochs would be too few steps."""
+AVERAGING = 0.3
+"""Unless the data is large, a network soon learns its pairs by heart, and averaged weights do better."""
 _ON_PLENTY_OF_PAIRS = {
     "blocks": {"low": 1, "high": 3},
     "units": {"low": 100, "high": 500},
@@ -22,7 +24,6 @@ _ON_PLENTY_OF_PAIRS = {
     "normalization": "layer",
     "optimizer": "muon",
     "weight_decay": [0.01, 0.1, 0.3, 1.0],
-    "averaging": [0.0, 0.3],
     "epochs": {"low": 4, "high": 14, "log": True},
     "width": [64, 96, 128, 192, 300],
     "shared_encoder": True,
@@ -60,7 +61,9 @@ class WordSettings(NetworkSettings):
 
     @classmethod
     def usual_on(cls, data: DataProfile) -> dict[str, Any]:
-        return {} if data.is_small else _ON_PLENTY_OF_PAIRS
+        if data.is_small:
+            return {}
+        return _ON_PLENTY_OF_PAIRS | {"averaging": [0.0, AVERAGING] if data.is_large else AVERAGING}
 
     @classmethod
     def starters(cls, data: DataProfile) -> Sequence[Self]:
@@ -78,6 +81,7 @@ class WordSettings(NetworkSettings):
         batch_size = 512 if data.is_large else 256 if data.pairs >= PAIRS_FOR_LARGER_BATCHES else 128
         large = replace(large, learning_rate=0.004, batch_size=batch_size, epochs=5)
         large = replace(large, word_scale=0.3, weight_decay=0.1, dropout=0.05, token_dropout=0.03)
+        large = replace(large, averaging=0.0 if data.is_large else AVERAGING)
         siamese = replace(large, convolution=False, alignments=0, width=300, word_scale=1.0, dropout=0.1)
         # Offsets remember texts. Without them a network overfits later, and does better on new ones.
         long = replace(large, width=128, offsets=0, weight_decay=0.3, dropout=0.06, token_dropout=0.04)

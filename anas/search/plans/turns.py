@@ -20,8 +20,8 @@ from anas.search.standings import Standings
 
 SHORTEST_TURN = 0.3
 """The shortest useful turn, as a share of a candidate's whole training."""
-LONGEST_TURN = 1.3
-"""The longest turn of a newcomer, as a multiple of the slowest starter's."""
+LONGEST_TURN = 1.2
+"""The longest turn of a newcomer, as a multiple of that of its family's median starter."""
 TRACING_SECONDS = 6.0
 HOPELESS = 3
 """The number of standard errors behind the best beyond which a family gets no turn but for its starters."""
@@ -117,8 +117,9 @@ class Turns(Folds):
         """The time that is left. A newcomer's is limited by the starters', since its cost is only a guess."""
         if candidate in self.space.starters or math.isinf(situation.left):
             return situation.left
-        slowest = max(self._whole_seconds(each, situation.standings, rung) for each in self.space.starters)
-        return min(situation.left, LONGEST_TURN * slowest or math.inf)
+        relatives = [each for each in self.space.starters if each.family == candidate.family] or [candidate]
+        usual = median(self._whole_seconds(each, situation.standings, rung) for each in relatives)
+        return min(situation.left, LONGEST_TURN * usual or math.inf)
 
     def _whole_seconds(self, candidate: Candidate, standings: Standings, rung: int) -> float:
         """The seconds of its whole training, at the speed that its family has shown. 0 if it has none yet."""

@@ -14,6 +14,8 @@ EXPLORE_EVERY = 5
 SHORTLIST = 64
 DRAWN = 6
 """Random candidates that compete with a brood of the starters."""
+BREED_EVERY = 3
+"""On plenty of pairs, only one pick in so many is an offspring."""
 OFFSPRING = range(4, 17)
 EVOLVE_FROM_PROGRESS = 0.7
 
@@ -37,15 +39,20 @@ class Guided(GridRandom, Evolution):
     def choose(self, evidence: Evidence) -> Candidate | None:
         started = len(evidence.tried)
         rng = self.rng(evidence)
-        if self.space.starters:
+        if self.space.starters and not self._looks_afar(started):
             family = self._promising_family(evidence, rng)
             shortlist = [*self._brood(family, evidence, rng), *self._drawn(family, DRAWN, rng)]
             return self._most_promising(shortlist, evidence) or super().choose(evidence)
-        if started < self.spread or started % EXPLORE_EVERY == 0:
+        if not self.space.starters and (started < self.spread or started % EXPLORE_EVERY == 0):
             return super().choose(evidence)
         # A shortlist keeps the cost of a pick small and flat, however large the pool.
         shortlist = self._drawn(self._promising_family(evidence, rng), SHORTLIST, rng)
         return self._most_promising(shortlist, evidence) or super().choose(evidence)
+
+    def _looks_afar(self, started: int) -> bool:
+        """An offspring is too like its parents to show a gain in few trainings, or to add to an ensemble."""
+        data = self.space.data
+        return data is not None and not data.is_small and started % BREED_EVERY > 0
 
     def _drawn(self, family: str, count: int, rng: np.random.Generator) -> list[Candidate]:
         pool = self._pools[family]
