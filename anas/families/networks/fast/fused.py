@@ -10,6 +10,7 @@ from anas.features.overlap import PRESENT
 from anas.training.backend import Product, Tensor
 
 ROWS_A_STEP = 64
+SHAPES_A_DOUBLING = 16
 
 
 def _run(kernel: Callable[..., object], inputs: list[Tensor], *outputs: tf.TensorSpec) -> list[Tensor]:
@@ -29,8 +30,14 @@ def _with_gradient(step: Callable[..., Tensor]) -> Callable[..., Tensor]:
 def product(values: Tensor, kernel: Tensor, dtype: tf.DType = tf.float32) -> Tensor:
     """oneDNN prepares and keeps code for each shape, a megabyte each, so the rows are padded to few."""
     rows = tf.shape(values)[0]
-    padded = tf.pad(tf.cast(values, dtype), [(0, -rows % ROWS_A_STEP), (0, 0)])
+    step = tf.maximum(ROWS_A_STEP, _power_of_two_below(rows) // SHAPES_A_DOUBLING)
+    padded = tf.pad(tf.cast(values, dtype), [(0, -rows % step), (0, 0)])
     return tf.cast(tf.slice(tf.matmul(padded, tf.cast(kernel, dtype)), [0, 0], [rows, -1]), tf.float32)
+
+
+def _power_of_two_below(number: Tensor) -> Tensor:
+    powers = tf.constant([2**exponent for exponent in range(31)])
+    return tf.reduce_max(tf.where(powers <= number, powers, 0))
 
 
 _VECTOR, _MATRIX, _CUBE = (tf.TensorSpec([None] * rank) for rank in (1, 2, 3))
