@@ -78,7 +78,7 @@ class RunOptions(CandidateOptions, SplitOptions, GradedPairOptions):
 class SearchOptions(RunOptions, KnownDuplicateOptions):
     time: Duration | None = option(
         None,
-        "The wall clock of the whole search, downloads aside. none runs one whole halving schedule.",
+        "The wall clock of the whole search, downloads aside. With none, it ends by itself.",
         metavar="30m|none",
         parsed_as=str,
         shown_default="30m; 2m for demo",
@@ -112,7 +112,7 @@ class SearchOptions(RunOptions, KnownDuplicateOptions):
         "svm", "The learner that guides the strategy."
     )
     candidates: int = option(2000, "How many candidates to generate.", metavar="N", minimum=1, maximum=10**6)
-    epochs: int = option(50, "The most that a finalist trains.", metavar="N", minimum=1)
+    epochs: int = option(50, "The most that a candidate trains.", metavar="N", minimum=1)
     preset: Literal["paper"] | None = option(
         None, "The published protocol: every candidate in full. Takes weeks."
     )

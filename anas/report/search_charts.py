@@ -27,9 +27,8 @@ def score_over_time(axes: Axes, trials: Sequence[Trial], score_name: str) -> Non
     levels = np.unique(rungs)
     for rung, shade in zip(levels, np.linspace(0.9, 0.4, len(levels))[::-1], strict=True):
         rows = _some(np.flatnonzero(rungs == rung))
-        axes.plot(
-            minutes[rows], scores[rows], "o", ms=3.5, color=colormaps["BuGn"](shade), label=f"rung {rung + 1}"
-        )
+        label = f"rung {rung + 1}" if len(levels) > 1 else "candidate"
+        axes.plot(minutes[rows], scores[rows], "o", ms=3.5, color=colormaps["BuGn"](shade), label=label)
     order = minutes.argsort()
     axes.step(
         minutes[order], np.maximum.accumulate(scores[order]), where="post", color=SECOND, lw=1.2, label="best"

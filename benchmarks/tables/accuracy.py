@@ -1,5 +1,7 @@
 """How good the models are, and their rivals."""
 
+from statistics import fmean
+
 from anas.report import published
 from benchmarks.common import load
 from benchmarks.tables.cells import percent, with_interval
@@ -36,4 +38,23 @@ def peers():
         yield title, with_interval(peer["test"]), percent(peer["unseen"]["accuracy"]), *costs
 
 
-TABLES = baselines, baseline_limits, peers
+def longer_searches():
+    yield "`--time`", "Took, s", "Test (95% interval)", "Unseen", "Members", "Memory, GB", "One pair, ms"
+    for limit in ("10m", "30m"):
+        run = load("accuracy")[f"quora-{limit}"]
+        [delivered] = [each for each in run["frontier"] if each["delivered"]]
+        accuracies = with_interval(run["test"]), percent(run["unseen"]["accuracy"])
+        costs = len(run["members"]), f"{run['peak_gb']:.1f}", f"{delivered['latency_ms']:.1f}"
+        yield limit, run["wall_seconds"], *accuracies, *costs
+
+
+def search_against_starters():
+    yield "Fifteen minutes", "Seed 0", "Seed 1", "Mean accuracy", "Mean AUC", "Mean log loss"
+    for name, title in {"search": "The search", "starters": "The starters alone"}.items():
+        runs = [load("accuracy")[f"{name}-{seed}"]["others"] for seed in (0, 1)]
+        means = {key: fmean(run[key] for run in runs) for key in ("accuracy", "auc", "log_loss")}
+        accuracies = [f"{run['accuracy']:.2%}" for run in (*runs, means)]
+        yield title, *accuracies, f"{means['auc']:.4f}", f"{means['log_loss']:.4f}"
+
+
+TABLES = baselines, baseline_limits, peers, longer_searches, search_against_starters

@@ -45,7 +45,8 @@ def _suite_rows():
 def _quora_row():
     accuracies = {title: load("peers")[name]["test"]["accuracy"] for name, title in QUORA_PEERS.items()}
     own = load("peers")["anas_search"]["test"]["accuracy"]
-    return _row("Quora questions, 335,000 labels: accuracy", own, accuracies)
+    longer = {"figure": load("accuracy")["quora-10m"]["test"]["accuracy"]}
+    return _row("Quora questions, 335,000 labels: accuracy", own, accuracies, longer)
 
 
 def _collections_row():

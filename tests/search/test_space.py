@@ -132,7 +132,7 @@ def test_a_space_has_the_families_that_it_speaks_of(content, only, expected):
 
 def test_much_data_leaves_out_the_families_of_features_unless_they_are_asked_for():
     large = DataProfile(pairs=300_000)
-    assert list(load_space("wide").suited_to(large).families) == ["words"]
+    assert list(load_space("wide").suited_to(large).families) == ["words", "cross-encoder"]
     assert list(load_space("wide", only=["trees"]).suited_to(large).families) == ["trees"]
     with pytest.raises(AnasError, match=r'no family named "bushes"\. Choose from features, trees'):
         load_space("wide", only=["bushes"])

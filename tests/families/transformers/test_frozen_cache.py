@@ -49,6 +49,15 @@ def test_each_pair_or_text_is_computed_once_in_whatever_batch_it_comes(layout, l
     assert setting.computed == len(pairs if layout == "joint" else {text for pair in pairs for text in pair})
 
 
+def test_a_cache_that_is_off_keeps_nothing(letters, tmp_path):
+    setting = Setting("joint", letters, tmp_path)
+    setting.cache.is_on = False
+    setting.check(letters.train[:30])
+    first = setting.computed
+    setting.check(letters.train[:30])
+    assert setting.computed == 2 * first
+
+
 def test_what_no_longer_fits_is_computed_each_time(letters, tmp_path, monkeypatch):
     monkeypatch.setattr(frozen_cache, "MOST_BYTES", 5000)
     setting = Setting("joint", letters, tmp_path)
