@@ -64,9 +64,8 @@ class FamilySpace:
         """With what that data settles."""
         declared = FamilySpace.from_dict(self.family, self.family.space()).to_dict()
         own = self.to_dict()
-        usual = {
-            name: each for name, each in self.family.usual_on(data).items() if own[name] == declared[name]
-        }
+        unchanged = {name for name in own if own[name] == declared[name]}
+        usual = {name: each for name, each in self.family.usual_on(data).items() if name in unchanged}
         suited = FamilySpace.from_dict(self.family, own | usual) if usual else self
         return suited.fixing(**self.family.fixed_by(data))
 

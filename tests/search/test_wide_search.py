@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.plans.folds import Folds
 from anas.search.plans.turns import Turns
+from anas.search.pretrained import pretrained_starters
+from anas.search.settings import SearchSettings
 from anas.search.space_files import load_space
 from anas.search.strategies import Evidence, strategy_named
 from anas.search.strategies.guided import Guided
@@ -69,6 +72,13 @@ def test_plenty_of_pairs_narrow_the_space_of_word_networks_around_their_starters
     assert all(each["symmetric"] and each["blocks"] <= 3 for each in drawn)
     assert not any(map(WIDE.lacks, drawn))
     assert space.lacks(drawn[0].replace(blocks=9))
+
+
+def test_the_papers_space_stays_whole_on_plenty_of_pairs():
+    space = load_space("paper")
+    assert pretrained_starters(space, LARGE) == []
+    plan = SearchSettings(time=600).plan(space, SimpleNamespace(profile=LARGE))
+    assert plan.space.families["words"].values("blocks") == list(range(20))
 
 
 def test_starters_obey_a_space_file():
