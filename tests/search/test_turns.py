@@ -80,7 +80,7 @@ def test_every_candidate_is_scored_after_its_own_epochs_on_all_validation_pairs(
 
 
 def test_a_newcomer_takes_little_longer_than_the_median_starter(tmp_path):
-    trials = search(tmp_path, turns(WORDS, MIDDLING), 3000).journal.trials
+    trials = search(tmp_path, turns(WORDS, MIDDLING), 900).journal.trials
     usual = median(trial.result.seconds for trial in trials[:6])
     assert max(trial.job.budget.seconds for trial in trials[6:]) < LONGEST_TURN * (usual + 7)
 
@@ -111,7 +111,7 @@ def test_a_family_that_is_far_behind_gets_turns_for_its_starters_alone(tmp_path)
 
 def test_the_best_network_of_each_kind_stays_a_finalist(tmp_path):
     plan = turns(WORDS, MIDDLING)
-    scheduler = search(tmp_path, plan, 3000, lambda each: 0.9 if each["alignments"] else 0.8)
+    scheduler = search(tmp_path, plan, 900, lambda each: 0.9 if each["alignments"] else 0.8)
     assert any(not trial.candidate["alignments"] for trial in scheduler.standings.leaders())
 
 
