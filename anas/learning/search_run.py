@@ -252,8 +252,8 @@ class SearchRun:
 
     def _first_starter(self, journal: Journal, plan: Plan) -> int | None:
         """The number of the last trial of the candidate that a rule would pick, with no search."""
-        pretrained = pretrained_starters(self.space, self.resources.data)
-        starters = pretrained if self._fine_tunes_first else plan.space.starters
+        data = self.resources.data
+        starters = pretrained_starters(self.space, data) if self._fine_tunes_first else plan.space.starters
         numbers = [trial.number for trial in journal.settled if trial.candidate in starters[:1]]
         return max(numbers, default=None)
 

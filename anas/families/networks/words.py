@@ -78,10 +78,11 @@ class WordSettings(NetworkSettings):
                 replace(small, optimizer="muon"),
             ]
         large = replace(aligner, blocks=2, units=256, normalization="layer", offsets=32, optimizer="muon")
-        batch_size = 512 if data.is_large else 256 if data.pairs >= PAIRS_FOR_LARGER_BATCHES else 128
-        large = replace(large, learning_rate=0.004, batch_size=batch_size, epochs=5)
+        large = replace(large, learning_rate=0.004, batch_size=512, epochs=5)
         large = replace(large, word_scale=0.3, weight_decay=0.1, dropout=0.05, token_dropout=0.03)
-        large = replace(large, averaging=0.0 if data.is_large else AVERAGING)
+        if not data.is_large:
+            batch_size = 128 if data.pairs < PAIRS_FOR_LARGER_BATCHES else 256
+            large = replace(large, batch_size=batch_size, averaging=AVERAGING)
         siamese = replace(large, convolution=False, alignments=0, width=300, word_scale=1.0, dropout=0.1)
         # Offsets remember texts. Without them a network overfits later, and does better on new ones.
         long = replace(large, width=128, offsets=0, weight_decay=0.3, dropout=0.06, token_dropout=0.04)

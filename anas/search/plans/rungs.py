@@ -1,7 +1,7 @@
 """Successive halving: many candidates train briefly, and the best of each rung train longer on the next."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 
@@ -51,9 +51,6 @@ class Rungs(Plan):
     def final(self) -> int:
         return len(self.budgets) - 1
 
-    def budget(self, rung: int, candidate: Candidate) -> Budget:
-        return self.budgets[rung]
-
     def stage(self, rung: int) -> str:
         return "final training" if rung == self.final else f"rung {rung + 1} of {self.final}"
 
@@ -95,7 +92,7 @@ class Rungs(Plan):
         if candidate is None and (rung == 0 or (below and typical_seconds < left)):
             progress = min(1.0, (now - began) / span) if span > 0 else 1.0
             candidate = situation.propose(rung, rung == self.final - 1, progress)
-        return Step(rung, candidate, self.budget(rung, candidate)) if candidate else None
+        return Step(rung, candidate, self.budgets[rung]) if candidate else None
 
     def _share(self, rung: int) -> float:
         """The share of the remaining time that goes to `rung`."""
@@ -127,7 +124,7 @@ class Rungs(Plan):
             }
             self._waiting_state = state
         best = next(self._in_line(self._waiting, entered, source), None)
-        if best is None or seconds_for(self.budget(rung, best.candidate).pairs, best) > seconds:
+        if best is None or seconds_for(self.budgets[rung].pairs, best) > seconds:
             return None
         return self._waiting.pop(best.candidate).candidate
 
@@ -154,9 +151,9 @@ class Rungs(Plan):
         if left < CLOSING_SECONDS or (math.isinf(left) and started >= FINALISTS):
             return None
         finalists = self._finalists(standings)
-        for trial, seconds in self._turns(finalists, situation, started):
-            budget = self.budget(self.final, trial.candidate)
-            pairs = min(budget.pairs, seconds / seconds_for(1, trial))
+        budget = self.budgets[self.final]
+        for trial in finalists:
+            pairs = min(budget.pairs, left / seconds_for(1, trial))
             earlier = standings.entered[self.final].get(trial.candidate)
             # A run that was given more time may train a finalist again, if it can be for much longer.
             if earlier and (
@@ -165,7 +162,7 @@ class Rungs(Plan):
                 continue
             if pairs >= min(budget.pairs, self.budgets[finalists[0].rung].pairs):
                 budget = replace(budget, batch_size=self.batch_size(trial.candidate, pairs))
-                return Step(self.final, trial.candidate, timed(budget, seconds))
+                return Step(self.final, trial.candidate, timed(budget, left))
         return None
 
     def _finalists(self, standings: Standings) -> list[Trial]:
@@ -174,12 +171,6 @@ class Rungs(Plan):
         for trial in chain.from_iterable(map(standings.ranking, standings.rungs_below(self.final))):
             longest.setdefault(trial.candidate, trial)
         return list(longest.values())
-
-    def _turns(
-        self, finalists: Sequence[Trial], situation: Situation, started: int
-    ) -> Iterator[tuple[Trial, float]]:
-        """The finalists that may start now, each with its seconds. Here each trains until the time is up."""
-        return ((trial, situation.left) for trial in finalists)
 
 
 def rung_budget(pairs: int, batch_size: int) -> Budget:
