@@ -88,7 +88,7 @@ class Assembler:
     ) -> Option:
         """Give an ensemble its threshold, its cascade and its figures.
 
-        Any of `stages` may be the cascade's first stage. The `student` is kept if it is faster.
+        Any of `stages` may be the cascade's first stage. The `student` is kept if it saves work.
         """
         task = self.dataset.task
         finalists = answers_of(pool, self.encoded.corpus)
@@ -96,9 +96,8 @@ class Assembler:
         known = finalists.answered(ensemble.weights)
         common = finalists.common
         threshold = task.threshold(self.goals, finalists.targets[known], shares[known])
-        latency = self.latency(pool, ensemble)
         fast = None
-        if student and self.latency(pool, student) < latency:
+        if student and self._saves_work(pool, student, ensemble):
             fast = Estimate(members=_members(pool, student), intercept=student.intercept)
         manifest = replace(
             self._manifest(pool, ensemble),
@@ -117,7 +116,7 @@ class Assembler:
             targets=finalists.targets[known],
             shares=shares,
             quality={task.headline: task.quality(finalists.targets[common], shares[common], threshold)},
-            latency=latency,
+            latency=self.latency(pool, ensemble),
             has_student=any(pool[place].is_student for place in ensemble.weights),
         )
 
@@ -153,6 +152,21 @@ class Assembler:
             members=_members(pool, ensemble), intercept=ensemble.intercept, threshold=0.5, task=task
         )
 
+    def _costs(self, pool: Sequence[Finalist]) -> list[float]:
+        """Each finalist's work for one pair."""
+        # At prediction the work on single words is already done, so it adds no cost.
+        data = replace(self.encoded.corpus.profile, dimensions=0)
+        return [each.model.scoring_cost(data) for each in pool]
+
+    def _saves_work(self, pool: Sequence[Finalist], student: Ensemble, ensemble: Ensemble) -> bool:
+        """Whether the student is the faster one. Timings cannot say, since a busy moment reverses them."""
+        # The frozen encoder is more work than any student, and no student reads it.
+        if self.encoded.encoder and self._manifest(pool, ensemble).reads_encoder:
+            return True
+        costs = self._costs(pool)
+        student_cost = sum(costs[place] for place in student.weights)
+        return student_cost < sum(costs[place] for place in ensemble.weights)
+
     def _screen(
         self,
         pool: Sequence[Finalist],
@@ -165,10 +179,7 @@ class Assembler:
         if self.dataset.task.retrieves:
             # Ranking needs the whole model's score for the unlikely pairs too.
             return None
-        # At prediction the work on single words is already done, so it adds no cost.
-        data = replace(self.encoded.corpus.profile, dimensions=0)
-        costs = [each.model.scoring_cost(data) for each in pool]
-        cascade = first_stage(finalists, ensemble, float(logit(threshold)), stages, costs)
+        cascade = first_stage(finalists, ensemble, float(logit(threshold)), stages, self._costs(pool))
         if not cascade:
             return None
         return Screen(

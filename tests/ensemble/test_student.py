@@ -1,5 +1,7 @@
 import csv
+from itertools import chain, repeat
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -85,7 +87,10 @@ def run(rows, tmp_path_factory):
     folder = tmp_path_factory.mktemp("student")
     model = write_tiny_transformer(folder / "tiny", config={"num_hidden_layers": 6})
     space = {"base": "wide", "cross-encoder": {"model": str(model), "epochs": 1}}
-    return anas.search(rows, space=space, candidates=1, out=folder / "run", **QUICK)
+    # The machine is busy while the student is timed, which is first, and then falls quiet.
+    timings = chain([[0.02]], repeat([0.002]))
+    with patch("anas.ensemble.options.answer_seconds", side_effect=timings):
+        return anas.search(rows, space=space, candidates=1, out=folder / "run", **QUICK)
 
 
 @pytest.mark.slow
@@ -93,7 +98,8 @@ def test_a_search_on_few_pairs_delivers_a_student_that_answers_like_the_model(ru
     pairs = [row[:2] for row in demo_rows(200, seed=2)]
     whole, student = (each.score(pairs) for each in (run.model, run.model.student))
     assert 0.5 < np.corrcoef(whole, student)[0, 1] < 1
-    assert run.summary["frontier"][0]["student"]
+    finalists = [each["description"] for each in run.summary["selection"]["finalists"]]
+    assert sum(each.startswith("student:") for each in finalists) == 1
 
 
 @pytest.mark.slow
