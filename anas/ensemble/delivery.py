@@ -17,7 +17,7 @@ from anas.ensemble.distillation import Teaching
 from anas.ensemble.earlier import EarlierRun
 from anas.ensemble.frontier import Option, frontier_of, save_frontier
 from anas.ensemble.held_out import save_held_out
-from anas.ensemble.judging import Answers, Judge, answers_by_part
+from anas.ensemble.judging import Answers, Judge, answers_by_part, is_slow
 from anas.ensemble.options import Assembler, ExportError, export
 from anas.ensemble.pool import Finalist, PerformAll, answers_of
 from anas.ensemble.refitting import refit
@@ -91,10 +91,9 @@ class Delivery:
         untrained = self.rival.files if self.rival and not self.encoded.encoder else None
         judge = Judge(self.run, self.dataset, self.encoded, untrained)
         validation = self._validation_answers(written.chosen)
-        # A transformer would have time to answer only a few of them again.
-        is_slow = any(written.pool[place].model.pretrained for place in written.chosen.ensemble.weights)
-        held_out = validation if "validation" in written.learned or is_slow else None
-        answers = answers_by_part(self._saved_model(), written.chosen.manifest, self.dataset, held_out)
+        manifest = written.chosen.manifest
+        held_out = validation if "validation" in written.learned or is_slow(manifest) else None
+        answers = answers_by_part(self._saved_model(), manifest, self.dataset, held_out)
 
         comparison = None
         if self.earlier:

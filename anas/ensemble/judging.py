@@ -51,6 +51,11 @@ class Answers(NamedTuple):
         return cls(pairs, model.predict_proba(pairs.texts())[:, 1])
 
 
+def is_slow(manifest: Manifest) -> bool:
+    """Whether the model has a transformer, which has time for only a sample of the pairs that it has seen."""
+    return any(member.scorer == UntrainedEncoder.scorer for member in manifest.members)
+
+
 def answers_by_part(
     model: Voter, manifest: Manifest, dataset: Dataset, validation: Answers | None
 ) -> dict[str, Answers]:
@@ -58,8 +63,7 @@ def answers_by_part(
 
     `validation` holds its answers for that part, where they are known already.
     """
-    is_slow = any(member.scorer == UntrainedEncoder.scorer for member in manifest.members)
-    parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow else None)
+    parts = dataset.evaluator.parts(SLOW_SAMPLE if is_slow(manifest) else None)
     known = {"validation": validation} if validation else {}
     return {name: known.get(name) or Answers.of(model, pairs) for name, pairs in parts.items()}
 

@@ -50,6 +50,11 @@ class Situation:
         """The seconds that a training which starts now can have."""
         return self.deadline - self.now - CLOSING_SECONDS
 
+    @property
+    def needs_a_model(self) -> bool:
+        """Whether nothing is trained or training. However short the time, a search must deliver something."""
+        return not self.standings.leaders() and not self.standings.running
+
     def proposals(self) -> Iterator[Candidate]:
         """The strategy's next candidates, starters first. Each counts those before it as passed over."""
         passed: set[Candidate] = set()

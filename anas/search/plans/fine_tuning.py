@@ -79,8 +79,7 @@ class FineTuning(Folds):
         standings = situation.standings
         leaders = self._pretrained(standings.leaders())
         left = situation.left - sum(self._seconds_to_deliver(trial, standings) for trial in leaders)
-        # However short the time, a search needs something to deliver.
-        is_needed = not standings.leaders() and not standings.running
+        is_needed = situation.needs_a_model
         if not is_needed and (left <= 0 or self._is_done(standings)):
             return None
         for candidate, room in self._turns(situation, left):

@@ -67,8 +67,7 @@ class Turns(Folds):
     def next_step(self, situation: Situation) -> Step | None:
         standings = situation.standings
         rung = _rung_of_whole_trainings(standings)
-        # However short the time, a search needs something to deliver.
-        is_needed = not standings.leaders() and not standings.running
+        is_needed = situation.needs_a_model
         has_settled = math.isinf(situation.left) and self._has_settled(list(standings.scores[rung].values()))
         if not is_needed and (situation.left <= 0 or has_settled):
             return None
