@@ -15,6 +15,8 @@ PAIRS_FOR_LARGER_BATCHES = 20_000
 """With fewer, a starter's few epochs would be too few steps."""
 AVERAGING = 0.3
 """Unless the data is large, a network soon learns its pairs by heart, and averaged weights do better."""
+DECAY_AN_EPOCH = 0.4
+"""The sum of an epoch's weight decays, there. More would forget too many pairs, and less too few."""
 _ON_PLENTY_OF_PAIRS = {
     "blocks": {"low": 1, "high": 3},
     "units": {"low": 100, "high": 500},
@@ -23,7 +25,7 @@ _ON_PLENTY_OF_PAIRS = {
     "batch_size": [128, 256, 512],
     "normalization": "layer",
     "optimizer": "muon",
-    "weight_decay": [0.01, 0.1, 0.3, 1.0],
+    "weight_decay": {"low": 0.1, "high": 1.5, "log": True},
     "epochs": {"low": 4, "high": 14, "log": True},
     "width": [64, 96, 128, 192, 300],
     "shared_encoder": True,
@@ -80,20 +82,44 @@ class WordSettings(NetworkSettings):
         large = replace(aligner, blocks=2, units=256, normalization="layer", offsets=32, optimizer="muon")
         large = replace(large, learning_rate=0.004, batch_size=512, epochs=5)
         large = replace(large, word_scale=0.3, weight_decay=0.1, dropout=0.05, token_dropout=0.03)
-        if not data.is_large:
-            batch_size = 128 if data.pairs < PAIRS_FOR_LARGER_BATCHES else 256
-            large = replace(large, batch_size=batch_size, averaging=AVERAGING)
-        siamese = replace(large, convolution=False, alignments=0, width=300, word_scale=1.0, dropout=0.1)
+        return large._starters_on_large_data() if data.is_large else large._starters_on_middling(data.pairs)
+
+    def _starters_on_large_data(self) -> list[Self]:
         # Offsets remember texts. Without them a network overfits later, and does better on new ones.
-        long = replace(large, width=128, offsets=0, weight_decay=0.3, dropout=0.06, token_dropout=0.04)
+        long = replace(self, width=128, offsets=0, weight_decay=0.3, dropout=0.06, token_dropout=0.04)
         return [
-            replace(large, width=96),
-            replace(siamese, learning_rate=0.005, weight_decay=0.01, token_dropout=0.02, epochs=5),
+            replace(self, width=96),
+            replace(self._siamese, epochs=10),
             replace(long, epochs=13),
             replace(long, width=192, epochs=9),
             replace(long, width=96, offsets=16, epochs=9),
             replace(long, width=64, alignments=2, epochs=10),
         ]
+
+    def _starters_on_middling(self, pairs: int) -> list[Self]:
+        """At a constant rate and with a strong decay, the weights never settle on the training pairs.
+
+        Their average is then better than any network that is trained to a standstill.
+        """
+        batch_size = 128 if pairs < PAIRS_FOR_LARGER_BATCHES else 256
+        settling = replace(self, batch_size=batch_size, averaging=AVERAGING)
+        decay = min(1.0, round(DECAY_AN_EPOCH / self.learning_rate * batch_size / pairs, 1))
+        restless = replace(settling, schedule="constant", weight_decay=decay, offsets=0, token_dropout=0.04)
+        aligner = replace(restless, blocks=1, dropout=0.03, epochs=6)
+        return [
+            replace(aligner, width=96, epochs=5),
+            replace(restless._siamese, epochs=8),
+            replace(aligner, width=192),
+            replace(settling, width=96),
+            replace(aligner, width=300),
+            replace(aligner, width=96, alignments=2),
+        ]
+
+    @property
+    def _siamese(self) -> Self:
+        """Its form that reads each text alone. It scores lower, but it errs on other pairs."""
+        alone = replace(self, convolution=False, alignments=0, width=300, word_scale=1.0)
+        return replace(alone, learning_rate=0.005, dropout=0.1, token_dropout=0.02)
 
     @property
     def word_inputs(self) -> int:
