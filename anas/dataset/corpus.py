@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from anas.dataset.strings import StoredStrings
 from anas.features.batches import Batch, make_batch, with_vectors
 from anas.features.texts import TokenizedTexts
 from anas.tasks import Task, task_from
@@ -156,7 +157,7 @@ class Corpus:
         arrays = {each.name: getattr(self.texts, each.name) for each in fields(TokenizedTexts)}
         for name, array in (arrays | {name: getattr(self, name) for name in _ARRAYS}).items():
             np.save(folder / f"{name}.npy", array)
-        (folder / "strings.json").write_text(json.dumps(list(self.strings)))
+        StoredStrings.save(self.strings, folder)
         plain = {"max_tokens": self.max_tokens, "english": self.english, "task": self.task.to_dict()}
         (folder / "corpus.json").write_text(json.dumps(plain))
 
@@ -168,25 +169,8 @@ class Corpus:
         plain = json.loads((folder / "corpus.json").read_bytes())
         return cls(
             texts=TokenizedTexts(*(mapped(each.name) for each in fields(TokenizedTexts))),
-            strings=_StoredStrings(folder / "strings.json"),
+            strings=StoredStrings(folder),
             task=task_from(plain.pop("task")),
             **plain,
             **{name: mapped(name) for name in _ARRAYS},
         )
-
-
-class _StoredStrings(Sequence[str]):
-    """Read on first use: most families never ask, and each worker would hold a copy."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    @cached_property
-    def _strings(self) -> list[str]:
-        return list(json.loads(self._path.read_bytes()))
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._strings[index]
-
-    def __len__(self) -> int:
-        return len(self._strings)

@@ -52,6 +52,11 @@ class Encoded:
 
         return Feeder(self.featurizer, interpret if self.encoder else None)
 
+    def mapped_in(self, folder: Path) -> "Encoded":
+        """Write the corpus to a folder, and read it from there, as the workers do."""
+        self.corpus.save(folder)
+        return replace(self, corpus=Corpus.load(folder))
+
     def save(self, folder: Path) -> None:
         """What a model needs of it."""
         self.featurizer.save(folder)

@@ -75,6 +75,7 @@ def run_search(
         space = space.suited_to(encoded.corpus.profile)
 
         with run.locked(resume=settings.resume):
+            encoded = encoded.mapped_in(run.corpus)
             search = SearchRun(
                 run=run,
                 settings=settings,

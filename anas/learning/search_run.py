@@ -106,7 +106,6 @@ class SearchRun:
 
     def complete(self, journal: Journal, on_progress: Callable[[Progress], None]) -> dict[str, Any]:
         """Try candidates until the time is up, deliver a model, and compare it with the baselines."""
-        self.encoded.corpus.save(self.run.corpus)
         self.settings.families.share(self.run.corpus)
         self.starts.share(self.run.corpus)
         self.workers.share(self.run.corpus)

@@ -58,7 +58,7 @@ def test_the_wide_space_holds_the_starters_and_the_paper_space(data):
     assert WIDE.nearest(drawn) == drawn
 
 
-@pytest.mark.parametrize("pairs", [10_000, 20_000, 50_001, PAIRS])
+@pytest.mark.parametrize("pairs", [10_000, 20_000, 39_000, 50_001, PAIRS])
 def test_word_starters_take_enough_steps(pairs):
     starters = WordNetwork.starters(DataProfile(pairs=pairs))
     assert min(pairs * each.epochs / each.batch_size for each in starters) > 200

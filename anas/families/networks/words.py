@@ -11,21 +11,20 @@ from anas.families.settings import POSITIVE, SHARE, at_least, one_of, setting
 
 PAPER_EPOCHS = 50
 _POOLINGS = {"max": "Maximum", "mean": "Mean", "attention": "Attention"}
-PAIRS_FOR_LARGER_BATCHES = 20_000
-"""With fewer, a starter's few epochs would be too few steps."""
+STEPS_AN_EPOCH = 100
+"""Unless the data is large. It sets how many of the pairs the weight decay forgets within an epoch."""
+BATCH_SIZES = [128, 256, 512]
 AVERAGING = 0.3
 """Unless the data is large, a network soon learns its pairs by heart, and averaged weights do better."""
-DECAY_AN_EPOCH = 0.4
-"""The sum of an epoch's weight decays, there. More would forget too many pairs, and less too few."""
 _ON_PLENTY_OF_PAIRS = {
     "blocks": {"low": 1, "high": 3},
     "units": {"low": 100, "high": 500},
     "dropout": {"low": 0.0, "high": 0.12},
     "learning_rate": {"low": 0.002, "high": 0.007, "log": True},
-    "batch_size": [128, 256, 512],
+    "batch_size": BATCH_SIZES,
     "normalization": "layer",
     "optimizer": "muon",
-    "weight_decay": {"low": 0.1, "high": 1.5, "log": True},
+    "weight_decay": [0.1, 0.3, 1.0],
     "epochs": {"low": 4, "high": 14, "log": True},
     "width": [64, 96, 128, 192, 300],
     "shared_encoder": True,
@@ -82,9 +81,9 @@ class WordSettings(NetworkSettings):
         large = replace(aligner, blocks=2, units=256, normalization="layer", offsets=32, optimizer="muon")
         large = replace(large, learning_rate=0.004, batch_size=512, epochs=5)
         large = replace(large, word_scale=0.3, weight_decay=0.1, dropout=0.05, token_dropout=0.03)
-        return large._starters_on_large_data() if data.is_large else large._starters_on_middling(data.pairs)
+        return large._large_starters() if data.is_large else large._middling_starters(data.pairs)
 
-    def _starters_on_large_data(self) -> list[Self]:
+    def _large_starters(self) -> list[Self]:
         # Offsets remember texts. Without them a network overfits later, and does better on new ones.
         long = replace(self, width=128, offsets=0, weight_decay=0.3, dropout=0.06, token_dropout=0.04)
         return [
@@ -96,15 +95,14 @@ class WordSettings(NetworkSettings):
             replace(long, width=64, alignments=2, epochs=10),
         ]
 
-    def _starters_on_middling(self, pairs: int) -> list[Self]:
+    def _middling_starters(self, pairs: int) -> list[Self]:
         """At a constant rate and with a strong decay, the weights never settle on the training pairs.
 
-        Their average is then better than any network that is trained to a standstill.
+        Their average then does better on new pairs than a network whose rate falls to zero.
         """
-        batch_size = 128 if pairs < PAIRS_FOR_LARGER_BATCHES else 256
+        batch_size = min(BATCH_SIZES, key=lambda size: abs(size - pairs / STEPS_AN_EPOCH))
         settling = replace(self, batch_size=batch_size, averaging=AVERAGING)
-        decay = min(1.0, round(DECAY_AN_EPOCH / self.learning_rate * batch_size / pairs, 1))
-        restless = replace(settling, schedule="constant", weight_decay=decay, offsets=0, token_dropout=0.04)
+        restless = replace(settling, schedule="constant", weight_decay=1.0, offsets=0, token_dropout=0.04)
         aligner = replace(restless, blocks=1, dropout=0.03, epochs=6)
         return [
             replace(aligner, width=96, epochs=5),
