@@ -133,6 +133,15 @@ def test_one_transformer_trains_beside_the_networks_for_the_whole_time(tmp_path)
     assert 60 < plan.delivery_seconds < 180
 
 
+def test_a_starter_of_many_epochs_takes_a_turn_that_has_time_for_two(tmp_path):
+    plan = turns(WORDS, LARGE)
+    first, second = plan.space.starters[:2]
+    epochs_of_work = first["epochs"] * plan.cost(first) + 2 * plan.cost(second)
+    trials = search(tmp_path, plan, LARGE.pairs * epochs_of_work + 5, workers=1).journal.trials
+    assert second["epochs"] == 10
+    assert [trial.candidate for trial in trials] == [first, second]
+
+
 def test_on_a_lone_worker_the_transformer_leaves_half_of_the_time(tmp_path):
     trials = search(tmp_path, turns(DEFAULT, LARGE, 1800), 1800, workers=1).journal.trials
     assert [trial.candidate.family for trial in trials[:3]] == ["words", "cross-encoder", "words"]

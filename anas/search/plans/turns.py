@@ -20,6 +20,8 @@ from anas.search.standings import Standings
 
 SHORTEST_TURN = 0.3
 """The shortest useful turn, as a share of a candidate's whole training."""
+USEFUL_EPOCHS = 1.5
+"""A turn of so many epochs is useful too, however many the candidate has."""
 LONGEST_TURN = 1.2
 """The longest turn of a newcomer, as a multiple of that of its family's median starter."""
 TRACING_SECONDS = 6.0
@@ -75,7 +77,8 @@ class Turns(Folds):
             return step
         for candidate in self._in_line(situation, rung):
             seconds = self._turn_seconds(candidate, situation, rung)
-            if is_needed or seconds >= SHORTEST_TURN * self._whole_seconds(candidate, standings, rung):
+            least_share = min(SHORTEST_TURN, USEFUL_EPOCHS / self.own_epochs(candidate))
+            if is_needed or seconds >= least_share * self._whole_seconds(candidate, standings, rung):
                 return Step(rung, candidate, timed(self.budget(candidate), seconds))
         return None
 
