@@ -7,6 +7,7 @@ import pytest
 
 from anas.dataset.corpus import DataProfile
 from anas.families.networks.families import WordNetwork
+from anas.families.transformers.cross_encoder import CrossEncoder
 from anas.runs.jobs import Result
 from anas.runs.journal import Journal
 from anas.search.plans.folds import Folds
@@ -143,3 +144,10 @@ def test_no_offspring_differs_only_in_parts_that_it_does_not_have(tmp_path):
     linear = [each for each in linear if not each.blocks]
     assert len(linear) > 15 and len({each.canonical for each in linear}) >= len(linear) - 2
     assert linear[0].canonical == replace(linear[0], dropout=0.4, units=9).canonical
+
+
+@pytest.mark.parametrize("data", [LARGE, MIDDLING])
+def test_on_plenty_of_pairs_deberta_learns_well_below_the_rate_that_wrecks_it(data):
+    first = CrossEncoder.starters(data)[0]
+    # In batches of 32, a rate of 0.002 took its AUC on Quora from 0.95 down to between 0.93 and 0.78.
+    assert first.learning_rate * math.sqrt(32 / first.batch_size) < 0.001

@@ -13,6 +13,9 @@ from anas.families.transformers.base import LONG_PAIR, Transformer
 from anas.features.pieces import InputFormat
 from anas.tasks.matching import Matching
 
+STEADY_RATE = 0.0008
+"""For batches of 32, and half of it for 8. Over many steps, a higher one wrecks what DeBERTa knows."""
+
 
 class CrossEncoder(Transformer):
     name = "cross-encoder"
@@ -43,10 +46,10 @@ class CrossEncoder(Transformer):
         if data.is_large:
             # Each length of batch costs memory, so short texts get no room for their few long pairs.
             pieces = 64 if data.tokens < LONG_PAIR / 2 else cls.max_pieces
-            # Over thousands of steps, a higher rate can wreck what the model knows.
-            steady = replace(deberta, max_pieces=pieces, batch_size=32, learning_rate=0.0008)
             # Sentence models have learned the large public sets of pairs, which would flatter their figures.
-            return [steady]
+            return [replace(deberta, max_pieces=pieces, batch_size=32, learning_rate=STEADY_RATE)]
+        if not data.is_small:
+            deberta = replace(deberta, learning_rate=STEADY_RATE / 2)
         larger_deberta = replace(deberta, model=catalogue.LARGER_DEBERTA, batch_size=16)
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=catalogue.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
