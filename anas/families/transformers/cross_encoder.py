@@ -42,18 +42,17 @@ class CrossEncoder(Transformer):
                 cls(model=catalogue.MULTILINGUAL),
                 *([cls(model=catalogue.LARGER_MULTILINGUAL)] if data.on_gpu else []),
             ]
-        deberta = cls(model=catalogue.DEBERTA, context=3, batch_size=8, epochs=2)
+        rate = cls.learning_rate if data.is_small else STEADY_RATE / 2
+        deberta = cls(model=catalogue.DEBERTA, learning_rate=rate, context=3, batch_size=8, epochs=2)
         if data.is_large:
             # Each length of batch costs memory, so short texts get no room for their few long pairs.
             pieces = 64 if data.tokens < LONG_PAIR / 2 else cls.max_pieces
             # Sentence models have learned the large public sets of pairs, which would flatter their figures.
             return [replace(deberta, max_pieces=pieces, batch_size=32, learning_rate=STEADY_RATE)]
-        if not data.is_small:
-            deberta = replace(deberta, learning_rate=STEADY_RATE / 2)
         larger_deberta = replace(deberta, model=catalogue.LARGER_DEBERTA, batch_size=16)
         wide = cls(context=3, batch_size=8, epochs=2)
         narrow = cls(model=catalogue.ENGLISH, frozen_share=0.33, max_pieces=64, learning_rate=0.002)
-        thorough = cls(model=catalogue.DEBERTA, frozen_share=0.33, focus=False, epochs=4)
+        thorough = cls(model=catalogue.DEBERTA, learning_rate=rate, frozen_share=0.33, focus=False, epochs=4)
         larger = cls(model=catalogue.ROBERTA, frozen_share=0.0, learning_rate=0.0003, focus=False)
         # A slower model would see too few long pairs.
         is_long = data.tokens > LONG_PAIR
