@@ -1,5 +1,7 @@
 """A plugin for `benchmarks.accuracy`: a strategy that searches for nothing."""
 
+from itertools import cycle
+
 import anas
 
 
@@ -8,7 +10,8 @@ class Starters(anas.Strategy):
 
     def choose(self, evidence):
         networks = [each for each in self.space.starters if each.family == "words"]
-        repeats = len(evidence.tried) - len(self.space.starters)
-        starter = networks[repeats % len(networks)]
-        # A search tries no candidate twice, so each repeat differs by too little to matter.
-        return starter.replace(learning_rate=starter["learning_rate"] * (1 + 1e-6 * (1 + repeats)))
+        for repeat, starter in enumerate(cycle(networks), 1):
+            # A search tries no candidate twice, so each repeat differs by too little to matter.
+            candidate = starter.replace(learning_rate=starter["learning_rate"] * (1 + 1e-6 * repeat))
+            if candidate not in evidence.tried:
+                return candidate

@@ -1,7 +1,5 @@
 """How good the models are, and their rivals."""
 
-from statistics import fmean
-
 from anas.report import published
 from benchmarks.common import load
 from benchmarks.tables.cells import percent, with_interval
@@ -49,12 +47,10 @@ def longer_searches():
 
 
 def search_against_starters():
-    yield "Fifteen minutes", "Seed 0", "Seed 1", "Mean accuracy", "Mean AUC", "Mean log loss"
+    yield "Fifteen minutes", "Accuracy (95% interval)", "AUC", "Log loss"
     for name, title in {"search": "The search", "starters": "The starters alone"}.items():
-        runs = [load("accuracy")[f"{name}-{seed}"]["others"] for seed in (0, 1)]
-        means = {key: fmean(run[key] for run in runs) for key in ("accuracy", "auc", "log_loss")}
-        accuracies = [f"{run['accuracy']:.2%}" for run in (*runs, means)]
-        yield title, *accuracies, f"{means['auc']:.4f}", f"{means['log_loss']:.4f}"
+        figures = load("accuracy")[f"{name}-0"]["others"]
+        yield title, with_interval(figures), f"{figures['auc']:.4f}", f"{figures['log_loss']:.4f}"
 
 
 TABLES = baselines, baseline_limits, peers, longer_searches, search_against_starters
