@@ -82,15 +82,26 @@ def test_a_student_is_shallower_where_pairs_are_long_and_none_comes_of_a_wide_mo
     assert CrossEncoder(model=catalogue.ROBERTA).as_student(DataProfile(pairs=1000, tokens=200)) is None
 
 
-@pytest.fixture(scope="module")
-def run(rows, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("student")
+def search_timed(rows, folder, student_seconds):
+    """Search with fixed timings: those seconds for the student, which is first, and 2 ms for the model."""
     model = write_tiny_transformer(folder / "tiny", config={"num_hidden_layers": 6})
     space = {"base": "wide", "cross-encoder": {"model": str(model), "epochs": 1}}
-    # The machine is busy while the student is timed, which is first, and then falls quiet.
-    timings = chain([[0.02]], repeat([0.002]))
+    timings = chain([[student_seconds]], repeat([0.002]))
     with patch("anas.ensemble.options.answer_seconds", side_effect=timings):
         return anas.search(rows, space=space, candidates=1, out=folder / "run", **QUICK)
+
+
+@pytest.fixture(scope="module")
+def run(rows, tmp_path_factory):
+    return search_timed(rows, tmp_path_factory.mktemp("student"), 0.001)
+
+
+@pytest.mark.slow
+def test_a_student_is_kept_though_the_machine_was_busy_while_it_was_timed(rows, tmp_path):
+    run = search_timed(rows, tmp_path, 0.02)
+    assert run.model.student is not None
+    finalists = [each["description"] for each in run.summary["selection"]["finalists"]]
+    assert sum(each.startswith("student:") for each in finalists) == 1
 
 
 @pytest.mark.slow
@@ -98,8 +109,7 @@ def test_a_search_on_few_pairs_delivers_a_student_that_answers_like_the_model(ru
     pairs = [row[:2] for row in demo_rows(200, seed=2)]
     whole, student = (each.score(pairs) for each in (run.model, run.model.student))
     assert 0.5 < np.corrcoef(whole, student)[0, 1] < 1
-    finalists = [each["description"] for each in run.summary["selection"]["finalists"]]
-    assert sum(each.startswith("student:") for each in finalists) == 1
+    assert run.summary["frontier"][0]["student"]
 
 
 @pytest.mark.slow
